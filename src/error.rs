@@ -1,0 +1,261 @@
+//! Errors and problems as data, so that the terminal, JSON and MCP all render the same facts.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// The result of anything that Palimpsest can refuse.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+macro_rules! codes {
+    ($($variant:ident $name:literal $exit:literal $meaning:literal,)*) => {
+        /// Why a request was refused.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+        #[non_exhaustive]
+        pub enum Code {
+            $(#[doc = $meaning] #[serde(rename = $name)] $variant,)*
+        }
+
+        impl Code {
+            /// Every code.
+            pub const ALL: &'static [Code] = &[$(Code::$variant,)*];
+
+            /// The spelling used in JSON and on the terminal.
+            pub fn as_str(self) -> &'static str {
+                match self { $(Code::$variant => $name,)* }
+            }
+
+            /// The exit status of a command that fails with this code.
+            pub fn exit_status(self) -> u8 {
+                match self { $(Code::$variant => $exit,)* }
+            }
+
+            /// One sentence on what the code means.
+            pub fn meaning(self) -> &'static str {
+                match self { $(Code::$variant => $meaning,)* }
+            }
+        }
+    };
+}
+
+codes! {
+    Usage "usage" 2 "An argument is missing, unknown or of the wrong type.",
+    UnknownTool "unknown-tool" 2 "No tool has that name.",
+    NoCampaign "no-campaign" 1 "No campaign folder was found, or more than one.",
+    BadSettings "bad-settings" 1 "`palimpsest.md` cannot be trusted as it stands.",
+    NewerFormat "newer-format" 1 "The campaign was written by a newer Palimpsest.",
+    UnknownName "unknown-name" 1 "Nothing that the caller may see has that name.",
+    AmbiguousName "ambiguous-name" 1 "More than one note has that name.",
+    NameTaken "name-taken" 1 "A note or folder of that name exists already.",
+    InvalidValue "invalid-value" 1 "A value does not fit its field.",
+    WrongTool "wrong-tool" 1 "That field is changed by a tool of its own.",
+    BrokenNote "broken-note" 1 "A file must be mended by hand before it can be changed.",
+    NotEnough "not-enough" 1 "More would be spent than is held.",
+    NotHeld "not-held" 1 "The item is not where the call says it is.",
+    NotAllowed "not-allowed" 1 "The story as it stands rules the change out.",
+    Forbidden "forbidden" 1 "The caller's audience or the review policy rules the call out.",
+    NothingToUndo "nothing-to-undo" 1 "There is no event to undo or redo.",
+    UnknownEvent "unknown-event" 1 "No event, turn or proposal has that id.",
+    UndoConflict "undo-conflict" 1 "A value has changed since the event, or a later event rests on it.",
+    BadProposal "bad-proposal" 1 "A proposal is damaged, or no longer fits the campaign.",
+    BudgetTooSmall "budget-too-small" 1 "The budget cannot hold the essentials of a context.",
+    TooLarge "too-large" 1 "An input is past one of the limits.",
+    UnsafePath "unsafe-path" 1 "A stored path leads out of the campaign.",
+    Git "git" 1 "Git refused, or the campaign is not in a repository.",
+    Busy "busy" 3 "Another process holds the campaign; try again.",
+    Changed "changed" 3 "A file changed during the write; try again.",
+    Io "io" 4 "The disk refused a read or a write.",
+}
+
+/// A refusal. Nothing has changed when one is returned.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(transparent)]
+pub struct Error(Box<Refusal>);
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+struct Refusal {
+    code: Code,
+    message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hint: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    candidates: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    argument: Option<String>,
+}
+
+impl Error {
+    pub(crate) fn new(code: Code, message: impl Into<String>) -> Self {
+        Self(Box::new(Refusal {
+            code,
+            message: message.into(),
+            hint: None,
+            candidates: Vec::new(),
+            path: None,
+            line: None,
+            argument: None,
+        }))
+    }
+
+    pub(crate) fn io(doing: &str, path: impl fmt::Display, cause: &std::io::Error) -> Self {
+        Self::new(Code::Io, format!("cannot {doing} {path}: {cause}"))
+            .with_hint("check the file's permissions and the free space on its disk")
+    }
+
+    pub(crate) fn with_hint(mut self, hint: impl Into<String>) -> Self {
+        self.0.hint = Some(hint.into());
+        self
+    }
+
+    pub(crate) fn with_candidates(mut self, candidates: Vec<String>) -> Self {
+        self.0.candidates = candidates;
+        self
+    }
+
+    pub(crate) fn in_file(mut self, path: &str) -> Self {
+        self.0.path.get_or_insert_with(|| path.to_owned());
+        self
+    }
+
+    pub(crate) fn at_line(mut self, line: usize) -> Self {
+        self.0.line = Some(line);
+        self
+    }
+
+    pub(crate) fn in_argument(mut self, argument: &str) -> Self {
+        self.0.argument.get_or_insert_with(|| argument.to_owned());
+        self
+    }
+
+    pub(crate) fn during(mut self, what: impl fmt::Display) -> Self {
+        self.0.message = format!("{what}: {}", self.0.message);
+        self
+    }
+
+    /// The kind of refusal.
+    pub fn code(&self) -> Code {
+        self.0.code
+    }
+
+    /// What is wrong.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// What to do about it.
+    pub fn hint(&self) -> Option<&str> {
+        self.0.hint.as_deref()
+    }
+
+    /// What the caller may have meant.
+    pub fn candidates(&self) -> &[String] {
+        &self.0.candidates
+    }
+
+    /// The file at fault, relative to the campaign.
+    pub fn path(&self) -> Option<&str> {
+        self.0.path.as_deref()
+    }
+
+    /// The line at fault, counted from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.0.line
+    }
+
+    /// The argument at fault, by its JSON name.
+    pub fn argument(&self) -> Option<&str> {
+        self.0.argument.as_deref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "error[{}]: {}", self.code().as_str(), self.message())?;
+        match (self.path(), self.argument()) {
+            (Some(path), _) => write_place(f, path, self.line())?,
+            (None, Some(argument)) => write!(f, "\n --> argument `{argument}`")?,
+            (None, None) => {}
+        }
+        self.hint().map_or(Ok(()), |hint| write!(f, "\nhint: {hint}"))
+    }
+}
+
+impl std::error::Error for Error {}
+
+fn write_place(f: &mut fmt::Formatter<'_>, path: &str, line: Option<usize>) -> fmt::Result {
+    write!(f, "\n --> {path}")?;
+    line.map_or(Ok(()), |line| write!(f, ":{line}"))
+}
+
+/// How much a [`Problem`] matters.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Severity {
+    /// The campaign contradicts itself, or part of it cannot be read.
+    Error,
+    /// Worth a look.
+    Warning,
+}
+
+/// Something wrong in the campaign that did not stop the request.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Problem {
+    /// The kind of problem, such as `broken-frontmatter`.
+    pub code: String,
+    /// How much it matters.
+    pub severity: Severity,
+    /// The file, relative to the campaign; empty for a warning about the call itself.
+    pub path: String,
+    /// The line, counted from 1.
+    pub line: usize,
+    /// What is wrong.
+    pub message: String,
+    /// What to do about it.
+    pub fix: String,
+}
+
+impl Problem {
+    pub(crate) fn warning(code: &str, path: &str, line: usize, message: impl Into<String>) -> Self {
+        Self {
+            code: code.to_owned(),
+            severity: Severity::Warning,
+            path: path.to_owned(),
+            line,
+            message: message.into(),
+            fix: String::new(),
+        }
+    }
+
+    /// A warning about a call, which has no place in a file.
+    pub(crate) fn remark(code: String, message: String) -> Self {
+        Self::warning(&code, "", 0, message)
+    }
+
+    pub(crate) fn with_fix(mut self, fix: impl Into<String>) -> Self {
+        self.fix = fix.into();
+        self
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let severity = match self.severity {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+        };
+        write!(f, "{severity}[{}]: {}", self.code, self.message)?;
+        if !self.path.is_empty() {
+            write_place(f, &self.path, Some(self.line))?;
+        }
+        if !self.fix.is_empty() {
+            write!(f, "\nfix: {}", self.fix)?;
+        }
+        Ok(())
+    }
+}

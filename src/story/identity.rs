@@ -1,0 +1,121 @@
+//! What a note is called, what type it has and whether it is secret, from its path and text alone.
+//!
+//! Everything but secrecy is read from the public part, so that editing a secret changes none of it.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::settings::{ancestors, last_part};
+use super::{Kind, Settings, Status};
+use crate::note::fields::Lookup;
+use crate::note::outline::{Outline, covers};
+use crate::note::secret::{self, SecretSpan};
+use crate::note::{Note, link, plain, prose, words};
+
+/// Why a whole note is secret.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Hidden {
+    Folder,
+    Symlink,
+    Property(&'static str),
+}
+
+#[derive(Debug)]
+pub struct Identity {
+    pub name: String,
+    pub kind: Kind,
+    pub status: Status,
+    pub hidden: Option<Hidden>,
+    pub aliases: Vec<String>,
+    pub triggers: Vec<String>,
+    /// The secret parts of the body.
+    pub secrets: Vec<SecretSpan>,
+}
+
+pub fn stem(path: &str) -> &str {
+    let file = last_part(path);
+    file.rsplit_once('.').map_or(file, |(stem, _)| stem)
+}
+
+/// The file's stem, or its folder's name for a folder note.
+pub fn id(path: &str) -> &str {
+    let stem = stem(path);
+    let stands_for_folder = ["index", "_index", "readme"].iter().any(|name| stem.eq_ignore_ascii_case(name));
+    ancestors(path).next().filter(|_| stands_for_folder).map_or(stem, last_part)
+}
+
+/// A property's text without the comments in it.
+pub fn uncommented(text: &str) -> Cow<'_, str> {
+    if !text.contains("%%") && !text.contains("<!--") {
+        return text.into();
+    }
+    secret::without(text, Outline::read(text).comments).trim().to_owned().into()
+}
+
+impl Identity {
+    pub fn of(path: &str, note: &Note, settings: &Settings, links_to_secret: bool) -> Self {
+        let secrets = secret::spans(note.body(), note.outline(), &settings.secrets);
+        let spans: Vec<Range<usize>> = secrets.iter().map(|secret| secret.span.clone()).collect();
+        let hidden = (settings.in_secret_folder(path).then_some(Hidden::Folder))
+            .or(links_to_secret.then_some(Hidden::Symlink))
+            .or_else(|| secret::secret_marker(note, &spans).map(Hidden::Property));
+        let public = |key: &str, read: fn(&crate::note::Fields, &str) -> Vec<String>| -> Vec<String> {
+            let all =
+                if settings.secrets.is_secret_property(key) { Vec::new() } else { read(note.fields(), key) };
+            let shown = all.iter().map(|text| plain::one_line(&link::unlinked(&uncommented(text))));
+            shown.filter(|text| !text.is_empty()).collect()
+        };
+        let named = ["name", "title"].iter().find_map(|key| public(key, Lookup::texts).into_iter().next());
+        let status = public("status", Lookup::texts).first().and_then(|word| settings.status_of_word(word));
+        let flagged = |keys: [&str; 2]| {
+            keys.iter().any(|key| note.fields().flag(key) && !settings.secrets.is_secret_property(key))
+        };
+        let tags = ["tags", "tag"].iter().flat_map(|key| note.fields().words(key));
+        let tags = tags.chain(prose::tags(note, &spans).map(str::to_owned));
+        let typed = public("type", Lookup::texts)
+            .into_iter()
+            .chain(tags)
+            .find_map(|word| settings.kind_of_word(&word));
+        Self {
+            name: (named.filter(|name| !name.contains("{{") && !name.contains("<%")))
+                .or_else(|| opening_heading(note, &spans).filter(|_| words::is_slug(id(path))))
+                .unwrap_or_else(|| plain::one_line(id(path))),
+            kind: typed.unwrap_or_else(|| kind_of_place(path, settings)),
+            status: match status {
+                _ if flagged(["deceased", "dead"]) => Status::Deceased,
+                _ if flagged(["complete", "completed"]) => Status::Resolved,
+                status => status.unwrap_or(Status::Active),
+            },
+            hidden,
+            aliases: ["aliases", "alias"].iter().flat_map(|key| public(key, Lookup::words)).collect(),
+            triggers: public("triggers", Lookup::words),
+            secrets,
+        }
+    }
+
+    /// The body as a narrator may read it, before its links are considered.
+    pub fn public_body(&self, note: &Note) -> String {
+        let body = secret::without(note.body(), self.secrets.iter().map(|secret| secret.span.clone()));
+        super::chronicle::without_empty(body)
+    }
+}
+
+fn opening_heading(note: &Note, hidden: &[Range<usize>]) -> Option<String> {
+    let headings = note.outline().headings.iter();
+    let mut titles = headings.filter(|heading| heading.level == 1 && !covers(hidden, heading.span.start));
+    let first = titles.next().filter(|_| titles.next().is_none())?;
+    let above = hidden.iter().filter(|span| span.end <= first.span.start).cloned();
+    let opens = secret::without(&note.body()[..first.span.start], above).trim().is_empty();
+    let title = plain::one_line(&link::unlinked(&first.title));
+    (opens && !title.is_empty()).then_some(title)
+}
+
+fn kind_of_place(path: &str, settings: &Settings) -> Kind {
+    let found = ancestors(path).find_map(|folder| Some((folder, settings.kind_of_folder(folder)?)));
+    match found {
+        // The folder's own note lists its people or places; it is not one of them.
+        Some((folder, _)) if words::name_key(last_part(folder)) == words::name_key(id(path)) => Kind::Index,
+        Some((_, kind)) => kind,
+        None => Kind::Note,
+    }
+}

@@ -1,0 +1,26 @@
+//! The game's words as types and rules. Nothing here touches the disk.
+
+pub mod belongings;
+pub mod calendar;
+pub mod chronicle;
+pub mod clock;
+pub mod fact;
+pub mod identity;
+pub mod kind;
+pub mod reference;
+pub mod rules;
+pub mod settings;
+pub mod status;
+pub mod summary;
+pub mod thread;
+pub mod tier;
+pub mod time;
+pub mod vocabulary;
+
+pub use clock::Clock;
+pub use kind::Kind;
+pub use settings::Settings;
+pub use status::Status;
+pub use tier::Tier;
+pub use time::Now;
+pub use vocabulary::Vocabulary;

@@ -1,0 +1,70 @@
+//! How characters treat anybody, and how they regard one another.
+
+use std::fmt;
+
+use super::vocabulary::vocabulary;
+
+/// How one character regards another, from -3 to +3.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+pub struct Tier(i8);
+
+impl Tier {
+    pub const HOSTILE: Self = Self(-2);
+    pub const BONDED: Self = Self(3);
+
+    pub fn clamped(value: i64) -> Self {
+        Self(value.clamp(-3, 3) as i8)
+    }
+
+    pub fn shifted(self, by: i64) -> Self {
+        Self::clamped(self.value().saturating_add(by))
+    }
+
+    pub fn value(self) -> i64 {
+        self.0.into()
+    }
+
+    /// The place in a list of seven.
+    pub fn rank(self) -> usize {
+        (self.0 + 3) as usize
+    }
+}
+
+impl fmt::Display for Tier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0 == 0 { f.write_str("0") } else { write!(f, "{:+}", self.0) }
+    }
+}
+
+vocabulary! {
+    /// How someone treats anybody.
+    Temperament {
+        Welcoming "welcoming", Professional "professional", Cautious "cautious",
+        Suspicious "suspicious", Hostile "hostile",
+    }
+}
+
+vocabulary! {
+    /// The starting tier toward a PC that has no entry.
+    Disposition { Hostile "hostile", Wary "wary", Neutral "neutral", Ally "ally", IntimateAlly "intimate-ally" }
+}
+
+impl Disposition {
+    pub fn tier(self) -> Tier {
+        Tier(self as i8 - 2)
+    }
+
+    pub fn fits(self, tier: Tier) -> bool {
+        self == Self::of(tier) || (self == Self::IntimateAlly && tier >= self.tier())
+    }
+
+    /// The word that a tool writes. Intimacy is for the table to declare, so never `intimate-ally`.
+    pub fn of(tier: Tier) -> Self {
+        match tier.0 {
+            ..=-2 => Self::Hostile,
+            -1 => Self::Wary,
+            0 => Self::Neutral,
+            1.. => Self::Ally,
+        }
+    }
+}
