@@ -1,0 +1,185 @@
+//! What the catalogue keeps of one note: enough to choose it without reading it.
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::note::fields::Lookup;
+use crate::note::words::name_key;
+use crate::note::{Note, link};
+use crate::store::scan::Stamp;
+use crate::story::identity::{self, Identity};
+use crate::story::settings::last_part;
+use crate::story::{Kind, Settings, Status, fact, reference};
+
+/// The property that marks a note as written by `dashboard`, and so not canon.
+pub const DERIVED_KEY: &str = "palimpsest_derived";
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Row {
+    pub path: String,
+    pub stamp: Stamp,
+    /// Whether the stamp alone can be trusted to show the next edit.
+    pub settled: bool,
+    /// Stands for this path with this text under these settings.
+    #[serde(with = "postcard::fixint::le")]
+    pub key: u64,
+    pub kind: Kind,
+    pub status: Status,
+    marks: u16,
+    /// Lines, each led by a character that says what it is: the name, a folded [`Naming`], or the
+    /// folded target of a reference. One string keeps loading cheap.
+    words: String,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Mark {
+    Secret,
+    LinksToSecret,
+    HasSecretParts,
+    Flawed,
+    /// Too large, or the disk refused it.
+    Unreadable,
+    /// Excalidraw data or a derived file.
+    NotStory,
+    Pinned,
+    Companion,
+    Common,
+    HasKnows,
+    /// A thread that so far is only a block in `open-threads.md`.
+    Unwritten,
+}
+
+/// The ways to name a note, strongest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Naming {
+    Id,
+    Name,
+    Alias,
+    Trigger,
+}
+
+const NAMINGS: [(Naming, char); 4] =
+    [(Naming::Id, 'i'), (Naming::Name, 'n'), (Naming::Alias, 'a'), (Naming::Trigger, 't')];
+const IN_PROPERTY: char = 'p';
+const IN_PROSE: char = 'l';
+
+pub fn content_key(path: &str, text: &str, settings: &Settings) -> u64 {
+    xxh3_64_with_seed(text.as_bytes(), xxh3_64(path.as_bytes()) ^ settings.fingerprint)
+}
+
+impl Row {
+    pub fn of(path: &str, note: &Note, settings: &Settings, links_to_secret: bool) -> Self {
+        let identity = Identity::of(path, note, settings, links_to_secret);
+        let fields = note.fields();
+        let knowers: Vec<String> =
+            note.outline().headings.iter().filter_map(|h| fact::knower(&h.title)).collect();
+        let flag = |key: &str| fields.flag(key) && !settings.secrets.is_secret_property(key);
+        let marks = [
+            (Mark::Secret, identity.hidden.is_some()),
+            (Mark::LinksToSecret, links_to_secret),
+            (
+                Mark::HasSecretParts,
+                !identity.secrets.is_empty() || super::passage::has_secret_properties(fields, settings),
+            ),
+            (Mark::Flawed, !note.flaws().is_empty()),
+            (Mark::NotStory, fields.raw("excalidraw-plugin").is_some() || fields.raw(DERIVED_KEY).is_some()),
+            (Mark::Pinned, flag("pinned")),
+            (Mark::Companion, flag("companion")),
+            (Mark::Common, flag("common")),
+            (Mark::HasKnows, !knowers.is_empty()),
+        ];
+        let mut references = Vec::new();
+        fields.iter().for_each(|(key, value)| reference::deep(key, value, &mut references));
+        let target = |text: &str| name_key(identity::id(&format!("{text}.md")));
+        let names = [
+            vec![identity::id(path).to_owned()],
+            vec![identity.name.clone()],
+            identity.aliases,
+            identity.triggers,
+        ];
+        let mut lines: Vec<(char, String)> = Vec::new();
+        for ((_, lead), names) in NAMINGS.into_iter().zip(names) {
+            lines.extend(names.iter().map(|name| (lead, name_key(name))));
+        }
+        lines.dedup_by(|next, kept| next.1 == kept.1);
+        let mut targets: Vec<_> = (references.iter().flat_map(|r| [target(&r.target), name_key(&r.target)]))
+            .chain(knowers.iter().map(|name| name_key(name)))
+            .map(|key| (IN_PROPERTY, key))
+            .chain(link::find(note.body()).iter().map(|link| (IN_PROSE, target(&link.target))))
+            .collect();
+        targets.sort();
+        targets.dedup();
+        let mut words = identity.name + "\n";
+        for (lead, key) in lines.iter().chain(&targets).filter(|(_, key)| !key.is_empty()) {
+            words.push(*lead);
+            words.push_str(key);
+            words.push('\n');
+        }
+        Self {
+            path: path.to_owned(),
+            stamp: Stamp::default(),
+            settled: false,
+            key: content_key(path, note.text(), settings),
+            kind: identity.kind,
+            status: identity.status,
+            marks: marks.iter().map(|&(mark, set)| u16::from(set) << mark as u16).sum(),
+            words,
+        }
+    }
+
+    pub fn marked(mut self, mark: Mark) -> Self {
+        self.marks |= 1 << mark as u16;
+        self
+    }
+
+    pub fn is(&self, mark: Mark) -> bool {
+        self.marks & (1 << mark as u16) != 0
+    }
+
+    pub fn is_story(&self) -> bool {
+        !self.is(Mark::Unreadable) && !self.is(Mark::NotStory)
+    }
+
+    pub fn id(&self) -> &str {
+        identity::id(&self.path)
+    }
+
+    pub fn file_name(&self) -> &str {
+        last_part(&self.path)
+    }
+
+    pub fn name(&self) -> &str {
+        self.words.split('\n').next().unwrap_or_default()
+    }
+
+    /// Each folded name, strongest first.
+    pub fn namings(&self) -> impl Iterator<Item = (Naming, &str)> {
+        self.words.split('\n').skip(1).map_while(|line| {
+            NAMINGS.into_iter().find_map(|(naming, lead)| Some((naming, line.strip_prefix(lead)?)))
+        })
+    }
+
+    /// Tests other rows for a possible reference to this one, in a property or also in prose.
+    pub fn mentions(&self, in_prose: bool) -> impl Fn(&Row) -> bool + use<> {
+        let leads = [IN_PROPERTY, IN_PROSE].into_iter().take(1 + usize::from(in_prose));
+        let keys = |lead: char| {
+            self.namings()
+                .filter(|(naming, _)| *naming < Naming::Trigger)
+                .map(move |(_, key)| finder(lead, key))
+        };
+        let first_name = name_key(self.name()).split(' ').next().map(|word| finder(IN_PROPERTY, word));
+        let finders: Vec<_> =
+            leads.flat_map(keys).chain(first_name.filter(|_| self.kind.is_person())).collect();
+        move |row| finders.iter().any(|finder| finder.find(row.words.as_bytes()).is_some())
+    }
+
+    /// Tests rows for a property that holds these words.
+    pub fn holding(words: &str) -> impl Fn(&Row) -> bool + use<> {
+        let finder = finder(IN_PROPERTY, &name_key(words));
+        move |row| finder.find(row.words.as_bytes()).is_some()
+    }
+}
+
+fn finder(lead: char, key: &str) -> memchr::memmem::Finder<'static> {
+    memchr::memmem::Finder::new(&format!("\n{lead}{key}\n")).into_owned()
+}

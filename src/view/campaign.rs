@@ -1,0 +1,300 @@
+//! The whole campaign at one moment, with any edits that are not committed laid over it.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::Record;
+use crate::error::Result;
+use crate::index::row::{Mark, Naming};
+use crate::index::{Cache, Catalogue, Row};
+use crate::note::words::{self, name_key};
+use crate::note::{Note, json};
+use crate::store::place::{self, TEMPORAL_INDEX};
+use crate::store::scan::{self, Scan};
+use crate::story::identity::Identity;
+use crate::story::settings::{FileNames, SETTINGS_FILE};
+use crate::story::summary::{self, Block};
+use crate::story::{Kind, Now, Settings};
+
+#[derive(Debug)]
+pub struct File {
+    pub note: Note,
+    /// The encoding, unless it is UTF-8. Such a file is read but never written.
+    pub foreign: Option<&'static str>,
+}
+
+type Files = HashMap<String, Result<Option<Rc<File>>>>;
+
+/// What is on disk. Each file is read at most once, so a request sees one version of it.
+struct Base {
+    root: PathBuf,
+    settings: Settings,
+    catalogue: Arc<Catalogue>,
+    scan: Scan,
+    cache: Arc<Cache>,
+    files: RefCell<Files>,
+}
+
+#[derive(Clone)]
+struct Edited {
+    file: Rc<File>,
+    row: Option<Rc<Row>>,
+}
+
+#[derive(Clone)]
+pub struct Campaign {
+    base: Rc<Base>,
+    /// None for a file that has been removed.
+    edits: BTreeMap<String, Option<Edited>>,
+    /// The threads of `open-threads.md` that have no note, each at the path where its note would go.
+    unwritten: Vec<Edited>,
+    /// The blocks of `open-threads.md`, each with its thread's path.
+    blocks: Rc<Vec<(Block, Option<String>)>>,
+    records: RefCell<HashMap<(String, bool), Rc<Record>>>,
+}
+
+impl Campaign {
+    pub fn read_settings(root: &Path) -> Result<Settings> {
+        Settings::read(&Note::parse(
+            place::read_text(root, SETTINGS_FILE)?.map(|read| read.text).unwrap_or_default(),
+        ))
+    }
+
+    pub fn load(root: &Path, cache: Arc<Cache>, settings: Settings) -> Self {
+        let (catalogue, scan) = cache.catalogue(&settings);
+        let base =
+            Base { root: root.to_owned(), settings, catalogue, scan, cache, files: RefCell::default() };
+        let (edits, unwritten, blocks, records) = Default::default();
+        let mut campaign = Self { base: Rc::new(base), edits, unwritten, blocks, records };
+        campaign.read_summary();
+        campaign
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.base.root
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.base.settings
+    }
+
+    pub fn scan(&self) -> &Scan {
+        &self.base.scan
+    }
+
+    pub(super) fn shards(&self) -> Vec<Arc<crate::index::shard::Shard>> {
+        self.base.cache.shards(&self.base.catalogue, self.settings())
+    }
+
+    fn extra_rows(&self) -> impl Iterator<Item = &Row> {
+        self.edits.values().flatten().chain(&self.unwritten).filter_map(|edited| edited.row.as_deref())
+    }
+
+    /// Whether the index on disk can hold this row.
+    pub(super) fn is_catalogued(&self, row: &Row) -> bool {
+        !row.is(Mark::Unwritten) && !self.edits.contains_key(&row.path)
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = &Row> {
+        self.base.catalogue.rows().iter().filter(|row| self.is_catalogued(row)).chain(self.extra_rows())
+    }
+
+    pub fn row(&self, path: &str) -> Option<&Row> {
+        let written = match self.edits.get(path) {
+            Some(edited) => edited.as_ref().and_then(|edited| edited.row.as_deref()),
+            None => self.base.catalogue.at(path),
+        };
+        written.or_else(|| self.unwritten_at(path)?.row.as_deref())
+    }
+
+    fn unwritten_at(&self, path: &str) -> Option<&Edited> {
+        self.unwritten.iter().find(|thread| thread.row.as_ref().is_some_and(|row| row.path == path))
+    }
+
+    /// Every note that has this folded name, with the strongest way in which it does.
+    pub fn named(&self, key: &str) -> Vec<(Naming, &Row)> {
+        let catalogued = self.base.catalogue.maybe_named(key).filter(|row| self.is_catalogued(row));
+        let rows = catalogued.chain(self.extra_rows()).filter(|row| row.is_story());
+        rows.filter_map(|row| Some((row.namings().find(|(_, name)| *name == key)?.0, row))).collect()
+    }
+
+    /// The file as it is on disk.
+    pub fn original(&self, path: &str) -> Result<Option<Rc<File>>> {
+        let read = || {
+            let read = place::read_text(self.root(), path)?;
+            Ok(read.map(|read| Rc::new(File { note: Note::parse(read.text), foreign: read.foreign })))
+        };
+        self.base.files.borrow_mut().entry(path.to_owned()).or_insert_with(read).clone()
+    }
+
+    pub fn file(&self, path: &str) -> Result<Option<Rc<File>>> {
+        match self.edits.get(path) {
+            Some(edited) => Ok(edited.as_ref().map(|edited| edited.file.clone())),
+            None => self.original(path),
+        }
+    }
+
+    /// A row's text, which for a thread with no note is the note that it would get.
+    pub fn source(&self, row: &Row) -> Option<Rc<File>> {
+        match row.is(Mark::Unwritten) {
+            true => self.unwritten_at(&row.path).map(|thread| thread.file.clone()),
+            false => self.file(&row.path).ok()?,
+        }
+    }
+
+    /// The file that holds a row's text.
+    pub fn shown_path<'a>(&'a self, row: &'a Row) -> &'a str {
+        &row.is(Mark::Unwritten).then(|| self.special("open-threads")).flatten().unwrap_or(row).path
+    }
+
+    pub fn identity(&self, row: &Row, note: &Note) -> Identity {
+        Identity::of(&row.path, note, self.settings(), row.is(Mark::LinksToSecret))
+    }
+
+    pub fn edited_paths(&self) -> impl Iterator<Item = &String> {
+        self.edits.keys()
+    }
+
+    /// Lays a file's new text, or its absence, over the disk.
+    pub fn put(&mut self, path: &str, text: Option<String>) {
+        let links_to_secret = self.base.catalogue.at(path).is_some_and(|row| row.is(Mark::LinksToSecret));
+        let bears_on_summary = |campaign: &Self| {
+            campaign.special("open-threads").is_some_and(|summary| summary.path == path)
+                || campaign.row(path).is_some_and(|row| row.kind.is_thread())
+        };
+        let bore = bears_on_summary(self);
+        let edited = text.map(|text| {
+            let note = Note::parse(text);
+            let row = scan::is_note(path, self.settings())
+                .then(|| Row::of(path, &note, self.settings(), links_to_secret));
+            Edited { file: Rc::new(File { note, foreign: None }), row: row.map(Rc::new) }
+        });
+        self.edits.insert(path.to_owned(), edited);
+        self.records.get_mut().clear();
+        if bore || bears_on_summary(self) {
+            self.read_summary();
+        }
+    }
+
+    pub(super) fn record(&self, row: &Row, gm: bool) -> Option<Rc<Record>> {
+        let key = (row.path.clone(), gm);
+        if let Some(record) = self.records.borrow().get(&key) {
+            return Some(record.clone());
+        }
+        let file = self.source(row)?;
+        // Judged again from the text in hand: the note may have turned secret since the scan.
+        let identity = self.identity(row, &file.note);
+        let (fields, body) = match gm {
+            true => (file.note.fields().clone(), file.note.body().to_owned()),
+            false if identity.hidden.is_some() => return None,
+            false => (
+                self.screen_fields(&row.path, file.note.fields()),
+                self.screen_prose(&row.path, &identity.public_body(&file.note)),
+            ),
+        };
+        let record = Rc::new(Record {
+            path: row.path.clone(),
+            shown_path: self.shown_path(row).to_owned(),
+            kind: identity.kind,
+            status: identity.status,
+            name: identity.name,
+            secret: identity.hidden.is_some(),
+            fields,
+            body: body.trim_start_matches(['\r', '\n']).trim_end().replace("\r\n", "\n"),
+            outline: OnceCell::new(),
+        });
+        self.records.borrow_mut().insert(key, record.clone());
+        Some(record)
+    }
+
+    /// The public note that plays one of the fixed parts: `scene`, `calendar`, `timeline`, `open-threads`.
+    pub fn special(&self, stem: &str) -> Option<&Row> {
+        let key = name_key(stem);
+        let in_canon = |row: &Row| {
+            row.path.rsplit_once('/').is_some_and(|(folder, _)| folder.eq_ignore_ascii_case("canon"))
+        };
+        let fits = |row: &&Row| !row.is(Mark::Secret) && (in_canon(row) || stem != "scene");
+        let rows =
+            self.named(&key).into_iter().filter(|(naming, _)| *naming == Naming::Id).map(|(_, row)| row);
+        rows.filter(fits).min_by_key(|row| (!in_canon(row), row.path.len(), &row.path))
+    }
+
+    pub fn now(&self) -> Result<Now> {
+        let Some(file) = self.file(TEMPORAL_INDEX)? else { return Ok(Now::default()) };
+        json::read(file.note.text())
+            .and_then(|fields| Now::read(&fields))
+            .map_err(|error| error.in_file(TEMPORAL_INDEX))
+    }
+
+    /// The public blocks of `open-threads.md`, each with the path of its thread.
+    pub fn blocks(&self) -> &[(Block, Option<String>)] {
+        &self.blocks
+    }
+
+    fn read_summary(&mut self) {
+        self.unwritten.clear();
+        let summary = self.special("open-threads").and_then(|row| Some((row.clone(), self.source(row)?)));
+        let mut blocks = Vec::new();
+        if let Some((row, file)) = summary {
+            let hidden: Vec<_> =
+                self.identity(&row, &file.note).secrets.into_iter().map(|secret| secret.span).collect();
+            let read = summary::read(&file.note, &hidden);
+            let threads: Vec<_> = read.iter().map(|block| self.thread_of(&row.path, block)).collect();
+            for (block, thread) in read.into_iter().zip(threads) {
+                let path = thread.unwrap_or_else(|| Some(self.add_unwritten(&block)));
+                blocks.push((block, path));
+            }
+        }
+        self.blocks = Rc::new(blocks);
+    }
+
+    /// None if the block has no note; an inner none if it links to a note that is no thread.
+    fn thread_of(&self, summary: &str, block: &Block) -> Option<Option<String>> {
+        if let Some(row) = block.link.as_ref().and_then(|target| self.linked(summary, target, Kind::THREADS))
+        {
+            return Some(row.kind.is_thread().then(|| row.path.clone()));
+        }
+        let rows = self.named(&name_key(&block.name)).into_iter();
+        let threads = rows.filter(|(naming, row)| {
+            *naming < Naming::Trigger && row.kind.is_thread() && !row.is(Mark::Secret)
+        });
+        threads.min_by_key(|(naming, row)| (*naming, &row.path)).map(|(_, row)| Some(row.path.clone()))
+    }
+
+    fn add_unwritten(&mut self, block: &Block) -> String {
+        let path = self.free_path(&self.settings().folder_for(Kind::Thread), &block.name);
+        let note = Note::parse(block.as_note());
+        let row = Row::of(&path, &note, self.settings(), false).marked(Mark::Unwritten);
+        self.unwritten.push(Edited { file: Rc::new(File { note, foreign: None }), row: Some(Rc::new(row)) });
+        path
+    }
+
+    /// The stem that the settings give a note of this name.
+    pub fn stem_for(&self, name: &str) -> String {
+        match self.settings().file_names {
+            FileNames::Slug => words::slug(name),
+            FileNames::Title => words::title_stem(name),
+        }
+    }
+
+    /// A path in `folder` for a new note, whose id no other note has.
+    pub fn free_path(&self, folder: &str, name: &str) -> String {
+        let mut stem = self.stem_for(name);
+        if !scan::is_note(&format!("{stem}.md"), self.settings())
+            || crate::story::identity::id(&format!("a/{stem}.md")) != stem
+        {
+            stem = format!("{}-note", words::slug(name));
+        }
+        let is_free = |(stem, path): &(String, String)| {
+            let shared = self.named(&name_key(stem)).iter().any(|(naming, _)| *naming == Naming::Id);
+            let on_disk = !self.edits.contains_key(path) && self.root().join(path).symlink_metadata().is_ok();
+            !shared && !on_disk && matches!(self.file(path), Ok(None) | Err(_))
+        };
+        let stems = (1..).map(|count| if count == 1 { stem.clone() } else { format!("{stem}-{count}") });
+        let place = |stem: &String| format!("{folder}/{stem}.md").trim_start_matches('/').to_owned();
+        stems.map(|stem| (stem.clone(), place(&stem))).find(is_free).map(|(_, path)| path).unwrap_or_default()
+    }
+}

@@ -1,0 +1,109 @@
+//! One note as an audience sees it.
+
+use std::cell::OnceCell;
+
+use serde_json::{Value, json};
+
+use crate::note::fields::Lookup;
+use crate::note::outline::Outline;
+use crate::note::{Fields, prose};
+use crate::story::{Kind, Status, chronicle, identity};
+
+#[derive(Debug)]
+pub struct Record {
+    pub path: String,
+    /// The file that holds it: its own, or `open-threads.md` for a thread with no note yet.
+    pub shown_path: String,
+    pub kind: Kind,
+    pub status: Status,
+    pub name: String,
+    pub secret: bool,
+    pub fields: Fields,
+    pub body: String,
+    pub(super) outline: OnceCell<Outline>,
+}
+
+impl Lookup for Record {
+    fn raw(&self, key: &str) -> Option<&Value> {
+        self.fields.raw(key)
+    }
+}
+
+impl PartialEq for Record {
+    fn eq(&self, other: &Self) -> bool {
+        self.path == other.path
+    }
+}
+
+impl Record {
+    pub fn id(&self) -> &str {
+        identity::id(&self.path)
+    }
+
+    /// The same note with other contents.
+    pub(super) fn showing(&self, fields: Fields, body: String) -> Self {
+        Self {
+            path: self.path.clone(),
+            shown_path: self.shown_path.clone(),
+            name: self.name.clone(),
+            fields,
+            body,
+            outline: OnceCell::new(),
+            ..*self
+        }
+    }
+
+    pub fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| Outline::read(&self.body))
+    }
+
+    /// `{id, path, type, name}`.
+    pub fn label(&self) -> Value {
+        json!({"id": self.id(), "path": self.shown_path, "type": self.kind, "name": self.name})
+    }
+
+    /// A property as one line of words.
+    pub fn line(&self, key: &str) -> Option<String> {
+        let words = prose::flat(&crate::note::fields::display(
+            self.value(key).filter(|_| !self.list(key).is_empty())?,
+        ));
+        Some(words).filter(|words| !words.is_empty())
+    }
+
+    /// The text under the first of these headings that has any.
+    pub fn section(&self, titles: &[&str]) -> Option<&str> {
+        let text = |title: &&str| {
+            self.outline().section(title).map(|heading| self.body[heading.span.end..heading.end].trim())
+        };
+        titles.iter().filter_map(text).find(|text| !text.is_empty())
+    }
+
+    /// The first paragraph outside the Chronicle, as one line.
+    pub fn opening(&self) -> Option<String> {
+        let chronicle =
+            self.outline().section(chronicle::CHRONICLE).map(|heading| heading.span.start..heading.end);
+        let paragraphs = prose::paragraphs(&self.body, self.outline()).into_iter();
+        let outside =
+            paragraphs.filter(|span| chronicle.as_ref().is_none_or(|lines| !lines.contains(&span.start)));
+        outside
+            .map(|span| prose::flat(&self.body[span]))
+            .find(|text| !text.is_empty() && !text.starts_with('|'))
+    }
+
+    pub fn description(&self) -> Option<String> {
+        self.line("description").or_else(|| self.opening())
+    }
+
+    pub fn chronicle(&self) -> Vec<chronicle::Line> {
+        chronicle::read(&self.body, self.outline(), chronicle::CHRONICLE)
+    }
+
+    /// The name, with the status of anyone who is out of play.
+    pub fn titled(&self) -> String {
+        match self.status {
+            Status::Active => self.name.clone(),
+            Status::Deceased => format!("{} (dead)", self.name),
+            status => format!("{} ({status})", self.name),
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Session notes, and the downtime between sessions.
+
+use std::rc::Rc;
+
+use super::{Record, View};
+use crate::index::Row;
+use crate::note::fields::Lookup;
+use crate::note::prose;
+use crate::story::{Kind, chronicle};
+
+pub const DOWNTIME: &str = "Downtime";
+
+/// What happened since the last session ended.
+#[derive(Debug)]
+pub struct Downtime {
+    pub days: i64,
+    pub lines: Vec<String>,
+}
+
+/// The number in a name such as `session-05` or `Session 5 - The Docks`. A date is none.
+fn number_in(name: &str) -> Option<i64> {
+    let digits = name.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?;
+    digits.parse().ok().filter(|_| digits.len() < 4 || digits.starts_with('0'))
+}
+
+impl View<'_> {
+    /// A session's public note: by its `session` property, else the number in its name, else its
+    /// place among the notes in order of `date` and name.
+    pub fn session_note(&self, number: i64) -> Option<Rc<Record>> {
+        let view = self.without_secrets();
+        let is_session = |row: &Row| row.kind == Kind::Session;
+        let agrees = |note: &Rc<Record>| note.int("session").is_none_or(|own| own == number);
+        let by_name = view
+            .records(|row| is_session(row) && number_in(row.id()) == Some(number))
+            .into_iter()
+            .filter(agrees);
+        if let Some(note) = by_name.min_by_key(|note| (note.int("session").is_none(), note.path.len())) {
+            return Some(note);
+        }
+        // Reading every note of a vast folder of logs would cost more than the rest of the request.
+        let unnumbered = |row: &Row| is_session(row) && number_in(row.id()).is_none();
+        let mut notes = if view.rows().filter(|row| unnumbered(row)).count() <= 300 {
+            view.records(unnumbered)
+        } else {
+            Vec::new()
+        };
+        if let Some(note) = notes.iter().find(|note| note.int("session") == Some(number)) {
+            return Some(note.clone());
+        }
+        notes.retain(|note| note.int("session").is_none());
+        notes.sort_by_key(|note| note.text("date"));
+        let all_unnumbered = view.rows().filter(|row| is_session(row)).count() == notes.len();
+        notes.get(usize::try_from(number - 1).ok()?).filter(|_| all_unnumbered).cloned()
+    }
+
+    /// The note of the session that has ended, while no other has started.
+    pub fn ended_session(&self) -> Option<Rc<Record>> {
+        self.session_note(self.now().session).filter(|note| note.int("end_day").is_some())
+    }
+
+    pub fn downtime(&self) -> Option<Downtime> {
+        let now = self.now();
+        let (ended, until) = match self.ended_session() {
+            Some(ended) => (ended, None),
+            None => (
+                self.session_note(now.session - 1)?,
+                self.session_note(now.session).and_then(|note| note.int("start_day")),
+            ),
+        };
+        let days = ended.int("end_day").map_or(0, |end| until.unwrap_or(now.day).saturating_sub(end).max(0));
+        let lines: Vec<String> = chronicle::read(&ended.body, ended.outline(), DOWNTIME)
+            .iter()
+            .map(|line| prose::flat(&line.text))
+            .collect();
+        (days > 0 || !lines.is_empty()).then_some(Downtime { days, lines })
+    }
+}
