@@ -1,0 +1,76 @@
+//! The command line: the only place that prints, exits or reads the environment.
+
+mod command;
+mod input;
+mod print;
+pub mod reference;
+mod surroundings;
+mod watch;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::ArgMatches;
+
+use crate::error::{Code, Error, Result};
+use crate::registry::{self, ListTools};
+use crate::vault::{Reply, Vault};
+use print::Printer;
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let args: Vec<OsString> = std::env::args_os().collect();
+    let (json, outcome) = match command::root(&args).try_get_matches_from(&args) {
+        Ok(matches) => (matches.get_flag("json"), run(&matches)),
+        Err(usage) if usage.use_stderr() && args.iter().any(|arg| arg == "--json") => {
+            (true, Err(usage_error(&usage)))
+        }
+        Err(usage) => {
+            let _ = usage.print();
+            return ExitCode::from(u8::try_from(usage.exit_code()).unwrap_or(2));
+        }
+    };
+    let printer = Printer { json };
+    ExitCode::from(match outcome.and_then(|reply| printer.reply(&reply).map(|()| reply.failed)) {
+        Ok(failed) => u8::from(failed),
+        Err(error) => {
+            printer.error(&error);
+            error.code().exit_status()
+        }
+    })
+}
+
+fn usage_error(usage: &clap::Error) -> Error {
+    let text = usage.to_string();
+    let message = crate::note::plain::one_line(
+        text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: "),
+    );
+    Error::new(Code::Usage, message).with_hint("see `palimpsest help`")
+}
+
+fn run(matches: &ArgMatches) -> Result<Reply> {
+    let (name, own) = matches
+        .subcommand()
+        .ok_or_else(|| Error::new(Code::Usage, "no command was given").with_hint("see `palimpsest help`"))?;
+    match name {
+        "init" => {
+            let folder = own
+                .get_one::<PathBuf>("dir")
+                .or(own.get_one("campaign"))
+                .cloned()
+                .unwrap_or_else(|| ".".into());
+            if own.get_flag("demo") { Vault::init_demo(folder) } else { Vault::init(folder) }
+        }
+        "tools" => Ok(Reply::of(ListTools::answer(), Vec::new())),
+        "watch" => watch::run(&surroundings::vault(own)?, &Printer { json: own.get_flag("json") }),
+        _ => {
+            let entry = registry::find(name)?;
+            let vault = surroundings::vault(own)?;
+            let reply = vault.call(name, input::arguments(entry, own)?);
+            // The process is about to end, and freeing a large catalogue row by row is only delay.
+            std::mem::forget(vault);
+            reply
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! Whole files: opening one for an edit, creating, moving and removing.
+
+use std::rc::Rc;
+
+use super::Draft;
+use crate::change::{Change, Op};
+use crate::error::{Code, Error, Result};
+use crate::index::row::{Mark, Naming};
+use crate::note::{Fields, edit, plain, spell};
+use crate::store::place;
+use crate::story::{Kind, settings};
+use crate::view::{File, Record};
+
+const LONGEST_NAME: usize = 200;
+
+impl Draft {
+    /// A file that is about to be edited. A thread with no note gets one first.
+    pub fn open(&mut self, path: &str) -> Result<Rc<File>> {
+        if let Some(source) = self
+            .campaign
+            .row(path)
+            .filter(|row| row.is(Mark::Unwritten))
+            .and_then(|row| self.campaign.source(row))
+        {
+            let dated =
+                edit::set_property(&source.note, "last_updated", Some(&self.occasion.today.clone().into()))?;
+            self.with_manner(super::Manner { soft: false, ..self.manner }, |draft| {
+                draft.create_file(path, dated.text().to_owned())
+            })?;
+        }
+        let file = self.campaign.file(path)?.ok_or_else(|| {
+            Error::new(Code::Changed, "the note is gone").in_file(path).with_hint("try again")
+        })?;
+        if let Some(encoding) = file.foreign {
+            let error = Error::new(
+                Code::BrokenNote,
+                format!("the file is saved as {encoding}, which cannot be patched"),
+            );
+            return Err(error.in_file(path).with_hint("save it as UTF-8"));
+        }
+        edit::ensure_writable(&file.note, None).map_err(|error| error.in_file(path))?;
+        Ok(file)
+    }
+
+    pub fn is_secret_file(&self, path: &str) -> bool {
+        self.campaign.settings().in_secret_folder(path)
+            || self.campaign.row(path).is_some_and(|row| row.is(Mark::Secret))
+    }
+
+    /// Lays down a file's new text and records the change. `judge` is asked, once the text is in
+    /// place, whether the change lies wholly within a secret part.
+    pub fn record(
+        &mut self,
+        path: &str,
+        text: Option<String>,
+        op: Op,
+        judge: impl FnOnce(&Self) -> bool,
+    ) -> Result<()> {
+        let target = if let Op::Move { to } = &op { to.clone() } else { path.to_owned() };
+        place::ensure_writable(path).and_then(|()| place::ensure_writable(&target))?;
+        if text.as_ref().is_some_and(|text| text.len() as u64 > place::MAX_NOTE_BYTES) {
+            return Err(Error::new(Code::TooLarge, "the note would be past the limit of 16 MiB")
+                .in_file(path)
+                .with_hint("split it"));
+        }
+        let was_secret = self.is_secret_file(path);
+        if target != path {
+            self.campaign.put(path, None);
+        }
+        self.campaign.put(&target, text);
+        let secret = was_secret || self.is_secret_file(&target) || judge(self);
+        let manner = self.manner;
+        if secret && self.gm && !(manner.unseen || manner.soft || manner.restoring) {
+            self.mark_secret();
+        }
+        self.changes.push(Change { note: path.to_owned(), call: manner.call, secret, soft: manner.soft, op });
+        Ok(())
+    }
+
+    pub fn create_file(&mut self, path: &str, text: String) -> Result<()> {
+        if self.campaign.file(path)?.is_some() {
+            return Err(Error::new(Code::NameTaken, "a file is in the way")
+                .in_file(path)
+                .with_hint("rename it, or choose another name"));
+        }
+        self.record(path, Some(text.clone()), Op::File { before: None, after: Some(text) }, |_| false)
+    }
+
+    pub fn remove_file(&mut self, path: &str) -> Result<()> {
+        let before = Some(self.open(path)?.note.text().to_owned());
+        self.record(path, None, Op::File { before, after: None }, |_| false)
+    }
+
+    pub fn move_file(&mut self, path: &str, to: &str) -> Result<()> {
+        let text = self.open(path)?.note.text().to_owned();
+        if self.campaign.root().join(path).is_symlink() {
+            return Err(Error::new(Code::NotAllowed, "the note is a symlink")
+                .in_file(path)
+                .with_hint("move the link and its target by hand"));
+        }
+        self.record(path, Some(text), Op::Move { to: to.to_owned() }, |_| false)
+    }
+
+    /// A name made fit for a heading, provided that no note in sight but `own` has it.
+    pub fn free_name(&self, name: &str, own: Option<&Record>) -> Result<String> {
+        let name = plain::disarmed(&plain::one_line(&crate::note::link::unlinked(name)));
+        if name.is_empty() || name.chars().count() > LONGEST_NAME {
+            return Err(Error::new(Code::InvalidValue, format!("a name has 1 to {LONGEST_NAME} characters"))
+                .in_argument("name")
+                .with_hint("put the rest in the note's text"));
+        }
+        let view = self.view();
+        let mut rivals = view.matching(&name, Kind::ANY, Naming::Alias).into_iter();
+        // A secret note and a public one may share a name; that is how a GM keeps a true face.
+        let clashes = |row: &&crate::index::Row| {
+            own.is_none_or(|own| own.path != row.path) && (!row.is(Mark::Secret) || self.in_secret())
+        };
+        match rivals.find(clashes) {
+            Some(row) => Err(Error::new(
+                Code::NameTaken,
+                format!("the {} `{}` is named `{name}` already", row.kind, row.id()),
+            )
+            .with_candidates(vec![view.handle(row)])
+            .with_hint(format!(
+                "change it with `update-entity {}`, or choose another name",
+                view.handle(row)
+            ))),
+            None => Ok(name),
+        }
+    }
+
+    /// A new note of a type, under `_gm/` if the call is secret. `body` follows its title.
+    pub fn create_note(
+        &mut self,
+        kind: Kind,
+        name: &str,
+        properties: Fields,
+        body: &str,
+    ) -> Result<Rc<Record>> {
+        let name = self.free_name(name, None)?;
+        let near: Vec<String> = (self.voice().near(&name, &[kind]).iter())
+            .filter(|(likeness, _)| *likeness >= 0.75 && kind != Kind::Fact && kind != Kind::Session)
+            .map(|(_, row)| {
+                format!("`{name}` is close to the {kind} `{}`; if they are one, use `merge-entity`", row.id())
+            })
+            .collect();
+        near.into_iter().for_each(|warning| self.warn("near-name", warning));
+        let folder = match self.in_secret() {
+            true => format!("_gm/{}", settings::last_part(&kind.default_folder()).replace("canon", "notes")),
+            false => self.campaign.settings().folder_for(kind),
+        };
+        let path = self.campaign.free_path(&folder, &name);
+        let mut fields = Fields::new();
+        fields.extend((kind != Kind::Note).then(|| ("type".to_owned(), kind.into())));
+        fields.extend(properties);
+        fields.insert("last_updated".to_owned(), self.occasion.today.clone().into());
+        // A title that reads as a secret heading would hide the whole note.
+        let titled = !self.campaign.settings().secrets.is_secret_heading(&name);
+        let title = if titled { format!("\n# {name}\n") } else { String::new() };
+        let body = if body.trim().is_empty() { String::new() } else { format!("\n{}\n", body.trim()) };
+        let text = |fields: &Fields| format!("{}{title}{body}", spell::frontmatter(fields));
+        let read = crate::index::Row::of(
+            &path,
+            &crate::note::Note::parse(text(&fields)),
+            self.campaign.settings(),
+            false,
+        );
+        if read.name() != name {
+            fields.shift_insert(usize::from(kind != Kind::Note), "name".to_owned(), name.into());
+        }
+        self.create_file(&path, text(&fields))?;
+        self.campaign.gm().record(&path).ok_or_else(|| {
+            Error::new(Code::BadSettings, format!("a new {kind} would go in `{folder}`, which is excluded"))
+                .in_file(settings::SETTINGS_FILE)
+                .with_hint(format!("change `exclude` or `{kind}_folders`"))
+        })
+    }
+}

@@ -1,0 +1,390 @@
+//! Edits over a view that are not committed yet: the base of every tool, batch and dry run.
+//!
+//! A draft resolves names in the caller's view, but edits whole files, and its effects reach the
+//! whole campaign. It records which of them are secret, so that receipts and history can leave
+//! them out.
+
+mod clocks;
+mod files;
+mod logs;
+mod properties;
+mod prose;
+mod summary;
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use crate::change::event::Remark;
+use crate::change::{Actor, CallRecord, Change, Event, FileEdit, Op, Plan};
+use crate::error::{Code, Error, Result};
+use crate::note::fields::Lookup;
+use crate::store::ledger;
+use crate::story::{Kind, chronicle, rules, settings};
+use crate::view::{Campaign, Record, View};
+
+/// What the front end knows of this write.
+#[derive(Debug, Clone)]
+pub struct Occasion {
+    pub event: String,
+    pub at: String,
+    /// The real date, as `2026-03-16`.
+    pub today: String,
+    pub actor: Actor,
+    pub parents: Vec<String>,
+    pub request_id: Option<String>,
+}
+
+/// How the call in progress records its changes.
+#[derive(Debug, Clone, Copy, Default)]
+struct Manner {
+    call: usize,
+    /// The caller passed `secret`.
+    in_secret: bool,
+    soft: bool,
+    /// An effect on what the caller did not name and may not see.
+    unseen: bool,
+    /// Part of a secret call that is meant to be seen.
+    open: bool,
+    /// Restoring what was, so no rule and no bookkeeping applies.
+    restoring: bool,
+}
+
+#[derive(Clone)]
+pub struct Draft {
+    campaign: Campaign,
+    /// Whether the caller may see secrets.
+    pub gm: bool,
+    pub occasion: Rc<Occasion>,
+    pub turn: Option<String>,
+    pub because: Vec<String>,
+    pub reverts: Vec<String>,
+    /// The tag and message of a git commit to make once this is written.
+    pub git_commit: Option<(String, String)>,
+    changes: Vec<Change>,
+    calls: Vec<CallRecord>,
+    manner: Manner,
+}
+
+impl Draft {
+    pub fn new(campaign: Campaign, gm: bool, occasion: Occasion, turn: Option<String>) -> Self {
+        let (because, reverts, git_commit, changes, calls, manner) = Default::default();
+        Self {
+            campaign,
+            gm,
+            occasion: Rc::new(occasion),
+            turn,
+            because,
+            reverts,
+            git_commit,
+            changes,
+            calls,
+            manner,
+        }
+    }
+
+    /// A draft that shows what a person's calls would do, and is never committed.
+    pub fn rehearsal(campaign: Campaign, gm: bool) -> Self {
+        let (event, at, parents) = ("000000".to_owned(), String::new(), Vec::new());
+        Self::new(
+            campaign,
+            gm,
+            Occasion {
+                event,
+                at,
+                today: "today".to_owned(),
+                actor: Actor::Person,
+                parents,
+                request_id: None,
+            },
+            None,
+        )
+    }
+
+    /// A copy in which to try what only a person may do.
+    pub fn as_a_persons(&self) -> Self {
+        Self {
+            occasion: Rc::new(Occasion { actor: Actor::Person, ..Occasion::clone(&self.occasion) }),
+            ..self.clone()
+        }
+    }
+
+    pub fn campaign(&self) -> &Campaign {
+        &self.campaign
+    }
+
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
+    pub fn calls(&self) -> &[CallRecord] {
+        &self.calls
+    }
+
+    /// The caller's view.
+    pub fn view(&self) -> View<'_> {
+        if self.gm { self.campaign.gm() } else { self.campaign.narrator() }
+    }
+
+    /// The view that a summary or remark may speak from: a GM's public call goes into the narrator's history.
+    pub fn voice(&self) -> View<'_> {
+        if self.manner.unseen || (self.gm && self.is_secret()) {
+            self.campaign.gm()
+        } else {
+            self.campaign.narrator()
+        }
+    }
+
+    /// Runs one call. Calls nest: an approval makes the calls of its proposal.
+    pub fn call(&mut self, record: CallRecord, plan: impl FnOnce(&mut Self) -> Result<String>) -> Result<()> {
+        let before = self.campaign.clone();
+        let manner = Manner { call: self.calls.len(), in_secret: record.secret, ..Manner::default() };
+        let outer = std::mem::replace(&mut self.manner, manner);
+        self.calls.push(record);
+        let summary = plan(self)?;
+        self.calls[manner.call].summary = crate::note::plain::one_line(&summary);
+        if !self.manner.restoring {
+            self.follow_through(&before)?;
+        }
+        self.manner = outer;
+        Ok(())
+    }
+
+    /// What every change to a note entails, whichever tool made it.
+    fn follow_through(&mut self, before: &Campaign) -> Result<()> {
+        let call = self.manner.call;
+        let own: Vec<&Change> = self.changes.iter().filter(|change| change.call == call).collect();
+        let place = |change: &&Change| {
+            if let Op::Move { to } = &change.op { to.clone() } else { change.note.clone() }
+        };
+        let touched: BTreeSet<String> = own.iter().map(place).collect();
+        let in_the_open: BTreeSet<String> = own.iter().filter(|change| !change.secret).map(place).collect();
+        if self.manner.in_secret && own.iter().any(|change| !change.secret && !change.soft) {
+            self.remark(
+                "public-change",
+                "the reason is hidden, but the new value is not".to_owned(),
+                None,
+                false,
+            );
+        }
+        for path in &touched {
+            let Some(note) = self.campaign.gm().record(path) else { continue };
+            self.ensure_rules_hold(before, path)?;
+            self.softly(|draft| {
+                if (note.secret || in_the_open.contains(path)) && note.raw("last_updated").is_some() {
+                    // A date that cannot be written is no reason to refuse the change that it dates.
+                    let _ = draft.set_key(&note, "last_updated", draft.occasion.today.clone());
+                }
+                if note.kind.is_thread() { draft.keep_summary_in_step(before, path) } else { Ok(()) }
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Refuses a breach that `before` did not have. An old one is no reason to refuse.
+    pub fn ensure_rules_hold(&self, before: &Campaign, path: &str) -> Result<()> {
+        let breaches = |campaign: &Campaign| {
+            let note = if self.gm { campaign.gm() } else { campaign.narrator() }.record(path);
+            note.map(|note| rules::breaches(note.kind, &note.fields)).unwrap_or_default()
+        };
+        let old = breaches(before);
+        match breaches(&self.campaign)
+            .into_iter()
+            .find(|breach| old.iter().all(|old| old.message != breach.message))
+        {
+            Some(breach) => {
+                Err(Error::new(Code::InvalidValue, breach.message).with_hint(breach.hint).in_file(path))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub fn reason(&self) -> Option<String> {
+        self.calls.get(self.manner.call)?.reason.clone()
+    }
+
+    /// Whether the caller passed `secret`.
+    pub fn in_secret(&self) -> bool {
+        self.manner.in_secret
+    }
+
+    /// Whether the call passed `secret` or has named a secret.
+    pub fn is_secret(&self) -> bool {
+        !self.manner.open && self.calls.get(self.manner.call).is_some_and(|call| call.secret)
+    }
+
+    pub fn mark_secret(&mut self) {
+        if let Some(call) = self.calls.get_mut(self.manner.call) {
+            call.secret = true;
+        }
+    }
+
+    /// The one note that a name in the call means.
+    pub fn find(&mut self, name: &str, kinds: &[Kind]) -> Result<Rc<Record>> {
+        let found = self.view().resolve(name, kinds)?;
+        if found.secret {
+            self.mark_secret();
+        }
+        Ok(found)
+    }
+
+    /// Like [`Self::find`], but words that name no note are no error.
+    pub fn find_if_known(&mut self, name: &str, kinds: &[Kind]) -> Result<Option<Rc<Record>>> {
+        let known = self.view().resolve_if_known(name, kinds)?;
+        known.map(|note| self.find(&note.path, kinds)).transpose()
+    }
+
+    /// Each name's note, once; `party` stands for the active PCs and their companions.
+    pub fn find_all(&mut self, names: &[String], kinds: &[Kind]) -> Result<Vec<Rc<Record>>> {
+        let mut all: Vec<Rc<Record>> = Vec::new();
+        for name in names {
+            let party =
+                if crate::note::words::name_key(name) == "party" { self.view().party() } else { Vec::new() };
+            for note in if party.is_empty() { vec![self.find(name, kinds)?] } else { party } {
+                if !all.contains(&note) {
+                    all.push(note);
+                }
+            }
+        }
+        Ok(all)
+    }
+
+    /// The PC that a call names in `argument`, or else the focal one.
+    pub fn find_pc(&mut self, name: Option<&str>, argument: &str) -> Result<Rc<Record>> {
+        match name {
+            Some(name) => self.find(name, &[Kind::Pc]),
+            None => self.view().require_focal_pc(argument),
+        }
+    }
+
+    /// A note as the edits so far have left it.
+    pub fn fresh(&self, note: &Rc<Record>) -> Rc<Record> {
+        let view = if note.secret { self.campaign.gm() } else { self.view() };
+        view.record(&note.path).unwrap_or_else(|| note.clone())
+    }
+
+    /// The same, with its secrets. Nothing read from it may reach the caller.
+    pub fn whole(&self, note: &Rc<Record>) -> Rc<Record> {
+        self.campaign.gm().record(&note.path).unwrap_or_else(|| note.clone())
+    }
+
+    fn with_manner<T>(&mut self, manner: Manner, edit: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.manner, manner);
+        let done = edit(self);
+        self.manner = outer;
+        done
+    }
+
+    /// Records `edit` as bookkeeping.
+    pub fn softly<T>(&mut self, edit: impl FnOnce(&mut Self) -> T) -> T {
+        self.with_manner(Manner { soft: true, ..self.manner }, edit)
+    }
+
+    /// Makes an edit that the caller did not ask for by name, in a note that they may not see. If a
+    /// hidden note cannot take it, only the GM is told: a refusal would give the note away.
+    pub fn in_passing(&mut self, note: &Record, edit: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        if !note.secret {
+            return edit(self);
+        }
+        self.unseen(|draft| {
+            let untouched = draft.clone();
+            if let Err(error) = edit(draft) {
+                *draft = untouched;
+                draft.warn(
+                    "hidden-note-skipped",
+                    format!("{} was left as it was: {}", note.path, error.message()),
+                );
+            }
+        });
+        Ok(())
+    }
+
+    /// Runs `edit` with leave to touch secrets, and keeps its remarks from the narrator.
+    pub fn unseen<T>(&mut self, edit: impl FnOnce(&mut Self) -> T) -> T {
+        self.with_manner(Manner { unseen: true, ..self.manner }, edit)
+    }
+
+    /// Runs `edit` as if the call had named no secret, unless its caller asked for secrecy.
+    pub fn in_the_open<T>(&mut self, edit: impl FnOnce(&mut Self) -> T) -> T {
+        self.with_manner(Manner { open: !self.manner.in_secret, ..self.manner }, edit)
+    }
+
+    /// From here the call only puts back what was.
+    pub fn start_restoring(&mut self) {
+        self.manner.restoring = true;
+    }
+
+    /// Records `edit`, which reverts `change`, as no less hidden and no more weighty than that was.
+    pub fn restoring<T>(&mut self, change: &Change, hidden: bool, edit: impl FnOnce(&mut Self) -> T) -> T {
+        let first = self.changes.len();
+        let done = self.with_manner(Manner { soft: change.soft, unseen: hidden, ..self.manner }, edit);
+        self.changes[first..].iter_mut().for_each(|reversal| reversal.secret |= hidden);
+        done
+    }
+
+    fn remark(&mut self, code: &str, message: String, offer: Option<(String, Value)>, secret: bool) {
+        let remark =
+            Remark { code: code.to_owned(), message: crate::note::plain::one_line(&message), offer, secret };
+        if let Some(call) =
+            self.calls.get_mut(self.manner.call).filter(|call| !call.remarks.contains(&remark))
+        {
+            call.remarks.push(remark);
+        }
+    }
+
+    pub fn warn(&mut self, code: &str, message: String) {
+        self.remark(code, message, None, self.manner.unseen || self.is_secret());
+    }
+
+    /// Reports something that came of the call, beyond its summary.
+    pub fn tell(&mut self, effect: String) {
+        self.warn("effect", effect);
+    }
+
+    /// Offers a call that may be worth making next, with this event for its cause.
+    pub fn offer(&mut self, why: String, tool: &str, mut args: Value) {
+        args["because"] = self.occasion.event.clone().into();
+        self.remark("follow-up", why, Some((tool.to_owned(), args)), self.manner.unseen || self.is_secret());
+    }
+
+    /// Links the event that wrote a Chronicle line as a cause of this one, if it is recent.
+    pub fn follows_from(&mut self, line: Option<&chronicle::Line>) {
+        let Some(block) = line.and_then(|line| line.block.as_deref()?.split('-').next()) else { return };
+        let ending = block.to_uppercase();
+        let events = ledger::recent_holding(self.campaign.root(), &ending, 256 << 10).unwrap_or_default();
+        self.because.extend(events.into_iter().map(|event| event.id).find(|id| id.ends_with(&ending)));
+    }
+
+    /// The event as it stands.
+    pub fn event(&self) -> Event {
+        let (now, occasion) = (self.campaign.narrator().now(), &self.occasion);
+        Event {
+            v: settings::FORMAT,
+            id: occasion.event.clone(),
+            at: occasion.at.clone(),
+            session: now.session,
+            day: now.day,
+            actor: occasion.actor,
+            parents: occasion.parents.clone(),
+            calls: self.calls.clone(),
+            changes: self.changes.clone(),
+            turn: self.turn.clone(),
+            because: self.because.iter().cloned().collect::<BTreeSet<_>>().into_iter().collect(),
+            reverts: self.reverts.clone(),
+            request_id: occasion.request_id.clone(),
+        }
+    }
+
+    pub fn plan(&self) -> Result<Plan> {
+        let text = |file: Option<Rc<crate::view::File>>| file.map(|file| file.note.text().to_owned());
+        let mut files = Vec::new();
+        for path in self.campaign.edited_paths() {
+            let (before, after) = (text(self.campaign.original(path)?), text(self.campaign.file(path)?));
+            files.extend((before != after).then(|| FileEdit { path: path.clone(), before, after }));
+        }
+        // New files land first and removals last, so that a moved note is never nowhere.
+        files.sort_by_key(|file| (file.before.is_some(), file.after.is_none()));
+        Ok(Plan { event: self.event(), files })
+    }
+}

@@ -1,0 +1,216 @@
+//! Keeps a thread's block in `open-threads.md` in step with its note.
+
+use std::ops::Range;
+
+use super::Draft;
+use crate::error::Result;
+use crate::note::fields::Lookup;
+use crate::note::outline::covers;
+use crate::note::{line_end, line_start, plain};
+use crate::story::summary::{BULLETS, Block, Shelf};
+use crate::view::{Campaign, Record};
+
+impl Draft {
+    /// Patches what differs between the thread in `before` and now. The note wins, so a summary that
+    /// cannot be written is only a warning.
+    pub fn keep_summary_in_step(&mut self, before: &Campaign, thread: &str) -> Result<()> {
+        let Some(summary) = self.campaign.special("open-threads").map(|row| row.path.clone()) else {
+            return Ok(());
+        };
+        let (was, now) = (before.narrator().record(thread), self.campaign.narrator().record(thread));
+        let untouched = self.clone();
+        let patched = match now {
+            Some(now) => Summary { draft: self, path: &summary, thread }.patch(was.as_deref(), &now),
+            None if was.is_some() => Summary { draft: self, path: &summary, thread }.withdraw(),
+            None => Ok(()),
+        };
+        if let Err(error) = patched {
+            *self = untouched;
+            self.warn("summary-not-updated", format!("{summary} was left as it was: {}", error.message()));
+        }
+        Ok(())
+    }
+
+    /// Takes a thread's block out, keeping in its note any words that only the block had.
+    pub fn withdraw_from_summary(&mut self, thread: &str) -> Result<()> {
+        let Some(summary) = self.campaign.special("open-threads").map(|row| row.path.clone()) else {
+            return Ok(());
+        };
+        self.softly(|draft| Summary { draft, path: &summary, thread }.withdraw())
+    }
+}
+
+struct Summary<'a> {
+    draft: &'a mut Draft,
+    path: &'a str,
+    thread: &'a str,
+}
+
+fn mirrored(thread: &Record, key: &str) -> Option<String> {
+    let text =
+        if key == "description" { thread.text(key).or_else(|| thread.opening()) } else { thread.text(key) };
+    text.map(|text| plain::disarmed(&plain::one_line(&text)))
+}
+
+impl Summary<'_> {
+    fn block(&self) -> Option<Block> {
+        let blocks = self.draft.campaign.blocks().iter();
+        blocks
+            .filter(|(_, thread)| thread.as_deref() == Some(self.thread))
+            .map(|(block, _)| block.clone())
+            .next()
+    }
+
+    fn edit(&mut self, span: Range<usize>, with: &str) -> Result<()> {
+        let start = self.draft.open(self.path)?.note.body_start();
+        self.draft.edit_text(self.path, start + span.start..start + span.end, with, None)
+    }
+
+    fn patch(&mut self, was: Option<&Record>, now: &Record) -> Result<()> {
+        let shelf = Shelf::for_thread(now.status, now.priority());
+        let linked = format!(
+            "{}|{}]]",
+            self.draft.link(now).trim_end_matches(']'),
+            now.name.replace(['[', ']', '|'], " ")
+        );
+        let is_new = self.block().is_none();
+        if is_new {
+            // A person who took a thread off the page does not want it back at every tick.
+            if was.is_some_and(|was| Shelf::for_thread(was.status, was.priority()) == shelf) {
+                return Ok(());
+            }
+            self.shelve(shelf, &format!("### {linked}"))?;
+        }
+        let renamed = was.is_some_and(|was| was.name != now.name);
+        if let Some(block) = self.block().filter(|block| block.link.is_none() || renamed) {
+            self.edit(block.name_span, &linked)?;
+        }
+        for (label, key) in BULLETS.into_iter().chain([("Resolved", "resolution")]) {
+            let text = mirrored(now, key);
+            let hidden = text.is_none()
+                && self
+                    .draft
+                    .campaign
+                    .gm()
+                    .record(self.thread)
+                    .is_some_and(|whole| whole.value(key).is_some());
+            if !hidden
+                && (is_new || was.is_none_or(|was| mirrored(was, key) != text))
+                && (was.is_some() || text.is_some())
+            {
+                self.set_bullet(label, text.as_deref())?;
+            }
+        }
+        let moved = was.is_none_or(|was| Shelf::for_thread(was.status, was.priority()) != shelf);
+        if moved { self.reshelve(shelf) } else { Ok(()) }
+    }
+
+    fn set_bullet(&mut self, label: &str, text: Option<&str>) -> Result<()> {
+        let Some(block) = self.block() else { return Ok(()) };
+        let file = self.draft.open(self.path)?;
+        let body = file.note.body();
+        let Some(bullet) = block.bullet(label) else {
+            let end =
+                block.bullets.last().map_or(block.heading.span.end, |last| line_end(body, last.span.end));
+            let Some(text) = text else { return Ok(()) };
+            return self.draft.insert(
+                self.path,
+                block.heading.span.start..end,
+                &format!("- **{label}:** {text}"),
+                None,
+            );
+        };
+        let hidden =
+            self.draft.hidden_in(&file.note).into_iter().filter(|span| bullet.span.contains(&span.start));
+        let secrets: Vec<Range<usize>> =
+            hidden.map(|span| span.start..span.end.min(bullet.span.end)).collect();
+        let gap =
+            |span: &Range<usize>| if body[..span.start].ends_with('\n') { file.note.newline() } else { " " };
+        let kept: String =
+            secrets.iter().map(|span| format!("{}{}", gap(span), &body[span.clone()])).collect();
+        match text {
+            Some(text) if text == bullet.text => Ok(()),
+            None if kept.is_empty() => {
+                let start = body[..line_start(body, bullet.span.start)].trim_end_matches(['\r', '\n']).len();
+                self.edit(start..bullet.span.end, "")
+            }
+            text => self.edit(
+                bullet.span.clone(),
+                &format!(
+                    "{}{}{kept}",
+                    if bullet.span.is_empty() { " " } else { "" },
+                    text.unwrap_or_default()
+                ),
+            ),
+        }
+    }
+
+    fn reshelve(&mut self, shelf: Shelf) -> Result<()> {
+        let Some(block) = self.block() else { return Ok(()) };
+        let file = self.draft.open(self.path)?;
+        let (body, name) = (file.note.body(), block.name_span.clone());
+        if shelf == Shelf::Closed && !block.struck {
+            let session = self.draft.view().now().session;
+            self.edit(name.clone(), &format!("~~{}~~ (Session {session})", &body[name]))?;
+        } else if shelf != Shelf::Closed && block.struck {
+            let tail = &body[name.end + 2..block.heading.span.end];
+            let dated = tail.find(')').filter(|_| tail.starts_with(" (Session ")).map_or(0, |at| at + 1);
+            self.edit(name.start - 2..name.end + 2 + dated, &body[name])?;
+        }
+        match self.block().filter(|block| !block.shelf.is_some_and(|own| own.holds(shelf))) {
+            Some(block) => self.cut(&block).and_then(|text| self.shelve(shelf, &text)),
+            None => Ok(()),
+        }
+    }
+
+    /// Removes a block with the gap before it, and gives its text.
+    fn cut(&mut self, block: &Block) -> Result<String> {
+        let file = self.draft.open(self.path)?;
+        let body = file.note.body();
+        let end = body[..block.heading.end].trim_end_matches(['\r', '\n']).len();
+        self.edit(body[..block.heading.span.start].trim_end_matches(['\r', '\n']).len()..end, "")?;
+        Ok(body[block.heading.span.start..end].replace("\r\n", "\n"))
+    }
+
+    /// Puts a block at the end of its shelf, which is made in its place if it is missing.
+    fn shelve(&mut self, shelf: Shelf, text: &str) -> Result<()> {
+        let file = self.draft.open(self.path)?;
+        let hidden = self.draft.hidden_in(&file.note);
+        let headings = file
+            .note
+            .outline()
+            .headings
+            .iter()
+            .filter(|heading| heading.level == 2 && !covers(&hidden, heading.span.start));
+        let shelves: Vec<_> =
+            headings.filter_map(|heading| Some((Shelf::of_heading(&heading.title)?, heading))).collect();
+        if let Some((_, heading)) =
+            shelves.iter().filter(|(own, _)| own.holds(shelf)).min_by_key(|(own, _)| *own)
+        {
+            return self.draft.insert(self.path, heading.span.start..heading.end, text, None);
+        }
+        let end = shelves
+            .iter()
+            .find(|(own, _)| *own > shelf)
+            .map_or(file.note.body().len(), |(_, next)| next.span.start);
+        self.draft.insert(self.path, 0..end, &format!("## {}\n\n{text}", shelf.title()), None)
+    }
+
+    fn withdraw(&mut self) -> Result<()> {
+        let (Some(block), Some(thread)) = (self.block(), self.draft.campaign.gm().record(self.thread)) else {
+            return Ok(());
+        };
+        let text = self.cut(&block)?;
+        let in_note = |line: &str| {
+            BULLETS.iter().any(|(label, key)| {
+                mirrored(&thread, key).is_some_and(|text| line == format!("- **{label}:** {text}"))
+            })
+        };
+        let rest = text.lines().skip(1).filter(|line| !in_note(line)).collect::<Vec<_>>().join("\n");
+        if rest.trim().is_empty() {
+            Ok(())
+        } else {
+            self.draft.append(self.thread, "From Open Threads", rest.trim())
+        }
+    }
+}

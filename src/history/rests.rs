@@ -1,0 +1,59 @@
+//! Whether one change stands on another, so that the first cannot go or wait without the second.
+
+use crate::change::{Change, Event, Op};
+use crate::story::identity;
+
+/// Whether a change writes a reference to the note at `path`.
+pub fn names(change: &Change, path: &str) -> bool {
+    let written = match &change.op {
+        Op::Field(edit) => serde_json::to_string(&(&edit.after, edit.path.identities().collect::<Vec<_>>()))
+            .unwrap_or_default(),
+        Op::Text(edit) => edit.after.clone(),
+        Op::File { after, .. } => after.clone().unwrap_or_default(),
+        Op::Move { .. } => return false,
+    };
+    let id = identity::id(path);
+    written.match_indices(id).any(|(at, _)| {
+        let (before, after) = (&written[..at], &written[at + id.len()..]);
+        let is_link = (before.ends_with("[[") || before.ends_with('/')) && after.starts_with([']', '|', '#']);
+        let is_bare = matches!(change.op, Op::Field(_))
+            && before.ends_with('"')
+            && after.starts_with('"')
+            && !after.starts_with("\":");
+        is_link || is_bare
+    })
+}
+
+pub fn rests_on(later: &Change, earlier: &Change) -> bool {
+    let same_note = later.note == earlier.note;
+    match (&later.op, &earlier.op) {
+        // A file made in passing, such as the timeline, simply stays.
+        (_, Op::File { before: None, .. }) if earlier.soft => false,
+        (_, Op::File { before: None, .. }) => same_note || names(later, &earlier.note),
+        (_, Op::Move { to }) => later.note == *to || same_note || names(later, to),
+        (Op::Move { .. } | Op::File { .. }, _) => same_note,
+        (Op::Field(now), Op::Field(then)) => {
+            let overlaps = now.path.overlaps(&then.path.leading_to(then.after.as_ref()));
+            same_note && overlaps && !(later.soft || earlier.soft || (now.delta && then.delta))
+        }
+        _ => false,
+    }
+}
+
+/// The events after `targets` that rest on any of them, directly or through one another.
+pub fn dependants<'a>(standing: impl Iterator<Item = &'a Event>, targets: &[&'a Event]) -> Vec<&'a Event> {
+    let mut fallen: Vec<&Event> = targets.to_vec();
+    for event in standing.filter(|event| targets.iter().all(|target| target.id != event.id)) {
+        let rests = |earlier: &&Event| {
+            let by_change = || {
+                event.own_changes().any(|later| earlier.own_changes().any(|change| rests_on(later, change)))
+            };
+            earlier.id < event.id
+                && (event.because.contains(&earlier.id) || event.reverts.contains(&earlier.id) || by_change())
+        };
+        if fallen.iter().any(rests) {
+            fallen.push(event);
+        }
+    }
+    fallen.split_off(targets.len())
+}

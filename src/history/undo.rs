@@ -1,0 +1,137 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::shown::ShownEvent;
+use super::take_back::take_back;
+use super::{History, rests};
+use crate::change::event::short_id;
+use crate::change::{Actor, Event};
+use crate::draft::Draft;
+use crate::error::{Code, Error, Result};
+use crate::store::place::PROPOSALS;
+use crate::tool::{Spec, WriteTool};
+
+/// Take an event back; each bare call goes one further
+///
+/// Words written since are kept. A value changed since, or a later event that rests on this one,
+/// refuses the whole undo and is named. With `turn`, it takes back all that the turn did and proposed.
+#[derive(Deserialize, JsonSchema)]
+pub struct Undo {
+    /// An id from `log`, or a Chronicle line's block id; the last event if left out
+    event: Option<String>,
+    /// Also take back the later events that rest on it
+    #[serde(default)]
+    cascade: bool,
+}
+
+impl WriteTool for Undo {
+    const SPEC: Spec = Spec::new("undo", &["event"], "");
+
+    fn plan(&self, draft: &mut Draft) -> Result<String> {
+        let history = History::load(draft.campaign().root())?;
+        let nothing = |message: String| {
+            Error::new(Code::NothingToUndo, message)
+                .with_hint("`log` shows what stands; hand edits are git's to take back")
+        };
+        match (&self.event, draft.turn.take()) {
+            (Some(_), Some(_)) => Err(Error::new(Code::Usage, "`event` and `turn` exclude one another")
+                .with_hint("pass one of them")),
+            (None, Some(turn)) => match history.of_turn(&turn).as_slice() {
+                [] => Err(Error::new(Code::UnknownEvent, format!("nothing of the turn `{turn}` stands"))
+                    .in_argument("turn")
+                    .with_hint("`log --json` gives each event's turn")),
+                events => undo(draft, &history, events, Reach { cascade: self.cascade, whole_turn: true }),
+            },
+            (id, None) => {
+                let event = match id {
+                    Some(id) => history.find(id)?,
+                    None => history
+                        .standing()
+                        .next_back()
+                        .ok_or_else(|| nothing("there is nothing to undo".to_owned()))?,
+                };
+                if !history.stands(event) {
+                    return Err(nothing(format!("event {} has been undone already", short_id(&event.id))));
+                }
+                undo(draft, &history, &[event], Reach { cascade: self.cascade, whole_turn: false })
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Reach {
+    pub cascade: bool,
+    /// The versions of a turn that these events replaced stay undone.
+    pub whole_turn: bool,
+}
+
+impl History {
+    pub fn of_turn(&self, turn: &str) -> Vec<&Event> {
+        self.standing().filter(|event| event.turn.as_deref() == Some(turn)).collect()
+    }
+}
+
+/// Whether an event did anything but make, settle or withdraw proposals.
+pub fn changes_canon(event: &Event) -> bool {
+    event.own_changes().any(|change| !change.note.starts_with(PROPOSALS))
+}
+
+pub fn undo(draft: &mut Draft, history: &History, targets: &[&Event], reach: Reach) -> Result<String> {
+    let dependants = rests::dependants(history.standing(), targets);
+    let seen =
+        |draft: &Draft, event: &Event| ShownEvent::of(&draft.view(), event).map(|shown| shown.summary());
+    let any_hidden = dependants.iter().any(|event| seen(draft, event).is_none());
+    if !dependants.is_empty() && (!reach.cascade || any_hidden) {
+        let named = dependants
+            .iter()
+            .filter_map(|event| Some(format!("{} ({})", short_id(&event.id), seen(draft, event)?)));
+        let named: Vec<String> =
+            named.chain(any_hidden.then(|| "one that only the GM can see".to_owned())).collect();
+        return Err(Error::new(Code::UndoConflict, format!("later events rest on it: {}", named.join("; ")))
+            .with_candidates(
+                dependants
+                    .iter()
+                    .filter(|event| seen(draft, event).is_some())
+                    .map(|event| event.id.clone())
+                    .collect(),
+            )
+            .with_hint(format!(
+                "`undo` with `--cascade{}` takes them back together",
+                if any_hidden { " --gm" } else { "" }
+            )));
+    }
+    let mut events = [targets, &dependants].concat();
+    events.sort_by(|a, b| b.id.cmp(&a.id));
+    let is_persons =
+        |event: &&&Event| event.actor == Actor::Person && (!reach.whole_turn || changes_canon(event));
+    if draft.occasion.actor == Actor::Agent && events.iter().any(|event| is_persons(&event)) {
+        return Err(Error::new(Code::Forbidden, "an agent cannot undo what a person did")
+            .with_hint("ask the GM to undo it"));
+    }
+    let mut said: Vec<String> = Vec::new();
+    for event in &events {
+        let public = ShownEvent::of(&draft.campaign().narrator(), event).map(|shown| shown.summary());
+        if let Some(whole) = ShownEvent::of(&draft.campaign().gm(), event)
+            .map(|shown| shown.summary())
+            .filter(|whole| public.as_ref() != Some(whole))
+        {
+            draft.unseen(|draft| draft.tell(format!("In full: {whole}")));
+        }
+        said.extend(public);
+        let in_turn = reach.whole_turn && targets.iter().any(|target| target.id == event.id);
+        let changes: Vec<_> =
+            if in_turn { event.own_changes().collect() } else { event.changes.iter().collect() };
+        take_back(draft, event, &changes)?;
+        draft.reverts.push(event.id.clone());
+        draft.reverts.extend(event.reverts.iter().filter(|_| in_turn).cloned());
+    }
+    if said.is_empty() {
+        draft.mark_secret();
+        return Ok("Undid a hidden change".to_owned());
+    }
+    let said = said.join("; ");
+    Ok(said
+        .strip_prefix("Undid: ")
+        .map_or_else(|| format!("Undid: {said}"), |undone| format!("Redid: {undone}")))
+}

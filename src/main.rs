@@ -1,0 +1,5 @@
+//! The `palimpsest` command.
+
+fn main() -> std::process::ExitCode {
+    palimpsest::cli::main()
+}

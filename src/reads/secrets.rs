@@ -1,0 +1,153 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::error::{Code, Error, Result};
+use crate::index::Row;
+use crate::note::outline::covers;
+use crate::note::secret::{self, Rule};
+use crate::note::{link, plain};
+use crate::story::Kind;
+use crate::story::identity::Hidden;
+use crate::tool::{Answer, ReadTool, Spec};
+use crate::view::View;
+
+/// Show what is hidden and by which rule, and the near misses that are not (needs --gm)
+#[derive(Deserialize, JsonSchema)]
+pub struct Secrets {
+    /// Only this note
+    name: Option<String>,
+}
+
+#[derive(serde::Serialize)]
+struct Place {
+    path: String,
+    line: usize,
+    rule: &'static str,
+    text: String,
+}
+
+#[derive(Default)]
+struct Survey {
+    secrets: Vec<Place>,
+    near_misses: Vec<Place>,
+}
+
+impl ReadTool for Secrets {
+    const SPEC: Spec = Spec::new("secrets", &["name"], "--gm");
+
+    fn read(&self, view: &View<'_>) -> Result<Answer> {
+        if !view.is_gm() {
+            return Err(Error::new(Code::Forbidden, "`secrets` is for the GM").with_hint("pass `--gm`"));
+        }
+        let only = self.name.as_deref().map(|name| view.resolve(name, Kind::ANY)).transpose()?;
+        let mut survey = Survey::default();
+        view.rows()
+            .filter(|row| only.as_ref().is_none_or(|note| note.path == row.path))
+            .for_each(|row| survey.add(view, row));
+        let line = |place: &Place| format!("  {}:{}  {}  {}", place.path, place.line, place.rule, place.text);
+        let mut lines =
+            vec![if survey.secrets.is_empty() { "Nothing is hidden." } else { "HIDDEN" }.to_owned()];
+        lines.extend(survey.secrets.iter().map(line));
+        if !survey.near_misses.is_empty() {
+            lines.push("\nNOT HIDDEN".to_owned());
+            lines.extend(survey.near_misses.iter().map(line));
+            lines.push("The narrator reads these. In palimpsest.md, `secret_headings`, `secret_properties` and `secret_folders` hide more, and `public_headings` says that one is fine.".to_owned());
+        }
+        Ok(Answer::new(
+            json!({"secrets": survey.secrets, "near_misses": survey.near_misses}),
+            lines.join("\n"),
+        ))
+    }
+}
+
+impl Survey {
+    fn add(&mut self, view: &View<'_>, row: &Row) {
+        let (campaign, rules) = (view.campaign(), &view.settings().secrets);
+        let Some(file) = campaign.source(row) else { return };
+        let (note, identity) = (&file.note, campaign.identity(row, &file.note));
+        let place = |line: usize, rule: &'static str, text: &str| Place {
+            path: row.path.clone(),
+            line,
+            rule,
+            text: plain::shortened(&plain::one_line(text), 80),
+        };
+        let in_body = |at: usize, rule: &'static str, text: &str| {
+            place(note.line_at(note.body_start() + at), rule, text)
+        };
+        if let Some(hidden) = identity.hidden {
+            return self.secrets.push(match hidden {
+                Hidden::Folder => place(1, "secret-folder", &identity.name),
+                Hidden::Symlink => place(1, "symlink-to-secret", &identity.name),
+                Hidden::Property(key) => {
+                    place(note.line_of(key), "secret-note", &format!("{} (by `{key}`)", identity.name))
+                }
+            });
+        }
+        if let Some(folder) = crate::story::settings::ancestors(&row.path).find(|folder| {
+            rules.is_near_miss(crate::story::settings::last_part(folder))
+                || rules.is_secret_heading(crate::story::settings::last_part(folder))
+        }) {
+            self.near_misses.push(place(1, "folder", folder));
+        }
+        for (key, value) in note.fields() {
+            let shown = campaign.screen_property(&row.path, key, value);
+            match (rules.is_secret_property(key), shown.as_ref() == Some(value)) {
+                (true, _) => self.secrets.push(place(note.line_of(key), "secret-property", key)),
+                (false, false) => self.secrets.push(place(note.line_of(key), "holds-or-names-a-secret", key)),
+                _ if rules.is_near_miss(key) && row.kind != Kind::Fact => {
+                    self.near_misses.push(place(note.line_of(key), "property", key))
+                }
+                _ => {}
+            }
+        }
+        let body = note.body();
+        for part in &identity.secrets {
+            let rule = match part.rule {
+                Rule::Section => "secret-heading",
+                Rule::Callout => "secret-callout",
+                Rule::Label => "secret-label",
+                Rule::Comment => "comment",
+                Rule::InlineProperty => "secret-property",
+            };
+            self.secrets.push(in_body(
+                part.span.start,
+                rule,
+                &body[if part.rule == Rule::Section { part.marker.clone() } else { part.span.clone() }],
+            ));
+        }
+        let hidden: Vec<_> = identity.secrets.iter().map(|part| part.span.clone()).collect();
+        let is_open = |at: usize| !covers(&hidden, at) && !note.outline().in_code(at);
+        for link in link::find(body).iter().filter(|link| is_open(link.span.start)) {
+            let spelt = &body[link.span.clone()];
+            match (campaign.screen_prose(&row.path, spelt) != spelt, link.embed) {
+                (true, true) => self.secrets.push(in_body(link.span.start, "embed-of-a-secret", spelt)),
+                (true, false) => {
+                    self.near_misses.push(in_body(link.span.start, "words-of-a-link-to-a-secret", spelt))
+                }
+                _ => {}
+            }
+        }
+        let headings = note
+            .outline()
+            .headings
+            .iter()
+            .filter(|heading| is_open(heading.span.start) && rules.is_near_miss(&heading.title));
+        self.near_misses
+            .extend(headings.map(|heading| in_body(heading.span.start, "heading", &heading.title)));
+        for (at, line) in crate::note::lines(note.outline().uncommented(body)).filter(|(at, _)| is_open(*at))
+        {
+            let callout = secret::callout(line).map(|(kind, title)| ("callout", format!("{kind} {title}")));
+            let labels = secret::labels(line)
+                .filter(|(_, span)| is_open(at + span.start))
+                .map(|(words, _)| ("label", words.to_owned()));
+            self.near_misses.extend(
+                callout
+                    .into_iter()
+                    .chain(labels)
+                    .filter(|(_, words)| rules.is_near_miss(words))
+                    .map(|(rule, words)| in_body(at, rule, &words)),
+            );
+        }
+    }
+}

@@ -1,0 +1,109 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::draft::Draft;
+use crate::tool::{Spec, WriteTool};
+use rust_decimal::Decimal;
+use serde_json::Number;
+
+use super::shared::holdings;
+use crate::error::{Code, Error, Result};
+use crate::note::fields;
+use crate::note::words::name_key;
+use crate::story::Kind;
+use crate::story::belongings::Resource;
+use crate::view::Record;
+
+/// Spend or gain gold, hit points, spell slots or another amount
+///
+/// Spending more than is held is refused. Hit points, and gains past a maximum, clamp.
+#[derive(Deserialize, JsonSchema)]
+pub struct AdjustResource {
+    /// A PC, NPC or faction, or party for each member
+    who: String,
+    /// gold, hp, spell_slots.1st, or a key of resources
+    resource: String,
+    /// Negative spends
+    delta: Number,
+}
+
+impl WriteTool for AdjustResource {
+    const SPEC: Spec = Spec::new(
+        "adjust_resource",
+        &["who", "resource", "delta"],
+        r#"jake gold -5 --reason "A week's rent""#,
+    )
+    .needing_reason();
+
+    fn plan(&self, draft: &mut Draft) -> Result<String> {
+        let delta = fields::amount(&self.delta.clone().into()).ok_or_else(|| {
+            Error::new(Code::InvalidValue, format!("`{}` is too large an amount", self.delta))
+                .in_argument("delta")
+                .with_hint("use at most 15 digits")
+        })?;
+        let mut holders = draft.find_all(std::slice::from_ref(&self.who), Kind::ACTORS)?;
+        // A companion who keeps no such amount is passed over, not given one.
+        if holders.len() > 1 {
+            holders.retain(|who| {
+                who.kind == Kind::Pc || Resource::all(&who.fields).iter().any(|own| self.means(own))
+            });
+        }
+        let mut said = Vec::new();
+        for who in &holders {
+            let resource = self.find(draft, who, delta)?;
+            said.push(holdings::adjust(draft, who, &resource, delta)?);
+        }
+        Ok(said.join("; "))
+    }
+}
+
+impl AdjustResource {
+    fn means(&self, resource: &Resource) -> bool {
+        let path = resource.keys.join(".");
+        [&resource.name, &path, path.trim_end_matches(".current")]
+            .iter()
+            .any(|name| name_key(name) == name_key(&self.resource))
+    }
+
+    fn find(&self, draft: &mut Draft, who: &Record, delta: Decimal) -> Result<Resource> {
+        let wanted = name_key(&self.resource);
+        let key = match wanted.split(' ').next().unwrap_or_default() {
+            "gold" if wanted == "gold" => return holdings::gold(draft, who),
+            "hp" => "hp_current",
+            "spell" => "spell_slots",
+            _ => "resources",
+        };
+        draft.ensure_readable(who, &[key])?;
+        let mut all = Resource::all(&who.fields);
+        if let Some(at) = all.iter().position(|own| self.means(own)) {
+            return Ok(all.swap_remove(at));
+        }
+        let names: Vec<String> = all.into_iter().map(|own| own.name).collect();
+        let name = self.resource.trim().trim_start_matches("resources.");
+        let is_typo = names.iter().any(|own| strsim::osa_distance(&name_key(own), &wanted) <= 1);
+        let is_taken = crate::change::FieldPath::of("resources").then(name).get(&who.fields).is_some();
+        if key == "resources"
+            && delta > Decimal::ZERO
+            && !is_typo
+            && !is_taken
+            && !wanted.is_empty()
+            && name.len() < 100
+        {
+            draft.warn("new-resource", format!("{} had no `{name}` before", who.name));
+            return Ok(Resource {
+                name: name.to_owned(),
+                keys: vec![key.to_owned(), name.to_owned()],
+                current: Decimal::ZERO,
+                max: None,
+            });
+        }
+        Err(Error::new(Code::NotEnough, format!("{} has no amount named `{}`", who.name, self.resource))
+            .in_file(&who.path)
+            .with_hint(if names.is_empty() {
+                "set one with `update-entity --set`".to_owned()
+            } else {
+                format!("they have: {}", names.join(", "))
+            })
+            .with_candidates(names))
+    }
+}

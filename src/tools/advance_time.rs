@@ -1,0 +1,138 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::draft::Draft;
+use crate::tool::{Spec, WriteTool};
+use std::rc::Rc;
+
+use crate::error::{Code, Error, Result};
+use crate::note::fields::Lookup;
+use crate::note::plain::counted;
+use crate::story::thread::Deadline;
+use crate::story::time::{LAST_DAY, LONGEST_STEP, MINUTES_A_DAY, TimeOfDay};
+use crate::story::{Kind, Now, clock};
+use crate::view::Record;
+
+/// Let story time pass; paced clocks tick and deadlines fall due
+///
+/// With no argument, one day passes. `to` alone means the next such time.
+#[derive(Deserialize, JsonSchema)]
+pub struct AdvanceTime {
+    days: Option<i64>,
+    hours: Option<i64>,
+    minutes: Option<i64>,
+    /// dawn, morning, midday, afternoon, evening, night, or 14:30
+    to: Option<String>,
+}
+
+impl WriteTool for AdvanceTime {
+    const SPEC: Spec = Spec::new("advance_time", &["days"], "2 --to evening");
+
+    fn plan(&self, draft: &mut Draft) -> Result<String> {
+        let before = draft.now()?;
+        let after = self.target(before)?;
+        if after.minutes() == before.minutes() {
+            return Ok(format!("It is still {}", draft.view().when()));
+        }
+        draft.set_time("current_day", after.day.into(), true)?;
+        draft.set_time("current_time", after.time.watch().into(), false)?;
+        if let TimeOfDay::Minute(_) = after.time {
+            draft.set_time("hour", after.time.to_string().into(), false)?;
+        }
+        let when = draft.view().when();
+        let passed = if after.day > before.day {
+            format!("{} passed", counted(after.day - before.day, "day"))
+        } else {
+            "Time passed".to_owned()
+        };
+        draft.note_downtime(&format!("{passed} → {when}"))?;
+        for note in
+            draft.campaign().gm().records(|row| Kind::CLOCKED.contains(&row.kind) && !row.status.is_closed())
+        {
+            draft.in_passing(&note, |draft| {
+                tick(draft, &note, before.day, after.day)
+                    .and_then(|()| note_deadline(draft, &note, before, after))
+            })?;
+        }
+        Ok(format!("Day {}, {} → {when}", before.day, before.time_words()))
+    }
+}
+
+impl AdvanceTime {
+    fn target(&self, now: Now) -> Result<Now> {
+        let backwards = |argument: &str| {
+            Error::new(Code::NotAllowed, "time does not run backwards")
+                .in_argument(argument)
+                .with_hint("`undo` takes time back; `record-event --day` writes in the past")
+        };
+        let amounts =
+            [("days", self.days, MINUTES_A_DAY), ("hours", self.hours, 60), ("minutes", self.minutes, 1)];
+        if let Some((argument, ..)) =
+            amounts.iter().find(|(_, amount, _)| amount.is_some_and(|amount| amount < 0))
+        {
+            return Err(backwards(argument));
+        }
+        let given = amounts
+            .iter()
+            .filter_map(|(_, amount, unit)| Some((*amount)?.saturating_mul(*unit)))
+            .reduce(i64::saturating_add);
+        let step = given.unwrap_or(if self.to.is_some() { 0 } else { MINUTES_A_DAY });
+        if step > LONGEST_STEP * MINUTES_A_DAY || now.day + step / MINUTES_A_DAY >= LAST_DAY {
+            return Err(Error::new(Code::TooLarge, "one step of time is limited to 36,500 days")
+                .in_argument("days")
+                .with_hint("take several steps"));
+        }
+        let mut minutes = now.minutes() + step;
+        let to = self.to.as_deref().map(TimeOfDay::require).transpose()?;
+        if let Some(to) = to.filter(|to| step > 0 || *to != TimeOfDay::Watch(now.time.watch())) {
+            let wanted = minutes - minutes % MINUTES_A_DAY + to.minute();
+            minutes = match (wanted < minutes, self.days) {
+                (true, None) => wanted + MINUTES_A_DAY,
+                (true, Some(0)) => return Err(backwards("to")),
+                _ => wanted,
+            };
+        }
+        let exact = [Some(now.time), to].iter().any(|time| matches!(time, Some(TimeOfDay::Minute(_))))
+            || self.hours.or(self.minutes).is_some();
+        let time = TimeOfDay::Minute(minutes % MINUTES_A_DAY);
+        Ok(Now {
+            day: minutes / MINUTES_A_DAY,
+            time: if exact { time } else { TimeOfDay::Watch(time.watch()) },
+            ..now
+        })
+    }
+}
+
+/// The count of days runs on while a clock is full or dormant, so that one long step equals many short ones.
+fn tick(draft: &mut Draft, note: &Rc<Record>, from: i64, to: i64) -> Result<()> {
+    let (Some(days), Some(before), true) = (draft.campaign().gm().pace(note), note.clock(), to > from) else {
+        return Ok(());
+    };
+    let narrator = draft.campaign().narrator();
+    let pace_is_hidden = narrator.record(&note.path).is_some_and(|seen| narrator.pace(&seen).is_none());
+    let key = if pace_is_hidden { "gm_next_tick_day" } else { "next_tick_day" };
+    let first = note.int(key).unwrap_or(from.saturating_add(days));
+    let (due, next) = clock::ticks(first, days, to);
+    let after = if note.status.is_live() { before.advanced(due) } else { before };
+    if after != before {
+        let last_tick = first.saturating_add((after.filled() - before.filled() - 1).saturating_mul(days));
+        let moved = draft.move_clock(note, before, after, last_tick.max(from), Some("Time passed"))?;
+        draft.tell(moved);
+    }
+    let (path, moves) = (crate::change::FieldPath::of(key), note.int(key).is_some());
+    draft.softly(|draft| draft.unseen(|draft| draft.put(&note.path, &path, Some(next.into()), moves)))
+}
+
+fn note_deadline(draft: &mut Draft, note: &Rc<Record>, before: Now, after: Now) -> Result<()> {
+    let seen = draft.voice().record(&note.path).filter(|seen| seen.kind.is_thread());
+    match seen
+        .and_then(|seen| Deadline::read(&seen.fields))
+        .filter(|deadline| deadline.is_missed(after) && !deadline.is_missed(before))
+    {
+        Some(deadline) => {
+            draft.announce_due(note);
+            draft.chronicle_on(note, deadline.day, "deadline missed", None)
+        }
+        None => Ok(()),
+    }
+}

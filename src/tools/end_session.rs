@@ -1,0 +1,61 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::start_session::session_note;
+use crate::change::Actor;
+use crate::draft::Draft;
+use crate::error::{Code, Error, Result};
+use crate::note::plain;
+use crate::store::git;
+use crate::tool::{Spec, WriteTool};
+
+/// End the session; downtime runs until the next one starts
+#[derive(Deserialize, JsonSchema)]
+pub struct EndSession {
+    /// What happened, for the session's note
+    summary: Option<String>,
+    /// Also commit the campaign's files in git, and tag the commit (not for agents)
+    #[serde(default)]
+    commit: bool,
+}
+
+impl WriteTool for EndSession {
+    const SPEC: Spec =
+        Spec::new("end_session", &[], r#"--summary "Jake found the crates, and lost his hat""#);
+
+    fn plan(&self, draft: &mut Draft) -> Result<String> {
+        let now = draft.now()?;
+        let summary = self.summary.as_deref().filter(|summary| !summary.trim().is_empty());
+        if self.commit {
+            if draft.occasion.actor == Actor::Agent {
+                return Err(Error::new(Code::Forbidden, "an agent cannot commit to git")
+                    .in_argument("commit")
+                    .with_hint("leave `commit` out"));
+            }
+            let tag = git::free_session_tag(draft.campaign().root(), now.session)?;
+            let gist = summary.map(|summary| {
+                format!(
+                    ": {}",
+                    plain::shortened(&plain::one_line(&crate::story::identity::uncommented(summary)), 60)
+                )
+            });
+            draft.git_commit = Some((tag, format!("Session {}{}", now.session, gist.unwrap_or_default())));
+        }
+        // With `commit`, a second call only makes the commit: git may have refused the first.
+        if let Some(ended) = draft.view().ended_session() {
+            let error = Error::new(Code::NotAllowed, format!("session {} has ended already", now.session))
+                .in_file(&ended.path);
+            return if self.commit && summary.is_none() {
+                Ok(error.message().to_owned())
+            } else {
+                Err(error.with_hint("use `start-session` to begin the next"))
+            };
+        }
+        let note = session_note(draft, now.session)?;
+        draft.set_key(&note, "end_day", now.day)?;
+        if let Some(summary) = summary {
+            draft.append(&note.path, "Summary", &draft.contained(summary, 2))?;
+        }
+        Ok(format!("Session {} ends on {}", now.session, draft.view().when()))
+    }
+}

@@ -1,0 +1,87 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::shared::knowing::{self, Learning};
+use super::shared::{ensure_living, names};
+use crate::change::FieldPath;
+use crate::draft::Draft;
+use crate::error::{Code, Error, Result};
+use crate::story::Kind;
+use crate::story::fact::{Source, Stance};
+use crate::tool::{Spec, WriteTool};
+
+/// Have someone come to hold a fact, change their stance on it, or forget it
+#[derive(Deserialize, JsonSchema)]
+pub struct Learn {
+    /// A person, a faction, or party
+    who: String,
+    fact: String,
+    /// believes if they were told, else knows
+    stance: Option<Stance>,
+    source: Option<Source>,
+    /// Who tells them
+    by: Option<String>,
+    /// They no longer hold it
+    #[serde(default)]
+    forget: bool,
+}
+
+impl WriteTool for Learn {
+    const SPEC: Spec = Spec::new("learn", &["who", "fact"], "jake marlena-pawned-her-licence --by elara");
+
+    fn plan(&self, draft: &mut Draft) -> Result<String> {
+        let people = draft.find_all(std::slice::from_ref(&self.who), Kind::ACTORS)?;
+        let fact = draft.find(&self.fact, &[Kind::Fact])?;
+        let by = self.by.as_deref().map(|name| draft.find(name, Kind::ACTORS)).transpose()?;
+        let statement = crate::note::plain::shortened(&fact.statement(), 200);
+        if self.forget {
+            for who in &people {
+                let view = draft.view();
+                if let Some(entry) = view.entry_about(&fact, "holders", who) {
+                    draft.remove(&fact, &FieldPath::of("holders"), entry)?;
+                    draft.chronicle(&fact, &format!("{} forgets it", draft.link(who)))?;
+                } else if let Some(origin) = view.holding(&fact, who).and_then(|holding| holding.through) {
+                    return Err(Error::new(
+                        Code::NotAllowed,
+                        format!("{} holds it through {origin}", who.name),
+                    )
+                    .in_file(&fact.path)
+                    .with_hint("pass `--stance disbelieves` instead"));
+                }
+            }
+            return Ok(format!("{} forgets: {statement}", names(&people)));
+        }
+        if let Some(teller) = &by {
+            let view = draft.voice();
+            if view.record(&fact.path).is_some_and(|fact| view.holding(&fact, teller).is_none()) {
+                draft.warn(
+                    "teller-did-not-know",
+                    format!("{} is not on record as holding it; `learn` can add them", teller.name),
+                );
+            }
+            let link = draft.link(teller);
+            draft.follows_from(
+                fact.chronicle()
+                    .iter()
+                    .rfind(|line| line.what().starts_with(&link) || line.what() == "recorded"),
+            );
+        }
+        let told = by.is_some() || self.source == Some(Source::Told);
+        let stance = self.stance.unwrap_or(if told { Stance::Believes } else { Stance::Knows });
+        for who in people.iter().filter(|who| by.as_ref() != Some(who)) {
+            ensure_living(who, "learn anything")?;
+            // Hearing again what one knows is no step down to belief.
+            let knows =
+                draft.view().holding(&fact, who).is_some_and(|holding| holding.stance == Stance::Knows);
+            if self.stance.is_some() || !knows {
+                knowing::learn(
+                    draft,
+                    &fact,
+                    who,
+                    &Learning { stance, source: self.source, by: by.as_ref() },
+                )?;
+            }
+        }
+        Ok(format!("{} {stance}: {statement}", names(&people)))
+    }
+}

@@ -1,0 +1,34 @@
+//! The write tools, one to a file. What several of them share is in [`shared`].
+
+pub mod add_mark;
+pub mod add_thread;
+pub mod adjust_resource;
+pub mod advance_clock;
+pub mod advance_front;
+pub mod advance_time;
+pub mod create_entity;
+pub mod create_front;
+pub mod end_session;
+pub mod learn;
+pub mod link_entities;
+pub mod link_thread_to_front;
+pub mod merge_entity;
+pub mod move_item;
+pub mod promote_companion;
+pub mod record_event;
+pub mod record_fact;
+pub mod rename_entity;
+pub mod resolve_thread;
+pub mod retire_pc;
+pub mod reveal;
+pub mod set_clock;
+pub mod set_scene;
+pub mod shared;
+pub mod spend_time_with;
+pub mod start_project;
+pub mod start_session;
+pub mod update_entity;
+pub mod update_pc;
+pub mod update_relationship;
+pub mod update_thread;
+pub mod work_on_project;

@@ -1,0 +1,224 @@
+//! Amounts and things changing hands. An item note's `owner` and its holder's inventory change together.
+
+use std::rc::Rc;
+
+use rust_decimal::Decimal;
+use serde_json::{Value, json};
+
+use crate::change::FieldPath;
+use crate::draft::Draft;
+use crate::error::{Code, Error, Result};
+use crate::note::fields::{self, Lookup};
+use crate::note::words::name_key;
+use crate::story::belongings::{Belonging, Resource, Slot};
+use crate::story::{Kind, Vocabulary};
+use crate::view::{Record, View};
+
+/// Moves an amount by `delta`, and says how it went. Hit points clamp; overspending is refused.
+pub fn adjust(draft: &mut Draft, who: &Record, resource: &Resource, delta: Decimal) -> Result<String> {
+    let inexact = || {
+        Error::new(Code::InvalidValue, format!("`{delta}` cannot be added to {} exactly", resource.current))
+            .with_hint("use at most 15 digits")
+    };
+    let wanted = resource.current.checked_add(delta).ok_or_else(inexact)?;
+    if wanted < Decimal::ZERO && delta < Decimal::ZERO && resource.name != "hp" {
+        return Err(Error::new(
+            Code::NotEnough,
+            format!("{} has {} {}, and cannot spend {}", who.name, resource.current, resource.name, -delta),
+        )
+        .in_file(&who.path)
+        .with_hint("spend less, or record the debt with `add-thread --owed-by`"));
+    }
+    let after = Resource {
+        current: wanted.min(resource.max.unwrap_or(wanted)).max(Decimal::ZERO),
+        ..resource.clone()
+    };
+    let path = FieldPath::of_keys(&resource.keys);
+    if after.current != resource.current {
+        // An amount that stood at its maximum unwritten gets written first, so that the delta is true.
+        if path.get(&who.fields).is_none() && !resource.current.is_zero() {
+            draft.softly(|draft| draft.put(&who.path, &path, fields::number(resource.current), false))?;
+        }
+        draft.put(&who.path, &path, Some(fields::number(after.current).ok_or_else(inexact)?), true)?;
+    }
+    Ok(format!("{}: {} {} → {}", who.name, resource.name, resource.current.normalize(), after.amount_words()))
+}
+
+/// Someone's gold, which is 0 if they keep none.
+pub fn gold(draft: &Draft, who: &Record) -> Result<Resource> {
+    draft.ensure_readable(who, &["gold"])?;
+    Ok(Resource {
+        name: "gold".to_owned(),
+        keys: vec!["gold".to_owned()],
+        current: who.amount("gold").unwrap_or_default(),
+        max: None,
+    })
+}
+
+/// What is being moved: an item note, or plain words.
+pub struct Thing {
+    pub note: Option<Rc<Record>>,
+    pub words: String,
+}
+
+impl Thing {
+    pub fn of_note(note: &Rc<Record>) -> Self {
+        Self { note: Some(note.clone()), words: note.name.clone() }
+    }
+
+    /// The entries of an inventory that are this thing.
+    pub fn held_by(&self, view: &View<'_>, holder: &Record) -> Vec<Belonging> {
+        let wanted = name_key(&self.words);
+        let same_words = |held: &Belonging| {
+            let own = name_key(&held.words());
+            let is_plural = |long: &str, short: &str| {
+                long.strip_prefix(short).is_some_and(|end| end == "s" || end == "es")
+            };
+            own == wanted || is_plural(&own, &wanted) || is_plural(&wanted, &own)
+        };
+        let is_it = |held: &Belonging| match &self.note {
+            Some(note) => view.names(holder, &held.entry, note),
+            None => same_words(held),
+        };
+        Belonging::all(&holder.fields).into_iter().filter(is_it).collect()
+    }
+}
+
+fn list_of(slot: Option<&str>) -> FieldPath {
+    slot.map_or(FieldPath::of("inventory"), |slot| FieldPath::of("inventory").then(slot))
+}
+
+/// Takes up to `quantity` of one entry, and gives how many it took.
+pub fn take(draft: &mut Draft, holder: &Record, held: &Belonging, quantity: i64) -> Result<i64> {
+    let list = list_of(held.slot.as_deref());
+    if quantity < held.quantity() {
+        let path = draft.entry_path(holder, &list, &held.entry).then("quantity");
+        draft.put(&holder.path, &path, Some((held.quantity() - quantity).into()), true)?;
+        return Ok(quantity);
+    }
+    draft.remove(holder, &list, &held.entry)?;
+    Ok(held.quantity())
+}
+
+/// Puts things in an inventory, on the pile of their like if there is one. `details` holds any
+/// `condition`, `notes` or keys of a person's own.
+pub fn give(
+    draft: &mut Draft,
+    holder: &Rc<Record>,
+    thing: &Thing,
+    quantity: i64,
+    slot: Slot,
+    details: &crate::note::Fields,
+) -> Result<()> {
+    let holder = draft.fresh(holder);
+    let has_slots = holder
+        .value("inventory")
+        .is_none_or(|inventory| inventory.is_object() || fields::list(inventory).is_empty());
+    let list = list_of(has_slots.then_some(slot.word()));
+    let is_pile = |held: &Belonging| {
+        held.slot.as_deref().is_none_or(|own| fields::same_key(own, slot.word()))
+            && held.entry.value("condition") == details.value("condition")
+    };
+    let pile = thing.held_by(&draft.view(), &holder).into_iter().find(is_pile);
+    let item = match (&pile, &thing.note) {
+        (Some(pile), _) => pile.item().into(),
+        (None, Some(note)) => draft.reference_like(list.get(&holder.fields), note),
+        (None, None) => Value::from(thing.words.clone()),
+    };
+    let total = quantity.saturating_add(pile.as_ref().map_or(0, Belonging::quantity));
+    let mut entry = pile
+        .as_ref()
+        .map(|pile| pile.entry.clone())
+        .filter(Value::is_object)
+        .unwrap_or_else(|| json!({"item": item}));
+    for (key, value) in details {
+        let joined = entry
+            .text(key)
+            .filter(|old| *value != old.as_str())
+            .map(|old| format!("{old}; {}", fields::display(value)));
+        entry[key] = joined.map_or_else(|| value.clone(), Value::from);
+    }
+    let Some(pile) = pile else {
+        if total != 1 {
+            entry["quantity"] = total.into();
+        }
+        return draft.add(&holder, &list, if total == 1 && details.is_empty() { item } else { entry });
+    };
+    let path = draft.entry_path(&holder, &list, &pile.entry);
+    if entry == pile.entry && entry.int("quantity").is_some() {
+        return draft.put(&holder.path, &path.then("quantity"), Some(total.into()), true);
+    }
+    entry["quantity"] = total.into();
+    draft.set(&holder, &path, Some(entry))
+}
+
+/// Takes an item note out of every inventory but `keeper`'s, hidden ones included.
+pub fn withdraw(draft: &mut Draft, item: &Rc<Record>, keeper: Option<&Record>) -> Result<()> {
+    let holders = draft.campaign().gm().referrers(item, Kind::ACTORS);
+    for holder in holders.iter().filter(|holder| keeper.is_none_or(|keeper| keeper.path != holder.path)) {
+        for held in Thing::of_note(item).held_by(&draft.campaign().gm(), holder) {
+            draft.in_passing(holder, |draft| take(draft, holder, &held, i64::MAX).map(drop))?;
+        }
+    }
+    Ok(())
+}
+
+/// Records in an item's note who has it, and where.
+pub fn set_owner(draft: &mut Draft, item: &Rc<Record>, owner: Option<(&Record, Slot)>) -> Result<()> {
+    let item = draft.fresh(item);
+    match owner {
+        Some((owner, slot)) => {
+            draft.point(&item, "owner", owner).and_then(|()| draft.set_key(&item, "location", slot))
+        }
+        None if Slot::read(&*item, "location").is_some() => {
+            draft.unset(&item, "owner").and_then(|()| draft.unset(&item, "location"))
+        }
+        None => draft.unset(&item, "owner"),
+    }
+}
+
+/// After an item's `owner` was set directly.
+pub fn follow_owner(draft: &mut Draft, item: &Rc<Record>) -> Result<()> {
+    let owner = draft.view().referred(item, "owner").into_iter().next();
+    withdraw(draft, item, owner.as_deref())?;
+    let Some(owner) = owner
+        .filter(|owner| Thing::of_note(item).held_by(&draft.campaign().gm(), &draft.whole(owner)).is_empty())
+    else {
+        return Ok(());
+    };
+    let slot = Slot::read(&**item, "location").unwrap_or(Slot::Carried);
+    if item.secret {
+        // The entry refers to a secret note, so it is hidden as soon as it is there.
+        draft.mark_secret();
+    }
+    give(draft, &owner, &Thing::of_note(item), 1, slot, &crate::note::Fields::new())
+}
+
+/// After an inventory was edited directly.
+pub fn follow_inventory(draft: &mut Draft, before: &[Belonging], holder: &Rc<Record>) -> Result<()> {
+    let items = |draft: &Draft, held: &[Belonging]| -> Vec<(Rc<Record>, Slot)> {
+        let view = draft.view();
+        let item = |held: &Belonging| {
+            let row = view
+                .targets(holder, &held.entry, &[Kind::Item])
+                .into_iter()
+                .find(|row| row.kind == Kind::Item)?;
+            Some((
+                view.record(&row.path)?,
+                held.slot.as_deref().and_then(Slot::parse).unwrap_or(Slot::Carried),
+            ))
+        };
+        held.iter().filter_map(item).collect()
+    };
+    let (had, has) = (items(draft, before), items(draft, &Belonging::all(&holder.fields)));
+    for (item, _) in had.iter().filter(|(item, _)| has.iter().all(|(kept, _)| kept != item)) {
+        if draft.view().refers(item, "owner", holder) {
+            set_owner(draft, item, None)?;
+        }
+    }
+    for (item, slot) in has.iter().filter(|held| !had.contains(held)) {
+        withdraw(draft, item, Some(holder))?;
+        set_owner(draft, item, Some((holder, *slot)))?;
+    }
+    Ok(())
+}

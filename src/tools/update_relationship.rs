@@ -1,0 +1,61 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::shared::regard;
+use crate::draft::Draft;
+use crate::error::Result;
+use crate::story::Kind;
+use crate::tool::{Spec, WriteTool};
+
+/// Move how someone regards another, on the scale from -3 to +3
+///
+/// Each side has its own tier, so this serves a PC's side too. A faction's tier is the PC's reputation with it.
+#[derive(Deserialize, JsonSchema)]
+pub struct UpdateRelationship {
+    /// Whose feeling changes: an NPC, a PC or a faction
+    npc: String,
+    /// Usually +1 or -1; 0 only records
+    delta: i64,
+    /// The focal or only PC if left out
+    toward: Option<String>,
+    /// What this side calls it, such as Confidante
+    title: Option<String>,
+    /// How this side sees it
+    description: Option<String>,
+}
+
+impl WriteTool for UpdateRelationship {
+    const SPEC: Spec =
+        Spec::new("update_relationship", &["npc", "delta"], r#"pip +1 --reason "Jake paid his fine""#)
+            .needing_reason()
+            .hiding("Move their true, hidden side");
+
+    fn plan(&self, draft: &mut Draft) -> Result<String> {
+        let who = draft.find(&self.npc, Kind::ACTORS)?;
+        let toward = match &self.toward {
+            Some(name) => draft.find_all(std::slice::from_ref(name), Kind::ACTORS)?,
+            None => vec![draft.view().require_focal_pc("toward")?],
+        };
+        let mut said = Vec::new();
+        for other in toward.iter().filter(|other| **other != who || toward.len() == 1) {
+            let shifted = regard::shift(draft, &who, other, self.delta, draft.reason().as_deref())?;
+            for (key, words) in [("title", &self.title), ("description", &self.description)] {
+                if let Some(words) = words.as_deref().map(str::trim) {
+                    draft.set(
+                        &who,
+                        &shifted.entry.clone().then(key),
+                        Some(words).filter(|words| !words.is_empty()).map(Into::into),
+                    )?;
+                }
+            }
+            let words = |tier| draft.campaign().settings().tier_words(tier);
+            let from = if shifted.before == shifted.after {
+                "stays".to_owned()
+            } else {
+                format!("{} →", words(shifted.before))
+            };
+            said.push(format!("toward {}: {from} {}", other.name, words(shifted.after)));
+        }
+        Ok(format!("{} {}", who.name, said.join("; ")))
+    }
+}

@@ -1,0 +1,308 @@
+//! The public face: open a campaign, read it, and call tools on it.
+
+mod init;
+mod options;
+mod write;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::change::Actor;
+use crate::context::{Context, ReadContext};
+use crate::error::{Code, Error, Problem, Result};
+use crate::index::Cache;
+use crate::reads::list::List;
+use crate::reads::search::{Hit, Search};
+use crate::registry::call::Call;
+use crate::store::lock::Lock;
+use crate::store::recovery;
+use crate::story::Kind;
+use crate::tool::Answer;
+use crate::view::{Audience, Campaign, Record, View};
+pub use options::Options;
+
+/// A campaign, as one audience sees it.
+///
+/// It holds no lock between requests, and every request sees the notes as they are at that moment.
+/// Clones are cheap, share one cache, and can be used from several threads.
+#[derive(Clone)]
+pub struct Vault {
+    root: Arc<PathBuf>,
+    options: Options,
+    cache: Arc<Cache>,
+    audience: Audience,
+    actor: Actor,
+}
+
+/// One note, without whatever its audience may not see.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Entity {
+    /// The file's stem.
+    pub id: String,
+    /// The file, relative to the campaign.
+    pub path: String,
+    /// `npc`, `thread` and so on; `note` for one with no type.
+    #[serde(rename = "type")]
+    pub kind: String,
+    /// What it is called.
+    pub name: String,
+    /// Its properties.
+    pub frontmatter: Map<String, Value>,
+    /// Its text.
+    pub content: String,
+}
+
+impl Entity {
+    fn of(note: &Record) -> Self {
+        let (frontmatter, content) = (note.fields.clone(), note.body.clone());
+        Self {
+            id: note.id().to_owned(),
+            path: note.shown_path.clone(),
+            kind: note.kind.to_string(),
+            name: note.name.clone(),
+            frontmatter,
+            content,
+        }
+    }
+}
+
+/// What a tool answers.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Reply {
+    /// For programs: what `--json` prints.
+    pub json: Value,
+    /// For people and models.
+    pub text: String,
+    /// What is wrong in the campaign, but did not stop the call.
+    pub warnings: Vec<Problem>,
+    /// Part of the work was refused, as when `approve` with `all` meets a stale proposal.
+    pub failed: bool,
+}
+
+impl Reply {
+    pub(crate) fn of(answer: Answer, mut warnings: Vec<Problem>) -> Self {
+        warnings.extend(answer.warnings);
+        Self {
+            json: answer.json,
+            text: crate::note::plain::printable(&answer.text).into_owned(),
+            warnings,
+            failed: answer.failed,
+        }
+    }
+}
+
+impl std::fmt::Debug for Vault {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Vault")
+            .field("root", &self.root)
+            .field("audience", &self.audience)
+            .finish_non_exhaustive()
+    }
+}
+
+impl Vault {
+    /// Opens a campaign for the narrator, with its cache in memory.
+    ///
+    /// ```
+    /// use palimpsest::Vault;
+    ///
+    /// let vault = Vault::open("campaigns/seagate")?;
+    /// assert_eq!(vault.get_entity("jake")?.frontmatter["level"], 3);
+    /// assert!(Vault::open("no/such/folder").is_err());
+    /// # Ok::<(), palimpsest::Error>(())
+    /// ```
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with(folder, Options::default())
+    }
+
+    /// Opens a campaign with a cache folder, a clock or ids of the caller's choosing.
+    pub fn open_with(folder: impl AsRef<Path>, options: Options) -> Result<Self> {
+        let root = folder.as_ref().canonicalize().ok().filter(|root| root.is_dir()).ok_or_else(|| {
+            Error::new(Code::NoCampaign, format!("there is no folder `{}`", folder.as_ref().display()))
+                .with_hint("check the path, or make a campaign there with `init`")
+        })?;
+        let cache = Arc::new(Cache::new(&root, options.cache_folder.as_deref(), options.meter.clone()));
+        Ok(Self { root: Arc::new(root), options, cache, audience: Audience::Narrator, actor: Actor::Person })
+    }
+
+    /// The same campaign through other eyes.
+    ///
+    /// ```
+    /// use palimpsest::{Audience, Vault};
+    ///
+    /// let narrator = Vault::open("campaigns/seagate")?;
+    /// assert!(narrator.get_entity("the-tidewife").is_err());
+    /// assert!(narrator.with_audience(Audience::Gm).get_entity("the-tidewife").is_ok());
+    /// # Ok::<(), palimpsest::Error>(())
+    /// ```
+    #[must_use]
+    pub fn with_audience(&self, audience: Audience) -> Self {
+        Self { audience, ..self.clone() }
+    }
+
+    /// The same campaign for a model, whose writes the review policy binds.
+    #[must_use]
+    pub fn for_agent(&self) -> Self {
+        Self { actor: Actor::Agent, ..self.clone() }
+    }
+
+    /// The campaign's folder.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The one note that has this path, id, name, alias or trigger.
+    ///
+    /// ```
+    /// let vault = palimpsest::Vault::open("campaigns/seagate")?;
+    /// assert_eq!(vault.get_entity("the component dealer")?.name, "Marlena");
+    /// assert_eq!(vault.get_entity("Marlene").unwrap_err().candidates()[0], "marlena");
+    /// # Ok::<(), palimpsest::Error>(())
+    /// ```
+    pub fn get_entity(&self, name: &str) -> Result<Entity> {
+        self.look(|view| view.resolve(name, Kind::ANY).map(|note| Entity::of(&note)))
+    }
+
+    /// The notes of one type, or all of them.
+    ///
+    /// ```
+    /// let vault = palimpsest::Vault::open("campaigns/seagate")?;
+    /// let pcs = vault.list_entities(Some("pc"))?;
+    /// assert_eq!(pcs.iter().map(|pc| pc.id.as_str()).collect::<Vec<_>>(), ["jake"]);
+    /// # Ok::<(), palimpsest::Error>(())
+    /// ```
+    pub fn list_entities(&self, kind: Option<&str>) -> Result<Vec<Entity>> {
+        let list = List { r#type: kind.map(str::to_owned), ..List::default() };
+        self.look(|view| {
+            Ok(list
+                .rows(view)?
+                .iter()
+                .filter_map(|row| view.record(&row.path))
+                .map(|note| Entity::of(&note))
+                .collect())
+        })
+    }
+
+    /// The narrator's brief for a player's message, in at most `budget` tokens.
+    ///
+    /// ```
+    /// let vault = palimpsest::Vault::open("campaigns/seagate")?;
+    /// let brief = vault.context("I ask the component dealer about the token", 2000)?;
+    /// assert!(brief.text.contains("trusted (+2)") && brief.tokens <= 2000);
+    /// # Ok::<(), palimpsest::Error>(())
+    /// ```
+    pub fn context(&self, message: &str, budget: usize) -> Result<Context> {
+        self.look(|view| {
+            ReadContext { message: message.to_owned(), budget: Some(budget), ..ReadContext::default() }
+                .build(view)
+        })
+    }
+
+    /// The passages that best answer a question, best first.
+    ///
+    /// ```
+    /// let vault = palimpsest::Vault::open("campaigns/seagate")?;
+    /// assert_eq!(vault.search("Marlenna", 3)?[0].id, "marlena");
+    /// # Ok::<(), palimpsest::Error>(())
+    /// ```
+    pub fn search(&self, query: &str, limit: usize) -> Result<Vec<Hit>> {
+        self.look(|view| {
+            Search { query: query.to_owned(), r#type: None, limit: Some(limit), budget: None }.hits(view)
+        })
+    }
+
+    /// Calls any of the [`tools`](crate::tools), read or write, with its arguments as JSON.
+    ///
+    /// ```
+    /// use serde_json::json;
+    ///
+    /// let folder = tempfile::tempdir().unwrap();
+    /// palimpsest::Vault::init_demo(folder.path())?;
+    /// let vault = palimpsest::Vault::open(folder.path())?;
+    /// let args = json!({"thread": "missing-shipment", "reason": "The crates left by night"});
+    /// assert_eq!(vault.call("advance_clock", args)?.json["changes"][0]["after"], 6);
+    /// assert_eq!(vault.call("undo", json!({}))?.json["changes"][0]["after"], 5);
+    /// # Ok::<(), palimpsest::Error>(())
+    /// ```
+    pub fn call(&self, tool: &str, args: Value) -> Result<Reply> {
+        let call = Call::new(tool, &args)?;
+        match call.entry.read.filter(|_| !call.is_write()) {
+            Some(read) => self.with_campaign(|campaign, recovered| {
+                let view = self.view_of(campaign)?;
+                let answer = read(&view, call.own_args()).map_err(|error| call.place(error))?;
+                Ok(Reply::of(answer, [recovered, view.warnings()].concat()))
+            }),
+            None => self.write(&call),
+        }
+    }
+
+    pub(crate) fn view_of<'a>(&self, campaign: &'a Campaign) -> Result<View<'a>> {
+        campaign.view(&self.audience)
+    }
+
+    fn look<T>(&self, read: impl FnOnce(&View<'_>) -> Result<T>) -> Result<T> {
+        self.with_campaign(|campaign, _| read(&self.view_of(campaign)?))
+    }
+
+    /// Reads under the shared lock, first recovering from a write that was cut off.
+    pub(crate) fn with_campaign<T>(
+        &self,
+        read: impl FnOnce(&Campaign, Vec<Problem>) -> Result<T>,
+    ) -> Result<T> {
+        let mut lock = Lock::shared(&self.root)?;
+        let mut recovered = Vec::new();
+        if recovery::is_needed(&self.root) {
+            drop(lock);
+            (lock, recovered) = match Lock::exclusive(&self.root).and_then(|lock| Ok((lock, self.recover()?)))
+            {
+                Err(error) if error.code() == Code::Io => {
+                    let message = format!(
+                        "a write was cut off, and the notes may hold part of it; {}",
+                        error.message()
+                    );
+                    (
+                        Lock::shared(&self.root)?,
+                        vec![Problem::warning("interrupted-write", ".palimpsest/journal", 1, message)],
+                    )
+                }
+                recovered => recovered?,
+            };
+        }
+        let result = read(&self.load()?, recovered);
+        drop(lock);
+        result
+    }
+
+    fn recover(&self) -> Result<Vec<Problem>> {
+        let problems = recovery::recover(&self.root, &*self.options.disk)?;
+        self.screened(problems)
+    }
+
+    /// What the store reports may name a secret note.
+    fn screened(&self, mut problems: Vec<Problem>) -> Result<Vec<Problem>> {
+        if !problems.is_empty() && self.audience != Audience::Gm {
+            let campaign = self.load()?;
+            let is_open = |path: &str| {
+                campaign
+                    .row(path)
+                    .map_or(campaign.narrator().may_name(path), |row| campaign.narrator().sees(row))
+            };
+            for problem in problems
+                .iter_mut()
+                .filter(|problem| problem.code == "recovery-conflict" && !is_open(&problem.path))
+            {
+                problem.path = ".palimpsest/rescued".to_owned();
+            }
+        }
+        Ok(problems)
+    }
+
+    fn load(&self) -> Result<Campaign> {
+        Ok(Campaign::load(&self.root, self.cache.clone(), Campaign::read_settings(&self.root)?))
+    }
+}

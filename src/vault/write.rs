@@ -1,0 +1,207 @@
+//! The one write path: lock, recover, read afresh, plan, commit, and give a receipt.
+
+use serde_json::{Value, json};
+
+use super::{Reply, Vault};
+use crate::change::event::next_id;
+use crate::change::{Actor, Event};
+use crate::draft::{Draft, Occasion};
+use crate::error::{Code, Error, Problem, Result};
+use crate::history::History;
+use crate::note::fields::Lookup;
+use crate::registry::call::Call;
+use crate::registry::receipt::{self, Outcome, receipt};
+use crate::store::lock::Lock;
+use crate::store::{commit, git, ledger};
+use crate::story::settings::{FORMAT, SETTINGS_FILE};
+use crate::tool::Answer;
+use crate::view::{Audience, Campaign};
+
+/// How far back a retry is recognised: some ten thousand events.
+const RETRY_BYTES: u64 = 8 << 20;
+
+/// A write that has been planned.
+enum Planned {
+    /// There is nothing to commit, and this is the answer.
+    Answered(Answer),
+    Ready(Box<Draft>),
+}
+
+impl Vault {
+    pub(super) fn write(&self, call: &Call) -> Result<Reply> {
+        if let Audience::Character(_) = self.audience {
+            return Err(Error::new(Code::Forbidden, "a character's view is for reading")
+                .in_argument("as")
+                .with_hint("leave `--as` out to make a change"));
+        }
+        if let Some(each) = call.entry.each.filter(|_| call.is_switched()) {
+            return self.write_each(call, self.with_campaign(|campaign, _| Ok(each(campaign)))?);
+        }
+        // A dry run or a refusal leaves no trace, not even a lock file.
+        if call.args.flag("dry_run") || !Lock::exists(&self.root) {
+            let answered = self.with_campaign(|campaign, mut warnings| {
+                Ok(match self.plan(campaign, call, &mut warnings)? {
+                    Planned::Answered(answer) => Some(with_warnings(answer, warnings)),
+                    Planned::Ready(_) => None,
+                })
+            })?;
+            if let Some(reply) = answered {
+                return Ok(reply);
+            }
+        }
+        let _lock = Lock::exclusive(&self.root)?;
+        let mut warnings = self.recover()?;
+        let draft = match self.plan(&self.load()?, call, &mut warnings)? {
+            Planned::Answered(answer) => return Ok(with_warnings(answer, warnings)),
+            Planned::Ready(draft) => draft,
+        };
+        let plan = draft.plan()?;
+        let changes = !plan.files.is_empty() || !draft.reverts.is_empty();
+        let mut answer = receipt(
+            &draft.view(),
+            &plan.event,
+            if changes { &Outcome::Committed } else { &Outcome::Unchanged },
+        );
+        if changes {
+            warnings.extend(self.screened(commit::commit(&self.root, &*self.options.disk, plan)?)?);
+        }
+        if let Some((tag, message)) = &draft.git_commit {
+            git::commit_and_tag(&self.root, tag, message).map_err(|error| {
+                error
+                    .during("the session has ended, but is not in git")
+                    .with_hint("mend that, then run `end-session --commit` again")
+            })?;
+            answer.json["tag"] = tag.clone().into();
+            answer.text = format!(
+                "{}\nCommitted to git, and tagged {tag}",
+                answer.text.trim_end_matches("\nNothing changed.")
+            );
+        }
+        Ok(with_warnings(answer, warnings))
+    }
+
+    fn plan(&self, campaign: &Campaign, call: &Call, warnings: &mut Vec<Problem>) -> Result<Planned> {
+        if campaign.settings().format > FORMAT {
+            return Err(Error::new(
+                Code::NewerFormat,
+                format!(
+                    "the campaign has format {}, and this Palimpsest writes format {FORMAT}",
+                    campaign.settings().format
+                ),
+            )
+            .in_file(SETTINGS_FILE)
+            .with_hint("upgrade Palimpsest; reading still works"));
+        }
+        let view = self.view_of(campaign)?;
+        let request_id = call.args.text("request_id");
+        if let Some(first) = request_id.as_deref().map(|id| self.first_attempt(id)).transpose()?.flatten() {
+            return Ok(Planned::Answered(receipt(&view, &first, &Outcome::Committed)));
+        }
+        let recent = ledger::recent(&self.root, view.now().session)?;
+        warnings.extend(view.warnings().into_iter().chain(recent.problems));
+        if recent.heads.len() > 1 {
+            warnings.extend(History::fresh_forks(&view)?);
+        }
+        let now = (self.options.clock)();
+        let event =
+            next_id(now.milliseconds(), self.options.entropy(), recent.heads.last().map(String::as_str));
+        let occasion = Occasion {
+            event,
+            at: now.timestamp(),
+            today: now.date(),
+            actor: self.actor,
+            parents: recent.heads,
+            request_id,
+        };
+        let mut draft = Draft::new(campaign.clone(), view.is_gm(), occasion, call.args.text("turn"));
+        crate::registry::submit(&mut draft, call)?;
+        let outcome = match call.args.flag("dry_run") {
+            true => Outcome::DryRun(receipt::diff(campaign, &draft)),
+            false
+                if draft.plan()?.files.is_empty()
+                    && draft.reverts.is_empty()
+                    && draft.git_commit.is_none() =>
+            {
+                Outcome::Unchanged
+            }
+            false => return Ok(Planned::Ready(Box::new(draft))),
+        };
+        Ok(Planned::Answered(receipt(&draft.view(), &draft.event(), &outcome)))
+    }
+
+    /// The event that a request made, unless it has been undone.
+    fn first_attempt(&self, request_id: &str) -> Result<Option<Event>> {
+        let holding = ledger::recent_holding(
+            &self.root,
+            &format!("\"request_id\":{}", json!(request_id)),
+            RETRY_BYTES,
+        )?;
+        let Some(first) = holding.into_iter().find(|event| event.request_id.as_deref() == Some(request_id))
+        else {
+            return Ok(None);
+        };
+        let ever_undone = ledger::recent_holding(&self.root, &first.id, RETRY_BYTES)?
+            .iter()
+            .any(|event| event.reverts.contains(&first.id));
+        Ok((!ever_undone || History::load(&self.root)?.stands(&first)).then_some(first))
+    }
+
+    /// Makes each call as its own commit, so that one stale proposal does not hold up the rest.
+    fn write_each(&self, call: &Call, calls: Vec<(&'static str, Value)>) -> Result<Reply> {
+        if self.actor == Actor::Agent {
+            return Err(Error::new(Code::Forbidden, "an agent cannot approve or reject")
+                .with_hint("tell the GM that proposals are waiting"));
+        }
+        let mut reply = Reply { json: Value::Null, text: String::new(), warnings: Vec::new(), failed: false };
+        let (mut results, mut lines) = (Vec::new(), Vec::new());
+        for (tool, mut args) in calls {
+            let id = args["id"].clone();
+            ["dry_run", "force", "reason"]
+                .into_iter()
+                .filter_map(|key| call.args.get_key_value(key))
+                .for_each(|(key, value)| args[key] = value.clone());
+            match self.call(tool, args) {
+                Ok(done) => {
+                    reply.warnings.extend(
+                        done.warnings
+                            .into_iter()
+                            .filter(|warning| !reply.warnings.contains(warning))
+                            .collect::<Vec<_>>(),
+                    );
+                    results.push(json!({"id": id, "receipt": done.json}));
+                    lines.push(done.text);
+                }
+                Err(error) if error.code().exit_status() == 1 => {
+                    reply.failed = true;
+                    lines.push(crate::note::plain::printable(&error.to_string()).into_owned());
+                    results.push(json!({"id": id, "error": error}));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        let any_done = results.iter().any(|result| result.get("receipt").is_some());
+        let status = if call.args.flag("dry_run") {
+            "dry-run"
+        } else if any_done {
+            "applied"
+        } else {
+            "unchanged"
+        };
+        reply.text =
+            if lines.is_empty() { "There was nothing to decide.".to_owned() } else { lines.join("\n") };
+        reply.json = json!({"status": status, "results": results});
+        Ok(reply)
+    }
+}
+
+/// A receipt's own warnings and the campaign's are one list, in the JSON and out of it.
+fn with_warnings(mut answer: Answer, problems: Vec<Problem>) -> Reply {
+    let own = answer.json.list("warnings").iter().map(|warning| {
+        Problem::remark(warning.text("code").unwrap_or_default(), warning.text("message").unwrap_or_default())
+    });
+    let all: Vec<Problem> = own.chain(problems.iter().cloned()).collect();
+    if let Some(listed) = answer.json["warnings"].as_array_mut() {
+        listed.extend(problems.iter().map(|problem| json!({"code": problem.code, "message": problem.message, "path": problem.path, "line": problem.line})));
+    }
+    Reply::of(answer, all)
+}
