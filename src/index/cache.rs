@@ -195,13 +195,11 @@ impl Cache {
             let on_disk = folder.and_then(|folder| {
                 Shard::write(folder, READER, rows.iter().flat_map(documents), &settings.language)
             });
-            on_disk
-                .or_else(|| Shard::in_memory(rows.iter().flat_map(documents), &settings.language))
-                .map(Arc::new)
+            Arc::new(on_disk.unwrap_or_else(|| Shard::in_memory(rows.iter().flat_map(documents), &settings.language)))
         };
         chunks
             .chunks(threads)
-            .flat_map(|batch| batch.par_iter().filter_map(build).collect::<Vec<_>>())
+            .flat_map(|batch| batch.par_iter().map(build).collect::<Vec<_>>())
             .collect()
     }
 }

@@ -60,8 +60,9 @@ pub struct Shard {
 }
 
 impl Shard {
-    pub fn in_memory(documents: impl Iterator<Item = Document>, language: &str) -> Option<Self> {
-        Self::of(&build(RamDirectory::create(), documents, language).ok()?, None)
+    pub fn in_memory(documents: impl Iterator<Item = Document>, language: &str) -> Self {
+        let built = build(RamDirectory::create(), documents, language).and_then(|index| Self::of(&index, None));
+        built.expect("an index in memory has no disk to fail")
     }
 
     /// Builds under a temporary name, so that other processes see a whole shard or none.
@@ -82,15 +83,16 @@ impl Shard {
     pub fn open(folder: &Path, reader: &str) -> Option<Self> {
         // tantivy trusts its files and panics on damaged ones, so any that was touched is refused.
         (fs::read_to_string(folder.join("seal")).ok()? == seal(folder, reader)?).then_some(())?;
-        Self::of(&Index::open(MmapDirectory::open(folder).ok()?).ok()?, Some(folder.to_owned()))
+        Self::of(&Index::open(MmapDirectory::open(folder).ok()?).ok()?, Some(folder.to_owned())).ok()
     }
 
-    fn of(index: &Index, folder: Option<PathBuf>) -> Option<Self> {
-        let reader = SegmentReader::open(index.searchable_segments().ok()?.first()?).ok()?;
-        let keys = reader.fast_fields().u64("key").ok()?.values.iter().collect();
-        let fields =
-            (0..4).map(|id| reader.inverted_index(Field::from_field_id(id)).ok()).collect::<Option<_>>()?;
-        Some(Self { folder, fields, keys, lengths: reader.fast_fields().u64("lengths").ok()? })
+    fn of(index: &Index, folder: Option<PathBuf>) -> tantivy::Result<Self> {
+        let segments = index.searchable_segments()?;
+        let segment = segments.first().ok_or_else(|| tantivy::TantivyError::InternalError("no segment".into()))?;
+        let reader = SegmentReader::open(segment)?;
+        let keys = reader.fast_fields().u64("key")?.values.iter().collect();
+        let fields = (0..4).map(|id| reader.inverted_index(Field::from_field_id(id))).collect::<Result<_, _>>()?;
+        Ok(Self { folder, fields, keys, lengths: reader.fast_fields().u64("lengths")? })
     }
 
     pub fn folder(&self) -> Option<&PathBuf> {
@@ -150,9 +152,8 @@ fn build(
     documents: impl Iterator<Item = Document>,
     language: &str,
 ) -> tantivy::Result<Index> {
-    let tokenizers = TokenizerManager::new();
+    let tokenizers = TokenizerManager::default();
     tokenizers.register("terms", Terms::default());
-    tokenizers.register("raw", tantivy::tokenizer::RawTokenizer::default());
     let builder = Index::builder().schema(schema()).tokenizers(tokenizers);
     let settings = tantivy::IndexSettings { docstore_compress_dedicated_thread: false, ..Default::default() };
     // The budget only sizes the first hash table, which grows.

@@ -46,7 +46,7 @@ impl<'a> View<'a> {
         let mut shards = self.campaign.shards();
         if !documents.is_empty() {
             let own = documents.values().map(|document| Document::clone(document));
-            shards.extend(Shard::in_memory(own, &self.settings().language).map(Arc::new));
+            shards.push(Arc::new(Shard::in_memory(own, &self.settings().language)));
         }
         Searcher {
             view: self.clone(),
