@@ -41,6 +41,16 @@ pub fn main() -> ExitCode {
     })
 }
 
+/// What a command line asks for: the tool, its JSON arguments, the audience, and whether an agent calls.
+#[cfg(feature = "internals")]
+pub fn parse(words: &[String]) -> Result<(String, serde_json::Value, crate::Audience, bool)> {
+    let args: Vec<OsString> = ["palimpsest".to_owned()].iter().chain(words).map(OsString::from).collect();
+    let matches = command::root(&args).try_get_matches_from(&args).map_err(|usage| usage_error(&usage))?;
+    let (name, own) = matches.subcommand().unwrap_or(("", &matches));
+    let (entry, (audience, is_agent)) = (registry::find(name)?, surroundings::caller(own, |_| false)?);
+    Ok((entry.spec.name.to_owned(), input::arguments(entry, own)?, audience, is_agent))
+}
+
 fn usage_error(usage: &clap::Error) -> Error {
     let text = usage.to_string();
     let message = crate::note::plain::one_line(

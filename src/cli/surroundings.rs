@@ -26,7 +26,8 @@ fn is_on(name: &str) -> bool {
     })
 }
 
-pub fn vault(matches: &ArgMatches) -> Result<Vault> {
+/// The audience, and whether the caller is an agent.
+pub fn caller(matches: &ArgMatches, is_on: fn(&str) -> bool) -> Result<(Audience, bool)> {
     let is_agent = matches.get_flag("agent")
         || is_on("AGENT")
         || matches.try_get_one::<bool>("unsure").ok().flatten() == Some(&true);
@@ -39,6 +40,11 @@ pub fn vault(matches: &ArgMatches) -> Result<Vault> {
         (None, asked) if asked || (is_on("GM") && !is_agent) => Audience::Gm,
         (None, _) => Audience::Narrator,
     };
+    Ok((audience, is_agent))
+}
+
+pub fn vault(matches: &ArgMatches) -> Result<Vault> {
+    let (audience, is_agent) = caller(matches, is_on)?;
     let given =
         matches.get_one::<PathBuf>("campaign").cloned().or_else(|| variable("CAMPAIGN").map(PathBuf::from));
     let vault =

@@ -118,11 +118,23 @@ impl Brief<'_> {
         self.fill_with_neighbours(page);
     }
 
+    /// The message with each trigger as its note's name, which is what the record calls it, and without
+    /// the verbs with which a player starts any move.
+    fn query(&self) -> String {
+        const MOVES: [&str; 12] = ["ask", "tell", "say", "go", "look", "try", "want", "walk", "head", "talk", "turn", "like"];
+        let mut query = self.message.to_owned();
+        for (note, words) in self.called.iter().filter(|(note, _)| note.kind.is_person()) {
+            query = query.replacen(words, &note.name, 1);
+        }
+        query.split_whitespace().filter(|word| !MOVES.contains(word)).collect::<Vec<_>>().join(" ")
+    }
+
     fn fill_with_passages(&self, page: &mut Page, kinds: &[Kind]) {
         let Some(searcher) = &self.searcher else { return };
+        let query = self.query();
         let summary = self.view.campaign().special("open-threads").map(|row| row.path.as_str());
         let (mut said, mut misses, mut best) = (page.words(), 0, 0.0_f32);
-        for hit in searcher.search(self.message, kinds).take(2000) {
+        for hit in searcher.search(&query, kinds).take(2000) {
             best = best.max(hit.relevance);
             if misses == MISSES || page.room() < 12 || hit.relevance < WEAKEST * best {
                 break;

@@ -140,6 +140,11 @@ impl Row {
         !self.is(Mark::Unreadable) && !self.is(Mark::NotStory)
     }
 
+    /// A retired fact stays in the notes, but is no longer recalled.
+    pub fn is_retired_fact(&self) -> bool {
+        self.kind == Kind::Fact && self.status == Status::Retired
+    }
+
     pub fn id(&self) -> &str {
         identity::id(&self.path)
     }

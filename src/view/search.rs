@@ -114,9 +114,7 @@ impl<'a> Searcher<'a> {
         std::iter::from_fn(move || best.pop()).filter_map(
             move |(score, std::cmp::Reverse((note, passage)))| {
                 let row = self.rows[note as usize];
-                let record = self.view.record(&row.path).filter(|record| {
-                    record.kind != Kind::Fact || record.status != crate::story::Status::Retired
-                })?;
+                let record = self.view.record(&row.path).filter(|_| !row.is_retired_fact())?;
                 let passage = self.document(note as usize)?.passages.get(passage as usize)?.clone();
                 Some(Hit {
                     record,

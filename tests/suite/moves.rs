@@ -1,0 +1,103 @@
+//! Random calls to every story tool in Seagate, for the property tests.
+
+use palimpsest::{Error, Reply};
+use proptest::prelude::*;
+
+use crate::support::*;
+
+/// Each `$word` is drawn from [`WORDS`].
+const LINES: &[&str] = &[
+    "create-entity npc $new --trigger $text --set location=$place",
+    "create-entity npc $new --anonymous",
+    "create-entity item $new --set owner=$who",
+    "create-entity pc $new --set gold=3",
+    "update-entity $who --set role=$text --add tags=$text",
+    "update-entity $who --section $heading --append $text",
+    "update-entity $npc --set status=$status",
+    "rename-entity $note $new",
+    "merge-entity $npc $npc --reason $text",
+    "update-pc jake --hp-current $n --location $place",
+    "update-pc jake --add-condition 'exhaustion $n'",
+    "adjust-resource $who $resource $n --reason $text",
+    "move-item $item --from $who --to $who",
+    "move-item $item --to $who --price $n",
+    "move-item $item --from jake --to $place",
+    "update-relationship $npc $n --toward jake --reason $text",
+    "update-relationship $who $n --toward $who --title $text --reason $text",
+    "link-entities $who $note --kind member --note $text",
+    "promote-companion $npc --reason $text",
+    "add-mark $who scar $text --effect $text --reason $text",
+    "retire-pc jake --heir $new --reason $text",
+    "add-thread $new --description $text --involves $who --segments 4 --days-per-segment 2",
+    "add-thread $new --description $text --owed-by jake --owed-to $npc --due-day 6",
+    "update-thread $thread --priority $priority --next-step $text",
+    "update-thread $thread --status active --description $text",
+    "resolve-thread $thread --reason $text",
+    "set-clock $thread 4 --days-per-segment $n",
+    "advance-clock $thread $n --reason $text",
+    "create-front $new --days-per-segment 1",
+    "link-thread-to-front $thread $front",
+    "advance-front $front $n --reason $text",
+    "set-scene --location $place --present $npc --situation $text",
+    "set-scene --enter $npc --leave $npc",
+    "advance-time $n",
+    "advance-time --hours 7",
+    "record-event $text --day $n",
+    "start-session",
+    "end-session --summary $text",
+    "start-project $new --segments 2",
+    "work-on-project decipher-lorcans-daybook $n --reason $text",
+    "spend-time-with $npc --pc jake --activity $text",
+    "record-fact $text --about $who --truth false --told-by $npc --told-to jake",
+    "learn $who $fact --by $npc",
+    "learn $who $fact --forget",
+    "reveal $fact --to $who --reason $text",
+];
+
+const WORDS: &[(&str, &[&str])] = &[
+    ("$npc", &["marlena", "pip", "elara", "jorah", "voss", "lorcan", "Hask"]),
+    ("$who", &["jake", "jake", "marlena", "pip", "elara", "jorah", "Hask"]),
+    ("$note", &["jorah", "pier-nine", "two-favours", "token", "silent-circle", "marlena-pawned-her-licence"]),
+    ("$new", &["Hask", "Wren", "'The Eel'"]),
+    ("$place", &["pier-nine", "gilded-quill", "the-salty-sigil"]),
+    ("$thread", &["missing-shipment", "harbor-patrol", "reading-lessons", "'trapped miners'", "Hask"]),
+    ("$front", &["scarlet-syndicate", "Wren"]),
+    ("$fact", &["marlena-pawned-her-licence", "lorcan-was-drunk", "nine-means-the-pier"]),
+    ("$item", &["token", "candle", "spellbook", "Hask"]),
+    ("$resource", &["gold", "hp", "spell_slots.1st", "luck"]),
+    ("$status", &["deceased", "active", "inactive"]),
+    ("$priority", &["urgent", "medium", "low"]),
+    ("$heading", &["Role", "Chronicle", "Habits", "Appearance"]),
+    ("$text", &["'Fog on the water, and a bell'", "'a: b, [c] #d'", "'one\n## Two %% `'", "Café", "'- said [[pip]]'"]),
+    ("$n", &["1", "1", "2", "-1", "3", "-4", "9"]),
+];
+
+pub fn moves(most: usize) -> impl Strategy<Value = Vec<String>> {
+    let line = (proptest::sample::select(LINES), proptest::collection::vec(any::<usize>(), 8)).prop_map(|(line, mut picks)| {
+        let mut line = line.to_owned();
+        for (name, words) in WORDS {
+            while line.contains(name) {
+                line = line.replacen(name, words[picks.pop().unwrap() % words.len()], 1);
+            }
+        }
+        line
+    });
+    proptest::collection::vec(line, 1..=most)
+}
+
+/// Makes a move that the story may refuse, but only for one of the story's reasons.
+pub fn attempt(table: &Table, line: &str) -> Result<Reply, Error> {
+    let outcome = table.try_do(line);
+    if let Err(error) = &outcome {
+        assert!(!["usage", "broken-note", "io", "changed", "unsafe-path"].contains(&error.code().as_str()), "{line}\n{error}");
+    }
+    outcome
+}
+
+#[test]
+fn the_moves_cover_every_story_tool() {
+    let others = ["undo", "redo", "apply", "review", "approve", "reject", "tidy"];
+    for tool in palimpsest::tools().filter(|tool| tool.writes() && !others.contains(&tool.name())) {
+        assert!(LINES.iter().any(|line| line.split(' ').next() == Some(&tool.name().replace('_', "-"))), "{}", tool.name());
+    }
+}
