@@ -118,7 +118,7 @@ pub fn text(text: &str, edit: &TextEdit, landed: Landed) -> Reverted {
         Reverted::To(text, Box::new(Op::Text(made)))
     };
     if let Some((range, before)) = find(text, edit, landed) {
-        let keeps_heading = is_heading_only(edit) && has_content(&text[range.end..]);
+        let keeps_heading = heading_added(edit).is_some_and(|level| has_content(&text[range.end..], level));
         return if keeps_heading { Reverted::Already } else { replace(range, &before) };
     }
     if let Some(id) = edit.block_id() {
@@ -156,7 +156,12 @@ fn find(text: &str, edit: &TextEdit, landed: Landed) -> Option<(Range<usize>, St
             .map(|(at, _)| at + lead.len())
             .filter(|&at| text[at..].starts_with(&after));
         let distinctive = after.trim().len() >= 8 && (landed == Landed::Surely || edit.block_id().is_some());
-        let unled = text.match_indices(&after).map(|(at, _)| at).filter(|_| distinctive);
+        let unled = text.match_indices(&after).map(|(at, _)| at).filter(|&at| {
+            distinctive
+                && (edit.block_id().is_some()
+                    || heading_added(edit).is_some()
+                    || in_own_section(text, edit, at))
+        });
         let whole = |&at: &usize| {
             let rest = &text[at + after.len()..];
             let adds_lines =
@@ -172,15 +177,28 @@ fn find(text: &str, edit: &TextEdit, landed: Landed) -> Option<(Range<usize>, St
     })
 }
 
-fn is_heading_only(edit: &TextEdit) -> bool {
+/// The level of the heading that a change added, if that is all that it added.
+fn heading_added(edit: &TextEdit) -> Option<usize> {
     let added = edit.after.trim();
-    edit.before.is_empty() && edit.section.is_some() && !added.contains('\n') && hashed(added).is_some()
+    let is_alone = edit.before.is_empty() && edit.section.is_some() && !added.contains('\n');
+    hashed(added).map(|(level, _)| level).filter(|_| is_alone)
 }
 
-fn has_content(rest: &str) -> bool {
-    let next = rest.lines().find(|line| !line.trim().is_empty());
-    next.is_some_and(|line| {
-        hashed(line).is_none() && !line.contains("%%") && !line.contains("<!--") || line.starts_with("- ")
+/// Whether anything stands under a heading, which may be all that keeps it secret. A comment that
+/// never closes was there first: headings are added above one.
+fn has_content(rest: &str, level: usize) -> bool {
+    let rest = rest.trim_start();
+    let never_closes = [("%%", "%%"), ("<!--", "-->")]
+        .iter()
+        .any(|(open, close)| rest.strip_prefix(open).is_some_and(|inner| !inner.contains(close)));
+    !never_closes && rest.lines().next().is_some_and(|line| hashed(line).is_none_or(|(next, _)| next > level))
+}
+
+/// Whether `at` lies in the section to which the change was made.
+fn in_own_section(text: &str, edit: &TextEdit, at: usize) -> bool {
+    let above = text[..at].lines().rev().find_map(hashed);
+    edit.section.as_deref().zip(above).is_none_or(|(section, (_, title))| {
+        crate::note::words::name_key(title) == crate::note::words::name_key(section)
     })
 }
 

@@ -116,7 +116,8 @@ pub fn of_tool(entry: &Entry) -> Command {
             Some(place) => argument
                 .index(place + 1)
                 .value_name(if key == "calls" { "FILE".to_owned() } else { key.to_uppercase() })
-                .allow_negative_numbers(true),
+                .allow_hyphen_values(true)
+                .value_parser(not_an_option),
             None => as_flag(argument.long(dashed(key)), key, own),
         };
         let is_shared = ["because", "unsure", "turn", "request_id", "dry_run"].contains(&key.as_str());
@@ -148,4 +149,12 @@ fn not_a_flag(text: &str) -> Result<String, String> {
         true => Err("that is a flag, so the value before it is missing".to_owned()),
         false => Ok(text.to_owned()),
     }
+}
+
+/// A bullet or a negative number is a value; a lone word after dashes is a misspelt flag.
+fn not_an_option(text: &str) -> Result<String, String> {
+    let is_flag = text.starts_with('-')
+        && text.trim_start_matches('-').starts_with(|c: char| c.is_ascii_alphabetic())
+        && !text.contains(' ');
+    if is_flag { Err("there is no such flag".to_owned()) } else { Ok(text.to_owned()) }
 }

@@ -199,7 +199,9 @@ impl<'a> Brief<'a> {
         let matches = searcher.iter().flat_map(|searcher| searcher.called_up(message));
         let called = matches
             .take(recall::MOST_CALLED)
-            .filter(|(row, _)| !row.is_retired_fact()).filter_map(|(row, words)| Some((view.record(&row.path)?, words))).collect();
+            .filter(|(row, _)| !row.is_retired_fact())
+            .filter_map(|(row, words)| Some((view.record(&row.path)?, words)))
+            .collect();
         let party =
             view.character().map_or_else(|| view.party(), |who| view.record(&who.path).into_iter().collect());
         Self {

@@ -121,7 +121,8 @@ impl Brief<'_> {
     /// The message with each trigger as its note's name, which is what the record calls it, and without
     /// the verbs with which a player starts any move.
     fn query(&self) -> String {
-        const MOVES: [&str; 12] = ["ask", "tell", "say", "go", "look", "try", "want", "walk", "head", "talk", "turn", "like"];
+        const MOVES: [&str; 12] =
+            ["ask", "tell", "say", "go", "look", "try", "want", "walk", "head", "talk", "turn", "like"];
         let mut query = self.message.to_owned();
         for (note, words) in self.called.iter().filter(|(note, _)| note.kind.is_person()) {
             query = query.replacen(words, &note.name, 1);

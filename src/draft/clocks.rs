@@ -130,7 +130,11 @@ impl Draft {
             view.record(&note.path).and_then(|note| view.pace(&note)).filter(|_| whole.clock().is_some());
         self.softly(|draft| {
             draft.unseen(|draft| draft.unset(&whole, "gm_next_tick_day"))?;
-            draft.set(&whole, &FieldPath::of("next_tick_day"), shown.map(|days| (today + days).into()))
+            draft.set(
+                &whole,
+                &FieldPath::of("next_tick_day"),
+                shown.map(|days| today.saturating_add(days).into()),
+            )
         })
     }
 }

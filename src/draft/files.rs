@@ -104,6 +104,13 @@ impl Draft {
     /// A name made fit for a heading, provided that no note in sight but `own` has it.
     pub fn free_name(&self, name: &str, own: Option<&Record>) -> Result<String> {
         let name = plain::disarmed(&plain::one_line(&crate::note::link::unlinked(name)));
+        if name.eq_ignore_ascii_case("party") {
+            return Err(Error::new(
+                Code::NameTaken,
+                format!("`{name}` stands for the PCs and their companions"),
+            )
+            .with_hint("choose another name"));
+        }
         if name.is_empty() || name.chars().count() > LONGEST_NAME {
             return Err(Error::new(Code::InvalidValue, format!("a name has 1 to {LONGEST_NAME} characters"))
                 .in_argument("name")
@@ -118,7 +125,7 @@ impl Draft {
         match rivals.find(clashes) {
             Some(row) => Err(Error::new(
                 Code::NameTaken,
-                format!("the {} `{}` is named `{name}` already", row.kind, row.id()),
+                format!("the {} `{}` goes by `{name}` already", row.kind, row.id()),
             )
             .with_candidates(vec![view.handle(row)])
             .with_hint(format!(

@@ -90,14 +90,7 @@ impl Draft {
         Self::new(
             campaign,
             gm,
-            Occasion {
-                event,
-                at,
-                today: "today".to_owned(),
-                actor: Actor::Person,
-                parents,
-                request_id: None,
-            },
+            Occasion { event, at, today: String::new(), actor: Actor::Person, parents, request_id: None },
             None,
         )
     }
@@ -172,7 +165,10 @@ impl Draft {
             let Some(note) = self.campaign.gm().record(path) else { continue };
             self.ensure_rules_hold(before, path)?;
             self.softly(|draft| {
-                if (note.secret || in_the_open.contains(path)) && note.raw("last_updated").is_some() {
+                if (note.secret || in_the_open.contains(path))
+                    && note.raw("last_updated").is_some()
+                    && !draft.occasion.today.is_empty()
+                {
                     // A date that cannot be written is no reason to refuse the change that it dates.
                     let _ = draft.set_key(&note, "last_updated", draft.occasion.today.clone());
                 }

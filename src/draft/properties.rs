@@ -7,6 +7,7 @@ use crate::change::{FieldEdit, FieldPath, Op, fields_of, is_json};
 use crate::error::{Code, Error, Result};
 use crate::note::fields::{self, Lookup};
 use crate::note::outline::Outline;
+use crate::note::words::words;
 use crate::story::reference;
 use crate::view::Record;
 
@@ -23,6 +24,12 @@ impl Draft {
             && self.campaign.file(file)?.is_none_or(|file| file.note.flaws().is_empty())
         {
             return Ok(());
+        }
+        if let Some(old) =
+            raw.filter(|old| self.is_blind(file, path) && self.loses_hidden(file, path, old, value.as_ref()))
+        {
+            let kept = FieldPath::of(&format!("gm_former_{}", path.key())).item(&old);
+            self.unseen(|draft| draft.put(file, &kept, Some(old), false))?;
         }
         let opened = self.open(file)?;
         let made =
@@ -59,22 +66,30 @@ impl Draft {
 
     /// Replaces or removes a value, keeping whatever of the old one the caller could not see.
     pub fn set(&mut self, note: &Record, path: &FieldPath, value: Option<Value>) -> Result<()> {
-        let sees_all = self.gm
-            || self.manner.unseen
-            || note.secret
-            || path.keys().any(|key| self.campaign.settings().secrets.is_secret_property(key));
-        let Some(raw) = self.raw(&note.path, path).filter(|_| !sees_all) else {
-            return self.put(&note.path, path, value, false);
+        let value = match self.raw(&note.path, path).filter(|_| self.is_blind(&note.path, path)) {
+            Some(raw) => self.with_hidden(&note.path, path, &raw, value),
+            None => value,
         };
-        let is_prose = |text: &str| text.split_whitespace().count() > 3;
-        let displaced = raw.as_str().is_some_and(is_prose)
-            && self.campaign.narrator().screen_value(&note.path, path, &raw).is_none();
-        let value = self.with_hidden(&note.path, path, &raw, value);
-        if displaced && value.as_ref() != Some(&raw) {
-            let kept = FieldPath::of(&format!("gm_{}", path.last_key())).item(&raw);
-            self.unseen(|draft| draft.put(&note.path, &kept, Some(raw.clone()), false))?;
-        }
         self.put(&note.path, path, value, false)
+    }
+
+    /// Whether the caller sees the value at `path` only through the narrator's screen.
+    fn is_blind(&self, file: &str, path: &FieldPath) -> bool {
+        let is_secret_key = path.keys().any(|key| self.campaign.settings().secrets.is_secret_property(key));
+        !(self.gm
+            || self.manner.unseen
+            || self.manner.restoring
+            || is_secret_key
+            || self.is_secret_file(file))
+    }
+
+    /// Whether replacing `old` would lose words that the caller could not see.
+    fn loses_hidden(&self, file: &str, path: &FieldPath, old: &Value, new: Option<&Value>) -> bool {
+        let shown = self.campaign.narrator().screen_value(file, path, old);
+        let said =
+            |value: Option<&Value>| value.map(|value| words(&fields::display(value))).unwrap_or_default();
+        let left = [said(shown.as_ref()), said(new)].concat();
+        shown.as_ref() != Some(old) && said(Some(old)).iter().any(|word| !left.contains(word))
     }
 
     fn with_hidden(&self, file: &str, path: &FieldPath, raw: &Value, new: Option<Value>) -> Option<Value> {
@@ -90,9 +105,9 @@ impl Draft {
         match (raw, new) {
             (Value::Array(items), new) => {
                 let mut new = new.as_ref().map(fields::list).unwrap_or_default().to_vec();
-                for item in items {
+                for (place, item) in items.iter().enumerate() {
                     match screen(&path.clone().item(item), item) {
-                        None => new.push(item.clone()),
+                        None => new.insert(place.min(new.len()), item.clone()),
                         Some(shown) => new
                             .iter_mut()
                             .filter(|kept| **kept == shown)
@@ -174,8 +189,9 @@ impl Draft {
     pub fn reference_like(&self, model: Option<&Value>, target: &Record) -> Value {
         let link = self.link(target);
         let models = model.map(reference::all).unwrap_or_default();
-        let is_bare =
-            |model: &reference::Reference| !model.linked && crate::note::words::is_slug(&model.target);
+        let is_bare = |model: &reference::Reference| {
+            !model.linked && self.campaign.target("", model, &[]).is_some_and(|row| row.id() == model.target)
+        };
         let bare =
             !models.is_empty() && models.iter().all(|model| !model.linked) && models.iter().any(is_bare);
         if bare && !target.secret { link[2..link.len() - 2].into() } else { link.into() }

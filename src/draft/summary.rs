@@ -10,6 +10,9 @@ use crate::note::{line_end, line_start, plain};
 use crate::story::summary::{BULLETS, Block, Shelf};
 use crate::view::{Campaign, Record};
 
+/// Where a thread's note keeps words that only its block had.
+const KEPT: &str = "From Open Threads";
+
 impl Draft {
     /// Patches what differs between the thread in `before` and now. The note wins, so a summary that
     /// cannot be written is only a warning.
@@ -98,6 +101,28 @@ impl Summary<'_> {
                 && (is_new || was.is_none_or(|was| mirrored(was, key) != text))
                 && (was.is_some() || text.is_some())
             {
+                let own = self
+                    .block()
+                    .and_then(|block| Some(block.bullet(label)?.text.clone()))
+                    .filter(|own| !own.is_empty());
+                let is_mirror = |own: &String| {
+                    [was.and_then(|was| mirrored(was, key)), text.clone()]
+                        .contains(&Some(plain::disarmed(own)))
+                };
+                if let Some(own) = own.filter(|own| !is_mirror(own)) {
+                    self.draft.append(
+                        self.thread,
+                        KEPT,
+                        &format!("- {label}: {}", plain::inert_line(&own)),
+                    )?;
+                    self.draft.warn(
+                        "summary-differed",
+                        format!(
+                            "`{label}` in {} had other words, which are kept under \"{KEPT}\" in the note",
+                            self.path
+                        ),
+                    );
+                }
                 self.set_bullet(label, text.as_deref())?;
             }
         }
@@ -207,10 +232,6 @@ impl Summary<'_> {
             })
         };
         let rest = text.lines().skip(1).filter(|line| !in_note(line)).collect::<Vec<_>>().join("\n");
-        if rest.trim().is_empty() {
-            Ok(())
-        } else {
-            self.draft.append(self.thread, "From Open Threads", rest.trim())
-        }
+        if rest.trim().is_empty() { Ok(()) } else { self.draft.append(self.thread, KEPT, rest.trim()) }
     }
 }

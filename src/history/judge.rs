@@ -8,13 +8,15 @@ use serde_json::Value;
 
 use crate::change::{Actor, Change, Op, is_json};
 use crate::note::fields::{self, Lookup};
-use crate::note::{link, secret};
+use crate::note::{link, secret, words};
 use crate::store::ledger;
 use crate::story::Kind;
+use crate::story::fact::Stance;
 use crate::story::time::MINUTES_A_DAY;
+use crate::view::knowledge::Holding;
 use crate::view::{Campaign, Record};
 
-pub const SECRET_COMING_OUT: &str = "a secret would come out or be changed";
+pub const SECRET_COMING_OUT: &str = "something would come out of hiding, or go into it";
 /// Fewer words than this are a value, not prose.
 const PROSE_WORDS: usize = 4;
 
@@ -33,9 +35,9 @@ impl Case<'_> {
         self.first_of(usize::MAX)
     }
 
-    /// Only what lets something out, which waits under every policy.
+    /// Only what cannot be taken back at the table: a secret out, an arrival or a death.
     pub fn disclosure(&self) -> Option<&'static str> {
-        self.first_of(3)
+        self.first_of(5)
     }
 
     fn first_of(&self, count: usize) -> Option<&'static str> {
@@ -66,7 +68,9 @@ impl Case<'_> {
             (
                 &|| {
                     changed().any(|(was, now)| {
-                        was.kind.is_person() && now.status.is_gone() && !was.status.is_gone()
+                        (was.kind.is_person() || now.kind.is_person())
+                            && now.status.is_gone()
+                            && !(was.kind.is_person() && was.status.is_gone())
                     })
                 },
                 "someone would die",
@@ -90,7 +94,7 @@ impl Case<'_> {
     /// Whether anything that was hidden in a note is no longer, or is gone.
     fn bares_a_secret(&self, was: &Record, now: &Record) -> bool {
         if was.secret || now.secret {
-            return !now.secret;
+            return was.secret != now.secret;
         }
         let hidden = |campaign: &Campaign, note: &Record| -> Vec<String> {
             let spans = secret::spans(&note.body, note.outline(), &campaign.settings().secrets);
@@ -127,14 +131,23 @@ impl Case<'_> {
                     .filter(|who| Kind::ACTORS.contains(&who.kind)),
             );
         }
+        // A retired fact counts too, or it could be retired, learnt and brought back.
+        let facts = if people.is_empty() { Vec::new() } else { after.records(|row| row.kind == Kind::Fact) };
+        let kept: Vec<_> = facts
+            .iter()
+            .filter_map(|now| {
+                Some((before.record(&origin(self.changes, &now.path)).filter(|was| is_kept(was))?, now))
+            })
+            .collect();
+        let certainty = |holding: Option<Holding>| {
+            holding.map(|holding| !matches!(holding.stance, Stance::Suspects | Stance::Disbelieves))
+        };
         people.iter().any(|who| {
-            let was = before.record(&origin(self.changes, &who.path));
-            let mut kept = after
-                .facts_held_by(who)
-                .into_iter()
-                .filter_map(|(fact, _)| before.record(&origin(self.changes, &fact.path)))
-                .filter(|fact| is_kept(fact));
-            kept.any(|fact| was.as_ref().is_none_or(|was| before.holding(&fact, was).is_none()))
+            let earlier = before.record(&origin(self.changes, &who.path));
+            kept.iter().any(|(was, now)| {
+                certainty(after.holding(now, who))
+                    > certainty(earlier.as_ref().and_then(|who| before.holding(was, who)))
+            })
         })
     }
 
@@ -197,7 +210,7 @@ impl Case<'_> {
         strings(&old, &mut texts);
         let new = unlinked(&new);
         texts.into_iter().any(|text| {
-            unlinked(text).split(' ').count() >= PROSE_WORDS
+            words::spans(&unlinked(text)).count() >= PROSE_WORDS
                 && !new.contains(&unlinked(text))
                 && !self.an_agent_wrote(&change.note, text)
         })

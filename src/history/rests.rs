@@ -40,13 +40,27 @@ pub fn rests_on(later: &Change, earlier: &Change) -> bool {
     }
 }
 
-/// The events after `targets` that rest on any of them, directly or through one another.
-pub fn dependants<'a>(standing: impl Iterator<Item = &'a Event>, targets: &[&'a Event]) -> Vec<&'a Event> {
+fn moves_the_same(later: &Change, earlier: &Change) -> bool {
+    let (Op::Field(now), Op::Field(then)) = (&later.op, &earlier.op) else { return false };
+    later.note == earlier.note && !later.soft && now.path.overlaps(&then.path)
+}
+
+/// The events after `targets` that rest on any of them, directly or through one another. With
+/// `amounts`, so does one that moved the same amount.
+pub fn dependants<'a>(
+    standing: impl Iterator<Item = &'a Event>,
+    targets: &[&'a Event],
+    amounts: bool,
+) -> Vec<&'a Event> {
     let mut fallen: Vec<&Event> = targets.to_vec();
     for event in standing.filter(|event| targets.iter().all(|target| target.id != event.id)) {
         let rests = |earlier: &&Event| {
             let by_change = || {
-                event.own_changes().any(|later| earlier.own_changes().any(|change| rests_on(later, change)))
+                event.own_changes().any(|later| {
+                    earlier
+                        .own_changes()
+                        .any(|change| rests_on(later, change) || (amounts && moves_the_same(later, change)))
+                })
             };
             earlier.id < event.id
                 && (event.because.contains(&earlier.id) || event.reverts.contains(&earlier.id) || by_change())

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use crate::change::{CallRecord, Change, Event, Op, is_json};
 use crate::index::row::{Mark, Naming};
+use crate::note::fields;
 use crate::note::words::name_key;
 use crate::store::place::PROPOSALS;
 use crate::story::identity;
@@ -91,18 +92,38 @@ fn is_visible(view: &View<'_>, change: &Change) -> bool {
 
 /// Whether a change that was public has since been hidden, so that its call may tell of a secret.
 fn is_hidden_since(view: &View<'_>, change: &Change) -> bool {
+    let only_the_gm_reads = |words: &str| {
+        let holds = |view: &View<'_>| {
+            view.record(&change.note).is_some_and(|note| {
+                note.body.contains(words)
+                    || note.fields.values().any(|value| fields::display(value).contains(words))
+            })
+        };
+        words.len() > 3 && !holds(view) && holds(&view.campaign().gm())
+    };
     let in_a_secret = match &change.op {
-        Op::Field(edit) => edit
-            .after
-            .as_ref()
-            .is_some_and(|value| view.screen_value(&change.note, &edit.path, value).is_none()),
-        Op::Text(edit) => edit.block_id().is_some_and(|id| {
-            let holds = |view: View<'_>| view.record(&change.note).is_some_and(|note| note.body.contains(id));
-            holds(view.campaign().gm()) && !holds(view.clone())
+        Op::Field(edit) => edit.after.as_ref().is_some_and(|value| {
+            view.screen_value(&change.note, &edit.path, value).is_none()
+                || value.as_str().is_some_and(|words| !words.contains("[[") && only_the_gm_reads(words))
         }),
+        Op::Text(edit) => edit
+            .block_id()
+            .or(Some(edit.after.trim()).filter(|text| !text.contains("[[")))
+            .is_some_and(only_the_gm_reads),
         _ => false,
     };
     !change.secret && (in_a_secret || !is_open(view, &change.note))
+}
+
+/// An old event with the calls that the narrator may no longer see marked secret.
+pub fn as_of_today(view: &View<'_>, mut event: Event) -> Event {
+    for change in event.changes.iter().filter(|change| is_hidden_since(&view.campaign().narrator(), change)) {
+        if let Some(call) = event.calls.get_mut(change.call) {
+            call.secret = true;
+            call.remarks.iter_mut().for_each(|remark| remark.secret = true);
+        }
+    }
+    event
 }
 
 pub struct ShownEvent<'a> {
@@ -137,14 +158,18 @@ impl<'a> ShownEvent<'a> {
             format!(
                 "{} {} → {}",
                 change.field,
-                crate::note::fields::display(&change.before),
-                crate::note::fields::display(&change.after)
+                fields::display(&change.before),
+                fields::display(&change.after)
             )
         };
         let said: Vec<String> = if self.calls.is_empty() {
             self.changes.iter().map(of_change).collect()
         } else {
-            self.calls.iter().map(|call| call.summary.clone()).collect()
+            self.calls
+                .iter()
+                .filter(|call| call.tool != "undo" || self.calls.len() == 1)
+                .map(|call| call.summary.clone())
+                .collect()
         };
         said.join("; ")
     }
@@ -153,6 +178,17 @@ impl<'a> ShownEvent<'a> {
         let mut reasons: Vec<&str> = self.calls.iter().filter_map(|call| call.reason.as_deref()).collect();
         reasons.dedup();
         reasons
+    }
+
+    /// What else came of it, such as clocks that ticked.
+    pub fn effects(&self, view: &View<'_>) -> String {
+        let remarks = self
+            .calls
+            .iter()
+            .flat_map(|call| &call.remarks)
+            .filter(|remark| remark.code == "effect" && (view.is_gm() || !remark.secret));
+        // A hidden change's summary is an effect too, but the event that it undid tells that.
+        remarks.filter(|_| !self.event.is_reversal()).map(|remark| format!("; {}", remark.message)).collect()
     }
 
     /// Such as `7f3k2m  day 5  Find the missing shipment 5/8 → 6/8 ("The crates left by night")`.

@@ -77,8 +77,21 @@ pub fn changes_canon(event: &Event) -> bool {
     event.own_changes().any(|change| !change.note.starts_with(PROPOSALS))
 }
 
+fn commutes(draft: &Draft, events: &[&Event]) -> bool {
+    let mut trial = draft.clone();
+    events
+        .iter()
+        .rev()
+        .all(|event| take_back(&mut trial, event, &event.own_changes().collect::<Vec<_>>()).is_ok())
+}
+
 pub fn undo(draft: &mut Draft, history: &History, targets: &[&Event], reach: Reach) -> Result<String> {
-    let dependants = rests::dependants(history.standing(), targets);
+    let mut dependants = rests::dependants(history.standing(), targets, false);
+    // Amounts commute, unless a later spend needed this gain.
+    let with_amounts = rests::dependants(history.standing(), targets, true);
+    if with_amounts.len() > dependants.len() && !commutes(draft, &[targets, &dependants].concat()) {
+        dependants = with_amounts;
+    }
     let seen =
         |draft: &Draft, event: &Event| ShownEvent::of(&draft.view(), event).map(|shown| shown.summary());
     let any_hidden = dependants.iter().any(|event| seen(draft, event).is_none());

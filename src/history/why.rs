@@ -64,11 +64,7 @@ impl ReadTool for Why {
         let earlier: Vec<String> = earlier.take(MOST_EVENTS).map(|line| prose::flat(&line.text)).collect();
         chain.lines.extend(earlier.iter().map(|line| format!("From the Chronicle: {line}")));
         let json = json!({"id": note.id(), "name": note.name, "field": self.field, "causes": causes, "chronicle": earlier});
-        Ok(Answer::listing(
-            json,
-            chain.lines,
-            "No cause is on record: it was written by hand, or has not changed.",
-        ))
+        Ok(Answer::listing(json, chain.lines, "No change to that is on record."))
     }
 }
 
@@ -88,7 +84,7 @@ impl Chain<'_> {
             "{}{}{}{undone}",
             "  ".repeat(depth),
             if depth > 0 { "because " } else { "" },
-            shown.line()
+            shown.line() + &shown.effects(self.view)
         ));
         let is_new = !self.told.contains(id) && depth < 32;
         self.told.push(id.clone());

@@ -195,11 +195,11 @@ impl Cache {
             let on_disk = folder.and_then(|folder| {
                 Shard::write(folder, READER, rows.iter().flat_map(documents), &settings.language)
             });
-            Arc::new(on_disk.unwrap_or_else(|| Shard::in_memory(rows.iter().flat_map(documents), &settings.language)))
+            Arc::new(
+                on_disk
+                    .unwrap_or_else(|| Shard::in_memory(rows.iter().flat_map(documents), &settings.language)),
+            )
         };
-        chunks
-            .chunks(threads)
-            .flat_map(|batch| batch.par_iter().map(build).collect::<Vec<_>>())
-            .collect()
+        chunks.chunks(threads).flat_map(|batch| batch.par_iter().map(build).collect::<Vec<_>>()).collect()
     }
 }

@@ -61,7 +61,8 @@ pub struct Shard {
 
 impl Shard {
     pub fn in_memory(documents: impl Iterator<Item = Document>, language: &str) -> Self {
-        let built = build(RamDirectory::create(), documents, language).and_then(|index| Self::of(&index, None));
+        let built =
+            build(RamDirectory::create(), documents, language).and_then(|index| Self::of(&index, None));
         built.expect("an index in memory has no disk to fail")
     }
 
@@ -88,10 +89,12 @@ impl Shard {
 
     fn of(index: &Index, folder: Option<PathBuf>) -> tantivy::Result<Self> {
         let segments = index.searchable_segments()?;
-        let segment = segments.first().ok_or_else(|| tantivy::TantivyError::InternalError("no segment".into()))?;
+        let segment =
+            segments.first().ok_or_else(|| tantivy::TantivyError::InternalError("no segment".into()))?;
         let reader = SegmentReader::open(segment)?;
         let keys = reader.fast_fields().u64("key")?.values.iter().collect();
-        let fields = (0..4).map(|id| reader.inverted_index(Field::from_field_id(id))).collect::<Result<_, _>>()?;
+        let fields =
+            (0..4).map(|id| reader.inverted_index(Field::from_field_id(id))).collect::<Result<_, _>>()?;
         Ok(Self { folder, fields, keys, lengths: reader.fast_fields().u64("lengths")? })
     }
 

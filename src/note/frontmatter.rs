@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
+use super::secret_words::SecretRules;
 use super::{Fields, bom_len, fields, indent_of, line_end, lines, yaml};
 
 const MAX_FRONTMATTER: usize = 256 << 10;
@@ -74,6 +75,7 @@ pub fn read(text: &str) -> Frontmatter {
     }
     let Some(start) = opening_fence(text) else { return front };
     let closing = lines(&text[start..]).find(|(_, line)| line.trim_end() == "---");
+    let closing = closing.filter(|(at, _)| !runs_into_body(&text[start..start + at]));
     let span = match closing {
         Some((at, line)) => {
             front.yaml = Some(start..start + at);
@@ -195,12 +197,23 @@ fn conflict_marker(text: &str) -> Option<usize> {
     text[opening..].contains("\n>>>>>>> ").then_some(opening)
 }
 
+/// Whether the closing fence was forgotten, and what looks like one is a rule further down.
+fn runs_into_body(fenced: &str) -> bool {
+    let mut rest = fenced.lines().skip_while(|line| !line.starts_with('#')).peekable();
+    let is_secret = |line: &str| line.starts_with("##") && SecretRules::default().is_secret_heading(line);
+    let is_prose =
+        |line: &str| is_stray(line) && key_of(line).is_none() && !line.starts_with(['<', '=', '>']);
+    rest.peek().is_some()
+        && (rest.clone().any(is_secret) || (rest.any(is_prose) && yaml::parse(fenced).is_err()))
+}
+
 /// The end of the run of lines that look like properties.
 fn unclosed_end(text: &str, start: usize) -> Option<usize> {
     let mut end = None;
     let mut after_filler = false;
     for (at, line) in lines(&text[start..]) {
-        let continues = end.is_some() && !after_filler && line.starts_with([' ', '\t', '-']);
+        let continues =
+            end.is_some() && (line.starts_with([' ', '\t']) || (!after_filler && line.starts_with('-')));
         if line.starts_with("##") {
             break;
         } else if is_filler(line) {

@@ -28,8 +28,11 @@ impl ReadTool for Status {
             view.character().map_or_else(|| view.party(), |who| view.record(&who.path).into_iter().collect());
         let projects = view.records(|row| row.kind == Kind::Project && row.status.is_live());
         let downtime = view.campaign().narrator().ended_session().is_some();
-        let untouched: Vec<(&Thread, i64)> =
-            threads.iter().filter_map(|thread| Some((thread, idle_days(view, &thread.record)?))).collect();
+        let untouched: Vec<(&Thread, i64)> = threads
+            .iter()
+            .filter(|thread| thread.due.is_empty())
+            .filter_map(|thread| Some((thread, idle_days(view, &thread.record)?)))
+            .collect();
         let due =
             || threads.iter().flat_map(|thread| thread.due.iter().map(move |due| (&thread.record, due)));
         let waiting = if view.character().is_none() { Proposal::all(view.campaign()).len() } else { 0 };

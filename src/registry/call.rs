@@ -10,6 +10,7 @@ use crate::history::{self, History};
 use crate::note::Fields;
 use crate::note::fields::{self, Lookup};
 use crate::store::ledger;
+use crate::tools::shared::references;
 
 /// The arguments that every write takes, as opposed to a tool's own.
 const SHARED: [&str; 7] = ["reason", "secret", "because", "unsure", "turn", "request_id", "dry_run"];
@@ -96,7 +97,15 @@ impl Call {
             secret: self.args.flag("secret"),
             ..CallRecord::default()
         };
-        draft.call(record, |draft| plan(draft, self.own_args())).map_err(|error| self.place(error))
+        let before = draft.campaign().clone();
+        let pin = |draft: &mut Draft| {
+            if self.entry.role == Role::Story { references::pin_hidden(draft, &before) } else { Ok(()) }
+        };
+        draft
+            .call(record, |draft| {
+                plan(draft, self.own_args()).and_then(|summary| pin(draft).map(|()| summary))
+            })
+            .map_err(|error| self.place(error))
     }
 
     fn link_causes(&self, draft: &mut Draft) -> Result<()> {

@@ -202,6 +202,7 @@ fn sift(
         let spoils = group.why == SECRET_COMING_OUT || group.records.iter().any(|record| record.secret);
         let summary =
             group.records.iter().map(|record| record.summary.as_str()).collect::<Vec<_>>().join("; ");
+        let summary = if summary.is_empty() { "Take the turn back".to_owned() } else { summary };
         draft.call(
             CallRecord { tool: "propose".to_owned(), secret: spoils, ..CallRecord::default() },
             |draft| {

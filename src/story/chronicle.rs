@@ -40,7 +40,7 @@ impl Line {
 
     pub fn reason(&self) -> Option<String> {
         let reason = if self.text.contains(GAP) { self.text.splitn(3, GAP).nth(2)? } else { &self.text };
-        Some(prose::flat(reason))
+        Some(prose::flat(reason.trim_end_matches("%%")))
     }
 }
 

@@ -12,10 +12,11 @@ use super::shared::{references, staging};
 use crate::change::FieldPath;
 use crate::error::{Code, Error, Result};
 use crate::note::fields::{self, Lookup, plain_key};
+use crate::note::outline::Heading;
 use crate::note::{Note, plain, spliced};
 use crate::story::chronicle::CHRONICLE;
 use crate::story::{Kind, reference};
-use crate::view::Record;
+use crate::view::{Campaign, Record};
 
 /// Fold one note into another, when they turn out to be one person or place
 ///
@@ -59,6 +60,7 @@ impl WriteTool for MergeEntity {
             .heading_in(&body.note, CHRONICLE)
             .map_or(body.note.body().len(), |heading| heading.span.start);
         draft.insert(&kept.path, 0..end, &moved_text(draft, &file.note, &old, &differences), None)?;
+        ensure_nothing_bared(&before, draft, &old, &kept)?;
         draft.remove_file(&old.path)?;
         draft.add(&draft.fresh(&kept), &FieldPath::of("aliases"), old.name.clone().into())?;
         references::redirect(draft, &before, &old, &draft.whole(&kept))?;
@@ -89,6 +91,25 @@ fn ensure_mergeable(draft: &Draft, old: &Record, kept: &Record) -> Result<()> {
         () => return ensure_movable(draft, old),
     };
     Err(Error::new(Code::NotAllowed, message).in_argument("into").with_hint(hint))
+}
+
+/// Lowering headings can let a deep one out from under a secret one.
+fn ensure_nothing_bared(before: &Campaign, draft: &Draft, old: &Record, kept: &Record) -> Result<()> {
+    let shown = |campaign: &Campaign, note: &Record| {
+        campaign.narrator().record(&note.path).map(|note| note.body.clone()).unwrap_or_default()
+    };
+    let (was, now) = (shown(before, old) + &shown(before, kept), shown(draft.campaign(), kept));
+    let whole = before.gm().record(&old.path).map(|note| note.body.clone()).unwrap_or_default();
+    match whole
+        .lines()
+        .map(str::trim)
+        .any(|line| line.contains(' ') && !was.contains(line) && now.lines().any(|own| own.trim() == line))
+    {
+        true => Err(Error::new(Code::NotAllowed, "the text cannot be moved without changing what is secret")
+            .in_file(&old.path)
+            .with_hint("merge these two by hand")),
+        false => Ok(()),
+    }
 }
 
 /// Gives a bullet for each value that could not be carried over.
@@ -156,9 +177,17 @@ fn moved_text(draft: &Draft, source: &Note, old: &Record, differences: &[String]
             .filter(|heading| title.as_ref().is_none_or(|title| title.span != heading.span))
     };
     let lower = headings().map(|heading| heading.level).min().map_or(0, |top| 3_usize.saturating_sub(top));
-    for heading in source.outline().headings.iter().rev() {
+    let hidden = draft.hidden_in(source);
+    // An underline inside a secret does not end it, and as a `#` heading it would.
+    let stays = |heading: &&Heading| {
+        heading.underlined
+            && hidden.iter().any(|span| span.start < heading.span.start && span.contains(&heading.span.start))
+    };
+    for heading in source.outline().headings.iter().rev().filter(|heading| !stays(heading)) {
         let line = source.body()[heading.span.clone()].lines().next().unwrap_or_default();
         let words = if heading.underlined { line } else { line.trim_start_matches([' ', '#']).trim_start() };
+        let words =
+            if heading.is_titled(CHRONICLE) { &format!("{CHRONICLE} of {}", old.name) } else { words };
         let is_title = title.as_ref().is_some_and(|title| title.span == heading.span);
         let lowered = match heading.level + lower {
             _ if is_title && words.trim() == heading.title => String::new(),

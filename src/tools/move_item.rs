@@ -55,6 +55,11 @@ impl WriteTool for MoveItem {
         if from.is_none() && to.is_none() {
             return Err(nothing_asked("pass `from`, `to` or both"));
         }
+        if self.price.is_some() && from == to {
+            return Err(Error::new(Code::NotAllowed, "no one can sell to themself")
+                .in_argument("price")
+                .with_hint("leave `price` out"));
+        }
         if !(1..=1_000_000_000).contains(&quantity) {
             return Err(Error::new(Code::InvalidValue, format!("`{quantity}` is not a quantity"))
                 .in_argument("quantity")
@@ -104,7 +109,8 @@ impl WriteTool for MoveItem {
         let paid = self.pay(draft, from.as_ref(), taker)?;
         let what =
             format!("{}{}", thing.words, if quantity == 1 { String::new() } else { format!(" ×{quantity}") });
-        Ok(match (from, to) {
+        Ok(match (giver.filter(|giver| from.is_some() || draft.voice().row(&giver.path).is_some()), to) {
+            (Some(from), Some(to)) if from == to => format!("{}: {what} is {slot}", to.name),
             (Some(from), Some(to)) => format!("{what}: {} → {}{paid}", from.name, to.name),
             (Some(from), None) => format!("{} loses {what}{paid}", from.name),
             (None, to) => format!("{} gains {what}{paid}", to.map(|to| to.name.clone()).unwrap_or_default()),

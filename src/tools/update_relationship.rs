@@ -54,7 +54,12 @@ impl WriteTool for UpdateRelationship {
             } else {
                 format!("{} →", words(shifted.before))
             };
-            said.push(format!("toward {}: {from} {}", other.name, words(shifted.after)));
+            let title = self
+                .title
+                .as_deref()
+                .map(|title| format!(", \"{}\"", crate::story::identity::uncommented(title)))
+                .unwrap_or_default();
+            said.push(format!("toward {}: {from} {}{title}", other.name, words(shifted.after)));
         }
         Ok(format!("{} {}", who.name, said.join("; ")))
     }

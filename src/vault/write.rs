@@ -4,11 +4,12 @@ use serde_json::{Value, json};
 
 use super::{Reply, Vault};
 use crate::change::event::next_id;
-use crate::change::{Actor, Event};
+use crate::change::{Actor, CallRecord, Event};
 use crate::draft::{Draft, Occasion};
 use crate::error::{Code, Error, Problem, Result};
-use crate::history::History;
+use crate::history::{History, shown};
 use crate::note::fields::Lookup;
+use crate::registry::Role;
 use crate::registry::call::Call;
 use crate::registry::receipt::{self, Outcome, receipt};
 use crate::store::lock::Lock;
@@ -95,7 +96,18 @@ impl Vault {
         let view = self.view_of(campaign)?;
         let request_id = call.args.text("request_id");
         if let Some(first) = request_id.as_deref().map(|id| self.first_attempt(id)).transpose()?.flatten() {
-            return Ok(Planned::Answered(receipt(&view, &first, &Outcome::Committed)));
+            let is_same = |made: &CallRecord| {
+                made.tool == "propose" || (made.tool == call.entry.spec.name && made.args == call.own_args())
+            };
+            if call.entry.role == Role::Story && !first.calls.iter().any(is_same) {
+                let error = Error::new(Code::InvalidValue, "that request id belongs to another call");
+                return Err(error.in_argument("request_id").with_hint("give each call an id of its own"));
+            }
+            return Ok(Planned::Answered(receipt(
+                &view,
+                &shown::as_of_today(&view, first),
+                &Outcome::Committed,
+            )));
         }
         let recent = ledger::recent(&self.root, view.now().session)?;
         warnings.extend(view.warnings().into_iter().chain(recent.problems));

@@ -160,7 +160,13 @@ impl View<'_> {
 
     /// The last reasons for a relationship, newest first.
     pub fn reasons(&self, who: &Record, toward: &Record, most: usize) -> Vec<String> {
-        self.history_with(who, toward).iter().rev().filter_map(chronicle::Line::reason).take(most).collect()
+        self.history_with(who, toward)
+            .iter()
+            .rev()
+            .filter(|line| who.secret || toward.secret || !line.text.starts_with("%%"))
+            .filter_map(chronicle::Line::reason)
+            .take(most)
+            .collect()
     }
 
     /// The links from this note and those to it.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::note::fields::Lookup;
 use crate::note::outline::Outline;
 use crate::note::{Fields, prose};
-use crate::story::{Kind, Status, chronicle, identity};
+use crate::story::{Kind, Status, chronicle, fact, identity};
 
 #[derive(Debug)]
 pub struct Record {
@@ -78,13 +78,15 @@ impl Record {
         titles.iter().filter_map(text).find(|text| !text.is_empty())
     }
 
-    /// The first paragraph outside the Chronicle, as one line.
+    /// The first paragraph outside the Chronicle and anyone's own knowledge, as one line.
     pub fn opening(&self) -> Option<String> {
-        let chronicle =
-            self.outline().section(chronicle::CHRONICLE).map(|heading| heading.span.start..heading.end);
+        let headings = self.outline().headings.iter();
+        let apart: Vec<_> = headings
+            .filter(|h| h.is_titled(chronicle::CHRONICLE) || fact::knower(&h.title).is_some())
+            .map(|h| h.span.start..h.end)
+            .collect();
         let paragraphs = prose::paragraphs(&self.body, self.outline()).into_iter();
-        let outside =
-            paragraphs.filter(|span| chronicle.as_ref().is_none_or(|lines| !lines.contains(&span.start)));
+        let outside = paragraphs.filter(|span| apart.iter().all(|section| !section.contains(&span.start)));
         outside
             .map(|span| prose::flat(&self.body[span]))
             .find(|text| !text.is_empty() && !text.starts_with('|'))

@@ -9,11 +9,13 @@ const ANA: &str = "canon/npcs/ana.md";
 
 #[test]
 fn notes_as_people_save_them() {
-    let cases: Value = serde_json::from_slice(&std::fs::read(project("fixtures/awkward.json")).unwrap()).unwrap();
+    let cases: Value =
+        serde_json::from_slice(&std::fs::read(project("fixtures/awkward.json")).unwrap()).unwrap();
     for case in cases["cases"].as_array().unwrap() {
         let note = case["note"].as_str().unwrap();
         let table = Table::with(&[(ANA, note)]);
-        let line = shlex::try_join(case["args"].as_array().unwrap().iter().map(|arg| arg.as_str().unwrap())).unwrap();
+        let line = shlex::try_join(case["args"].as_array().unwrap().iter().map(|arg| arg.as_str().unwrap()))
+            .unwrap();
         match case["expect"].as_str() {
             Some(expected) => {
                 table.play(&[&line]);
@@ -49,18 +51,41 @@ fn an_edit_keeps_its_authors_style_and_comments() {
     check("tags: dock\n", "--add tags=rich", "tags: [dock, rich]\n");
     check("kin:\n  - [[Bo]]\n", "--add kin=[[Cy]]", "kin:\n  - [[Bo]]\n  - \"[[Cy]]\"\n");
     check("kin: [[Bo]], [[Cy]] # cousins\n", "--set kin=none", "kin: none # cousins\n");
-    check("pets:\n  - name: Rex\n    age: 2\n", "--add 'pets={name: Tib, age: 1}'", "pets:\n  - name: Rex\n    age: 2\n  - name: Tib\n    age: 1\n");
+    check(
+        "pets:\n  - name: Rex\n    age: 2\n",
+        "--add 'pets={name: Tib, age: 1}'",
+        "pets:\n  - name: Rex\n    age: 2\n  - name: Tib\n    age: 1\n",
+    );
     check("size:\n    tall: 2\n", "--set size.wide=1", "size:\n    tall: 2\n    wide: 1\n");
-    check("", "--set a=yes --set b=0123 --set c=14:30 --set 'd=x: y' --set e=1.5", "a: \"yes\"\nb: \"0123\"\nc: \"14:30\"\nd: \"x: y\"\ne: 1.5\n");
+    check(
+        "",
+        "--set a=yes --set b=0123 --set c=14:30 --set 'd=x: y' --set e=1.5",
+        "a: \"yes\"\nb: \"0123\"\nc: \"14:30\"\nd: \"x: y\"\ne: 1.5\n",
+    );
 }
 
 #[test]
 fn what_cannot_be_patched_is_refused_with_its_cause() {
-    for (note, cause) in [("---\nrole: &r cook\nwas: *r\n---\n", "role"), ("---\nrole: a\nRole: b\n---\n", "twice"), ("---\nrole: \"a\" b\n---\n", "cannot be read")] {
-        has(Table::with(&[(ANA, note)]).refuses("update-entity ana --set role=smith", "broken-note").message(), &[cause]);
+    for (note, cause) in [
+        ("---\nrole: &r cook\nwas: *r\n---\n", "role"),
+        ("---\nrole: a\nRole: b\n---\n", "twice"),
+        ("---\nrole: \"a\" b\n---\n", "cannot be read"),
+    ] {
+        has(
+            Table::with(&[(ANA, note)])
+                .refuses("update-entity ana --set role=smith", "broken-note")
+                .message(),
+            &[cause],
+        );
     }
     let table = Table::with(&[]);
-    table.write(ANA, [0xff, 0xfe].into_iter().chain("---\nrole: cook\n---\n".encode_utf16().flat_map(u16::to_le_bytes)).collect::<Vec<u8>>());
+    table.write(
+        ANA,
+        [0xff, 0xfe]
+            .into_iter()
+            .chain("---\nrole: cook\n---\n".encode_utf16().flat_map(u16::to_le_bytes))
+            .collect::<Vec<u8>>(),
+    );
     assert_eq!(table.field("ana", "role"), "cook");
     has(table.refuses("update-entity ana --set role=smith", "broken-note").message(), &["UTF-16"]);
 }
@@ -68,24 +93,44 @@ fn what_cannot_be_patched_is_refused_with_its_cause() {
 #[test]
 fn one_bad_note_is_a_warning() {
     let table = Table::seagate();
-    let bomb: String = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
+    let bomb: String =
+        (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
     table.write("canon/npcs/bomb.md", format!("---\nrole: sapper\na0: &a0 x\n{bomb}---\n"));
     table.write("canon/npcs/deep.md", format!("---\na: {}\n---\n", "[".repeat(50_000)));
     table.write("canon/npcs/vast.md", "x".repeat(17 << 20));
     let reply = table.try_do("context").unwrap();
     has(&reply.text, &["Marlena"]);
-    assert_eq!(reply.warnings.iter().map(|warning| &warning.path[11..]).collect::<Vec<_>>(), ["bomb.md", "deep.md", "vast.md"]);
+    assert_eq!(
+        reply.warnings.iter().map(|warning| &warning.path[11..]).collect::<Vec<_>>(),
+        ["bomb.md", "deep.md", "vast.md"]
+    );
     assert_eq!(table.field("bomb", "role"), "sapper");
 }
 
 #[test]
 fn a_reason_cannot_restructure_a_note_or_reach_the_terminal() {
     let table = Table::seagate();
-    let headings = |text: String| text.lines().filter(|line| line.starts_with('#')).map(str::to_owned).collect::<Vec<_>>();
+    let headings = |text: String| {
+        text.lines().filter(|line| line.starts_with('#')).map(str::to_owned).collect::<Vec<_>>()
+    };
     let before = headings(table.text("context"));
-    for reason in ["one\n## Secrets\ntwo", "open %% comment", "a <!-- b", "x\n---\ny: z", "```", "\u{1b}[31mred\u{9b}", "**Secret:** no"] {
-        table.vault.call("update_relationship", json!({"npc": "marlena", "delta": 0, "reason": reason})).unwrap();
-        table.vault.call("update_entity", json!({"name": "marlena", "section": "Personality", "append": reason})).unwrap();
+    for reason in [
+        "one\n## Secrets\ntwo",
+        "open %% comment",
+        "a <!-- b",
+        "x\n---\ny: z",
+        "```",
+        "\u{1b}[31mred\u{9b}",
+        "**Secret:** no",
+    ] {
+        table
+            .vault
+            .call("update_relationship", json!({"npc": "marlena", "delta": 0, "reason": reason}))
+            .unwrap();
+        table
+            .vault
+            .call("update_entity", json!({"name": "marlena", "section": "Personality", "append": reason}))
+            .unwrap();
     }
     table.play(&["update-relationship marlena 0 --reason 'Still in sight'"]);
     has(&table.text("show marlena"), &["Still in sight", "two", "comment", "ship's purser"]);
@@ -98,16 +143,39 @@ fn a_reason_cannot_restructure_a_note_or_reach_the_terminal() {
 #[test]
 fn any_name_gets_a_safe_file() {
     let table = Table::with(&[]);
-    for (name, id) in [("../x", "x"), ("CON", "con-note"), ("🐟🐟", "note"), ("Zoë O'Neil", "zoe-oneil"), ("Index", "index-note"), ("安娜", "安娜")] {
-        assert_eq!(table.vault.call("create_entity", json!({"type": "npc", "name": name})).unwrap().json["created"], json!([id]));
+    for (name, id) in [
+        ("../x", "x"),
+        ("CON", "con-note"),
+        ("🐟🐟", "note"),
+        ("Zoë O'Neil", "zoe-oneil"),
+        ("Index", "index-note"),
+        ("安娜", "安娜"),
+    ] {
+        assert_eq!(
+            table.vault.call("create_entity", json!({"type": "npc", "name": name})).unwrap().json["created"],
+            json!([id])
+        );
         assert_eq!(table.vault.get_entity(name).unwrap().name, name);
     }
 }
 
 /// A property in one of the ways that people write it; `K` stands for its key.
 const STYLES: [&str; 16] = [
-    "K: plain\n", "K:   'single'  # why\n", "K: \"dou\\\"ble\"\n", "K:\n", "K: 12\n", "K: [a, 'b c']\n", "K: []  # none\n", "K:\n  - a\n  - b # bee\n",
-    "K: # list\n- a\n- b\n", "K: {x: 1, y: two}\n", "K:\n  x: 1\n  y: {z: 2}\n", "K: |\n  line\n  ---\n  more\n", "K: [[Mill]]\n", "K: {{date}}\n", "K: -\n",
+    "K: plain\n",
+    "K:   'single'  # why\n",
+    "K: \"dou\\\"ble\"\n",
+    "K:\n",
+    "K: 12\n",
+    "K: [a, 'b c']\n",
+    "K: []  # none\n",
+    "K:\n  - a\n  - b # bee\n",
+    "K: # list\n- a\n- b\n",
+    "K: {x: 1, y: two}\n",
+    "K:\n  x: 1\n  y: {z: 2}\n",
+    "K: |\n  line\n  ---\n  more\n",
+    "K: [[Mill]]\n",
+    "K: {{date}}\n",
+    "K: -\n",
     "K: [\n  a,\n  b,\n]\n",
 ];
 const GAPS: [&str; 3] = ["", "\n", "# a remark\n"];
@@ -117,7 +185,8 @@ fn value() -> impl Strategy<Value = Value> {
         any::<i32>().prop_map(Value::from),
         any::<bool>().prop_map(Value::from),
         "[a-z :#,'\"\\[\\]{}*&!|>%@`\n\t\\\\é安🐟-]{1,12}".prop_map(Value::from),
-        proptest::sample::select(&["a", "b", "null", "~", "no", "1e3", "[[Bo]]", "---"][..]).prop_map(Value::from),
+        proptest::sample::select(&["a", "b", "null", "~", "no", "1e3", "[[Bo]]", "---"][..])
+            .prop_map(Value::from),
     ];
     scalar.prop_recursive(2, 6, 3, |inner| {
         prop_oneof![
@@ -149,7 +218,7 @@ proptest! {
         let args = match operation {
             0 => json!({"name": "ana", "set": {&key: value}}),
             1 => json!({"name": "ana", "unset": [&key]}),
-            2 => json!({"name": "ana", "add": {&key: [value]}}),
+            2 => json!({"name": "ana", "add": {&key: value}}),
             _ => json!({"name": "ana", "remove": {&key: "a"}}),
         };
         match table.vault.with_audience(palimpsest::Audience::Gm).call("update_entity", args) {

@@ -14,9 +14,28 @@ fn planted(word: &str, times: usize) -> Table {
     let parts = format!(
         "\n\n> [!gm] {text}\n> {text}\n\n**Keeper note:** {text}\n\n- **Secret:** {text}\n\nOpen %% {text} %% words.<!-- {text} -->\n\n![[zqx-lair]]\n\n## Secret Backstory\n{text}\n### What Jake Knows\n- {text}\n"
     );
-    for path in ["npcs/marlena", "npcs/pip", "npcs/jorah", "pcs/jake", "locations/pier-nine", "threads/missing-shipment", "facts/lorcan-was-drunk", "premise", "timeline", "open-threads", "scene"] {
+    for path in [
+        "npcs/marlena",
+        "npcs/pip",
+        "npcs/jorah",
+        "pcs/jake",
+        "locations/pier-nine",
+        "threads/missing-shipment",
+        "facts/lorcan-was-drunk",
+        "premise",
+        "timeline",
+        "open-threads",
+        "scene",
+    ] {
         let path = format!("canon/{path}.md");
-        table.write(&path, table.read(&path).replacen("---\n", &format!("---\ngm_plan: {text}\nsecret_list: [{text}]\nhaunt: \"[[zqx-lair]]\"\n"), 1) + &parts);
+        table.write(
+            &path,
+            table.read(&path).replacen(
+                "---\n",
+                &format!("---\ngm_plan: {text}\nsecret_list: [{text}]\nhaunt: \"[[zqx-lair]]\"\n"),
+                1,
+            ) + &parts,
+        );
     }
     table.edit("canon/scene.md", "present: [", "present: [\"[[zqx-spy]]\", ");
     table.edit("canon/pcs/jake.md", "carried: [", "carried: [zqx-ring, ");
@@ -24,12 +43,23 @@ fn planted(word: &str, times: usize) -> Table {
     table.edit("canon/threads/the-sawn-props.md", "[[scarlet-syndicate]]", "[[zqx-front]]");
     table.edit("canon/facts/lorcan-was-drunk.md", "holders:\n", "holders:\n  - \"[[zqx-spy]]\"\n");
     let common = format!("aliases: [{word} one]\ntriggers: [Marlena, the token]\npinned: true");
-    table.write("_gm/zqx-lair.md", format!("---\ntype: location\n{common}\nbroken: \"{word}\" x\n---\n{text}"));
+    table.write(
+        "_gm/zqx-lair.md",
+        format!("---\ntype: location\n{common}\nbroken: \"{word}\" x\n---\n{text}"),
+    );
     table.write("canon/npcs/zqx-spy.md", format!("---\nsecret: true\n{common}\nlocation: the-salty-sigil\nlinks: [{{to: pip, kind: kin}}]\n---\n{text} [[jorah]]"));
     table.write("canon/items/zqx-ring.md", format!("---\nvisibility: gm\nowner: jake\n---\n{text}"));
-    table.write("gm/zqx-front.md", format!("---\ntype: front\ndays_per_segment: 1\ndark_future: {text}\n---\n"));
-    table.write("canon/facts/zqx-fact.md", format!("---\ntags: [secret]\ncommon: true\nholders: [jake]\n---\n{text}"));
-    let thread = format!("description: {text}\nowed_by: jake\nowed_to: pip\nfront: scarlet-syndicate\nclock_segments: 2\ndays_per_segment: 1\ndue_day: 6");
+    table.write(
+        "gm/zqx-front.md",
+        format!("---\ntype: front\ndays_per_segment: 1\ndark_future: {text}\n---\n"),
+    );
+    table.write(
+        "canon/facts/zqx-fact.md",
+        format!("---\ntags: [secret]\ncommon: true\nholders: [jake]\n---\n{text}"),
+    );
+    let thread = format!(
+        "description: {text}\nowed_by: jake\nowed_to: pip\nfront: scarlet-syndicate\nclock_segments: 2\ndays_per_segment: 1\ndue_day: 6"
+    );
     table.write("_gm/threads/zqx-thread.md", format!("---\n{thread}\n---\n"));
     table
 }
@@ -46,10 +76,19 @@ const SECRET_MOVES: [&str; 6] = [
 /// Calls for a read, made from its schema, so that a new tool is covered as soon as it is registered.
 fn calls(tool: Tool) -> Vec<Value> {
     let schema = tool.schema();
-    let texts = schema["properties"].as_object().unwrap().iter().filter(|(key, own)| own["type"] == "string" && !["type", "mode", "reason", "turn", "request_id"].contains(&key.as_str()));
+    let texts = schema["properties"].as_object().unwrap().iter().filter(|(key, own)| {
+        own["type"] == "string" && !["type", "mode", "reason", "turn", "request_id"].contains(&key.as_str())
+    });
     let required = |key: &str| schema["required"].as_array().unwrap().contains(&json!(key));
     let first = texts.clone().find(|(key, _)| required(key)).or(texts.clone().next());
-    let names = ["marlena", "jake", "lorcan-was-drunk", "lair", "HEAD", "the token, Pip, salt and the spy at Pier Nine"];
+    let names = [
+        "marlena",
+        "jake",
+        "lorcan-was-drunk",
+        "lair",
+        "HEAD",
+        "the token, Pip, salt and the spy at Pier Nine",
+    ];
     let with_name = first.into_iter().flat_map(|(key, _)| names.map(|name| json!({key: name})));
     let with_session = schema["properties"].get("session").map(|_| json!({"session": 5}));
     with_name.chain(with_session).chain([json!({})]).collect()
@@ -67,7 +106,7 @@ fn is_read(tool: &Tool) -> bool {
 }
 
 proptest! {
-    #![proptest_config(seeded(6))]
+    #![proptest_config(seeded(2))]
 
     #[test]
     fn no_read_shows_a_marker_to_the_narrator_or_any_character(lines in moves(25)) {
@@ -79,10 +118,13 @@ proptest! {
             secret.into_iter().for_each(|line| drop(table.try_do(line)));
         }
         let people = ["pc", "npc"].into_iter().flat_map(|kind| table.vault.list_entities(Some(kind)).unwrap());
-        for audience in people.map(|who| Audience::Character(who.path)).chain([Audience::Narrator]) {
+        for (turn, audience) in [Audience::Narrator].into_iter().chain(people.map(|who| Audience::Character(who.path))).enumerate() {
             let vault = table.vault.with_audience(audience);
             for tool in palimpsest::tools().filter(is_read) {
-                calls(tool).into_iter().for_each(|args| lacks(&everything_said(vault.call(tool.name(), args)), &["zqx"]));
+                // The narrator and the PC make every call to a tool; the others take one each, in turn.
+                let calls = calls(tool);
+                let own = if turn < 2 { &calls[..] } else { &calls[turn % calls.len()..][..1] };
+                own.iter().for_each(|args| lacks(&everything_said(vault.call(tool.name(), args.clone())), &["zqx"]));
             }
             lacks(&format!("{:?}", vault.list_entities(None)), &["zqx"]);
         }

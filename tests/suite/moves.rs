@@ -68,20 +68,31 @@ const WORDS: &[(&str, &[&str])] = &[
     ("$status", &["deceased", "active", "inactive"]),
     ("$priority", &["urgent", "medium", "low"]),
     ("$heading", &["Role", "Chronicle", "Habits", "Appearance"]),
-    ("$text", &["'Fog on the water, and a bell'", "'a: b, [c] #d'", "'one\n## Two %% `'", "Café", "'- said [[pip]]'"]),
+    (
+        "$text",
+        &[
+            "'Fog on the water, and a bell'",
+            "'a: b, [c] #d'",
+            "'one\n## Two %% `'",
+            "Café",
+            "'- said [[pip]]'",
+        ],
+    ),
     ("$n", &["1", "1", "2", "-1", "3", "-4", "9"]),
 ];
 
 pub fn moves(most: usize) -> impl Strategy<Value = Vec<String>> {
-    let line = (proptest::sample::select(LINES), proptest::collection::vec(any::<usize>(), 8)).prop_map(|(line, mut picks)| {
-        let mut line = line.to_owned();
-        for (name, words) in WORDS {
-            while line.contains(name) {
-                line = line.replacen(name, words[picks.pop().unwrap() % words.len()], 1);
+    let line = (proptest::sample::select(LINES), proptest::collection::vec(any::<usize>(), 8)).prop_map(
+        |(line, mut picks)| {
+            let mut line = line.to_owned();
+            for (name, words) in WORDS {
+                while line.contains(name) {
+                    line = line.replacen(name, words[picks.pop().unwrap() % words.len()], 1);
+                }
             }
-        }
-        line
-    });
+            line
+        },
+    );
     proptest::collection::vec(line, 1..=most)
 }
 
@@ -89,7 +100,10 @@ pub fn moves(most: usize) -> impl Strategy<Value = Vec<String>> {
 pub fn attempt(table: &Table, line: &str) -> Result<Reply, Error> {
     let outcome = table.try_do(line);
     if let Err(error) = &outcome {
-        assert!(!["usage", "broken-note", "io", "changed", "unsafe-path"].contains(&error.code().as_str()), "{line}\n{error}");
+        assert!(
+            !["usage", "broken-note", "io", "changed", "unsafe-path"].contains(&error.code().as_str()),
+            "{line}\n{error}"
+        );
     }
     outcome
 }
@@ -98,6 +112,10 @@ pub fn attempt(table: &Table, line: &str) -> Result<Reply, Error> {
 fn the_moves_cover_every_story_tool() {
     let others = ["undo", "redo", "apply", "review", "approve", "reject", "tidy"];
     for tool in palimpsest::tools().filter(|tool| tool.writes() && !others.contains(&tool.name())) {
-        assert!(LINES.iter().any(|line| line.split(' ').next() == Some(&tool.name().replace('_', "-"))), "{}", tool.name());
+        assert!(
+            LINES.iter().any(|line| line.split(' ').next() == Some(&tool.name().replace('_', "-"))),
+            "{}",
+            tool.name()
+        );
     }
 }

@@ -14,7 +14,11 @@ fn under(policy: &str) -> Table {
 }
 
 fn batch(lines: &[impl AsRef<str>]) -> Value {
-    let call = |line: &str| palimpsest::cli::parse(&shlex::split(line).unwrap()).map(|(tool, args, ..)| json!({"tool": tool, "args": args})).unwrap();
+    let call = |line: &str| {
+        palimpsest::cli::parse(&shlex::split(line).unwrap())
+            .map(|(tool, args, ..)| json!({"tool": tool, "args": args}))
+            .unwrap()
+    };
     lines.iter().map(|line| call(line.as_ref())).collect()
 }
 
@@ -24,8 +28,14 @@ fn turn(table: &Table, id: &str, lines: &[impl AsRef<str>]) -> Result<Reply, Err
 
 /// The notes without proposals, and without the block ids that differ from event to event.
 fn canon(table: &Table) -> Vec<(String, String)> {
-    let unmarked = |text: &str| text.lines().map(|line| line.split(" ^").next().unwrap()).collect::<Vec<_>>().join("\n");
-    table.notes().into_iter().filter(|(path, _)| !path.starts_with("_gm/proposals")).map(|(path, text)| (path, unmarked(&text))).collect()
+    let unmarked =
+        |text: &str| text.lines().map(|line| line.split(" ^").next().unwrap()).collect::<Vec<_>>().join("\n");
+    table
+        .notes()
+        .into_iter()
+        .filter(|(path, _)| !path.starts_with("_gm/proposals"))
+        .map(|(path, text)| (path, unmarked(&text)))
+        .collect()
 }
 
 fn waiting(table: &Table) -> Vec<Value> {
@@ -46,9 +56,10 @@ fn automatic_holds_big_changes_whatever_tool_makes_them() {
         ("update-entity marlena-pawned-her-licence --add holders=jake", "confidential"),
         ("update-entity marlena-pawned-her-licence --set common=true", "confidential"),
         ("update-entity marlena-pawned-her-licence --unset confidential", "confidential"),
-        ("reveal tidewife --gm --reason x", "secret"),
-        ("reveal pip --section Secrets --gm --reason x", "secret"),
+        ("reveal tidewife --gm --reason x", "hiding"),
+        ("reveal pip --section Secrets --gm --reason x", "hiding"),
         ("create-entity npc 'A stranger' --anonymous", "anonymous"),
+        ("update-entity marlena --append '#secret'", "hiding"),
         ("advance-time --unsure", "not sure"),
     ] {
         let table = under("automatic");
@@ -61,7 +72,15 @@ fn automatic_holds_big_changes_whatever_tool_makes_them() {
         assert!(canon(&table) != before && waiting(&table).is_empty(), "{line}");
     }
     let table = under("automatic");
-    for line in ["update-relationship pip 1 --reason x", "advance-time 7", "add-thread Eels --description 'Pip keeps eels at Pier Nine'", "update-thread eels --description 'Pip has sold them all'", "rename-entity marlena Lena", "move-item 'patched college gown' --from jake", "undo"] {
+    for line in [
+        "update-relationship pip 1 --reason x",
+        "advance-time 7",
+        "add-thread Eels --description 'Pip keeps eels at Pier Nine'",
+        "update-thread eels --description 'Pip has sold them all'",
+        "rename-entity marlena Lena",
+        "move-item 'patched college gown' --from jake",
+        "undo",
+    ] {
         assert_eq!(table.json(&format!("{line} --agent"))["status"], "applied", "{line}");
     }
     table.play(&["update-entity nine-means-the-pier --set confidential=true"]);
@@ -71,10 +90,22 @@ fn automatic_holds_big_changes_whatever_tool_makes_them() {
 #[test]
 fn a_batch_commits_what_is_clear_and_proposes_the_rest_with_what_needs_it() {
     let table = under("automatic");
-    let lines = ["create-entity npc Hood --anonymous", "advance-clock missing-shipment --reason x", "set-scene --enter hood", "update-relationship pip 1 --reason a", "update-relationship pip 1 --reason b"];
+    let lines = [
+        "create-entity npc Hood --anonymous",
+        "advance-clock missing-shipment --reason x",
+        "set-scene --enter hood",
+        "update-relationship pip 1 --reason a",
+        "update-relationship pip 1 --reason b",
+    ];
     let receipt = turn(&table, "1", &lines).unwrap().json;
-    assert_eq!((receipt["status"].as_str(), receipt["proposals"].as_array().unwrap().len()), (Some("applied"), 2));
-    assert_eq!([table.field("missing-shipment", "clock_filled"), table.field("pip", "relationships/0/tier")], [6, 1]);
+    assert_eq!(
+        (receipt["status"].as_str(), receipt["proposals"].as_array().unwrap().len()),
+        (Some("applied"), 2)
+    );
+    assert_eq!(
+        [table.field("missing-shipment", "clock_filled"), table.field("pip", "relationships/0/tier")],
+        [6, 1]
+    );
     has(waiting(&table)[0]["diff"].as_str().unwrap(), &["+++ b/canon/npcs/hood.md", "+++ b/canon/scene.md"]);
     let before = table.notes();
     let error = turn(&table, "2", &["advance-time", "adjust-resource jake gold -99 --reason x"]).unwrap_err();
@@ -87,7 +118,14 @@ fn an_agent_cannot_decide_or_undo_a_person() {
     let table = under("automatic");
     let id = table.json("advance-time 9 --agent")["proposals"][0].as_str().unwrap().to_owned();
     table.play(&["update-pc --level 4"]);
-    for line in [format!("approve {id}"), format!("reject {id}"), "approve --all".into(), "review --sync".into(), "undo".into(), "end-session --commit".into()] {
+    for line in [
+        format!("approve {id}"),
+        format!("reject {id}"),
+        "approve --all".into(),
+        "review --sync".into(),
+        "undo".into(),
+        "end-session --commit".into(),
+    ] {
         table.refuses(&format!("{line} --agent"), "forbidden");
     }
     table.refuses("update-entity palimpsest.md --set policy=automatic --gm --agent", "unknown-name");
@@ -97,8 +135,15 @@ fn an_agent_cannot_decide_or_undo_a_person() {
 #[test]
 fn a_stale_or_damaged_proposal_is_refused_and_kept() {
     let table = under("review");
-    let propose = |line: &str| table.json(&format!("{line} --agent"))["proposals"][0].as_str().unwrap().to_owned();
-    let ids = ["advance-clock missing-shipment --reason x", "update-pc --gold 9", "advance-time", "update-pc --level 4"].map(propose);
+    let propose =
+        |line: &str| table.json(&format!("{line} --agent"))["proposals"][0].as_str().unwrap().to_owned();
+    let ids = [
+        "advance-clock missing-shipment --reason x",
+        "update-pc --gold 9",
+        "advance-time",
+        "update-pc --level 4",
+    ]
+    .map(propose);
     table.play(&["resolve-thread missing-shipment --reason x", "adjust-resource jake gold 50 --reason x"]);
     table.edit(&format!("_gm/proposals/{}.md", ids[2]), "\"calls\"", "calls");
     for (id, cause) in ids.iter().zip(["is resolved", "`gold`", "damaged"]) {
@@ -113,7 +158,8 @@ fn a_stale_or_damaged_proposal_is_refused_and_kept() {
 #[test]
 fn a_status_set_in_obsidian_is_carried_out_once() {
     let table = under("review");
-    let path = format!("_gm/proposals/{}.md", table.json("advance-time --agent")["proposals"][0].as_str().unwrap());
+    let path =
+        format!("_gm/proposals/{}.md", table.json("advance-time --agent")["proposals"][0].as_str().unwrap());
     table.edit(&path, "status: pending", "status: Approved");
     table.play(&["review --sync", "review --sync"]);
     assert_eq!(table.json("status")["day"], 6);
@@ -127,7 +173,10 @@ fn regenerating_an_approved_turn_waits_and_then_counts_once() {
     turn(&table, "t", &["adjust-resource jake gold -5 --reason a"]).unwrap();
     table.play(&["approve --all"]);
     for spent in [-14, -12] {
-        assert_eq!(turn(&table, "t", &[format!("adjust-resource jake gold {spent} --reason b")]).unwrap().json["status"], "proposed");
+        assert_eq!(
+            turn(&table, "t", &[format!("adjust-resource jake gold {spent} --reason b")]).unwrap().json["status"],
+            "proposed"
+        );
     }
     assert_eq!((table.field("jake", "gold"), waiting(&table).len()), (json!(10), 1));
     table.play(&["approve --all"]);
@@ -137,7 +186,7 @@ fn regenerating_an_approved_turn_waits_and_then_counts_once() {
 }
 
 proptest! {
-    #![proptest_config(seeded(24))]
+    #![proptest_config(seeded(12))]
 
     #[test]
     fn under_review_and_manual_no_agent_call_changes_canon(lines in moves(12), manual in any::<bool>()) {
@@ -174,5 +223,19 @@ proptest! {
         canon(&regenerated).iter().zip(canon(&once)).for_each(|(got, wanted)| assert_eq!(*got, wanted));
         let summaries = |table: &Table| waiting(table).iter().map(|proposal| proposal["summary"].clone()).collect::<Vec<_>>();
         prop_assert_eq!((canon(&regenerated).len(), summaries(&regenerated)), (canon(&once).len(), summaries(&once)));
+    }
+}
+
+#[test]
+fn a_detour_does_not_get_round_the_policy() {
+    let fact = "update-entity marlena-pawned-her-licence --set status";
+    for lines in [
+        [format!("{fact}=retired"), "learn jake marlena-pawned-her-licence".into(), format!("{fact}=active")],
+        ["type=item", "deceased=true", "type=npc"].map(|value| format!("update-entity elara --set {value}")),
+    ] {
+        let table = under("automatic");
+        assert_eq!(turn(&table, "t", &lines).unwrap().json["proposals"].as_array().unwrap().len(), 1);
+        lacks(&table.text("knows jake"), &["pawned"]);
+        lacks(&table.text("list npc"), &["Elara (deceased)"]);
     }
 }

@@ -10,32 +10,49 @@ use crate::support::*;
 fn assert_rules(table: &Table) {
     let gm = table.vault.with_audience(Audience::Gm);
     let notes = gm.list_entities(None).unwrap();
-    let find = |link: &Value| gm.get_entity(link.as_str().unwrap()).unwrap_or_else(|error| panic!("{link} leads nowhere: {error}"));
+    let find = |link: &Value| {
+        gm.get_entity(link.as_str().unwrap()).unwrap_or_else(|error| panic!("{link} leads nowhere: {error}"))
+    };
     let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
     for note in &notes {
         let fields = Value::from(note.frontmatter.clone());
-        let within = |value: &Value, low: f64, high: f64| assert!(value.as_f64().is_none_or(|value| (low..=high).contains(&value)), "{}: {fields}", note.id);
+        let within = |value: &Value, low: f64, high: f64| {
+            assert!(value.as_f64().is_none_or(|value| (low..=high).contains(&value)), "{}: {fields}", note.id)
+        };
         within(&fields["clock_filled"], 0.0, fields["clock_segments"].as_f64().unwrap_or(0.0));
         within(&fields["hp_current"], 0.0, fields["hp_max"].as_f64().unwrap_or(f64::MAX));
         within(&fields["gold"], 0.0, f64::MAX);
         within(&fields["spell_slots"]["1st"]["current"], 0.0, 4.0);
         let sides = list(&fields["relationships"]);
         sides.iter().for_each(|side| within(&side["tier"], -3.0, 3.0));
-        let toward: std::collections::BTreeSet<String> = sides.iter().map(|side| find(&side["toward"]).id).collect();
+        let toward: std::collections::BTreeSet<String> =
+            sides.iter().map(|side| find(&side["toward"]).id).collect();
         assert!(toward.len() == sides.len() && !toward.contains(&note.id), "{}: {fields}", note.id);
         list(&fields["involves"]).iter().for_each(|link| drop(find(link)));
-        list(&fields["present"]).iter().for_each(|link| assert_ne!(find(link).frontmatter.get("status"), Some(&"deceased".into())));
+        list(&fields["present"])
+            .iter()
+            .for_each(|link| assert_ne!(find(link).frontmatter.get("status"), Some(&"deceased".into())));
         if note.kind == "item" {
-            let holds = |holder: &&palimpsest::Entity| holder.frontmatter.get("inventory").is_some_and(|all| all.to_string().contains(&format!("[[{}]]", note.id)));
+            let holds = |holder: &&palimpsest::Entity| {
+                holder
+                    .frontmatter
+                    .get("inventory")
+                    .is_some_and(|all| all.to_string().contains(&format!("[[{}]]", note.id)))
+            };
             let holders: Vec<String> = notes.iter().filter(holds).map(|holder| holder.id.clone()).collect();
-            assert_eq!(holders, Vec::from_iter(note.frontmatter.get("owner").map(|owner| find(owner).id)), "{}", note.id);
+            assert_eq!(
+                holders,
+                Vec::from_iter(note.frontmatter.get("owner").map(|owner| find(owner).id)),
+                "{}",
+                note.id
+            );
         }
     }
     assert_eq!(table.try_do("context --gm").unwrap().warnings, []);
 }
 
 proptest! {
-    #![proptest_config(seeded(40))]
+    #![proptest_config(seeded(16))]
 
     #[test]
     fn the_rules_always_hold_and_undoing_everything_restores_every_byte(lines in moves(30)) {

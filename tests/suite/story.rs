@@ -44,11 +44,20 @@ fn bad_input_is_refused_with_its_cause_and_a_place() {
 fn what_is_due_stays_until_it_is_answered() {
     let table = Table::seagate();
     let receipt = table.json("advance-clock missing-shipment 9 --reason Dawdling");
-    assert_eq!((&receipt["changes"][0]["after"], &receipt["follow_ups"][1]["tool"]), (&json!(8), &json!("advance_front")));
+    assert_eq!(
+        (&receipt["changes"][0]["after"], &receipt["follow_ups"][1]["tool"]),
+        (&json!(8), &json!("advance_front"))
+    );
     table.play(&["advance-time 2 --to evening"]);
     lacks(&table.text("context"), &["**DUE** Reading lessons"]);
     table.play(&["advance-time --to night"]);
-    has(&table.text("context --budget 300"), &["**DUE** Find the missing shipment: the clock is full: The cargo sails", "**DUE** Reading lessons: it was due day 7, evening (today): Pip waits"]);
+    has(
+        &table.text("context --budget 300"),
+        &[
+            "**DUE** Find the missing shipment: the clock is full: The cargo sails",
+            "**DUE** Reading lessons: it was due day 7, evening (today): Pip waits",
+        ],
+    );
     table.play(&["set-clock missing-shipment 8 --filled 0", "update-thread reading-lessons --due-day 9"]);
     lacks(&table.text("context"), &["**DUE**"]);
 }
@@ -58,8 +67,14 @@ fn a_promise_surfaces_when_the_other_side_is_there() {
     let table = Table::seagate();
     lacks(&table.text("context"), &["Jake owes Pip: Reading"]);
     table.play(&["set-scene --enter pip"]);
-    has(&table.text("context"), &["### Promises Here\n- Jake owes Marlena: Two favours\n- Jake owes Pip: Reading lessons, due day 7"]);
-    assert_eq!(table.json("resolve-thread reading-lessons --reason 'A is for anchor'")["follow_ups"][0]["args"]["delta"], 1);
+    has(
+        &table.text("context"),
+        &["### Promises Here\n- Jake owes Marlena: Two favours\n- Jake owes Pip: Reading lessons, due day 7"],
+    );
+    assert_eq!(
+        table.json("resolve-thread reading-lessons --reason 'A is for anchor'")["follow_ups"][0]["args"]["delta"],
+        1
+    );
     assert_eq!(table.field("reading-lessons", "outcome"), "kept");
 }
 
@@ -67,23 +82,49 @@ fn a_promise_surfaces_when_the_other_side_is_there() {
 fn time_keeps_the_word_the_hour_and_the_calendar_in_step() {
     let table = Table::seagate();
     table.play(&["advance-time --hours 6 --minutes 30"]);
-    assert_eq!(table.read("canon/temporal-index.json"), "{\n  \"current_day\": 5,\n  \"current_time\": \"afternoon\",\n  \"session\": 5,\n  \"hour\": \"14:30\"\n}\n");
-    has(&table.text("advance-time --to dawn"), &["Day 6, dawn (05:00)", "The harbor patrol closes in 2/6 → 3/6"]);
+    assert_eq!(
+        table.read("canon/temporal-index.json"),
+        "{\n  \"current_day\": 5,\n  \"current_time\": \"afternoon\",\n  \"session\": 5,\n  \"hour\": \"14:30\"\n}\n"
+    );
+    has(
+        &table.text("advance-time --to dawn"),
+        &["Day 6, dawn (05:00)", "The harbor patrol closes in 2/6 → 3/6"],
+    );
     let receipt = table.json("advance-time 2").to_string();
     lacks(&receipt, &["long walk", "long-walk"]);
-    assert_eq!((table.field("the-long-walk", "clock_filled"), table.field("missing-shipment", "clock_filled")), (json!(2), json!(5)));
+    assert_eq!(
+        (table.field("the-long-walk", "clock_filled"), table.field("missing-shipment", "clock_filled")),
+        (json!(2), json!(5))
+    );
     let ironvale = Table::copy_of(&project("campaigns/ironvale"));
     has(&ironvale.text("status"), &["Day 12 (Rest, 33 Ashfall 61 of the Charter)"]);
-    has(&ironvale.text("advance-time 40"), &["(Quench, 1 Thaw 62 of the Charter)", "DUE: The hired men", "DUE: Flour on credit"]);
-    has(&ironvale.text("status"), &["UNTOUCHED\n  The hired men: 42 days"]);
+    has(&ironvale.text("advance-time 3"), &["The hired men 3/6 → 4/6"]);
+    has(&ironvale.text("status"), &["UNTOUCHED\n  Flour on credit: 7 days"]);
+    has(
+        &ironvale.text("advance-time 37"),
+        &["(Quench, 1 Thaw 62 of the Charter)", "DUE: The hired men", "DUE: Flour on credit"],
+    );
 }
 
 #[test]
 fn the_timeline_gains_what_it_lacks_in_order() {
     let table = Table::seagate();
-    table.play(&["record-event Now", "record-event Earlier --day 3 --time 23:00", "record-event Noon --day 1 --time midday", "record-event Hush --secret"]);
+    table.play(&[
+        "record-event Now",
+        "record-event Earlier --day 3 --time 23:00",
+        "record-event Noon --day 1 --time midday",
+        "record-event Hush --secret",
+    ]);
     let timeline = table.read("canon/timeline.md");
-    let places = ["### Dawn", "### Midday\n- Noon", "### Afternoon", "## Day 2", "## Day 3\n\n### Night\n- Earlier", "## Day 5 (Session 05 - 2026-03-16)\n\n### Morning\n- Now"].map(|part| timeline.find(part).expect(part));
+    let places = [
+        "### Dawn",
+        "### Midday\n- Noon",
+        "### Afternoon",
+        "## Day 2",
+        "## Day 3\n\n### Night\n- Earlier",
+        "## Day 5 (Session 05 - 2026-03-16)\n\n### Morning\n- Now",
+    ]
+    .map(|part| timeline.find(part).expect(part));
     assert!(places.is_sorted(), "{timeline}");
     lacks(&timeline, &["Hush"]);
 }
@@ -91,13 +132,38 @@ fn the_timeline_gains_what_it_lacks_in_order() {
 #[test]
 fn things_and_amounts_change_hands_exactly() {
     let table = Table::seagate();
-    table.play(&["move-item token --to marlena", "move-item candles --from jake --to pip --quantity 2", "move-item ink --from marlena --to jake --price 0.1 --condition dry"]);
-    table.play(&["adjust-resource jake gold -0.2 --reason x", "adjust-resource jake hp 99 --reason x", "update-pc --add-condition 'exhaustion 1' --add-condition wet", "update-pc --add-condition 'Exhaustion 2'"]);
-    assert_eq!(table.field("jake", "inventory/carried"), json!(["[[lorcans-daybook]]", "spellbook", {"item": "candle", "quantity": 1}, {"item": "ink", "condition": "dry"}]));
-    assert_eq!((table.field("token", "owner"), table.field("marlena", "inventory/carried/0")), (json!("[[marlena]]"), json!("[[brass-courier-token]]")));
-    assert_eq!(["gold", "hp_current", "conditions"].map(|key| table.field("jake", key)), [json!(14.7), json!(18), json!(["Exhaustion 2", "wet"])]);
+    table.play(&[
+        "move-item token --to marlena",
+        "move-item candles --from jake --to pip --quantity 2",
+        "move-item ink --from marlena --to jake --price 0.1 --condition dry",
+    ]);
+    table.play(&[
+        "adjust-resource jake gold -0.2 --reason x",
+        "adjust-resource jake hp 99 --reason x",
+        "update-pc --add-condition 'exhaustion 1' --add-condition wet",
+        "update-pc --add-condition 'Exhaustion 2'",
+    ]);
+    assert_eq!(
+        table.field("jake", "inventory/carried"),
+        json!(["[[lorcans-daybook]]", "spellbook", {"item": "candle", "quantity": 1}, {"item": "ink", "condition": "dry"}])
+    );
+    assert_eq!(
+        (table.field("token", "owner"), table.field("marlena", "inventory/carried/0")),
+        (json!("[[marlena]]"), json!("[[brass-courier-token]]"))
+    );
+    assert_eq!(
+        ["gold", "hp_current", "conditions"].map(|key| table.field("jake", key)),
+        [json!(14.7), json!(18), json!(["Exhaustion 2", "wet"])]
+    );
     table.play(&["move-item token --from marlena --to pier-nine", "update-entity daybook --set owner=elara"]);
-    assert_eq!([table.field("token", "owner"), table.field("token", "location"), table.field("elara", "inventory/carried/0")], [json!(null), json!("[[pier-nine]]"), json!("[[lorcans-daybook]]")]);
+    assert_eq!(
+        [
+            table.field("token", "owner"),
+            table.field("token", "location"),
+            table.field("elara", "inventory/carried/0")
+        ],
+        [json!(null), json!("[[pier-nine]]"), json!("[[lorcans-daybook]]")]
+    );
     lacks(&table.field("jake", "inventory").to_string(), &["daybook"]);
 }
 
@@ -106,13 +172,31 @@ fn tiers_unlock_behaviour_and_hostility_asks_for_a_thread() {
     let table = Table::seagate();
     let offer = &table.json("update-relationship pip -5 --reason 'Turned him in'")["follow_ups"][0];
     assert!(offer.is_null(), "Pip shares a live thread with Jake already");
-    let offer = table.json("update-relationship red-sashes -1 --reason 'A second handcart'")["follow_ups"][0].clone();
-    has(&table.text("context"), &["The Red Sashes is hostile (-2) toward Jake, and no thread", "Reputation: The Red Sashes hostile (-2)"]);
+    let offer =
+        table.json("update-relationship red-sashes -1 --reason 'A second handcart'")["follow_ups"][0].clone();
+    has(
+        &table.text("context"),
+        &[
+            "The Red Sashes is hostile (-2) toward Jake, and no thread",
+            "Reputation: The Red Sashes hostile (-2)",
+        ],
+    );
     table.vault.call("add_thread", offer["args"].clone()).unwrap();
     lacks(&table.text("context"), &["no thread says"]);
-    table.play(&["spend-time-with marlena --activity Supper", "promote-companion marlena --reason 'She comes'", "set-scene --location pier-nine"]);
+    table.play(&[
+        "spend-time-with marlena --activity Supper",
+        "promote-companion marlena --reason 'She comes'",
+        "set-scene --location pier-nine",
+    ]);
     table.play(&["update-relationship jake 2 --toward marlena --title Anchor --reason 'She came'"]);
-    has(&table.text("context"), &["**Marlena** (component dealer, companion)", "bonded (+3): stands by you", "Feels: Toward Marlena: **trusted (+2)**, Anchor"]);
+    has(
+        &table.text("context"),
+        &[
+            "**Marlena** (component dealer, companion)",
+            "bonded (+3): stands by you",
+            "Feels: Toward Marlena: **trusted (+2)**, Anchor",
+        ],
+    );
     assert_eq!(table.field("marlena", "location"), "[[pier-nine]]");
 }
 
@@ -120,13 +204,30 @@ fn tiers_unlock_behaviour_and_hostility_asks_for_a_thread() {
 fn a_visit_counts_once_a_day_and_party_means_everyone() {
     let table = Table::copy_of(&project("campaigns/ironvale"));
     table.refuses("update-relationship tarn 1 --reason x", "ambiguous-name");
-    table.play(&["spend-time-with tarn --pc party --activity Hauling", "spend-time-with tarn --pc odo --activity Prayers", "adjust-resource party rations -1 --reason Supper"]);
+    table.play(&[
+        "spend-time-with tarn --pc party --activity Hauling",
+        "spend-time-with tarn --pc odo --activity Prayers",
+        "adjust-resource party rations -1 --reason Supper",
+    ]);
     let tiers = table.json("get-npc-relationships tarn")["relationships"].clone();
-    assert_eq!(tiers.as_array().unwrap().iter().map(|side| side["label"].as_str().unwrap()).collect::<Vec<_>>(), ["neighbour"; 4]);
+    assert_eq!(
+        tiers.as_array().unwrap().iter().map(|side| side["label"].as_str().unwrap()).collect::<Vec<_>>(),
+        ["neighbour"; 4]
+    );
     assert_eq!(tiers[2]["reasons"], json!(["Prayers", "Hauling"]));
-    has(table.refuses("adjust-resource party rations -1 --reason Breakfast", "not-enough").message(), &["Odo has 0 rations"]);
+    has(
+        table.refuses("adjust-resource party rations -1 --reason Breakfast", "not-enough").message(),
+        &["Odo has 0 rations"],
+    );
     table.play(&["retire-pc odo --heir yeva --reason 'Called away'"]);
-    assert_eq!([table.field("flour-on-credit", "owed_by"), table.field("yeva", "links/0/kind"), table.field("odo", "status")], ["[[yeva]]", "heir", "retired"]);
+    assert_eq!(
+        [
+            table.field("flour-on-credit", "owed_by"),
+            table.field("yeva", "links/0/kind"),
+            table.field("odo", "status")
+        ],
+        ["[[yeva]]", "heir", "retired"]
+    );
     assert_eq!(table.json("status")["scene"]["present"], json!(["brannoch", "ilse", "yeva", "agent-crake"]));
 }
 
@@ -134,19 +235,34 @@ fn a_visit_counts_once_a_day_and_party_means_everyone() {
 fn moving_the_focal_pc_starts_a_scene_and_the_dead_leave_it() {
     let table = Table::seagate();
     table.play(&["update-pc --location gilded-quill", "update-entity jorah --set status=dead"]);
-    assert_eq!(table.json("status")["scene"], json!({"location": "gilded-quill", "place": "The Gilded Quill", "present": ["jake", "elara", "gareth"], "situation": null}));
+    assert_eq!(
+        table.json("status")["scene"],
+        json!({"location": "gilded-quill", "place": "The Gilded Quill", "present": ["jake", "elara", "gareth"], "situation": null})
+    );
     has(&table.text("context Jorah"), &["**Jorah** (dead)"]);
 }
 
 #[test]
 fn a_rename_mends_every_reference_hidden_ones_too() {
     let table = Table::seagate();
-    table.write("sessions/notes.md", "[[jorah]], [[Jorah#Role|the lad]], [him](../canon/npcs/jorah.md), `[[jorah]]`");
+    table.write(
+        "sessions/notes.md",
+        "[[jorah]], [[Jorah#Role|the lad]], [him](../canon/npcs/jorah.md), `[[jorah]]`",
+    );
     let before = table.notes();
     lacks(&table.json("rename-entity jorah 'Jorah Rime'").to_string(), &["long-walk"]);
-    assert_eq!(table.read("sessions/notes.md"), "[[jorah-rime]], [[jorah-rime#Role|the lad]], [him](../canon/npcs/jorah-rime.md), `[[jorah]]`");
-    assert_eq!([table.field("the-long-walk", "involves/1"), table.field("Jorah Rime", "aliases/0")], ["[[jorah-rime]]", "Jorah"]);
-    table.play(&["rename-entity the-tidewife 'Mother Brine' --gm", "rename-entity two-favours 'Three favours'"]);
+    assert_eq!(
+        table.read("sessions/notes.md"),
+        "[[jorah-rime]], [[jorah-rime#Role|the lad]], [him](../canon/npcs/jorah-rime.md), `[[jorah]]`"
+    );
+    assert_eq!(
+        [table.field("the-long-walk", "involves/1"), table.field("Jorah Rime", "aliases/0")],
+        ["[[jorah-rime]]", "Jorah"]
+    );
+    table.play(&[
+        "rename-entity the-tidewife 'Mother Brine' --gm",
+        "rename-entity two-favours 'Three favours'",
+    ]);
     has(&table.read("canon/npcs/jorah-rime.md"), &["[[mother-brine|the-tidewife]]"]);
     has(&table.read("canon/open-threads.md"), &["### [[three-favours|Three favours]]\n"]);
     table.play(&["undo", "undo", "undo"]);
@@ -169,6 +285,9 @@ fn a_merge_loses_no_text_and_bares_no_secret() {
 fn a_mode_adds_its_guidance_and_spends_the_budget_on_its_types_first() {
     let table = Table::seagate();
     lacks(&table.text("context --budget 620"), &["pier at which"]);
-    has(&table.text("context --budget 900 --mode mystery"), &["### How to Run This", "Never solve it", "pier at which"]);
+    has(
+        &table.text("context --budget 900 --mode mystery"),
+        &["### How to Run This", "Never solve it", "pier at which"],
+    );
     table.refuses("context --mode horror", "unknown-name");
 }

@@ -25,16 +25,30 @@ pub fn options() -> Options {
     Options::default().clock(|| Moment::parse(NOW).unwrap()).seed(1)
 }
 
-/// The same cases on every run; `PROPTEST_SEED` and `PROPTEST_CASES` look further.
+/// The same cases on every run; `PROPTEST_SEED` and `PROPTEST_CASES` look further, and
+/// `PROPTEST_SHRINK` spends that many runs on making a failure smaller.
 pub fn seeded(cases: u32) -> Config {
     let number = |name: &str| std::env::var(name).ok().map(|text| text.parse::<u32>().unwrap());
     let rng_seed = RngSeed::Fixed(number("PROPTEST_SEED").unwrap_or(7).into());
-    Config { cases: number("PROPTEST_CASES").unwrap_or(cases), rng_seed, failure_persistence: None, max_shrink_iters: 60, ..Config::default() }
+    Config {
+        cases: number("PROPTEST_CASES").unwrap_or(cases),
+        rng_seed,
+        failure_persistence: None,
+        max_shrink_iters: number("PROPTEST_SHRINK").unwrap_or(0),
+        ..Config::default()
+    }
 }
 
 pub fn files_in(root: &Path) -> BTreeMap<String, Vec<u8>> {
     let files = walkdir::WalkDir::new(root).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    files.map(|file| (file.path().strip_prefix(root).unwrap().to_string_lossy().replace('\\', "/"), fs::read(file.path()).unwrap())).collect()
+    files
+        .map(|file| {
+            (
+                file.path().strip_prefix(root).unwrap().to_string_lossy().replace('\\', "/"),
+                fs::read(file.path()).unwrap(),
+            )
+        })
+        .collect()
 }
 
 impl Table {
@@ -75,8 +89,14 @@ impl Table {
 
     /// Every file but the ledger and what is local.
     pub fn notes(&self) -> BTreeMap<String, String> {
-        let is_note = |path: &String| !["_gm/ledger", ".palimpsest/", ".git/"].iter().any(|other| path.starts_with(other));
-        files_in(&self.root).into_iter().filter(|(path, _)| is_note(path)).map(|(path, bytes)| (path, String::from_utf8_lossy(&bytes).into_owned())).collect()
+        let is_note = |path: &String| {
+            !["_gm/ledger", ".palimpsest/", ".git/"].iter().any(|other| path.starts_with(other))
+        };
+        files_in(&self.root)
+            .into_iter()
+            .filter(|(path, _)| is_note(path))
+            .map(|(path, bytes)| (path, String::from_utf8_lossy(&bytes).into_owned()))
+            .collect()
     }
 
     #[track_caller]
@@ -107,7 +127,10 @@ impl Table {
     /// Runs lines that must succeed, and gives the last one's event.
     #[track_caller]
     pub fn play(&self, lines: &[&str]) -> String {
-        lines.iter().map(|line| self.json(line)).last().unwrap()["event"].as_str().unwrap_or_default().to_owned()
+        lines.iter().map(|line| self.json(line)).last().unwrap()["event"]
+            .as_str()
+            .unwrap_or_default()
+            .to_owned()
     }
 
     /// The line must be refused with this code and a hint, and change nothing.
@@ -135,8 +158,15 @@ impl Table {
     }
 
     pub fn isolate(&self, command: &mut Command) {
-        std::env::vars().filter(|(name, _)| name.starts_with("PALIMPSEST_") || name.starts_with("GIT_") || name.contains("COLOR")).for_each(|(name, _)| _ = command.env_remove(name));
-        command.current_dir(&self.root).env("PALIMPSEST_CACHE_DIR", self.home.path().join("cache")).env("PALIMPSEST_NOW", NOW);
+        std::env::vars()
+            .filter(|(name, _)| {
+                name.starts_with("PALIMPSEST_") || name.starts_with("GIT_") || name.contains("COLOR")
+            })
+            .for_each(|(name, _)| _ = command.env_remove(name));
+        command
+            .current_dir(&self.root)
+            .env("PALIMPSEST_CACHE_DIR", self.home.path().join("cache"))
+            .env("PALIMPSEST_NOW", NOW);
         command.env("GIT_CONFIG_GLOBAL", self.home.path().join("none")).env("GIT_CONFIG_NOSYSTEM", "1");
         for role in ["AUTHOR", "COMMITTER"] {
             command.env(format!("GIT_{role}_NAME"), "GM").env(format!("GIT_{role}_EMAIL"), "gm@example.org");
@@ -187,5 +217,7 @@ pub fn has(text: &str, parts: &[&str]) {
 
 #[track_caller]
 pub fn lacks(text: &str, parts: &[&str]) {
-    parts.iter().for_each(|part| assert!(!text.to_lowercase().contains(&part.to_lowercase()), "{part:?} is in:\n{text}"));
+    parts.iter().for_each(|part| {
+        assert!(!text.to_lowercase().contains(&part.to_lowercase()), "{part:?} is in:\n{text}")
+    });
 }

@@ -15,7 +15,10 @@ fn undo_keeps_what_was_typed_since() {
     table.edit(SHIPMENT, "type: thread", "# mine\ntype: thread");
     table.edit(SHIPMENT, "clock_filled: 8", "clock_filled: 7");
     table.play(&["undo"]);
-    has(&table.read(SHIPMENT), &["# mine\n", "clock_filled: 4\n", "- ~~Day 5 · clock 5 → 8 of 8 · By night, in fog~~ ^"]);
+    has(
+        &table.read(SHIPMENT),
+        &["# mine\n", "clock_filled: 4\n", "- ~~Day 5 · clock 5 → 8 of 8 · By night, in fog~~ ^"],
+    );
     lacks(&table.text("context fog"), &["By night"]);
 }
 
@@ -39,8 +42,10 @@ fn a_value_changed_since_refuses_the_whole_undo() {
     table.edit(JAKE, "level: 4", "level: 5");
     has(table.refuses("undo", "undo-conflict").message(), &["`level`", "`5`"]);
     let gain = table.play(&["adjust-resource jake gold 10 --reason Pay"]);
-    table.play(&["adjust-resource jake gold -25 --reason Debt"]);
-    has(table.refuses(&format!("undo {gain}"), "undo-conflict").message(), &["gold"]);
+    let spend = table.play(&["adjust-resource jake gold -25 --reason Debt"]);
+    assert_eq!(table.refuses(&format!("undo {gain}"), "undo-conflict").candidates(), [spend]);
+    table.play(&[&format!("undo {gain} --cascade")]);
+    assert_eq!(table.field("jake", "gold"), 20);
 }
 
 #[test]
@@ -48,10 +53,17 @@ fn undo_finds_its_entry_after_obsidian_restyles_the_note() {
     let table = Table::seagate();
     table.play(&["update-relationship marlena 1 --reason Supper"]);
     let restyled = "  - toward: \"[[pip]]\"\n    tier: 3\n  - tier: \"3\"\n    toward: \"[[jake]]\"";
-    table.edit("canon/npcs/marlena.md", "  - {toward: \"[[jake]]\", tier: 3, title: Confidante, last_visit_day: 4}", restyled);
+    table.edit(
+        "canon/npcs/marlena.md",
+        "  - {toward: \"[[jake]]\", tier: 3, title: Confidante, last_visit_day: 4}",
+        restyled,
+    );
     table.write("canon/npcs/marlena.md", table.read("canon/npcs/marlena.md").replace('\n', "\r\n"));
     table.play(&["undo"]);
-    assert_eq!([table.field("marlena", "relationships/0/tier"), table.field("marlena", "relationships/1/tier")], [3, 2]);
+    assert_eq!(
+        [table.field("marlena", "relationships/0/tier"), table.field("marlena", "relationships/1/tier")],
+        [3, 2]
+    );
     lacks(&table.read("canon/npcs/marlena.md"), &["Supper"]);
 }
 
@@ -92,11 +104,16 @@ fn redo_ends_when_something_else_is_done() {
 fn why_follows_the_causes_that_tools_and_people_link() {
     let table = Table::seagate();
     table.play(&["advance-time 3"]);
-    let offer = table.json("resolve-thread reading-lessons --outcome broken --reason 'Jake forgot'")["follow_ups"][0].clone();
+    let offer =
+        table.json("resolve-thread reading-lessons --outcome broken --reason 'Jake forgot'")["follow_ups"][0]
+            .clone();
     table.play(&[offer["command"].as_str().unwrap().trim_start_matches("palimpsest ")]);
     let why = table.json("why pip tier");
     let (tier, promise) = (&why["causes"][0], &why["causes"][0]["because"][0]);
-    has(&format!("{} / {} / {}", tier["summary"], promise["summary"], promise["because"][0]["summary"]), &["wary (-1)\" / \"Reading lessons: broken\" / \"Day 5, morning → Day 8"]);
+    has(
+        &format!("{} / {} / {}", tier["summary"], promise["summary"], promise["because"][0]["summary"]),
+        &["wary (-1)\" / \"Reading lessons: broken\" / \"Day 5, morning → Day 8"],
+    );
     has(&why["chronicle"].to_string(), &["Caught with Jake's purse"]);
     table.refuses("advance-time --because ZZZZZZ", "unknown-event");
 }
@@ -117,7 +134,10 @@ fn a_dry_run_shows_the_diff_and_leaves_no_trace() {
     let table = Table::seagate();
     let before = files_in(&table.root);
     let receipt = table.json("update-relationship marlena -1 --reason Late --dry-run");
-    assert_eq!(receipt["changes"], json!([{"note": "canon/npcs/marlena.md", "field": "relationships.jake.tier", "before": 2, "after": 1}]));
+    assert_eq!(
+        receipt["changes"],
+        json!([{"note": "canon/npcs/marlena.md", "field": "relationships.jake.tier", "before": 2, "after": 1}])
+    );
     has(receipt["diff"].as_str().unwrap(), &["+- Day 5 · toward [[jake]] +2 → +1 · Late"]);
     assert!(files_in(&table.root) == before);
 }
@@ -126,12 +146,32 @@ fn a_dry_run_shows_the_diff_and_leaves_no_trace() {
 fn tidy_retires_only_what_tools_wrote() {
     let table = Table::seagate();
     table.write("canon/facts/mine.md", "Pip is smiling right now.");
-    table.play(&["record-fact 'Marlena nods.'", "record-fact 'The tide turns at dusk' --known-by pip", "record-fact 'Tide turns at dusk!' --name Again --known-by jake"]);
+    table.play(&[
+        "record-fact 'Marlena nods.'",
+        "record-fact 'The tide turns at dusk' --known-by pip",
+        "record-fact 'Tide turns at dusk!' --name Again --known-by jake",
+    ]);
     table.play(&["record-fact 'Pip owes Jake'", "record-fact 'Jake owes Pip'"]);
-    table.play(&["update-relationship pip 1 --reason 'Fed him'", "update-relationship pip 0 --reason 'fed him.'", "update-relationship elara 0 --reason 'She smiles'"]);
+    table.play(&[
+        "update-relationship pip 1 --reason 'Fed him'",
+        "update-relationship pip 0 --reason 'fed him.'",
+        "update-relationship elara 0 --reason 'She smiles'",
+    ]);
     table.edit("canon/npcs/elara.md", "She smiles", "She smiled");
-    let found: Vec<String> = table.json("tidy")["clutter"].as_array().unwrap().iter().map(|item| format!("{} {}", item["why"], item["note"]).replace('"', "")).collect();
-    assert_eq!(found, ["momentary canon/facts/marlena-nods.md", "repeated canon/facts/again.md", "repeated canon/npcs/pip.md"]);
+    let found: Vec<String> = table.json("tidy")["clutter"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|item| format!("{} {}", item["why"], item["note"]).replace('"', ""))
+        .collect();
+    assert_eq!(
+        found,
+        [
+            "momentary canon/facts/marlena-nods.md",
+            "repeated canon/facts/again.md",
+            "repeated canon/npcs/pip.md"
+        ]
+    );
     let before = table.notes();
     table.play(&["tidy --apply"]);
     has(&table.read("canon/npcs/pip.md"), &["~~Day 5 · toward [[jake]] 0 → +1 · Fed him~~"]);
@@ -139,4 +179,24 @@ fn tidy_retires_only_what_tools_wrote() {
     lacks(&table.text("context 'Marlena nods, again'"), &["Marlena nods"]);
     table.play(&["undo"]);
     table.assert_notes(&before);
+}
+
+#[test]
+fn a_persons_own_words_outlive_a_write_and_its_undo() {
+    let table = Table::seagate();
+    table.edit("canon/open-threads.md", "Jake's liberty", "Jake's liberty, and Elara's lease");
+    table.play(&["update-thread harbor-patrol --stakes 'His neck'"]);
+    has(&table.read("canon/threads/harbor-patrol.md"), &["Elara's lease"]);
+    table.play(&["update-entity gareth --append '- He whistles at night'", "record-event 'A bell rang'"]);
+    table.edit(
+        "canon/npcs/gareth.md",
+        "- He whistles at night",
+        "- He hums\n\n## Mine\n- He whistles at night",
+    );
+    table.edit("canon/timeline.md", "A bell rang", "A bell rang twice");
+    table.play(&["undo", "undo"]);
+    has(&table.read("canon/npcs/gareth.md"), &["- He hums", "- He whistles at night"]);
+    has(&table.read("canon/timeline.md"), &["## Day 5", "~~A bell rang twice~~"]);
+    table.play(&["advance-time --request-id r"]);
+    table.refuses("advance-time 2 --request-id r", "invalid-value");
 }

@@ -1,0 +1,52 @@
+//! `watch`, as a real process.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+use crate::support::*;
+
+struct Watching(Child, Receiver<String>);
+
+impl Watching {
+    /// Waits for a line; the patience is only so that a failure ends.
+    #[track_caller]
+    fn sees(&self, words: &str) {
+        let mut lines = std::iter::from_fn(|| self.1.recv_timeout(Duration::from_secs(60)).ok());
+        assert!(lines.any(|line| (lacks(&line, &["ZZZ"]), line.contains(words)).1), "never saw {words:?}");
+    }
+}
+
+impl Drop for Watching {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+#[test]
+fn watch_follows_saves_renames_checkouts_and_approvals() {
+    let table = Table::seagate();
+    table.commit("Start");
+    let mut child = table.command("watch").stdout(Stdio::piped()).spawn().unwrap();
+    let ((sender, lines), output) = (channel(), BufReader::new(child.stdout.take().unwrap()));
+    std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+    let watching = Watching(child, lines);
+    watching.sees("Watching");
+
+    table.write("_gm/ZZZ.md", "---\nbroken: \"ZZZ\" x\n---\n");
+    table.write("canon/npcs/pip.tmp", table.read("canon/npcs/pip.md").replace("tier: 0", "tier: 2"));
+    std::fs::rename(table.root.join("canon/npcs/pip.tmp"), table.root.join("canon/npcs/pip.md")).unwrap();
+    watching.sees("Pip toward Jake: neutral (0) → trusted (+2)");
+    table.git("checkout -- .");
+    watching.sees("Pip toward Jake: trusted (+2) → neutral (0)");
+    std::fs::rename(table.root.join("canon/items/lorcans-daybook.md"), table.root.join("canon/items/The Brown Book.md")).unwrap();
+    watching.sees("Lorcan's Daybook is now The Brown Book");
+    table.edit("canon/threads/missing-shipment.md", "clock_filled: 5", "clock_filled: 9");
+    watching.sees("`clock_filled` cannot be `9`");
+
+    let path = format!("_gm/proposals/{}.md", table.json("update-entity jorah --set status=dead --agent")["proposals"][0].as_str().unwrap());
+    table.edit(&path, "status: pending", "status: approved");
+    watching.sees("Approved p-");
+    watching.sees("Jorah is dead");
+}

@@ -20,6 +20,10 @@ pub fn adjust(draft: &mut Draft, who: &Record, resource: &Resource, delta: Decim
         Error::new(Code::InvalidValue, format!("`{delta}` cannot be added to {} exactly", resource.current))
             .with_hint("use at most 15 digits")
     };
+    if resource.keys[0] == "spell_slots" && !delta.is_integer() {
+        return Err(Error::new(Code::InvalidValue, format!("`{delta}` is not a number of slots"))
+            .with_hint("use a whole number"));
+    }
     let wanted = resource.current.checked_add(delta).ok_or_else(inexact)?;
     if wanted < Decimal::ZERO && delta < Decimal::ZERO && resource.name != "hp" {
         return Err(Error::new(

@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::change::FieldPath;
 use crate::draft::Draft;
 use crate::error::Result;
+use crate::index::row::{Mark, Naming};
 use crate::note::link::{self, Link};
 use crate::note::words::name_key;
 use crate::story::Kind;
@@ -15,13 +16,33 @@ use crate::view::{Campaign, Record};
 
 /// Makes all that led to `old` in `before` lead to `new`.
 pub fn redirect(draft: &mut Draft, before: &Campaign, old: &Record, new: &Rc<Record>) -> Result<()> {
-    let Some(mentions) = before.row(&old.path).map(|row| row.mentions(true)) else { return Ok(()) };
     let link = draft.link(new);
-    let redirect = Redirect { before, old, new, handle: &link[2..link.len() - 2] };
-    for note in
-        draft.campaign().gm().records(|row| mentions(row) && !row.is(crate::index::row::Mark::Unwritten))
-    {
-        draft.in_passing(&note, |draft| redirect.mend(draft, &note))?;
+    Redirect { before, old, new, handle: &link[2..link.len() - 2], pins: false }.run(draft)
+}
+
+/// Where a public note has taken a secret note's name, spells out the references to the secret one,
+/// which would otherwise lead to the public note and come into view.
+pub fn pin_hidden(draft: &mut Draft, before: &Campaign) -> Result<()> {
+    let now = draft.campaign().clone();
+    let is_new_name = |path: &str, key: &str| {
+        before.named(key).iter().all(|(naming, row)| row.path != path || *naming == Naming::Trigger)
+    };
+    let rows = now.edited_paths().filter_map(|path| now.narrator().row(path));
+    let keys = rows.flat_map(|row| {
+        row.namings().filter(|(naming, key)| *naming < Naming::Trigger && is_new_name(&row.path, key))
+    });
+    let namesakes = keys
+        .flat_map(|(_, key)| now.named(key))
+        .filter(|(naming, row)| *naming < Naming::Trigger && row.is(Mark::Secret));
+    for secret in namesakes.filter_map(|(_, row)| now.gm().record(&row.path)) {
+        let pin = Redirect {
+            before,
+            old: &secret,
+            new: &secret,
+            handle: secret.path.trim_end_matches(".md"),
+            pins: true,
+        };
+        draft.softly(|draft| draft.unseen(|draft| pin.run(draft)))?;
     }
     Ok(())
 }
@@ -31,9 +52,22 @@ struct Redirect<'a> {
     old: &'a Record,
     new: &'a Record,
     handle: &'a str,
+    /// Bare names become links too.
+    pins: bool,
 }
 
 impl Redirect<'_> {
+    fn run(&self, draft: &mut Draft) -> Result<()> {
+        let Some(mentions) = self.before.row(&self.old.path).map(|row| row.mentions(true)) else {
+            return Ok(());
+        };
+        let notes = draft.campaign().gm().records(|row| mentions(row) && !row.is(Mark::Unwritten));
+        for note in notes.iter().filter(|note| !self.pins || self.before.row(&note.path).is_some()) {
+            draft.in_passing(note, |draft| self.mend(draft, note))?;
+        }
+        Ok(())
+    }
+
     fn mend(&self, draft: &mut Draft, note: &Rc<Record>) -> Result<()> {
         for (key, value) in &note.fields {
             let mended = self.value(&note.path, key, value);
@@ -74,6 +108,15 @@ impl Redirect<'_> {
                 .replace(')', "%29"),
         };
         let tail = &text[link.target_span.end..link.span.end];
+        let renamed = tail.replace(
+            &format!("|{}]]", self.old.name),
+            &format!("|{}]]", self.new.name.replace(['[', ']', '|'], " ")),
+        );
+        let tail = if self.before.special("open-threads").is_some_and(|summary| summary.path == from) {
+            &renamed
+        } else {
+            tail
+        };
         // The narrator reads a link to a secret note as its words, so those must not change.
         let keeps_words =
             in_public_prose && self.new.secret && link.wiki && link.label.is_none() && !link.embed;
@@ -98,6 +141,7 @@ impl Redirect<'_> {
                     let by_name = *text == self.old.name
                         || (name_key(text) != name_key(self.old.id()) && !text.contains('/'));
                     match !reference::holds_words(key) && self.leads_to_old(from, bare, kinds) {
+                        true if self.pins => format!("[[{}]]", self.handle).into(),
                         true if by_name && *text != self.old.id() => self.new.name.clone().into(),
                         true => self.handle.into(),
                         false => value.clone(),

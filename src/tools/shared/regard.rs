@@ -86,8 +86,13 @@ fn keep_disposition(draft: &mut Draft, who: &Record, toward: &Rc<Record>, tier: 
 }
 
 fn announce(draft: &mut Draft, who: &Record, toward: &Record, before: Tier, after: Tier) {
-    if before != after && toward.kind == Kind::Pc {
-        draft.tell(format!("{} now {}", who.name, draft.campaign().settings().tier_unlocks(after)));
+    if before != after && toward.kind == Kind::Pc && !who.status.is_gone() {
+        draft.tell(format!(
+            "{}, to {}, now {}",
+            who.name,
+            toward.name,
+            draft.campaign().settings().tier_unlocks(after)
+        ));
     }
     if after <= Tier::HOSTILE && !who.status.is_gone() && !draft.voice().share_a_thread(who, toward) {
         let view = draft.voice();

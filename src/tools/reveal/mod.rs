@@ -3,22 +3,20 @@ use serde::Deserialize;
 
 use crate::draft::Draft;
 use crate::tool::{Spec, WriteTool};
-use std::ops::Range;
+mod text;
+
 use std::rc::Rc;
 
-use super::shared::knowing::{self, Learning};
-use super::shared::references;
 use crate::change::FieldPath;
 use crate::error::{Code, Error, Result};
 use crate::note::fields::{self, Lookup, plain_key};
-use crate::note::secret::{self, Lead, Rule, SecretSpan};
-use crate::note::{Note, line_start, plain, prose};
+use crate::note::plain;
 use crate::story::Kind;
 use crate::story::fact::Stance;
 use crate::story::settings::last_part;
+use crate::tools::shared::knowing::{self, Learning};
+use crate::tools::shared::references;
 use crate::view::Record;
-
-const REVEALED: &str = "Revealed";
 
 /// Bring a secret into the open
 ///
@@ -31,7 +29,7 @@ pub struct Reveal {
     section: Option<String>,
     /// Only this secret property
     property: Option<String>,
-    /// Only the bullet, paragraph or comment that holds these words
+    /// Only the sentences that hold these words
     quote: Option<String>,
     /// Who learns of it
     #[serde(default)]
@@ -59,9 +57,16 @@ impl WriteTool for Reveal {
                 Error::new(Code::Forbidden, "only the GM can name a secret part").with_hint("pass `--gm`")
             );
         }
+        let path = note.path.clone();
+        let shown = |draft: &Draft| {
+            draft.campaign().narrator().record(&path).map(|seen| (seen.body.clone(), seen.fields.clone()))
+        };
+        let before = shown(draft);
         let words = match (&self.section, &self.property, &self.quote) {
             (_, Some(key), _) => reveal_property(draft, &note, key)?,
-            (Some(_), ..) | (.., Some(_)) => self.reveal_text(draft, &note)?,
+            (Some(_), ..) | (.., Some(_)) => {
+                text::reveal(draft, &note, self.section.as_deref(), self.quote.as_deref())?
+            }
             _ if note.secret => {
                 note = reveal_note(draft, &note)?;
                 draft
@@ -81,6 +86,14 @@ impl WriteTool for Reveal {
                     .with_hint("name a `section`, `property` or `quote`; `secrets --gm` lists them"));
             }
         };
+        if parts == 1 && !note.secret && (shown(draft) == before || words.trim().is_empty()) {
+            return Err(Error::new(Code::NotAllowed, "that would still be hidden by a marker of its own")
+                .in_file(&note.shown_path)
+                .with_hint("reveal the section around it first"));
+        }
+        if parts == 1 {
+            draft.tell(format!("Now in the open: {words}"));
+        }
         for who in &hearers {
             let note = draft.fresh(&note);
             if parts == 0 && note.kind == Kind::Fact {
@@ -197,7 +210,7 @@ fn reveal_property(draft: &mut Draft, note: &Rc<Record>, key: &str) -> Result<St
                         draft.chronicle_on(
                             note,
                             draft.view().now().day,
-                            &format!("had seemed {}", fields::display(mask)),
+                            &format!("had seemed {}", public_words(draft, note, &public, mask)),
                             None,
                         )
                     })?;
@@ -212,131 +225,16 @@ fn reveal_property(draft: &mut Draft, note: &Rc<Record>, key: &str) -> Result<St
         }
     }
     draft.unset(note, key)?;
-    Ok(format!("{public}: {}", fields::display(value)))
+    Ok(format!("{public}: {}", public_words(draft, note, &public, value)))
 }
 
-impl Reveal {
-    fn reveal_text(&self, draft: &mut Draft, note: &Record) -> Result<String> {
-        let file = draft.open(&note.path)?;
-        let (body, start) = (file.note.body(), file.note.body_start());
-        let secrets = secret::spans(body, file.note.outline(), &draft.campaign().settings().secrets);
-        let wanted =
-            self.section.as_ref().or(self.quote.as_ref()).map(|words| words.trim()).unwrap_or_default();
-        let found = if self.section.is_some() {
-            by_heading(&file.note, &secrets, wanted)
-        } else {
-            by_quote(body, &secrets, wanted)
-        };
-        let (secret, part) = match found.as_slice() {
-            [only] => only.clone(),
-            [] => return Err(no_such_part(note, wanted)),
-            _ => {
-                return Err(Error::new(
-                    Code::AmbiguousName,
-                    format!("{} secret parts match `{wanted}`", found.len()),
-                )
-                .in_file(&note.path)
-                .with_hint("use a `quote` that only one has"));
-            }
-        };
-        let mut edit = |span: Range<usize>, with: &str| {
-            draft.edit_text(&note.path, start + span.start..start + span.end, with, None)
-        };
-        let (span, marker) = (secret.span.clone(), secret.marker.clone());
-        let inner = match secret.rule {
-            // One point of a secret section leaves it, and the rest stays hidden.
-            Rule::Section | Rule::Callout if part != span => {
-                edit(part.clone(), "")?;
-                let lines = body[part.clone()].trim_end().lines().map(|line| {
-                    if secret.rule == Rule::Callout { line.trim_start_matches(['>', ' ']) } else { line }
-                });
-                draft.append(
-                    &note.path,
-                    REVEALED,
-                    &draft.contained(&lines.collect::<Vec<_>>().join("\n"), 2),
-                )?;
-                part
-            }
-            Rule::Comment => {
-                let (open, close) =
-                    if body[span.start..].starts_with("%%") { ("%%", "%%") } else { ("<!--", "-->") };
-                let inner = &body[span.start + open.len()..span.end];
-                edit(span.clone(), inner.strip_suffix(close).unwrap_or(inner).trim())?;
-                span.start + open.len()..span.end - if inner.ends_with(close) { close.len() } else { 0 }
-            }
-            rule => {
-                let line = body[marker.clone()].trim_end();
-                let words = match (
-                    rule,
-                    file.note.outline().headings.iter().find(|heading| heading.span == marker),
-                ) {
-                    (Rule::Section, Some(heading)) => format!("{} {REVEALED}", "#".repeat(heading.level)),
-                    (Rule::Callout, _) => {
-                        format!("{}[!note] {REVEALED}", &line[..line.find(['[', '#']).unwrap_or(0)])
-                    }
-                    _ => format!("**{REVEALED}:**"),
-                };
-                edit(marker.start..marker.start + line.len(), &words)?;
-                marker.end..span.end
-            }
-        };
-        let told = Note::parse(format!("\n{}", &body[inner]));
-        Ok(prose::flat(&secret::without(told.body(), draft.hidden_in(&told))))
-    }
-}
-
-/// Each secret part with this heading, or a subsection of one with it.
-fn by_heading(note: &Note, secrets: &[SecretSpan], title: &str) -> Vec<(SecretSpan, Range<usize>)> {
-    let key = crate::note::words::name_key(title);
-    let part = |secret: &SecretSpan| {
-        let marker = crate::note::words::name_key(&note.body()[secret.marker.clone()]);
-        let inner = note
-            .outline()
-            .headings
-            .iter()
-            .find(|heading| secret.span.contains(&heading.span.start) && heading.is_titled(title));
-        let named =
-            !key.is_empty() && (marker == key || (secret.rule == Rule::Callout && marker.ends_with(&key)));
-        let span = if named {
-            secret.span.clone()
-        } else {
-            inner.map(|heading| heading.span.start..heading.end.min(secret.span.end))?
-        };
-        Some((secret.clone(), span))
-    };
-    secrets.iter().filter_map(part).collect()
-}
-
-/// Each secret part that holds the words, with the bullet or paragraph of it that does.
-fn by_quote(body: &str, secrets: &[SecretSpan], quote: &str) -> Vec<(SecretSpan, Range<usize>)> {
-    let holds = |span: &Range<usize>| {
-        !quote.is_empty()
-            && plain::one_line(&body[span.clone()])
-                .to_lowercase()
-                .contains(&plain::one_line(quote).to_lowercase())
-    };
-    let mut found = Vec::new();
-    for secret in secrets.iter().filter(|secret| holds(&secret.span)) {
-        let mut points: Vec<Range<usize>> = Vec::new();
-        let from = secret.marker.end;
-        for (at, line) in crate::note::lines(&body[from..secret.span.end])
-            .filter(|_| matches!(secret.rule, Rule::Section | Rule::Callout))
-        {
-            let (at, lead) = (from + at, Lead::of(line));
-            match points.last_mut() {
-                _ if lead.text.trim().is_empty() || lead.text.starts_with('#') => {}
-                Some(last) if last.end == at && (!lead.bullet || lead.indent > 1) => last.end += line.len(),
-                _ => points.push(line_start(body, at)..at + line.len()),
-            }
-        }
-        match secret.rule {
-            Rule::Section | Rule::Callout => {
-                found.extend(points.into_iter().filter(holds).map(|point| (secret.clone(), point)))
-            }
-            _ => found.push((secret.clone(), secret.span.clone())),
-        }
-    }
-    found
+/// A value in words, without the secrets that are nested in it.
+fn public_words(draft: &Draft, note: &Record, key: &str, value: &serde_json::Value) -> String {
+    draft
+        .campaign()
+        .screen_property(&note.path, key, value)
+        .map(|shown| fields::display(&shown))
+        .unwrap_or_default()
 }
 
 fn no_such_part(note: &Record, words: &str) -> Error {
