@@ -155,7 +155,8 @@ fn find(text: &str, edit: &TextEdit, landed: Landed) -> Option<(Range<usize>, St
             .match_indices(&lead)
             .map(|(at, _)| at + lead.len())
             .filter(|&at| text[at..].starts_with(&after));
-        let distinctive = after.trim().len() >= 8 && (landed == Landed::Surely || edit.block_id().is_some());
+        let distinctive = after.trim().len() >= 8 && (landed == Landed::Surely || edit.block_id().is_some())
+            || (after.contains("[[") && !before.is_empty() && text.matches(&after).count() == 1);
         let unled = text.match_indices(&after).map(|(at, _)| at).filter(|&at| {
             distinctive
                 && (edit.block_id().is_some()

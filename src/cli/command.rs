@@ -22,7 +22,9 @@ pub fn root(args: &[OsString]) -> Command {
     };
     let named: Vec<&Entry> = ENTRIES.iter().filter(is_named).collect();
     let asks_for_help = args.iter().any(|arg| ["help", "--help", "-h"].iter().any(|word| arg == word));
-    let is_whole = named.is_empty() || asks_for_help;
+    let is_own =
+        args.iter().skip(1).any(|arg| ["init", "watch", "--version", "-V"].iter().any(|word| arg == word));
+    let is_whole = (named.is_empty() && !is_own) || asks_for_help;
     let entries = if is_whole { ENTRIES.iter().collect() } else { named };
     let flag = |name: &'static str, help: &'static str| {
         Arg::new(name).long(name).help(help).action(ArgAction::SetTrue).global(true)

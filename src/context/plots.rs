@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::{Brief, Entry, Rank, Section, bold};
+use crate::index::row::Mark;
 use crate::note::plain::shortened;
 use crate::story::{Kind, Status, Tier};
 use crate::view::Record;
@@ -173,7 +174,8 @@ impl Brief<'_> {
     fn add_grudges(&mut self) {
         let view = self.view;
         for pc in self.party.iter().filter(|member| member.kind == Kind::Pc && view.character().is_none()) {
-            let mut others = view.referrers(pc, &[Kind::Npc, Kind::Faction]);
+            let mut others = view
+                .records(|row| row.is(Mark::HoldsGrudge) && matches!(row.kind, Kind::Npc | Kind::Faction));
             others.extend(
                 self.scene
                     .present

@@ -78,7 +78,7 @@ impl Draft {
             let doing = if note.kind == Kind::Project {
                 format!("Worked on {}", note.name)
             } else {
-                format!("{} clock", note.name)
+                format!("{}: clock", note.name)
             };
             self.note_downtime(&format!("{doing} → {after}{}", if completes { ", complete" } else { "" }))?;
         }

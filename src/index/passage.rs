@@ -15,7 +15,7 @@ use crate::story::identity::{Identity, uncommented};
 use crate::story::{Kind, Settings, chronicle};
 
 /// A longer paragraph is split, at a line's or a sentence's end.
-const LONGEST_PARAGRAPH: usize = 1400;
+const LONGEST_PARAGRAPH: usize = 2200;
 const LONGEST_LIST: usize = 400;
 
 const PROSE_KEYS: [&str; 11] = [

@@ -2,18 +2,26 @@
 //!
 //! tantivy's own statistics count dead and secret text, which would let both move a score.
 
+use std::ops::Range;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use tantivy::fieldnorm::FieldNormReader;
 use tantivy::query::Bm25Weight;
 
-use super::shard::{Part, Shard};
+use super::shard::{Part, Shard, passage_at};
 
 /// How far a passage's neighbourhood reaches on each side, and what a match within it is worth.
-const REACHES: [(usize, f32); 3] = [(0, 1.0), (1, 0.6), (3, 0.6)];
-const NOTE_WEIGHT: f32 = 1.0;
+const REACHES: [(usize, f32); 3] = [(0, 1.0), (1, 0.4), (3, 0.8)];
+const NOTE_WEIGHT: f32 = 0.7;
 const NAME_WEIGHT: f32 = 0.5;
+/// What a note's best passage lends to its others.
+const BEST_WEIGHT: f32 = 0.6;
+/// What two terms that are neighbours in the query are worth side by side, and within three places.
+const PAIR_WEIGHTS: (f32, f32) = (0.8, 0.45);
+/// Only this many notes are scored passage by passage. The rest follow them, by their score as a whole.
+const CLOSE_READS: usize = 200;
 
 const DEAD: u32 = u32::MAX;
 
@@ -33,26 +41,36 @@ pub struct Scored {
     pub score: f32,
 }
 
-/// Every passage of the corpus in one row, note after note.
-struct Layout {
-    /// Where each note's passages start, and then where the last ends.
-    starts: Vec<usize>,
-    /// The number of terms before each passage, and then in all.
-    terms_before: Vec<u64>,
+/// Where one term stands.
+#[derive(Default)]
+struct Holders {
+    positions: Vec<u32>,
+    /// Each note, with its stretch of `positions`; in order of note.
+    notes: Vec<(u32, Range<u32>)>,
+    passages: usize,
 }
 
-impl Layout {
-    fn passages(&self) -> usize {
-        self.terms_before.len() - 1
+impl Holders {
+    fn in_note(&self, note: usize) -> &[u32] {
+        let found = self.notes.binary_search_by_key(&(note as u32), |(note, _)| *note);
+        found.map_or(&[], |at| self.stretch(&self.notes[at].1))
     }
 
-    fn norm(&self, from: usize, to: usize) -> u8 {
-        FieldNormReader::fieldnorm_to_id((self.terms_before[to] - self.terms_before[from]) as u32)
+    fn stretch(&self, range: &Range<u32>) -> &[u32] {
+        &self.positions[range.start as usize..range.end as usize]
     }
+}
 
-    fn average(&self, among: usize) -> f32 {
-        (self.terms_before[self.passages()] as f32 / among as f32).max(1.0)
-    }
+/// A note that is scored passage by passage.
+struct CloseRead {
+    note: usize,
+    /// The number of terms before each passage, and then in all.
+    terms_before: Vec<u32>,
+    scores: Vec<f32>,
+}
+
+fn weight(holding: usize, all: usize, average_length: f32) -> Bm25Weight {
+    Bm25Weight::for_one_term_without_explain(holding as u64, all as u64, average_length.max(1.0))
 }
 
 impl Corpus {
@@ -86,103 +104,157 @@ impl Corpus {
         notes
     }
 
-    fn layout(&self) -> Layout {
-        let mut layout = Layout { starts: vec![0], terms_before: vec![0] };
-        let mut total = 0;
-        for place in &self.places {
-            for length in
-                place.iter().flat_map(|&(shard, document)| self.shards[shard as usize].0.lengths(document))
-            {
-                total += u64::from(length);
-                layout.terms_before.push(total);
-            }
-            layout.starts.push(layout.passages());
-        }
-        layout
+    fn holders_of(&self, term: &str) -> Holders {
+        let mut all = Holders::default();
+        self.each_holder(Part::Text, term, |note, positions| {
+            let start = all.positions.len() as u32;
+            all.positions.extend(positions);
+            all.notes.push((note as u32, start..all.positions.len() as u32));
+            let passages = positions.chunk_by(|a, b| passage_at(*a) == passage_at(*b));
+            all.passages += passages.filter(|same| passage_at(same[0]).is_some()).count();
+        });
+        all.notes.sort_by_key(|(note, _)| *note);
+        all
     }
 
-    /// Every passage that matches or stands near one that does, in no order. `unheld` is asked for
-    /// stand-ins for each term that no note holds.
-    pub fn score(&self, terms: &[String], mut unheld: impl FnMut(usize) -> Vec<String>) -> Vec<Scored> {
-        let layout = self.layout();
-        let mut scores =
-            Scores { passages: vec![0.0; layout.passages()], notes: vec![0.0; self.places.len()] };
-        for (index, term) in terms.iter().enumerate() {
-            if !self.add_term(term, &layout, &mut scores) {
-                for term in unheld(index) {
-                    self.add_term(&term, &layout, &mut scores);
-                }
+    /// The passages of `wanted` notes that match or stand near one that does, in no order. `unheld` is
+    /// asked for stand-ins for each term that no note holds.
+    pub fn score(
+        &self,
+        terms: &[String],
+        wanted: impl Fn(usize) -> bool,
+        mut unheld: impl FnMut(usize) -> Vec<String>,
+    ) -> Vec<Scored> {
+        let mut held: Vec<Holders> = Vec::new();
+        for (index, own) in
+            terms.par_iter().map(|term| self.holders_of(term)).collect::<Vec<_>>().into_iter().enumerate()
+        {
+            let stand_ins = if own.notes.is_empty() { unheld(index) } else { Vec::new() };
+            held.extend(
+                stand_ins
+                    .iter()
+                    .map(|term| self.holders_of(term))
+                    .chain([own])
+                    .filter(|holders| !holders.notes.is_empty()),
+            );
+        }
+        let size = |place: &Option<(u32, u32)>| {
+            place.map_or((0, 0), |(shard, document)| self.shards[shard as usize].0.size(document))
+        };
+        let (passages, length) = self
+            .places
+            .iter()
+            .map(size)
+            .fold((0, 0), |(all, terms), own| (all + own.0 as usize, terms + own.1 as usize));
+        // Each note's score, and its promise: the same without the penalty for length, since a long
+        // log can hold the one best passage.
+        let mut notes = vec![(0.0_f32, 0.0_f32, 0_u32); self.places.len()];
+        for holders in &held {
+            let weight =
+                weight(holders.notes.len(), self.places.len(), length as f32 / self.places.len() as f32);
+            for (note, range) in &holders.notes {
+                let (positions, (score, promise, first)) =
+                    (holders.stretch(range), &mut notes[*note as usize]);
+                let own = weight.score(
+                    FieldNormReader::fieldnorm_to_id(size(&self.places[*note as usize]).1),
+                    positions.len() as u32,
+                );
+                let named =
+                    if passage_at(positions[0]).is_none() { NAME_WEIGHT * weight.score(0, 1) } else { 0.0 };
+                *score += NOTE_WEIGHT * own + named;
+                *promise += own + named + weight.score(0, 1);
+                *first = passage_at(positions[0]).unwrap_or(0) as u32;
             }
         }
-        let mut scored = Vec::new();
-        for (note, &shared) in scores.notes.iter().enumerate().filter(|(_, score)| **score > 0.0) {
-            let own = scores.passages[layout.starts[note]..layout.starts[note + 1]].iter().enumerate();
-            let before = scored.len();
-            scored.extend(own.filter(|(_, own)| **own > 0.0).map(|(passage, own)| Scored {
+        let mut matching: Vec<usize> =
+            (0..notes.len()).filter(|&note| notes[note].0 > 0.0 && wanted(note)).collect();
+        if matching.len() > CLOSE_READS {
+            matching.select_nth_unstable_by(CLOSE_READS, |&a, &b| {
+                notes[b].1.total_cmp(&notes[a].1).then(a.cmp(&b))
+            });
+        }
+        let (close, rest) = matching.split_at(matching.len().min(CLOSE_READS));
+        let mut scored: Vec<Scored> = rest
+            .iter()
+            .map(|&note| Scored { note, passage: notes[note].2 as usize, score: notes[note].0 })
+            .collect();
+        let mut reads: Vec<CloseRead> = close.iter().map(|&note| self.close_read(note)).collect();
+        held.iter()
+            .for_each(|holders| add_term(&mut reads, holders, passages, length as f32 / passages as f32));
+        held.windows(2).for_each(|pair| add_pair(&mut reads, &pair[0], &pair[1], passages));
+        for CloseRead { note, scores, .. } in reads {
+            let best = scores.iter().copied().fold(0.0, f32::max);
+            let own = scores
+                .into_iter()
+                .enumerate()
+                .filter(|&(passage, own)| own > 0.0 || (best == 0.0 && passage == 0));
+            scored.extend(own.map(|(passage, own)| Scored {
                 note,
                 passage,
-                score: own + shared,
+                score: own + notes[note].0 + BEST_WEIGHT * best,
             }));
-            if scored.len() == before {
-                scored.push(Scored { note, passage: 0, score: shared });
-            }
         }
         scored
     }
 
-    /// False if no note holds the term.
-    fn add_term(&self, term: &str, layout: &Layout, scores: &mut Scores) -> bool {
-        let mut positions: Vec<u32> = Vec::new();
-        let mut holders = Vec::new();
-        let mut passages_holding = 0;
-        self.each_holder(Part::Text, term, |note, passages| {
-            holders.push((note, positions.len()..positions.len() + passages.len()));
-            positions.extend(passages);
-            passages_holding += passages.chunk_by(|a, b| a == b).filter(|same| same[0] > 0).count();
-        });
-        let weigh = |holding: usize, all: usize, span: usize| {
-            Bm25Weight::for_one_term_without_explain(
-                holding as u64,
-                all as u64,
-                layout.average(all) * span as f32,
-            )
-        };
-        let in_note = weigh(holders.len(), self.places.len(), 1);
-        let nearby = REACHES.map(|(reach, worth)| {
-            (reach, weigh(passages_holding, layout.passages(), 2 * reach + 1).boost_by(worth))
-        });
-        let mut before: Vec<u32> = Vec::new();
-        for (note, range) in &holders {
-            let (first, end) = (layout.starts[*note], layout.starts[*note + 1]);
-            let positions = &positions[range.clone()];
-            scores.notes[*note] +=
-                NOTE_WEIGHT * in_note.score(layout.norm(first, end), positions.len() as u32);
-            if positions[0] == 0 {
-                scores.notes[*note] += NAME_WEIGHT * in_note.score(0, 1);
-            }
-            // How often the term occurs before each passage, so that any stretch is one subtraction.
-            before.clear();
-            before.resize(end - first + 1, 0);
-            positions
-                .iter()
-                .filter(|&&position| position > 0)
-                .for_each(|&position| before[position as usize] += 1);
-            (1..before.len()).for_each(|at| before[at] += before[at - 1]);
-            for (reach, weight) in &nearby {
-                for passage in 0..end - first {
-                    let (from, to) = (passage.saturating_sub(*reach), (passage + reach + 1).min(end - first));
-                    if before[to] > before[from] {
-                        scores.passages[first + passage] +=
-                            weight.score(layout.norm(first + from, first + to), before[to] - before[from]);
-                    }
-                }
-            }
-        }
-        !holders.is_empty()
+    fn close_read(&self, note: usize) -> CloseRead {
+        let lengths = self.places[note]
+            .iter()
+            .flat_map(|&(shard, document)| self.shards[shard as usize].0.lengths(document));
+        let mut terms_before = vec![0];
+        lengths.for_each(|length| terms_before.push(terms_before[terms_before.len() - 1] + length));
+        CloseRead { note, scores: vec![0.0; terms_before.len() - 1], terms_before }
     }
 }
 
-struct Scores {
-    passages: Vec<f32>,
-    notes: Vec<f32>,
+fn add_term(reads: &mut [CloseRead], holders: &Holders, passages: usize, average: f32) {
+    let nearby = REACHES.map(|(reach, worth)| {
+        (reach, weight(holders.passages, passages, average * (2 * reach + 1) as f32).boost_by(worth))
+    });
+    for CloseRead { note, terms_before, scores } in reads {
+        // How often the term occurs before each passage, so that any stretch is one subtraction.
+        let mut before = vec![0_u32; terms_before.len()];
+        holders
+            .in_note(*note)
+            .iter()
+            .filter_map(|&position| passage_at(position))
+            .for_each(|passage| before[passage + 1] += 1);
+        (1..before.len()).for_each(|at| before[at] += before[at - 1]);
+        for (reach, weight) in &nearby {
+            for (passage, score) in scores.iter_mut().enumerate() {
+                let (from, to) =
+                    (passage.saturating_sub(*reach), (passage + reach + 1).min(before.len() - 1));
+                if before[to] > before[from] {
+                    *score += weight.score(
+                        FieldNormReader::fieldnorm_to_id(terms_before[to] - terms_before[from]),
+                        before[to] - before[from],
+                    );
+                }
+            }
+        }
+    }
+}
+
+/// Rewards the passages in which two terms stand together, the more so the fewer there are.
+fn add_pair(reads: &mut [CloseRead], first: &Holders, second: &Holders, passages: usize) {
+    for (gaps, worth) in [((0, 1), PAIR_WEIGHTS.0), ((3, 3), PAIR_WEIGHTS.1)] {
+        let mut found: Vec<(usize, usize)> = Vec::new();
+        for (at, read) in reads.iter().enumerate() {
+            let others = second.in_note(read.note);
+            let has_partner = |&&own: &&u32| {
+                let next = others.get(others.partition_point(|&other| other + gaps.0 < own));
+                next.is_some_and(|&other| other <= own + gaps.1 && passage_at(other) == passage_at(own))
+            };
+            found.extend(
+                first
+                    .in_note(read.note)
+                    .iter()
+                    .filter(has_partner)
+                    .filter_map(|&own| Some((at, passage_at(own)?))),
+            );
+        }
+        found.dedup();
+        let rarity = (1.0 + passages as f32 / found.len() as f32).ln();
+        found.into_iter().for_each(|(at, passage)| reads[at].scores[passage] += worth * rarity);
+    }
 }

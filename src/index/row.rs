@@ -26,6 +26,9 @@ pub struct Row {
     pub kind: Kind,
     pub status: Status,
     marks: u16,
+    /// One bit for each reference in a property, so that most rows are ruled out without reading `words`.
+    #[serde(with = "postcard::fixint::le")]
+    referred: u64,
     /// Lines, each led by a character that says what it is: the name, a folded [`Naming`], or the
     /// folded target of a reference. One string keeps loading cheap.
     words: String,
@@ -45,6 +48,8 @@ pub enum Mark {
     Companion,
     Common,
     HasKnows,
+    /// It is hostile, or worse, toward someone.
+    HoldsGrudge,
     /// A thread that so far is only a block in `open-threads.md`.
     Unwritten,
 }
@@ -86,6 +91,13 @@ impl Row {
             (Mark::Pinned, flag("pinned")),
             (Mark::Companion, flag("companion")),
             (Mark::Common, flag("common")),
+            (
+                Mark::HoldsGrudge,
+                fields
+                    .list("relationships")
+                    .iter()
+                    .any(|entry| entry.int("tier").is_some_and(|tier| tier <= -2)),
+            ),
             (Mark::HasKnows, !knowers.is_empty()),
         ];
         let mut references = Vec::new();
@@ -123,6 +135,10 @@ impl Row {
             kind: identity.kind,
             status: identity.status,
             marks: marks.iter().map(|&(mark, set)| u16::from(set) << mark as u16).sum(),
+            referred: targets
+                .iter()
+                .filter(|(lead, _)| *lead == IN_PROPERTY)
+                .fold(0, |bits, (_, key)| bits | bit(key)),
             words,
         }
     }
@@ -166,16 +182,21 @@ impl Row {
 
     /// Tests other rows for a possible reference to this one, in a property or also in prose.
     pub fn mentions(&self, in_prose: bool) -> impl Fn(&Row) -> bool + use<> {
+        let name = name_key(self.name());
+        let first_name = name.split(' ').next().filter(|_| self.kind.is_person());
+        let keys: Vec<&str> = self
+            .namings()
+            .filter(|(naming, _)| *naming < Naming::Trigger)
+            .map(|(_, key)| key)
+            .chain(first_name)
+            .collect();
         let leads = [IN_PROPERTY, IN_PROSE].into_iter().take(1 + usize::from(in_prose));
-        let keys = |lead: char| {
-            self.namings()
-                .filter(|(naming, _)| *naming < Naming::Trigger)
-                .map(move |(_, key)| finder(lead, key))
-        };
-        let first_name = name_key(self.name()).split(' ').next().map(|word| finder(IN_PROPERTY, word));
-        let finders: Vec<_> =
-            leads.flat_map(keys).chain(first_name.filter(|_| self.kind.is_person())).collect();
-        move |row| finders.iter().any(|finder| finder.find(row.words.as_bytes()).is_some())
+        let finders: Vec<_> = leads.flat_map(|lead| keys.iter().map(move |key| finder(lead, key))).collect();
+        let bits = keys.iter().fold(0, |bits, key| bits | bit(key));
+        move |row| {
+            (in_prose || row.referred & bits != 0)
+                && finders.iter().any(|finder| finder.find(row.words.as_bytes()).is_some())
+        }
     }
 
     /// Tests rows for a property that holds these words.
@@ -183,6 +204,10 @@ impl Row {
         let finder = finder(IN_PROPERTY, &name_key(words));
         move |row| finder.find(row.words.as_bytes()).is_some()
     }
+}
+
+fn bit(key: &str) -> u64 {
+    1 << (xxh3_64(key.as_bytes()) % 64)
 }
 
 fn finder(lead: char, key: &str) -> memchr::memmem::Finder<'static> {

@@ -1,7 +1,7 @@
 //! One tantivy segment that never changes once it is written.
 //!
-//! Each note is a document, and a term's position is the number of its passage (0 for the note's
-//! names). One list of postings thus scores a passage, its neighbours and its note.
+//! Each note is a document, and a term's position says in which passage it stands, and where. One
+//! list of postings thus scores a passage, its neighbours and its note.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -29,6 +29,18 @@ pub enum Part {
 const KEY: Field = Field::from_field_id(4);
 const LENGTHS: Field = Field::from_field_id(5);
 
+const SIZE: Field = Field::from_field_id(6);
+
+/// The positions that each passage has; the note's names take the first lot.
+const PLACES: usize = 1 << 10;
+/// Keeps positions within 32 bits.
+const MOST_PASSAGES: usize = 1 << 21;
+
+/// The passage that a position is in, unless it is among the names.
+pub fn passage_at(position: u32) -> Option<usize> {
+    (position as usize / PLACES).checked_sub(1)
+}
+
 impl Part {
     fn field(self, secret: bool) -> Field {
         Field::from_field_id(self as u32 + u32::from(secret))
@@ -49,6 +61,7 @@ fn schema() -> Schema {
     }
     schema.add_u64_field("key", FAST);
     schema.add_u64_field("lengths", FAST);
+    schema.add_u64_field("size", FAST);
     schema.build()
 }
 
@@ -56,6 +69,7 @@ pub struct Shard {
     folder: Option<PathBuf>,
     fields: Vec<Arc<InvertedIndexReader>>,
     keys: Vec<u64>,
+    sizes: Vec<u64>,
     lengths: Column<u64>,
 }
 
@@ -92,10 +106,18 @@ impl Shard {
         let segment =
             segments.first().ok_or_else(|| tantivy::TantivyError::InternalError("no segment".into()))?;
         let reader = SegmentReader::open(segment)?;
-        let keys = reader.fast_fields().u64("key")?.values.iter().collect();
+        let column = |name: &str| {
+            let mut values = vec![0; reader.max_doc() as usize];
+            reader
+                .fast_fields()
+                .u64(name)
+                .map(|column| column.values.get_range(0, &mut values))
+                .map(|()| values)
+        };
+        let (keys, sizes) = (column("key")?, column("size")?);
         let fields =
             (0..4).map(|id| reader.inverted_index(Field::from_field_id(id))).collect::<Result<_, _>>()?;
-        Ok(Self { folder, fields, keys, lengths: reader.fast_fields().u64("lengths")? })
+        Ok(Self { folder, fields, keys, sizes, lengths: reader.fast_fields().u64("lengths")? })
     }
 
     pub fn folder(&self) -> Option<&PathBuf> {
@@ -113,12 +135,18 @@ impl Shard {
         &self.keys
     }
 
+    /// How many passages a document has, and how many terms.
+    pub fn size(&self, document: DocId) -> (u32, u32) {
+        let size = self.sizes[document as usize];
+        ((size >> 32) as u32, size as u32)
+    }
+
     /// The number of terms in each of a document's passages.
     pub fn lengths(&self, document: DocId) -> impl Iterator<Item = u32> + '_ {
         self.lengths.values_for_doc(document).map(|length| length as u32)
     }
 
-    /// Calls `take` with each document that holds the term, and the passages in which it does.
+    /// Calls `take` with each document that holds the term, and its positions there.
     pub fn each_holder(&self, part: Part, gm: bool, term: &str, mut take: impl FnMut(DocId, &[u32])) {
         let mut passages = Vec::new();
         for field in
@@ -179,9 +207,13 @@ fn build(
             length
         };
         add(&mut [&document.name].into_iter().chain(&document.other_names));
-        for passage in &document.passages {
-            stored.add_u64(LENGTHS, add(&mut [&passage.heading, &passage.text].into_iter()));
+        let mut size = 0;
+        for passage in document.passages.iter().take(MOST_PASSAGES) {
+            let length = add(&mut [&passage.heading, &passage.text].into_iter());
+            stored.add_u64(LENGTHS, length);
+            size += (1 << 32) + length;
         }
+        stored.add_u64(SIZE, size);
         stored.add_text(Part::Text.field(document.secret), &terms);
         for trigger in triggers::terms(&document) {
             stored.add_text(Part::Triggers.field(document.secret), &trigger);
@@ -212,7 +244,11 @@ impl Tokenizer for Terms {
 impl TokenStream for TermStream<'_> {
     fn advance(&mut self) -> bool {
         let line = self.rest.trim_start_matches('\n');
-        self.token.position += self.rest.len() - line.len();
+        let (passage, place) = (self.token.position / PLACES, self.token.position % PLACES);
+        self.token.position = match self.rest.len() - line.len() {
+            0 => passage * PLACES + (place + 1).min(PLACES - 1),
+            ended => (passage + ended) * PLACES,
+        };
         let Some((term, rest)) = line.split_once(' ') else { return false };
         self.rest = rest;
         term.clone_into(&mut self.token.text);

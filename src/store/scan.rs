@@ -69,7 +69,7 @@ pub struct Scan {
 pub fn scan(root: &Path, settings: &Settings) -> Scan {
     let secret_places = ["_gm", "gm"].iter().filter_map(|name| root.join(name).canonicalize().ok()).collect();
     let mut scan = Walk { root, settings, secret_places }.folder(root, "", &[root.to_owned()], false);
-    scan.notes.sort_by(|a, b| a.path.cmp(&b.path));
+    scan.notes.par_sort_unstable_by(|a, b| a.path.cmp(&b.path));
     scan.conflict_copies.sort();
     scan.unreadable.sort();
     scan

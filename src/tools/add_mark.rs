@@ -69,9 +69,9 @@ impl WriteTool for AddMark {
             draft.chronicle(&who, &format!("{kind}{}: {name}", if self.lift { " lifted" } else { "" }))?;
         }
         Ok(format!(
-            "{}: the {kind} {name}{}",
+            "{}: {kind} \"{name}\"{}",
             super::shared::names(&people),
-            if self.lift { " is lifted" } else { "" }
+            if self.lift { " lifted" } else { " added" }
         ))
     }
 }

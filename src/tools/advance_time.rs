@@ -116,8 +116,8 @@ fn tick(draft: &mut Draft, note: &Rc<Record>, from: i64, to: i64) -> Result<()> 
     let after = if note.status.is_live() { before.advanced(due) } else { before };
     if after != before {
         let last_tick = first.saturating_add((after.filled() - before.filled() - 1).saturating_mul(days));
-        let moved = draft.move_clock(note, before, after, last_tick.max(from), Some("Time passed"))?;
-        draft.tell(moved);
+        draft.tell(format!("{} {before} → {after}", note.name));
+        draft.move_clock(note, before, after, last_tick.max(from), Some("Time passed"))?;
     }
     let (path, moves) = (crate::change::FieldPath::of(key), note.int(key).is_some());
     draft.softly(|draft| draft.unseen(|draft| draft.put(&note.path, &path, Some(next.into()), moves)))

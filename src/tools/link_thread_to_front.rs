@@ -18,7 +18,7 @@ pub struct LinkThreadToFront {
 
 impl WriteTool for LinkThreadToFront {
     const SPEC: Spec =
-        Spec::new("link_thread_to_front", &["thread", "front"], "the-courier-token scarlet-syndicate");
+        Spec::new("link_thread_to_front", &["thread", "front"], "two-favours scarlet-syndicate");
 
     fn plan(&self, draft: &mut Draft) -> Result<String> {
         let (thread, front) =

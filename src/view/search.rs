@@ -95,14 +95,18 @@ impl<'a> Searcher<'a> {
             }
         });
         let mut mended = query.to_owned();
-        let mut scored = self.corpus.score(&terms, |index| {
-            let mut stand_ins = Vec::new();
-            if let Some((typed, name)) = self.misspelt_name(query, &terms[index], &mut analyzer) {
-                analyzer.each_term(name, |term| stand_ins.push(term.to_owned()));
-                mended = mended.replace(typed, name);
-            }
-            stand_ins
-        });
+        let mut scored = self.corpus.score(
+            &terms,
+            |note| self.rows[note].kind.is_among(kinds),
+            |index| {
+                let mut stand_ins = Vec::new();
+                if let Some((typed, name)) = self.misspelt_name(query, &terms[index], &mut analyzer) {
+                    analyzer.each_term(name, |term| stand_ins.push(term.to_owned()));
+                    mended = mended.replace(typed, name);
+                }
+                stand_ins
+            },
+        );
         let top = scored.iter().map(|hit| hit.score).fold(1.0, f32::max);
         self.lift_named(&mended, top, &mut scored);
         scored.retain(|hit| self.rows[hit.note].kind.is_among(kinds));

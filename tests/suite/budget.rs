@@ -36,7 +36,12 @@ fn no_script_goes_over_and_english_fills_the_budget() {
         for budget in [120, 250, 700, 2000, 3000] {
             let context = table.vault.context("Lampman", budget).unwrap();
             assert_eq!(context.tokens, real(&context.text));
-            assert!(context.tokens <= budget && context.tokens * 10 >= budget * 8, "{} of {budget}:\n{}", context.tokens, context.text);
+            assert!(
+                context.tokens <= budget && context.tokens * 10 >= budget * 8,
+                "{} of {budget}:\n{}",
+                context.tokens,
+                context.text
+            );
         }
     }
 }
@@ -45,12 +50,20 @@ fn no_script_goes_over_and_english_fills_the_budget() {
 fn entries_shrink_before_they_are_dropped_and_explain_accounts_for_them() {
     let table = Table::seagate();
     let tight = table.vault.context("I ask the component dealer about the token", 520).unwrap();
-    has(&tight.text, &["Day 5", "HP 16/18", "**Marlena**", "**Brass Courier Token**", "Pip watches the door", "left out"]);
+    has(
+        &tight.text,
+        &["Day 5", "HP 16/18", "**Marlena**", "**Brass Courier Token**", "Pip watches the door", "left out"],
+    );
     lacks(&tight.text, &["Feeds people"]);
     let whole = table.vault.context("I ask the component dealer about the token", 9000).unwrap();
-    let accounted: Vec<&str> = tight.included.iter().chain(&tight.omitted).map(|choice| choice.id.as_str()).collect();
+    let accounted: Vec<&str> =
+        tight.included.iter().chain(&tight.omitted).map(|choice| choice.id.as_str()).collect();
     let filler = |why: &str| why.starts_with("a passage") || why.starts_with("linked from");
-    whole.included.iter().filter(|choice| !filler(&choice.why)).for_each(|choice| assert!(accounted.contains(&choice.id.as_str()), "{choice:?}"));
+    whole
+        .included
+        .iter()
+        .filter(|choice| !filler(&choice.why))
+        .for_each(|choice| assert!(accounted.contains(&choice.id.as_str()), "{choice:?}"));
     has(&table.text("context 'the token' --explain"), &["brass-courier-token: called up by \"the token\""]);
     has(table.refuses("context --budget 10", "budget-too-small").hint().unwrap(), &["at least"]);
 }
@@ -58,7 +71,9 @@ fn entries_shrink_before_they_are_dropped_and_explain_accounts_for_them() {
 #[test]
 fn six_people_get_cards_and_the_rest_are_named() {
     let table = Table::with(&[("pcs/hero.md", "---\nlocation: inn\n---"), ("places/inn.md", "")]);
-    (1..=9).for_each(|number| table.write(&format!("npcs/guest-{number}.md"), "---\nlocation: inn\ntemperament: cautious\n---"));
+    (1..=9).for_each(|number| {
+        table.write(&format!("npcs/guest-{number}.md"), "---\nlocation: inn\ntemperament: cautious\n---")
+    });
     let context = table.text("context");
     assert_eq!((context.matches("**guest-").count(), context.matches("Temperament").count()), (9, 6));
 }

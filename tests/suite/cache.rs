@@ -13,9 +13,16 @@ fn cached(table: &Table) -> Vault {
 }
 
 fn answers(vault: &Vault) -> Vec<Value> {
-    let calls = [("context", json!({"message": "Ana and the salt"})), ("search", json!({"query": "salt rope bell", "budget": 4000})), ("list", json!({}))];
+    let calls = [
+        ("context", json!({"message": "Ana and the salt"})),
+        ("search", json!({"query": "salt rope bell", "budget": 4000})),
+        ("list", json!({})),
+    ];
     let audiences = [Audience::Narrator, Audience::Gm].map(|audience| vault.with_audience(audience));
-    audiences.iter().flat_map(|vault| calls.iter().map(|(tool, args)| vault.call(tool, args.clone()).unwrap().json)).collect()
+    audiences
+        .iter()
+        .flat_map(|vault| calls.iter().map(|(tool, args)| vault.call(tool, args.clone()).unwrap().json))
+        .collect()
 }
 
 /// Every text is the same size.
@@ -60,7 +67,13 @@ fn a_broken_cache_and_a_lost_ledger_change_no_context() {
     let files = files_in(&cache);
     assert!(files.keys().any(|path| path.contains("shard-")));
     fs::remove_dir_all(table.root.join("_gm/ledger")).unwrap();
-    files.iter().for_each(|(path, bytes)| fs::write(cache.join(path), bytes.iter().enumerate().map(|(at, byte)| byte ^ u8::from(at % 97 == 96)).collect::<Vec<_>>()).unwrap());
+    files.iter().for_each(|(path, bytes)| {
+        fs::write(
+            cache.join(path),
+            bytes.iter().enumerate().map(|(at, byte)| byte ^ u8::from(at % 97 == 96)).collect::<Vec<_>>(),
+        )
+        .unwrap()
+    });
     assert_eq!(answers(&cached(&table)), expected);
     fs::remove_dir_all(&cache).and_then(|()| fs::write(&cache, "in the way")).unwrap();
     assert_eq!(answers(&cached(&table)), expected);
@@ -71,7 +84,9 @@ fn a_change_of_settings_shows_at_once_and_reading_writes_nothing() {
     let table = Table::seagate();
     let before = files_in(&table.root);
     has(&table.sh("search bootlace"), &["marlena"]);
-    ["context token", "status", "log", "review", "tidy", "prep --gm"].iter().for_each(|line| drop(table.sh(line)));
+    ["context token", "status", "log", "review", "tidy", "prep --gm"]
+        .iter()
+        .for_each(|line| drop(table.sh(line)));
     assert!(files_in(&table.root) == before);
     table.edit("palimpsest.md", "format: 1", "secret_headings: [Appearance]");
     lacks(&table.sh("search bootlace"), &["marlena"]);

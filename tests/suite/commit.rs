@@ -43,10 +43,18 @@ fn small() -> Table {
 }
 
 /// Edits one file, makes one and removes one. Gives the outcome and the number of steps taken.
-fn rename(table: &Table, hook: impl Fn(usize, &str) -> io::Result<()> + Send + Sync + 'static) -> (Result<Reply, Error>, usize) {
+fn rename(
+    table: &Table,
+    hook: impl Fn(usize, &str) -> io::Result<()> + Send + Sync + 'static,
+) -> (Result<Reply, Error>, usize) {
     let disk = Arc::new(Hooked(AtomicUsize::new(0), hook));
     let calls = json!([{"tool": "rename_entity", "args": {"name": "bo", "new": "Cy"}}, {"tool": "update_entity", "args": {"name": "ana", "set": {"role": "smith"}}}]);
-    (Vault::open_with(&table.root, options().disk(disk.clone())).unwrap().call("apply", json!({"calls": calls})), disk.0.load(Ordering::Relaxed))
+    (
+        Vault::open_with(&table.root, options().disk(disk.clone()))
+            .unwrap()
+            .call("apply", json!({"calls": calls})),
+        disk.0.load(Ordering::Relaxed),
+    )
 }
 
 fn failing(fails: bool) -> io::Result<()> {
@@ -56,7 +64,11 @@ fn failing(fails: bool) -> io::Result<()> {
 /// Cuts the commit off with every file in place and nothing in the ledger.
 fn crash(table: &Table) {
     let dead = AtomicUsize::new(0);
-    rename(table, move |_, step| failing(dead.fetch_or(usize::from(step == "append"), Ordering::Relaxed) == 1 || step == "append")).0.unwrap_err();
+    rename(table, move |_, step| {
+        failing(dead.fetch_or(usize::from(step == "append"), Ordering::Relaxed) == 1 || step == "append")
+    })
+    .0
+    .unwrap_err();
 }
 
 #[test]
@@ -94,8 +106,16 @@ fn a_save_between_any_two_steps_is_kept() {
     for step in 0..rename(&small(), |_, _| Ok(())).1 {
         let table = small();
         let path = table.root.join(ANA);
-        let (outcome, _) = rename(&table, move |now, _| if now == step { RealDisk.append(&path, b"Typed.\n") } else { Ok(()) });
-        let expected = if outcome.is_ok() { "---\nrole: smith\n---\n# Ana\n\nKin of [[cy]].\nTyped.\n" } else { "---\nrole: cook\n---\n# Ana\n\nKin of [[bo]].\nTyped.\n" };
+        let (outcome, _) =
+            rename(
+                &table,
+                move |now, _| if now == step { RealDisk.append(&path, b"Typed.\n") } else { Ok(()) },
+            );
+        let expected = if outcome.is_ok() {
+            "---\nrole: smith\n---\n# Ana\n\nKin of [[cy]].\nTyped.\n"
+        } else {
+            "---\nrole: cook\n---\n# Ana\n\nKin of [[bo]].\nTyped.\n"
+        };
         assert_eq!(table.read(ANA), expected, "step {step}");
         assert_eq!(table.notes().len(), 2);
         assert!(outcome.is_ok() || outcome.unwrap_err().code().exit_status() == 3);
@@ -107,7 +127,8 @@ fn recovery_reverts_change_by_change_and_names_a_third_value() {
     let table = small();
     crash(&table);
     table.edit(ANA, "role: smith\n---\n", "role: guard\n---\nTyped.\n");
-    let codes: Vec<String> = table.try_do("list").unwrap().warnings.into_iter().map(|warning| warning.code).collect();
+    let codes: Vec<String> =
+        table.try_do("list").unwrap().warnings.into_iter().map(|warning| warning.code).collect();
     assert_eq!(codes, ["interrupted-write", "recovery-conflict"]);
     assert_eq!(table.read(ANA), "---\nrole: guard\n---\nTyped.\n# Ana\n\nKin of [[bo]].\n");
     assert!(!files_in(&table.root.join(".palimpsest/rescued")).is_empty());
@@ -141,17 +162,34 @@ fn a_write_goes_through_a_symlink_and_keeps_permissions() {
     use std::os::unix::fs::{PermissionsExt, symlink};
     let table = small();
     let real = table.home.path().join("dee.md");
-    std::fs::write(&real, "# Dee\n").and_then(|()| std::fs::set_permissions(&real, PermissionsExt::from_mode(0o640))).unwrap();
+    std::fs::write(&real, "# Dee\n")
+        .and_then(|()| std::fs::set_permissions(&real, PermissionsExt::from_mode(0o640)))
+        .unwrap();
     symlink(&real, table.root.join("canon/npcs/dee.md")).unwrap();
     table.play(&["update-entity dee --set role=spy"]);
-    assert_eq!((std::fs::read_to_string(&real).unwrap().as_str(), real.metadata().unwrap().permissions().mode() & 0o777), ("---\nrole: spy\n---\n# Dee\n", 0o640));
+    assert_eq!(
+        (
+            std::fs::read_to_string(&real).unwrap().as_str(),
+            real.metadata().unwrap().permissions().mode() & 0o777
+        ),
+        ("---\nrole: spy\n---\n# Dee\n", 0o640)
+    );
 }
 
 #[test]
 fn racing_processes_lose_no_update() {
-    let table = Table::with(&[("pcs/hero.md", "---\ngold: 0\n---\n")]);
+    let table = Table::with(&[("canon/pcs/hero.md", "---\ngold: 0\n---\n")]);
     std::thread::scope(|scope| {
-        (0..4).for_each(|_| drop(scope.spawn(|| (0..8).for_each(|_| drop((table.sh("adjust-resource hero gold 1 --reason x"), table.sh("context hero")))))));
+        (0..4).for_each(|_| {
+            drop(scope.spawn(|| {
+                (0..8).for_each(|_| {
+                    drop((table.sh("adjust-resource hero gold 1 --reason x"), table.sh("context hero")))
+                })
+            }))
+        });
     });
-    assert_eq!((table.field("hero", "gold"), table.json("log")["events"].as_array().unwrap().len()), (json!(32), 32));
+    assert_eq!(
+        (table.field("hero", "gold"), table.json("log")["events"].as_array().unwrap().len()),
+        (json!(32), 32)
+    );
 }

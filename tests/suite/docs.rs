@@ -10,7 +10,10 @@ fn assert_current(path: &str, text: &str) {
         fs::write(project(path), text).unwrap();
     }
     let stored = fs::read_to_string(project(path)).unwrap();
-    stored.lines().zip(text.lines()).for_each(|(stored, line)| assert_eq!(stored, line, "{path} is stale; run with UPDATE_DOCS=1"));
+    stored
+        .lines()
+        .zip(text.lines())
+        .for_each(|(stored, line)| assert_eq!(stored, line, "{path} is stale; run with UPDATE_DOCS=1"));
     assert_eq!(stored.len(), text.len(), "{path} is stale; run with UPDATE_DOCS=1");
 }
 
@@ -26,7 +29,11 @@ fn play(path: &str) {
         }
         if let Some(script) = line.strip_prefix("$ ").filter(|_| in_console) {
             let mut shell = std::process::Command::new("sh");
-            shell.args(["-c", &format!("palimpsest() {{ \"$0\" \"$@\"; }}; {script}"), env!("CARGO_BIN_EXE_palimpsest")]);
+            shell.args([
+                "-c",
+                &format!("palimpsest() {{ \"$0\" \"$@\"; }}; {script}"),
+                env!("CARGO_BIN_EXE_palimpsest"),
+            ]);
             table.isolate(&mut shell);
             played += &printed(&shell.env("PALIMPSEST_SEED", "1").output().unwrap());
         }

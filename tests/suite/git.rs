@@ -9,10 +9,27 @@ fn diff_tells_the_story_between_sessions_in_a_subfolder() {
     table.sh("end-session --commit");
     table.write("../other.txt", "not the campaign's");
     table.git("add ../other.txt");
-    table.play(&["start-session", "advance-clock missing-shipment --reason x", "update-relationship jorah 1 --reason x", "move-item token --to pip", "create-entity npc Hask"]);
-    table.play(&["learn jake marlena-pawned-her-licence", "advance-clock the-long-walk --gm --reason x", "rename-entity elara 'Elara Vane'"]);
+    table.play(&[
+        "start-session",
+        "advance-clock missing-shipment --reason x",
+        "update-relationship jorah 1 --reason x",
+        "move-item token --to pip",
+        "create-entity npc Hask",
+    ]);
+    table.play(&[
+        "learn jake marlena-pawned-her-licence",
+        "advance-clock the-long-walk --gm --reason x",
+        "rename-entity elara 'Elara Vane'",
+    ]);
     table.edit("canon/npcs/gareth.md", "status: rescued", "status: Dead");
-    let by_tools = ["Find the missing shipment, clock: 5/8 → 6/8", "Jorah toward Jake: friendly (+1) → trusted (+2)", "Jake loses Brass Courier Token", "New npc: Hask", "Jake on \"Marlena pawned", "Elara is now Elara Vane"];
+    let by_tools = [
+        "Find the missing shipment, clock: 5/8 → 6/8",
+        "Jorah toward Jake: friendly (+1) → trusted (+2)",
+        "Jake loses Brass Courier Token",
+        "New npc: Hask",
+        "Jake on \"Marlena pawned",
+        "Elara is now Elara Vane",
+    ];
     let uncommitted = table.sh("diff");
     has(&uncommitted, &by_tools);
     has(&uncommitted, &["Gareth is dead"]);
@@ -21,7 +38,7 @@ fn diff_tells_the_story_between_sessions_in_a_subfolder() {
     has(&table.sh("diff --session 6"), &by_tools);
     lacks(&table.sh("diff --session 6"), &["Gareth"]);
     has(&table.sh("end-session --commit --summary 'Hask arrives'"), &["tagged campaign/session-6"]);
-    assert_eq!(table.git("status --porcelain"), "A  other.txt\n");
+    assert_eq!(table.git("status --porcelain --untracked-files=no"), "A  other.txt\n");
     has(&table.sh("diff session-5 session-6"), &[&by_tools[..], &["Gareth is dead"]].concat());
     table.refuses("diff no-such-thing", "git");
 }

@@ -3,17 +3,25 @@
 use crate::support::*;
 
 const LAYERS: [&str; 18] = [
-    "error", "moment", "tokens", "note", "story", "change", "store", "index", "view", "draft", "tool", "tools", "context", "history", "reads", "registry", "vault", "cli",
+    "error", "moment", "tokens", "note", "story", "change", "store", "index", "view", "draft", "tool",
+    "tools", "context", "history", "reads", "registry", "vault", "cli",
 ];
 
 #[test]
 fn no_layer_uses_a_later_one_and_only_the_front_end_touches_its_surroundings() {
     let rank = |name: &str| LAYERS.iter().position(|layer| *layer == name);
-    for (path, bytes) in files_in(&project("src")).into_iter().filter(|(path, _)| !["lib.rs", "main.rs", "tokens/build.rs"].contains(&path.as_str())) {
+    for (path, bytes) in files_in(&project("src"))
+        .into_iter()
+        .filter(|(path, _)| !["lib.rs", "main.rs", "tokens/build.rs"].contains(&path.as_str()))
+    {
         let own = rank(path.split(['/', '.']).next().unwrap()).expect(&path);
         let text = String::from_utf8(bytes).unwrap();
         let code: String = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
-        for used in code.split("crate::").skip(1).filter_map(|rest| rank(rest.split(|c: char| !c.is_alphanumeric()).next()?)) {
+        for used in code
+            .split("crate::")
+            .skip(1)
+            .filter_map(|rest| rank(rest.split(|c: char| !c.is_alphanumeric()).next()?))
+        {
             assert!(used <= own, "{path} uses {}", LAYERS[used]);
         }
         if LAYERS[own] != "cli" {

@@ -23,7 +23,13 @@ fn every_note_is_read_and_takes_a_patch_and_an_undo() {
         table.write("note.md", &bytes);
         let (text, gm) = (table.read("note.md"), table.vault.with_audience(Audience::Gm));
         assert_eq!(gm.call("show", json!({"name": "note.md"})).expect(&path).warnings, [], "{path}");
-        let own = gm.get_entity("note.md").unwrap().frontmatter.into_iter().map(|(key, _)| key).rfind(|key| !["type", "status", "name", "location"].contains(&key.as_str()));
+        let own = gm
+            .get_entity("note.md")
+            .unwrap()
+            .frontmatter
+            .into_iter()
+            .map(|(key, _)| key)
+            .rfind(|key| !["type", "status", "name", "location"].contains(&key.as_str()));
         for key in own.into_iter().chain(["probe".to_owned()]) {
             gm.call("update_entity", json!({"name": "note.md", "set": {&key: "patched"}})).expect(&path);
             assert_eq!(table.field("note.md", &key), "patched", "{path}");
@@ -44,12 +50,20 @@ fn what_an_author_marked_secret_stays_so_and_the_rest_is_shown() {
         for line in text.lines() {
             let level = line.len() - line.trim_start_matches('#').len();
             if level > 0 {
-                let marked = ["# Secrets", "GM Note", "GM only", "GM Eyes", "GM Knowledge", "Private Knowledge"].iter().any(|mark| line.contains(mark));
-                (secret_level, heading) = (secret_level.filter(|open| *open < level).or(marked.then_some(level)), line);
+                let marked =
+                    ["# Secrets", "GM Note", "GM only", "GM Eyes", "GM Knowledge", "Private Knowledge"]
+                        .iter()
+                        .any(|mark| line.contains(mark));
+                (secret_level, heading) =
+                    (secret_level.filter(|open| *open < level).or(marked.then_some(level)), line);
             } else if line.len() > 40 && secret_level.is_some() && text.matches(line).count() == 1 {
                 assert!(!content.contains(line), "{path}: {line}");
                 hidden += 1;
-            } else if secret_level.is_none() && ["Appearance", "Personality", "Public Knowledge"].iter().any(|title| heading.ends_with(title)) {
+            } else if secret_level.is_none()
+                && ["Appearance", "Personality", "Public Knowledge"]
+                    .iter()
+                    .any(|title| heading.ends_with(title))
+            {
                 assert!(content.contains(line.trim_end()), "{path}: {line}");
                 shown += 1;
             }

@@ -10,8 +10,11 @@ fn called(table: &Table, message: &str) -> Vec<String> {
 #[test]
 fn triggers_match_whole_words_in_any_script_and_the_longest_wins() {
     let table = Table::with(&[]);
-    let triggers = ["Ana", "old man", "José", "Ana's shop", "The Well", "李明", "李明华", "アナ", "민수", "Пётр"];
-    triggers.iter().enumerate().for_each(|(number, trigger)| table.write(&format!("items/n{number}.md"), format!("---\ntriggers: [\"{trigger}\"]\n---")));
+    let triggers =
+        ["Ana", "old man", "José", "Ana's shop", "The Well", "李明", "李明华", "アナ", "민수", "Пётр"];
+    triggers.iter().enumerate().for_each(|(number, trigger)| {
+        table.write(&format!("items/n{number}.md"), format!("---\ntriggers: [\"{trigger}\"]\n---"))
+    });
     for (message, expected) in [
         ("Hasta mañana", &[][..]),
         ("a bold manner", &[]),
@@ -47,7 +50,13 @@ fn search_answers_questions_and_puts_names_first() {
         let ids: Vec<String> = table.vault.search(query, 2).unwrap().into_iter().map(|hit| hit.id).collect();
         assert!(ids[0] == id || (query.ends_with('?') && ids[1] == id), "{query}: {ids:?}");
     }
-    assert!(table.json("search Jake --type session")["hits"].as_array().unwrap().iter().all(|hit| hit["path"].as_str().unwrap().starts_with("sessions/")));
+    assert!(
+        table.json("search Jake --type session")["hits"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|hit| hit["path"].as_str().unwrap().starts_with("sessions/"))
+    );
     let filled = table.try_do("search Jake --budget 1500").unwrap();
     assert!(filled.json["hits"].as_array().unwrap().len() > 10);
     assert!((1350..=1500).contains(&palimpsest::internals::count_tokens(&filled.text)));
@@ -55,7 +64,11 @@ fn search_answers_questions_and_puts_names_first() {
 
 #[test]
 fn a_link_fills_spare_room_but_an_index_never_fans_out() {
-    let notes = [("items/lamp.md", "It was [[bo]]'s."), ("npcs/bo.md", "He trims wicks."), ("cast.md", "---\ntype: index\ntriggers: [cast]\n---\n[[bo]]")];
+    let notes = [
+        ("items/lamp.md", "It was [[bo]]'s."),
+        ("npcs/bo.md", "He trims wicks."),
+        ("cast.md", "---\ntype: index\ntriggers: [cast]\n---\n[[bo]]"),
+    ];
     let table = Table::with(&notes);
     has(&table.text("context lamp"), &["### Related", "trims wicks"]);
     lacks(&table.text("context cast"), &["trims wicks"]);

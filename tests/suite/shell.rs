@@ -31,21 +31,39 @@ fn the_campaign_is_found_upward_or_beside_campaigns() {
     has(&table.sh("list pc"), &["Jake"]);
     table.sh("init campaigns/two");
     has(&printed(&table.run("list")), &["campaigns/one, campaigns/two"]);
-    has(&printed(&table.command("list pc").current_dir(table.root.join("campaigns/one/canon/npcs")).output().unwrap()), &["Jake"]);
+    has(
+        &printed(
+            &table
+                .command("list pc")
+                .current_dir(table.root.join("campaigns/one/canon/npcs"))
+                .output()
+                .unwrap(),
+        ),
+        &["Jake"],
+    );
 }
 
 #[test]
 fn the_environment_makes_a_person_the_gm_but_not_an_agent() {
     let table = Table::seagate();
     let sees = |line: &str| table.command(line).env("PALIMPSEST_GM", "1").output().unwrap().status.success();
-    assert_eq!([sees("show tidewife"), sees("show tidewife --agent"), sees("show tidewife --as jake")], [true, false, false]);
-    assert_eq!(table.vault.call("show", json!({"name": "tidewife", "gm": true})).unwrap_err().code().as_str(), "usage");
+    assert_eq!(
+        [sees("show tidewife"), sees("show tidewife --agent"), sees("show tidewife --as jake")],
+        [true, false, false]
+    );
+    assert_eq!(
+        table.vault.call("show", json!({"name": "tidewife", "gm": true})).unwrap_err().code().as_str(),
+        "usage"
+    );
 }
 
 #[test]
 fn a_batch_is_read_however_it_was_saved() {
     let call = r#"{"Tool": "advance-clock", "args": {"thread_name": "missing-shipment", "Segments": "-1", "reason": "x"}}"#;
-    let utf16 = [0xff, 0xfe].into_iter().chain(format!("[{call}]\r\n").encode_utf16().flat_map(u16::to_le_bytes)).collect();
+    let utf16 = [0xff, 0xfe]
+        .into_iter()
+        .chain(format!("[{call}]\r\n").encode_utf16().flat_map(u16::to_le_bytes))
+        .collect();
     let table = Table::seagate();
     for bytes in [format!("\u{feff}[{call}]").into_bytes(), utf16, format!("{call}\n{call}\n").into_bytes()] {
         table.write("../batch.json", bytes);
@@ -59,10 +77,16 @@ fn every_example_in_the_help_runs_on_the_demo() {
     let page = palimpsest::cli::reference::page();
     for tool in palimpsest::tools().filter(|tool| tool.name() != "apply") {
         let command = format!("palimpsest {}", tool.name().replace('_', "-"));
-        let example = page.lines().find(|line| *line == command || line.starts_with(&format!("{command} "))).unwrap();
+        let example =
+            page.lines().find(|line| *line == command || line.starts_with(&format!("{command} "))).unwrap();
         let (name, args, ..) = palimpsest::cli::parse(&shlex::split(example).unwrap()[1..]).expect(example);
         assert_eq!(name, tool.name());
         let refusal = Table::seagate().vault.with_audience(palimpsest::Audience::Gm).call(&name, args).err();
-        assert!(refusal.as_ref().is_none_or(|error| ["not-allowed", "nothing-to-undo"].contains(&error.code().as_str())), "{example}: {refusal:?}");
+        assert!(
+            refusal
+                .as_ref()
+                .is_none_or(|error| ["not-allowed", "nothing-to-undo"].contains(&error.code().as_str())),
+            "{example}: {refusal:?}"
+        );
     }
 }

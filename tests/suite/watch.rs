@@ -40,12 +40,19 @@ fn watch_follows_saves_renames_checkouts_and_approvals() {
     watching.sees("Pip toward Jake: neutral (0) → trusted (+2)");
     table.git("checkout -- .");
     watching.sees("Pip toward Jake: trusted (+2) → neutral (0)");
-    std::fs::rename(table.root.join("canon/items/lorcans-daybook.md"), table.root.join("canon/items/The Brown Book.md")).unwrap();
+    std::fs::rename(
+        table.root.join("canon/items/lorcans-daybook.md"),
+        table.root.join("canon/items/The Brown Book.md"),
+    )
+    .unwrap();
     watching.sees("Lorcan's Daybook is now The Brown Book");
     table.edit("canon/threads/missing-shipment.md", "clock_filled: 5", "clock_filled: 9");
     watching.sees("`clock_filled` cannot be `9`");
 
-    let path = format!("_gm/proposals/{}.md", table.json("update-entity jorah --set status=dead --agent")["proposals"][0].as_str().unwrap());
+    let path = format!(
+        "_gm/proposals/{}.md",
+        table.json("update-entity jorah --set status=dead --agent")["proposals"][0].as_str().unwrap()
+    );
     table.edit(&path, "status: pending", "status: approved");
     watching.sees("Approved p-");
     watching.sees("Jorah is dead");

@@ -88,9 +88,9 @@ fn keep_disposition(draft: &mut Draft, who: &Record, toward: &Rc<Record>, tier: 
 fn announce(draft: &mut Draft, who: &Record, toward: &Record, before: Tier, after: Tier) {
     if before != after && toward.kind == Kind::Pc && !who.status.is_gone() {
         draft.tell(format!(
-            "{}, to {}, now {}",
-            who.name,
+            "For {}, {} now {}",
             toward.name,
+            who.name,
             draft.campaign().settings().tier_unlocks(after)
         ));
     }
