@@ -373,6 +373,10 @@ impl Draft {
     }
 
     pub fn plan(&self) -> Result<Plan> {
+        Ok(Plan { event: self.event(), files: self.files()? })
+    }
+
+    pub fn files(&self) -> Result<Vec<FileEdit>> {
         let text = |file: Option<Rc<crate::view::File>>| file.map(|file| file.note.text().to_owned());
         let mut files = Vec::new();
         for path in self.campaign.edited_paths() {
@@ -381,6 +385,6 @@ impl Draft {
         }
         // New files land first and removals last, so that a moved note is never nowhere.
         files.sort_by_key(|file| (file.before.is_some(), file.after.is_none()));
-        Ok(Plan { event: self.event(), files })
+        Ok(files)
     }
 }

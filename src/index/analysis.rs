@@ -1,6 +1,8 @@
 //! Turns text into the terms that are indexed and searched for.
 
-use rustc_hash::FxHashMap;
+use std::sync::LazyLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use tantivy::tokenizer::{Language, RawTokenizer, Stemmer, StopWordFilter, TextAnalyzer};
 
 use crate::note::words::{self, is_unspaced};
@@ -14,7 +16,8 @@ const FUNCTION_WORDS: &str = "a about am an and any are as at be because been be
     this those to us ve was we were what when where which while who whom whose why will with would you your";
 
 pub fn is_function_word(folded: &str) -> bool {
-    folded.len() <= 7 && FUNCTION_WORDS.split(' ').any(|word| word == folded)
+    static ALL: LazyLock<FxHashSet<&str>> = LazyLock::new(|| FUNCTION_WORDS.split(' ').collect());
+    ALL.contains(folded)
 }
 
 /// The stemmer's language for a `language` setting, if there is one for it.

@@ -62,26 +62,25 @@ impl Cache {
     }
 
     /// Scans the campaign. The scan's notes have become the catalogue's rows.
-    pub fn catalogue(&self, settings: &Settings) -> (Arc<Catalogue>, Scan) {
+    pub fn catalogue(&self, settings: &Settings, for_a_write: bool) -> (Arc<Catalogue>, Scan) {
         let mut held = self.catalogue.lock().unwrap_or_else(PoisonError::into_inner);
         let kept = held.take().filter(|(fingerprint, _)| *fingerprint == settings.fingerprint);
         let moment = SystemTime::now();
         let (mut scan, mut catalogue) = rayon::join(
             || scan::scan(&self.root, settings),
-            || {
-                kept.map_or_else(
-                    || Arc::new(Catalogue::new(self.load(settings).unwrap_or_default())),
-                    |(_, kept)| kept,
-                )
-            },
+            || kept.map_or_else(|| Arc::new(self.load(settings).unwrap_or_default()), |(_, kept)| kept),
         );
-        let found = std::mem::take(&mut scan.notes);
+        let mut found = std::mem::take(&mut scan.notes);
         if !catalogue.is_current(&found) {
             let old =
                 Arc::try_unwrap(catalogue).map_or_else(|shared| shared.rows().to_vec(), Catalogue::into_rows);
-            catalogue =
-                Arc::new(Catalogue::refreshed(old, &found, &self.root, settings, moment, &self.meter));
-            self.save(catalogue.rows(), settings);
+            let (fresh, read) =
+                Catalogue::refreshed(old, &mut found, &self.root, settings, moment, &self.meter);
+            // A write is about to make it stale again, so a few rows are not worth saving.
+            if !for_a_write || read > LOOSE_NOTES {
+                self.save(&fresh, settings);
+            }
+            catalogue = Arc::new(fresh);
         }
         *held = Some((settings.fingerprint, catalogue.clone()));
         (catalogue, scan)
@@ -91,16 +90,16 @@ impl Cache {
         format!("palimpsest {READER} {:016x}\n", settings.fingerprint)
     }
 
-    fn load(&self, settings: &Settings) -> Option<Vec<Row>> {
+    fn load(&self, settings: &Settings) -> Option<Catalogue> {
         let bytes = fs::read(self.folder.as_ref()?.join("catalogue")).ok()?;
         let (sum, rows) = bytes.strip_prefix(Self::header(settings).as_bytes())?.split_first_chunk()?;
         (u32::from_le_bytes(*sum) == crc32fast::hash(rows)).then(|| postcard::from_bytes(rows).ok())?
     }
 
     /// Not synced: the checksum catches what a crash leaves.
-    fn save(&self, rows: &[Row], settings: &Settings) -> Option<()> {
+    fn save(&self, catalogue: &Catalogue, settings: &Settings) -> Option<()> {
         let folder = self.private_folder()?;
-        let rows = postcard::to_stdvec(rows).ok()?;
+        let rows = postcard::to_stdvec(catalogue).ok()?;
         let mut file = tempfile::Builder::new().prefix("tmp-").tempfile_in(folder).ok()?;
         file.write_all(&[Self::header(settings).as_bytes(), &crc32fast::hash(&rows).to_le_bytes()].concat())
             .ok()?;
@@ -119,23 +118,26 @@ impl Cache {
         builder.recursive(true).create(folder).ok().map(|()| folder)
     }
 
-    /// Shards that between them hold every row's documents.
+    /// Shards that between them hold every row's public document, and with `gm` its whole one too.
     ///
     /// A shard never changes, and a document counts only while a row has its key. So processes share
     /// shards without a lock, and the index can lag the catalogue but never contradict it.
-    pub fn shards(&self, catalogue: &Catalogue, settings: &Settings) -> Vec<Arc<Shard>> {
+    pub fn shards(&self, catalogue: &Catalogue, settings: &Settings, gm: bool) -> Vec<Arc<Shard>> {
         let mut held = self.shards.lock().unwrap_or_else(PoisonError::into_inner);
         self.open_new(&mut held);
         held.sort_by_key(|shard| std::cmp::Reverse(shard.keys().len()));
         let rows: Vec<&Row> = catalogue.rows().iter().filter(|row| row.is_story()).collect();
-        let mut missing: FxHashSet<u64> = rows.iter().flat_map(|row| passage::keys(row)).collect();
+        let mut missing = FxHashSet::with_capacity_and_hasher(rows.len() * 3 / 2, Default::default());
+        missing.extend(rows.iter().flat_map(|row| passage::keys(row)));
         let live: Vec<Vec<u64>> = held
             .iter()
             .map(|shard| shard.keys().iter().copied().filter(|key| missing.remove(key)).collect())
             .collect();
+        let is_wanted = |row: &Row, key: u64| gm || key == row.key;
         let lacking = |missing: &FxHashSet<u64>| -> Vec<&Row> {
             let rows = rows.iter().copied().filter(|_| !missing.is_empty());
-            rows.filter(|row| passage::keys(row).any(|key| missing.contains(&key))).collect()
+            rows.filter(|row| passage::keys(row).any(|key| is_wanted(row, key) && missing.contains(&key)))
+                .collect()
         };
         let loose = lacking(&missing);
         let few =
@@ -144,7 +146,7 @@ impl Cache {
         let mut kept = Vec::new();
         for (shard, live) in std::mem::take(&mut *held).into_iter().zip(live).rev() {
             if live.is_empty()
-                || (!few && (live.len() <= missing.len().min(2000) || live.len() * 2 < shard.keys().len()))
+                || (!few && (live.len() <= loose.len().min(2000) || live.len() * 2 < shard.keys().len()))
             {
                 missing.extend(live);
                 shard.delete();
@@ -153,7 +155,12 @@ impl Cache {
             }
         }
         let lasting = !few || kept.is_empty();
-        let built = self.build(&lacking(&missing), settings, lasting);
+        let built = self.build(
+            &lacking(&missing),
+            &|row, key| is_wanted(row, key) && missing.contains(&key),
+            settings,
+            lasting,
+        );
         *held = kept.iter().chain(built.iter().filter(|_| lasting)).cloned().collect();
         [kept, built].concat()
     }
@@ -180,7 +187,13 @@ impl Cache {
         }
     }
 
-    fn build(&self, rows: &[&Row], settings: &Settings, lasting: bool) -> Vec<Arc<Shard>> {
+    fn build(
+        &self,
+        rows: &[&Row],
+        wants: &(dyn Fn(&Row, u64) -> bool + Sync),
+        settings: &Settings,
+        lasting: bool,
+    ) -> Vec<Arc<Shard>> {
         let bytes: u64 = rows.iter().map(|row| row.stamp.size).sum();
         let threads = if bytes > 1 << 20 { rayon::current_num_threads().min(4) } else { 1 };
         let parts = (bytes.div_ceil(SHARD_BYTES) as usize).max(1).next_multiple_of(threads);
@@ -188,7 +201,7 @@ impl Cache {
         let folder = if lasting { self.private_folder() } else { None };
         let documents = |row: &&Row| -> Vec<Document> {
             tick();
-            passage::read_documents(&self.root, row, settings)
+            passage::read_documents(&self.root, row, settings, |key| wants(row, key))
         };
         let chunks: Vec<&[&Row]> = rows.chunks(rows.len().div_ceil(parts).max(1)).collect();
         let build = |rows: &&[&Row]| {

@@ -1,24 +1,31 @@
 //! One row for each note, brought up to date by a scan.
 
 use std::path::Path;
-use std::sync::OnceLock;
 use std::time::SystemTime;
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::cache::Meter;
 use super::row::{Mark, Row};
 use crate::note::Note;
 use crate::store::place;
-use crate::store::scan::Found;
+use crate::store::scan::{Found, Stamp};
 use crate::story::Settings;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Catalogue {
     /// In order of path.
     rows: Vec<Row>,
-    /// The hash of each folded name, with its row.
-    names: OnceLock<Vec<(u32, u32)>>,
+    /// The hash of each folded name above the number of its row, in order.
+    names: Vec<[u8; 8]>,
+    /// Stands for every path and stamp in any order, so that an unchanged campaign needs no sorting.
+    /// None while a stamp is too recent to trust.
+    digest: Option<u64>,
+}
+
+fn digest(path: &str, stamp: Stamp, links_to_secret: bool) -> u64 {
+    xxhash_rust::xxh3::xxh3_64_with_seed(path.as_bytes(), stamp.digest() ^ u64::from(links_to_secret))
 }
 
 fn hash(key: &str) -> u32 {
@@ -26,8 +33,20 @@ fn hash(key: &str) -> u32 {
 }
 
 impl Catalogue {
-    pub fn new(rows: Vec<Row>) -> Self {
-        Self { rows, names: OnceLock::new() }
+    fn new(rows: Vec<Row>) -> Self {
+        let numbered = rows.par_iter().enumerate();
+        let mut names: Vec<u64> = numbered
+            .flat_map_iter(|(at, row)| {
+                row.namings().map(move |(_, key)| u64::from(hash(key)) << 32 | at as u64)
+            })
+            .collect();
+        names.par_sort_unstable();
+        names.dedup();
+        let digests = rows
+            .iter()
+            .map(|row| row.settled.then(|| digest(&row.path, row.stamp, row.is(Mark::LinksToSecret))));
+        let digest = digests.into_iter().try_fold(0, |all: u64, own| Some(all.wrapping_add(own?)));
+        Self { rows, names: names.into_iter().map(u64::to_be_bytes).collect(), digest }
     }
 
     pub fn rows(&self) -> &[Row] {
@@ -44,36 +63,28 @@ impl Catalogue {
 
     /// The rows that may have this folded name.
     pub fn maybe_named(&self, key: &str) -> impl Iterator<Item = &Row> + use<'_> {
-        let names = self.names.get_or_init(|| {
-            let rows = self.rows.iter().zip(0..);
-            let mut names: Vec<_> =
-                rows.flat_map(|(row, at)| row.namings().map(move |(_, key)| (hash(key), at))).collect();
-            names.sort_unstable();
-            names.dedup();
-            names
-        });
-        let wanted = hash(key);
-        let from = names.partition_point(|&(hash, _)| hash < wanted);
-        names[from..]
-            .iter()
-            .take_while(move |&&(hash, _)| hash == wanted)
-            .map(|&(_, at)| &self.rows[at as usize])
+        let wanted = u64::from(hash(key));
+        let from = self.names.partition_point(|name| u64::from_be_bytes(*name) >> 32 < wanted);
+        let names = self.names[from..].iter().map(|name| u64::from_be_bytes(*name));
+        names.take_while(move |name| name >> 32 == wanted).map(|name| &self.rows[name as u32 as usize])
     }
 
     pub fn is_current(&self, found: &[Found]) -> bool {
-        self.rows.len() == found.len()
-            && self.rows.iter().zip(found).all(|(row, note)| still_holds(row, note))
+        let digests = found.iter().map(|note| digest(&note.path, note.stamp, note.links_to_secret));
+        self.digest == Some(digests.fold(0, u64::wrapping_add))
     }
 
-    /// The rows for `found`, reading only the notes that `old` cannot vouch for. The scan began at `moment`.
+    /// The rows for `found`, reading only the notes that `old` cannot vouch for. The scan began at
+    /// `moment`. Also gives how many were read.
     pub fn refreshed(
         old: Vec<Row>,
-        found: &[Found],
+        found: &mut [Found],
         root: &Path,
         settings: &Settings,
         moment: SystemTime,
         meter: &Meter,
-    ) -> Self {
+    ) -> (Self, usize) {
+        found.par_sort_unstable_by(|a, b| a.path.cmp(&b.path));
         let mut old = old.into_iter().peekable();
         let mut rows: Vec<Option<Row>> = (found.iter())
             .map(|note| {
@@ -81,13 +92,14 @@ impl Catalogue {
                 old.next_if(|row| still_holds(row, note))
             })
             .collect();
-        let stale: Vec<_> = rows.iter_mut().zip(found).filter(|(row, _)| row.is_none()).collect();
-        let tick = meter.start("Reading notes", stale.len());
+        let stale: Vec<_> = rows.iter_mut().zip(&*found).filter(|(row, _)| row.is_none()).collect();
+        let read = stale.len();
+        let tick = meter.start("Reading notes", read);
         stale.into_par_iter().for_each(|(row, note)| {
             *row = read_row(root, note, settings, moment);
             tick();
         });
-        Self::new(rows.into_iter().flatten().collect())
+        (Self::new(rows.into_iter().flatten().collect()), read)
     }
 }
 

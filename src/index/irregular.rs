@@ -1,6 +1,10 @@
 //! English forms that a stemmer cannot reach. Stories are told in the past ("she gave"), and asked
 //! about in the infinitive ("what did she give?").
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 /// Each group is a base form and then its irregular forms.
 const FORMS: &str = "arise arose arisen,awake awoke,become became,begin began begun,bend bent,bind bound,\
     bite bitten,bleed bled,blow blew blown,break broke broken,bring brought,build built,burn burnt,\
@@ -21,10 +25,9 @@ const FORMS: &str = "arise arose arisen,awake awoke,become became,begin began be
     thief thieves,tooth teeth,wife wives,wolf wolves,woman women,dwarf dwarves,elf elves";
 
 pub fn base(word: &str) -> &str {
-    let whole = |&(at, _): &(usize, &str)| {
-        FORMS[..at].ends_with(' ')
-            && FORMS[at + word.len()..].chars().next().is_none_or(|c| c == ' ' || c == ',')
-    };
-    let group = FORMS.match_indices(word).find(whole).and_then(|(at, _)| FORMS[..at].rsplit(',').next());
-    group.and_then(|group| group.split(' ').next()).unwrap_or(word)
+    static BASES: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
+        let groups = FORMS.split(',').filter_map(|group| group.split_once(' '));
+        groups.flat_map(|(base, forms)| forms.split(' ').map(move |form| (form, base))).collect()
+    });
+    BASES.get(word).copied().unwrap_or(word)
 }

@@ -82,13 +82,21 @@ fn prose_properties(fields: &Fields, settings: &Settings, gm: bool) -> Vec<Strin
     shown.map(|text| prose::flat(&text)).filter(|text| !text.is_empty()).collect()
 }
 
-pub fn read_documents(root: &Path, row: &Row, settings: &Settings) -> Vec<Document> {
+pub fn read_documents(
+    root: &Path,
+    row: &Row,
+    settings: &Settings,
+    wants: impl Fn(u64) -> bool,
+) -> Vec<Document> {
     let Ok(Some(read)) = place::read_text(root, &row.path) else { return Vec::new() };
     if content_key(&row.path, &read.text, settings) != row.key {
         return Vec::new();
     }
     let note = Note::parse(read.text);
-    keys(row).map(|key| Document::of(row, &note, settings, key != row.key)).collect()
+    keys(row)
+        .filter(|&key| wants(key))
+        .map(|key| Document::of(row, &note, settings, key != row.key))
+        .collect()
 }
 
 impl Document {

@@ -11,9 +11,6 @@ use crate::story::identity::{self, Identity};
 use crate::story::settings::last_part;
 use crate::story::{Kind, Settings, Status, fact, reference};
 
-/// The property that marks a note as written by `dashboard`, and so not canon.
-pub const DERIVED_KEY: &str = "palimpsest_derived";
-
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Row {
     pub path: String,
@@ -25,6 +22,8 @@ pub struct Row {
     pub key: u64,
     pub kind: Kind,
     pub status: Status,
+    /// The number in a session note's name.
+    pub number: Option<u32>,
     marks: u16,
     /// One bit for each reference in a property, so that most rows are ruled out without reading `words`.
     #[serde(with = "postcard::fixint::le")]
@@ -42,7 +41,7 @@ pub enum Mark {
     Flawed,
     /// Too large, or the disk refused it.
     Unreadable,
-    /// Excalidraw data or a derived file.
+    /// Excalidraw data.
     NotStory,
     Pinned,
     Companion,
@@ -87,7 +86,7 @@ impl Row {
                 !identity.secrets.is_empty() || super::passage::has_secret_properties(fields, settings),
             ),
             (Mark::Flawed, !note.flaws().is_empty()),
-            (Mark::NotStory, fields.raw("excalidraw-plugin").is_some() || fields.raw(DERIVED_KEY).is_some()),
+            (Mark::NotStory, fields.raw("excalidraw-plugin").is_some()),
             (Mark::Pinned, flag("pinned")),
             (Mark::Companion, flag("companion")),
             (Mark::Common, flag("common")),
@@ -134,6 +133,7 @@ impl Row {
             key: content_key(path, note.text(), settings),
             kind: identity.kind,
             status: identity.status,
+            number: (identity.kind == Kind::Session).then(|| number_in(identity::id(path))).flatten(),
             marks: marks.iter().map(|&(mark, set)| u16::from(set) << mark as u16).sum(),
             referred: targets
                 .iter()
@@ -212,4 +212,10 @@ fn bit(key: &str) -> u64 {
 
 fn finder(lead: char, key: &str) -> memchr::memmem::Finder<'static> {
     memchr::memmem::Finder::new(&format!("\n{lead}{key}\n")).into_owned()
+}
+
+/// The number in a name such as `session-05` or `Session 5 - The Docks`. A date is none.
+fn number_in(name: &str) -> Option<u32> {
+    let digits = name.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?;
+    digits.parse().ok().filter(|_| digits.len() < 4 || digits.starts_with('0'))
 }

@@ -190,6 +190,10 @@ fn build(
     // The budget only sizes the first hash table, which grows.
     let mut writer = builder.settings(settings).single_segment_index_writer(directory, 1 << 20)?;
     let mut analyzer = Analyzer::new(language);
+    // Every note may have changed since the scan, and a segment with no documents has no columns.
+    let mut blank = TantivyDocument::new();
+    [KEY, LENGTHS, SIZE].into_iter().for_each(|field| blank.add_u64(field, 0));
+    writer.add_document(blank)?;
     for document in documents {
         let mut stored = TantivyDocument::new();
         stored.add_u64(KEY, document.key);

@@ -9,7 +9,9 @@ fn is_unprintable(c: char) -> bool {
 
 /// Without the control characters that a terminal would obey.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    match text.contains(is_unprintable) {
+    // A pass over bytes with no early exit compiles to vector instructions.
+    let is_plain = text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~' | b'\n'));
+    match !is_plain && text.contains(is_unprintable) {
         true => text.replace(is_unprintable, "").into(),
         false => text.into(),
     }

@@ -9,7 +9,7 @@ use super::{Note, lines, link, plain};
 /// A line without its trailing `^block-id`, and that id.
 pub fn split_block_id(line: &str) -> (&str, Option<&str>) {
     let is_id = |id: &str| !id.is_empty() && id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
-    match line.trim_end().rsplit_once(" ^") {
+    match line.trim_end().rsplit_once('^').and_then(|(words, id)| Some((words.strip_suffix(' ')?, id))) {
         Some((words, id)) if is_id(id) => (words, Some(id)),
         _ => (line, None),
     }

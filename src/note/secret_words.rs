@@ -53,7 +53,12 @@ pub struct SecretRules {
 fn phrase(text: &str) -> String {
     let words = words(&link::unlinked(text));
     let numbering = words.iter().take_while(|word| word.parse::<u32>().is_ok()).count();
-    words[numbering..].join(" ").replace("game master", "gm").replace("dungeon master", "dm")
+    let phrase = words[numbering..].join(" ");
+    if phrase.contains("master") {
+        phrase.replace("game master", "gm").replace("dungeon master", "dm")
+    } else {
+        phrase
+    }
 }
 
 fn begins(phrase: &str, start: &str) -> bool {
@@ -77,7 +82,9 @@ impl SecretRules {
         }
         // "Secret: the well" and "Secret 2" are "Secret" with a gloss.
         let glossed = title.split([':', '(', '—', '–']).next().unwrap_or_default();
-        let head = phrase(glossed.split(" - ").next().unwrap_or_default());
+        let glossed =
+            if glossed.contains('-') { glossed.split(" - ").next().unwrap_or_default() } else { glossed };
+        let head = if glossed.len() == title.len() { whole.clone() } else { phrase(glossed) };
         let head = head.trim_end_matches(|c: char| c.is_ascii_digit() || c == ' ');
         let words: Vec<&str> = whole.split(' ').collect();
         SECRET.contains(&head)

@@ -48,18 +48,31 @@ pub fn fold_word(word: &str, folded: &mut String) {
 
 /// Where each word stands. A possessive `'s` is no word.
 pub fn spans(text: &str) -> impl Iterator<Item = Range<usize>> + '_ {
-    let mut chars = text.char_indices().peekable();
+    let (bytes, mut end) = (text.as_bytes(), 0);
     std::iter::from_fn(move || {
         loop {
-            let (start, first) = chars.find(|&(_, c)| is_word_char(c))?;
+            // Most text is ASCII, and bytes are several times quicker to pass over than characters.
+            end += bytes[end..]
+                .iter()
+                .take_while(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric())
+                .count();
+            let (start, first) =
+                text[end..].char_indices().find(|&(_, c)| is_word_char(c)).map(|(at, c)| (end + at, c))?;
             let is_jamo_lead = |c: char| matches!(c, '\u{1100}'..='\u{115f}');
-            let alone = is_unspaced(first) || is_jamo_lead(first);
+            let alone = !first.is_ascii() && (is_unspaced(first) || is_jamo_lead(first));
             let joins = |c: char| match alone {
                 true => is_combining_mark(c) || matches!(c, '\u{1160}'..='\u{11ff}' | 'ﾞ' | 'ﾟ'),
                 false => is_word_char(c) && !is_unspaced(c) && !is_jamo_lead(c),
             };
-            while chars.next_if(|&(_, c)| joins(c)).is_some() {}
-            let end = chars.peek().map_or(text.len(), |&(at, _)| at);
+            end = start + first.len_utf8();
+            end += if alone {
+                0
+            } else {
+                bytes[end..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count()
+            };
+            if bytes.get(end).is_some_and(|byte| !byte.is_ascii()) {
+                end = text[end..].find(|c| !joins(c)).map_or(text.len(), |at| end + at);
+            }
             let possessive = end == start + 1
                 && first.eq_ignore_ascii_case(&'s')
                 && (text[..start].strip_suffix(is_apostrophe)).is_some_and(|s| s.ends_with(is_word_char));

@@ -99,7 +99,7 @@ impl Entry {
         }
     }
 
-    const fn as_a(self, role: Role) -> Self {
+    const fn in_role(self, role: Role) -> Self {
         Self { role, ..self }
     }
 
@@ -166,9 +166,9 @@ pub static ENTRIES: &[Entry] = {
         read::<history::log::Log>(History),
         read::<history::why::Why>(History),
         read::<history::diff::Diff>(History),
-        write::<history::undo::Undo>(History).as_a(Role::Reversal),
-        write::<history::redo::Redo>(History).as_a(Role::Reversal),
-        Entry::new::<apply::Apply>(apply::SPEC, History).as_a(Role::Batch),
+        write::<history::undo::Undo>(History).in_role(Role::Reversal),
+        write::<history::redo::Redo>(History).in_role(Role::Reversal),
+        Entry::new::<apply::Apply>(apply::SPEC, History).in_role(Role::Batch),
         read::<review::Review>(History).for_each("sync", review::decided),
         write::<approve::Approve>(History).for_each("all", approve::all),
         write::<reject::Reject>(History).for_each("all", reject::all),

@@ -7,6 +7,7 @@ use std::path::Path;
 use super::disk::Disk;
 use super::journal::{self, Journal};
 use super::recovery::{self, Settled};
+use super::swap::Swap;
 use super::{git, ledger, place};
 use crate::change::Plan;
 use crate::error::{Code, Error, Problem, Result};
@@ -46,8 +47,9 @@ fn write(root: &Path, disk: &dyn Disk, journal: &Journal, landed: &mut usize) ->
         if secret { "a note".to_owned() } else { path.to_owned() }
     };
     let failed = |path: &str, cause: io::Error| Error::io("write", name(path), &cause);
-    for (file, swap) in files() {
-        swap.stage().map_err(|cause| failed(&file.path, cause))?;
+    // Writing them all before syncing any lets the file system commit them together.
+    for step in [Swap::write, Swap::sync] {
+        files().try_for_each(|(file, swap)| step(swap).map_err(|cause| failed(&file.path, cause)))?;
     }
     for (file, swap) in files() {
         *landed += 1;

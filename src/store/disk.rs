@@ -73,7 +73,8 @@ impl Disk for RealDisk {
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
         // On Windows a virus scanner or an indexer holds a fresh file for a moment.
-        for _ in 0..if cfg!(windows) { 20 } else { 0 } {
+        #[cfg(windows)]
+        for _ in 0..20 {
             match fs::rename(from, to) {
                 Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied => {
                     std::thread::sleep(std::time::Duration::from_millis(25));

@@ -1,4 +1,4 @@
-//! Writes files that are not story: a new campaign's skeleton, its settings, and derived files.
+//! Writes files that are not story: a new campaign's skeleton and settings.
 
 use std::io;
 use std::path::Path;

@@ -41,6 +41,11 @@ impl Stamp {
         Self { size: file.len(), modified, changed, inode }
     }
 
+    pub fn digest(self) -> u64 {
+        let parts = [self.size, self.modified as u64, self.changed as u64, self.inode].map(u64::to_le_bytes);
+        xxhash_rust::xxh3::xxh3_64(parts.as_flattened())
+    }
+
     /// Whether any edit after `moment` is sure to give another stamp. One within the same tick of the
     /// file system's clock may not, and whole or hundredth seconds mean that the tick is long.
     pub fn is_settled(self, moment: SystemTime) -> bool {
@@ -59,7 +64,7 @@ pub struct Found {
 
 #[derive(Debug, Default)]
 pub struct Scan {
-    /// In order of path.
+    /// In no order.
     pub notes: Vec<Found>,
     pub conflict_copies: Vec<String>,
     /// Folders that could not be listed, and files whose names are not Unicode.
@@ -69,7 +74,6 @@ pub struct Scan {
 pub fn scan(root: &Path, settings: &Settings) -> Scan {
     let secret_places = ["_gm", "gm"].iter().filter_map(|name| root.join(name).canonicalize().ok()).collect();
     let mut scan = Walk { root, settings, secret_places }.folder(root, "", &[root.to_owned()], false);
-    scan.notes.par_sort_unstable_by(|a, b| a.path.cmp(&b.path));
     scan.conflict_copies.sort();
     scan.unreadable.sort();
     scan
@@ -157,10 +161,10 @@ impl Walk<'_> {
 
     fn entry(&self, entry: &DirEntry, folder: &str, trail: &[PathBuf], secret: bool) -> Option<Seen> {
         let name = entry.file_name();
-        let lossy = name.to_string_lossy();
+        let lossy = name.to_str().map_or_else(|| name.to_string_lossy(), Into::into);
         let path = if folder.is_empty() { lossy.to_string() } else { [folder, "/", &lossy].concat() };
         let kind = entry.file_type().ok()?;
-        if name.to_str().is_none() {
+        if matches!(lossy, std::borrow::Cow::Owned(_)) {
             return (kind.is_dir() || is_note_file(&path, self.settings)).then_some(Seen::Unreadable(path));
         }
         if kind.is_dir() {

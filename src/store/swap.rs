@@ -34,10 +34,17 @@ impl<'a> Swap<'a> {
     }
 
     pub fn stage(&self) -> io::Result<()> {
+        self.write().and_then(|()| self.sync())
+    }
+
+    pub fn sync(&self) -> io::Result<()> {
+        self.after.map_or(Ok(()), |_| self.disk.sync(&self.spare))
+    }
+
+    pub fn write(&self) -> io::Result<()> {
         let Some(after) = self.after else { return Ok(()) };
         create_folders(self.disk, self.folder())?;
-        self.disk.create(&self.spare, after, &self.target)?;
-        self.disk.sync(&self.spare)
+        self.disk.create(&self.spare, after, &self.target)
     }
 
     /// False if the target no longer holds `before`; the other writer's text is then in place.

@@ -39,9 +39,8 @@ fn count_piece(piece: &[u8]) -> usize {
     {
         cuts.remove(part + 1);
         ranks.remove(part + 1);
-        for changed in part.saturating_sub(1)..=part {
-            ranks[changed] = joined(&cuts, changed);
-        }
+        ranks[part] = joined(&cuts, part);
+        ranks[part.saturating_sub(1)] = joined(&cuts, part.saturating_sub(1));
     }
     ranks.len()
 }

@@ -42,15 +42,15 @@ impl WriteTool for MergeEntity {
         let (old, kept) = (draft.find(&self.name, Kind::ANY)?, draft.find(&self.into, Kind::ANY)?);
         ensure_mergeable(draft, &old, &kept)?;
         let file = draft.open(&old.path)?;
-        for flawed in file.note.flaws().iter().filter_map(|flaw| flaw.key.as_deref()) {
+        if let Some(flawed) = file.note.flaws().iter().find_map(|flaw| flaw.key.as_deref()) {
             let key = if draft.campaign().settings().secrets.is_secret_property(flawed) && !draft.gm {
                 "a property"
             } else {
                 flawed
             };
-            Err(Error::new(Code::BrokenNote, format!("{key} cannot be read, and would be lost"))
+            return Err(Error::new(Code::BrokenNote, format!("{key} cannot be read, and would be lost"))
                 .in_file(&old.path)
-                .with_hint("mend it first"))?;
+                .with_hint("mend it first"));
         }
         draft.withdraw_from_summary(&old.path)?;
         let (before, file) = (draft.campaign().clone(), draft.open(&old.path)?);

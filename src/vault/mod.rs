@@ -273,7 +273,7 @@ impl Vault {
                 recovered => recovered?,
             };
         }
-        let result = read(&self.load()?, recovered);
+        let result = read(&self.load(false)?, recovered);
         drop(lock);
         result
     }
@@ -286,7 +286,7 @@ impl Vault {
     /// What the store reports may name a secret note.
     fn screened(&self, mut problems: Vec<Problem>) -> Result<Vec<Problem>> {
         if !problems.is_empty() && self.audience != Audience::Gm {
-            let campaign = self.load()?;
+            let campaign = self.load(false)?;
             let is_open = |path: &str| {
                 campaign
                     .row(path)
@@ -302,7 +302,7 @@ impl Vault {
         Ok(problems)
     }
 
-    fn load(&self) -> Result<Campaign> {
-        Ok(Campaign::load(&self.root, self.cache.clone(), Campaign::read_settings(&self.root)?))
+    fn load(&self, for_a_write: bool) -> Result<Campaign> {
+        Ok(Campaign::load(&self.root, self.cache.clone(), Campaign::read_settings(&self.root)?, for_a_write))
     }
 }

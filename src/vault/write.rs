@@ -52,7 +52,7 @@ impl Vault {
         }
         let _lock = Lock::exclusive(&self.root)?;
         let mut warnings = self.recover()?;
-        let draft = match self.plan(&self.load()?, call, &mut warnings)? {
+        let draft = match self.plan(&self.load(true)?, call, &mut warnings)? {
             Planned::Answered(answer) => return Ok(with_warnings(answer, warnings)),
             Planned::Ready(draft) => draft,
         };
@@ -129,11 +129,7 @@ impl Vault {
         crate::registry::submit(&mut draft, call)?;
         let outcome = match call.args.flag("dry_run") {
             true => Outcome::DryRun(receipt::diff(campaign, &draft)),
-            false
-                if draft.plan()?.files.is_empty()
-                    && draft.reverts.is_empty()
-                    && draft.git_commit.is_none() =>
-            {
+            false if draft.files()?.is_empty() && draft.reverts.is_empty() && draft.git_commit.is_none() => {
                 Outcome::Unchanged
             }
             false => return Ok(Planned::Ready(Box::new(draft))),

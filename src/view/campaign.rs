@@ -63,8 +63,8 @@ impl Campaign {
         ))
     }
 
-    pub fn load(root: &Path, cache: Arc<Cache>, settings: Settings) -> Self {
-        let (catalogue, scan) = cache.catalogue(&settings);
+    pub fn load(root: &Path, cache: Arc<Cache>, settings: Settings, for_a_write: bool) -> Self {
+        let (catalogue, scan) = cache.catalogue(&settings, for_a_write);
         let base =
             Base { root: root.to_owned(), settings, catalogue, scan, cache, files: RefCell::default() };
         let (edits, unwritten, blocks, records) = Default::default();
@@ -85,8 +85,8 @@ impl Campaign {
         &self.base.scan
     }
 
-    pub(super) fn shards(&self) -> Vec<Arc<crate::index::shard::Shard>> {
-        self.base.cache.shards(&self.base.catalogue, self.settings())
+    pub(super) fn shards(&self, gm: bool) -> Vec<Arc<crate::index::shard::Shard>> {
+        self.base.cache.shards(&self.base.catalogue, self.settings(), gm)
     }
 
     fn extra_rows(&self) -> impl Iterator<Item = &Row> {
@@ -95,7 +95,7 @@ impl Campaign {
 
     /// Whether the index on disk can hold this row.
     pub(super) fn is_catalogued(&self, row: &Row) -> bool {
-        !row.is(Mark::Unwritten) && !self.edits.contains_key(&row.path)
+        !row.is(Mark::Unwritten) && (self.edits.is_empty() || !self.edits.contains_key(&row.path))
     }
 
     pub fn rows(&self) -> impl Iterator<Item = &Row> {

@@ -149,7 +149,13 @@ impl<'a> View<'a> {
 
     /// The records of the rows that pass `test`, in order of path.
     pub fn records(&self, test: impl Fn(&Row) -> bool) -> Vec<Rc<Record>> {
-        let mut rows: Vec<&Row> = self.campaign.rows().filter(|row| test(row)).collect();
+        let mut rows: Vec<&Row> = Vec::new();
+        // `for_each` runs each part of the chain as its own loop, which matters over many rows.
+        self.campaign.rows().for_each(|row| {
+            if test(row) {
+                rows.push(row)
+            }
+        });
         rows.sort_by_key(|row| &row.path);
         rows.into_iter().filter_map(|row| self.record(&row.path)).collect()
     }

@@ -5,6 +5,8 @@ use std::collections::{BinaryHeap, HashMap};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::{Eyes, Record, View};
 use crate::index::analysis::Analyzer;
 use crate::index::passage::{self, Document, Passage};
@@ -16,6 +18,7 @@ use crate::note::words;
 use crate::story::Kind;
 
 const MOST_TERMS: usize = 96;
+const LONG_QUERY: usize = 10;
 
 pub struct Hit {
     pub record: Rc<Record>,
@@ -43,7 +46,7 @@ impl<'a> View<'a> {
             keys.push(own.as_ref().map_or(passage::key_for(row, self.is_gm()), |document| document.key));
             documents.extend(own.map(|document| (note, Rc::new(document))));
         }
-        let mut shards = self.campaign.shards();
+        let mut shards = self.campaign.shards(self.is_gm());
         if !documents.is_empty() {
             let own = documents.values().map(|document| Document::clone(document));
             shards.push(Arc::new(Shard::in_memory(own, &self.settings().language)));
@@ -177,6 +180,10 @@ impl<'a> Searcher<'a> {
             analyzer.each_term(word, |own| gives |= own == term);
             gives
         })?;
+        // In a long message most unknown words are just words, unless they are written as names.
+        if words::spans(query).nth(LONG_QUERY).is_some() && !typed.starts_with(char::is_uppercase) {
+            return None;
+        }
         let word = words::folded(typed);
         let slips = match word.chars().count() {
             0..4 => return None,
@@ -189,15 +196,15 @@ impl<'a> Searcher<'a> {
             name.len().abs_diff(word.len()) <= 2 * slips
                 && (letters(name) ^ own).count_ones() as usize <= 2 * slips
         };
-        let is_open = |naming: Naming| naming != Naming::Alias || self.view.character().is_none();
-        let names = self
-            .rows
-            .iter()
-            .flat_map(|row| row.namings())
-            .filter(|(naming, _)| is_open(*naming))
-            .flat_map(|(_, name)| name.split(' '));
-        let (distance, name) =
-            names.filter(could_be).map(|name| (strsim::osa_distance(name, &word), name)).min()?;
+        let knows_aliases = self.view.character().is_none();
+        let nearest = |row: &&'a Row| {
+            let names = row
+                .namings()
+                .filter(|(naming, _)| *naming != Naming::Alias || knows_aliases)
+                .flat_map(|(_, name)| name.split(' '));
+            names.filter(could_be).map(|name| (strsim::osa_distance(name, &word), name)).min()
+        };
+        let (distance, name) = self.rows.par_iter().filter_map(nearest).min()?;
         (1..=slips).contains(&distance).then_some((typed, name))
     }
 }

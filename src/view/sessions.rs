@@ -17,12 +17,6 @@ pub struct Downtime {
     pub lines: Vec<String>,
 }
 
-/// The number in a name such as `session-05` or `Session 5 - The Docks`. A date is none.
-fn number_in(name: &str) -> Option<i64> {
-    let digits = name.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?;
-    digits.parse().ok().filter(|_| digits.len() < 4 || digits.starts_with('0'))
-}
-
 impl View<'_> {
     /// A session's public note: by its `session` property, else the number in its name, else its
     /// place among the notes in order of `date` and name.
@@ -31,14 +25,14 @@ impl View<'_> {
         let is_session = |row: &Row| row.kind == Kind::Session;
         let agrees = |note: &Rc<Record>| note.int("session").is_none_or(|own| own == number);
         let by_name = view
-            .records(|row| is_session(row) && number_in(row.id()) == Some(number))
+            .records(|row| is_session(row) && row.number.map(i64::from) == Some(number))
             .into_iter()
             .filter(agrees);
         if let Some(note) = by_name.min_by_key(|note| (note.int("session").is_none(), note.path.len())) {
             return Some(note);
         }
         // Reading every note of a vast folder of logs would cost more than the rest of the request.
-        let unnumbered = |row: &Row| is_session(row) && number_in(row.id()).is_none();
+        let unnumbered = |row: &Row| is_session(row) && row.number.is_none();
         let mut notes = if view.rows().filter(|row| unnumbered(row)).count() <= 300 {
             view.records(unnumbered)
         } else {
