@@ -99,6 +99,13 @@ pub fn fields_of(file: &str, text: &str) -> Result<Fields> {
     if is_json(file) { json::read(text) } else { Ok(Note::parse(text.to_owned()).fields().clone()) }
 }
 
+impl Change {
+    /// Where the note is once the change is made.
+    pub fn path_after(&self) -> &str {
+        if let Op::Move { to } = &self.op { to } else { &self.note }
+    }
+}
+
 impl FieldEdit {
     /// Puts `value` at `path`. Gives the new text and the record, or nothing if it is there already.
     pub fn make(

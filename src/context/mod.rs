@@ -134,9 +134,9 @@ enum Rank {
     Name,
     /// The last to go: the party's state, what is due, and threads' descriptions.
     Core,
-    Card,
     /// What the mode puts first.
     Lead,
+    Card,
     Detail,
     Whole,
     Spare,

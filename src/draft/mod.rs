@@ -17,7 +17,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use crate::change::event::Remark;
-use crate::change::{Actor, CallRecord, Change, Event, FileEdit, Op, Plan};
+use crate::change::{Actor, CallRecord, Change, Event, FileEdit, Plan};
 use crate::error::{Code, Error, Result};
 use crate::note::fields::Lookup;
 use crate::store::ledger;
@@ -148,9 +148,7 @@ impl Draft {
     fn follow_through(&mut self, before: &Campaign) -> Result<()> {
         let call = self.manner.call;
         let own: Vec<&Change> = self.changes.iter().filter(|change| change.call == call).collect();
-        let place = |change: &&Change| {
-            if let Op::Move { to } = &change.op { to.clone() } else { change.note.clone() }
-        };
+        let place = |change: &&Change| change.path_after().to_owned();
         let touched: BTreeSet<String> = own.iter().map(place).collect();
         let in_the_open: BTreeSet<String> = own.iter().filter(|change| !change.secret).map(place).collect();
         if self.manner.in_secret && own.iter().any(|change| !change.secret && !change.soft) {

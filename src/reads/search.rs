@@ -41,14 +41,12 @@ pub struct Hit {
 }
 
 impl Hit {
-    fn words(&self) -> String {
-        format!(
-            "{}{}{}\n{}",
-            self.path,
-            if self.heading.is_empty() { "" } else { " › " },
-            self.heading,
-            self.text
-        )
+    fn place(&self) -> String {
+        if self.heading.is_empty() {
+            self.path.clone()
+        } else {
+            format!("{} › {}", self.path, self.heading)
+        }
     }
 }
 
@@ -57,11 +55,18 @@ impl ReadTool for Search {
 
     fn read(&self, view: &View<'_>) -> Result<Answer> {
         let hits = self.hits(view)?;
-        let text = if hits.is_empty() {
-            "Nothing matches.".to_owned()
-        } else {
-            hits.iter().map(Hit::words).collect::<Vec<_>>().join("\n\n")
-        };
+        // Passages from one place stand together, under the best of them.
+        let mut places: Vec<(String, Vec<&str>)> = Vec::new();
+        for hit in &hits {
+            let own = hit.place();
+            match places.iter_mut().find(|(place, _)| *place == own) {
+                Some((_, texts)) => texts.push(&hit.text),
+                None => places.push((own, vec![&hit.text])),
+            }
+        }
+        let parts: Vec<String> =
+            places.iter().map(|(place, texts)| format!("{place}\n{}", texts.join("\n"))).collect();
+        let text = if parts.is_empty() { "Nothing matches.".to_owned() } else { parts.join("\n\n") };
         Ok(Answer::new(json!({"hits": hits}), text))
     }
 }
@@ -90,7 +95,13 @@ impl Search {
                 text: found.passage.text,
                 score,
             };
-            match room.map(|room| room.checked_sub(tokens::count(&hit.words()) + 1)) {
+            let heading =
+                if hits.iter().any(|other: &Hit| other.path == hit.path && other.heading == hit.heading) {
+                    0
+                } else {
+                    tokens::count(&hit.place()) + 2
+                };
+            match room.map(|room| room.checked_sub(heading + tokens::count(&format!("{}\n", hit.text)))) {
                 Some(None) => misses += 1,
                 left => {
                     (room, misses) = (left.flatten(), 0);

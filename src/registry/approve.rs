@@ -33,11 +33,6 @@ impl WriteTool for Approve {
 
     fn plan(&self, draft: &mut Draft) -> Result<String> {
         let proposal = chosen(draft, self.id.as_deref())?;
-        // Without `--gm`, approving could let out a secret that the approver has not been shown.
-        if proposal.spoils && !draft.gm && proposal.status != Verdict::Approved && proposal.held.is_ok() {
-            return Err(Error::new(Code::Forbidden, format!("proposal {} touches a secret", proposal.id))
-                .with_hint("read it with `review --gm`, and approve it with `--gm`"));
-        }
         carry_out(draft, &proposal, self.force)?;
         proposal.close(draft, Verdict::Approved)?;
         Ok(format!("Approved {}", proposal.id))

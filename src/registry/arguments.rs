@@ -49,7 +49,10 @@ pub fn fit(tool: &str, schema: &Value, args: &Value) -> Result<Fields> {
         Some(name) => Err(usage(
             &name,
             format!("`{tool}` needs `{name}`"),
-            known[&name].text("description").unwrap_or_else(|| format!("pass `{name}`")),
+            format!(
+                "pass `{name}`{}",
+                known[&name].text("description").map(|what| format!(" ({what})")).unwrap_or_default()
+            ),
         )),
         None => Ok(fitted),
     }

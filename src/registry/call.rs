@@ -97,9 +97,13 @@ impl Call {
             secret: self.args.flag("secret"),
             ..CallRecord::default()
         };
-        let before = draft.campaign().clone();
+        let (before, first) = (draft.campaign().clone(), draft.changes().len());
         let pin = |draft: &mut Draft| {
-            if self.entry.role == Role::Story { references::pin_hidden(draft, &before) } else { Ok(()) }
+            if self.entry.role == Role::Story {
+                references::pin_hidden(draft, &before, first)
+            } else {
+                Ok(())
+            }
         };
         draft
             .call(record, |draft| {

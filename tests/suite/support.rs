@@ -127,7 +127,7 @@ impl Table {
     /// Runs lines that must succeed, and gives the last one's event.
     #[track_caller]
     pub fn play(&self, lines: &[&str]) -> String {
-        lines.iter().map(|line| self.json(line)).last().unwrap()["event"]
+        lines.iter().fold(Value::Null, |_, line| self.json(line))["event"]
             .as_str()
             .unwrap_or_default()
             .to_owned()

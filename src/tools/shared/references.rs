@@ -1,5 +1,6 @@
 //! Mends the references to a note that has moved or been merged, in hidden notes too.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use serde_json::Value;
@@ -22,12 +23,14 @@ pub fn redirect(draft: &mut Draft, before: &Campaign, old: &Record, new: &Rc<Rec
 
 /// Where a public note has taken a secret note's name, spells out the references to the secret one,
 /// which would otherwise lead to the public note and come into view.
-pub fn pin_hidden(draft: &mut Draft, before: &Campaign) -> Result<()> {
+pub fn pin_hidden(draft: &mut Draft, before: &Campaign, first_change: usize) -> Result<()> {
+    let paths: BTreeSet<String> =
+        draft.changes()[first_change..].iter().map(|change| change.path_after().to_owned()).collect();
     let now = draft.campaign().clone();
     let is_new_name = |path: &str, key: &str| {
         before.named(key).iter().all(|(naming, row)| row.path != path || *naming == Naming::Trigger)
     };
-    let rows = now.edited_paths().filter_map(|path| now.narrator().row(path));
+    let rows = paths.iter().filter_map(|path| now.narrator().row(path));
     let keys = rows.flat_map(|row| {
         row.namings().filter(|(naming, key)| *naming < Naming::Trigger && is_new_name(&row.path, key))
     });
