@@ -62,6 +62,8 @@ codes! {
     TooLarge "too-large" 1 "An input is past one of the limits.",
     UnsafePath "unsafe-path" 1 "A stored path leads out of the campaign.",
     Git "git" 1 "Git refused, or the campaign is not in a repository.",
+    NoEndpoint "no-endpoint" 2 "No chat endpoint has been set, or its URL cannot be used.",
+    Model "model" 4 "The chat endpoint failed, or gave nothing usable after several tries.",
     Busy "busy" 3 "Another process holds the campaign; try again.",
     Changed "changed" 3 "A file changed during the write; try again.",
     Io "io" 4 "The disk refused a read or a write.",

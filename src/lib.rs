@@ -23,7 +23,11 @@ mod draft;
 mod error;
 mod history;
 mod index;
+#[cfg(feature = "mcp")]
+mod mcp;
 mod moment;
+#[cfg(feature = "narrator")]
+mod narrator;
 mod note;
 mod reads;
 mod registry;

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, Command, value_parser};
 use serde_json::Value;
 
+use super::own::{self, Own};
 use crate::note::fields::Lookup;
 use crate::registry::{ENTRIES, Entry};
 
@@ -22,13 +23,11 @@ pub fn root(args: &[OsString]) -> Command {
     };
     let named: Vec<&Entry> = ENTRIES.iter().filter(is_named).collect();
     let asks_for_help = args.iter().any(|arg| ["help", "--help", "-h"].iter().any(|word| arg == word));
-    let is_own =
-        args.iter().skip(1).any(|arg| ["init", "watch", "--version", "-V"].iter().any(|word| arg == word));
+    let is_given = |word: &str| args.iter().skip(1).any(|arg| arg == word);
+    let is_own = own::ALL.iter().map(|own| own.name).chain(["--version", "-V"]).any(is_given);
     let is_whole = (named.is_empty() && !is_own) || asks_for_help;
     let entries = if is_whole { ENTRIES.iter().collect() } else { named };
-    let flag = |name: &'static str, help: &'static str| {
-        Arg::new(name).long(name).help(help).action(ArgAction::SetTrue).global(true)
-    };
+    let flag = |name: &'static str, help: &'static str| own::flag(name, help).global(true);
     let root = Command::new("palimpsest")
         .bin_name("palimpsest")
         .version(env!("CARGO_PKG_VERSION"))
@@ -56,7 +55,7 @@ pub fn root(args: &[OsString]) -> Command {
         )
         .arg(flag("agent", "The caller is a model, so the review policy applies"))
         .subcommands(entries.into_iter().map(of_tool))
-        .subcommands(own_commands());
+        .subcommands(own::ALL.iter().filter(|own| is_whole || is_given(own.name)).map(Own::command));
     if is_whole {
         root.help_template(format!(
             "{{about}}\n\n{{usage-heading}} {{usage}}\n{}\nOptions\n{{options}}\n",
@@ -67,38 +66,31 @@ pub fn root(args: &[OsString]) -> Command {
     }
 }
 
-/// The commands that are not tools.
-pub fn own_commands() -> [Command; 2] {
-    let init = Command::new("init")
-        .about("Start a campaign, or add what one lacks")
-        .long_about("Start a campaign, or add what one lacks\n\nIt replaces no file, and sets up union merging for the ledger in .gitattributes.")
-        .arg(Arg::new("dir").value_name("DIR").value_parser(value_parser!(PathBuf)).help("Where; the current folder if left out"))
-        .arg(Arg::new("demo").long("demo").action(ArgAction::SetTrue).help("Write a copy of Seagate, the demo campaign"))
-        .after_help(example("init", "--demo seagate"));
-    let watch = Command::new("watch")
-        .about("Report what changes in the story as the notes are edited")
-        .long_about("Report what changes in the story as the notes are edited\n\nIt also reports new problems, keeps the cache warm, and carries out proposals whose status is set to approved or rejected. With --json it prints one object a line.")
-        .after_help(example("watch", "--gm"));
-    [init, watch]
+pub fn example(name: &str, args: &str) -> String {
+    format!("Example:\n  palimpsest {name} {args}").trim_end().to_owned()
 }
 
-fn example(name: &str, args: &str) -> String {
-    format!("Example:\n  palimpsest {name} {args}").trim_end().to_owned()
+/// Every command, under the title of its group.
+pub fn groups() -> Vec<(&'static str, Vec<Command>)> {
+    let tools = ENTRIES.iter().map(|entry| (entry.group.title(), of_tool(entry)));
+    let mut groups: Vec<(&str, Vec<Command>)> = Vec::new();
+    for (title, command) in tools.chain(own::ALL.iter().map(|own| (own.group, own.command()))) {
+        match groups.iter_mut().find(|(known, _)| *known == title) {
+            Some((_, commands)) => commands.push(command),
+            None => groups.push((title, vec![command])),
+        }
+    }
+    groups
 }
 
 fn overview() -> String {
     let line = |command: &Command| {
         format!("  {:22} {}\n", command.get_name(), command.get_about().unwrap_or_default())
     };
-    let group = |entries: &[Entry]| {
-        format!(
-            "\n{}\n{}",
-            entries[0].group.title(),
-            entries.iter().map(|entry| line(&of_tool(entry))).collect::<String>()
-        )
+    let group = |(title, commands): &(&str, Vec<Command>)| {
+        format!("\n{title}\n{}", commands.iter().map(line).collect::<String>())
     };
-    let groups: String = ENTRIES.chunk_by(|a, b| a.group == b.group).map(group).collect();
-    format!("{groups}\nSet up\n{}", own_commands().iter().map(line).collect::<String>())
+    groups().iter().map(group).collect()
 }
 
 pub fn of_tool(entry: &Entry) -> Command {

@@ -22,7 +22,7 @@ pub fn arguments(entry: &Entry, matches: &ArgMatches) -> Result<Value> {
     for (key, schema) in entry.schema()["properties"].as_object().into_iter().flatten() {
         let one = || matches.get_one::<String>(key).filter(|text| !reads_stdin(entry, key) || *text != "-");
         let value = match schema["type"].as_str() {
-            _ if key == "calls" => Some(batch(one())?),
+            _ if key == "calls" => Some(batch(one().map(String::as_str))?),
             Some("boolean") => matches.get_flag(key).then_some(true.into()),
             Some("array" | "object") => matches.get_many::<String>(key).map(|texts| texts.cloned().collect()),
             _ if one().is_none() && reads_stdin(entry, key) => Some(read(None, key)?.into()),
@@ -33,8 +33,8 @@ pub fn arguments(entry: &Entry, matches: &ArgMatches) -> Result<Value> {
     Ok(args.into())
 }
 
-fn read(file: Option<&String>, argument: &str) -> Result<String> {
-    let name = file.map_or("standard input", String::as_str);
+pub fn read(file: Option<&str>, argument: &str) -> Result<String> {
+    let name = file.unwrap_or("standard input");
     let source: Box<dyn Read> = match file {
         Some(path) => Box::new(
             std::fs::File::open(path)
@@ -58,11 +58,10 @@ fn read(file: Option<&String>, argument: &str) -> Result<String> {
 }
 
 /// A list of calls, an object that holds one under `calls`, or one call to a line.
-fn batch(file: Option<&String>) -> Result<Value> {
+fn batch(file: Option<&str>) -> Result<Value> {
     let refuse = |message: String, line: usize| {
-        let error = Error::new(Code::InvalidValue, message)
-            .in_file(file.map_or("standard input", String::as_str))
-            .at_line(line);
+        let error =
+            Error::new(Code::InvalidValue, message).in_file(file.unwrap_or("standard input")).at_line(line);
         error.with_hint(
             r#"a batch looks like [{"tool": "advance_clock", "args": {"thread": "…", "reason": "…"}}]"#,
         )

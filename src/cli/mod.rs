@@ -1,21 +1,32 @@
 //! The command line: the only place that prints, exits or reads the environment.
 
 mod command;
+#[cfg(feature = "narrator")]
+mod console;
+#[cfg(feature = "narrator")]
+mod endpoints;
 mod input;
+#[cfg(feature = "mcp")]
+mod mcp;
+mod own;
+#[cfg(feature = "narrator")]
+mod play;
 mod print;
 pub mod reference;
 mod surroundings;
+#[cfg(feature = "narrator")]
+mod turn;
 mod watch;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::ArgMatches;
 
 use crate::error::{Code, Error, Result};
+use crate::reads::prompt::Prompt;
 use crate::registry::{self, ListTools};
-use crate::vault::{Reply, Vault};
+use crate::vault::Reply;
 use print::Printer;
 
 /// Runs the command that the process's arguments name.
@@ -32,7 +43,8 @@ pub fn main() -> ExitCode {
         }
     };
     let printer = Printer { json };
-    ExitCode::from(match outcome.and_then(|reply| printer.reply(&reply).map(|()| reply.failed)) {
+    let print = |reply: Reply| printer.reply(&reply).map(|()| reply.failed);
+    ExitCode::from(match outcome.and_then(|reply| reply.map_or(Ok(false), print)) {
         Ok(failed) => u8::from(failed),
         Err(error) => {
             printer.error(&error);
@@ -47,7 +59,7 @@ pub fn parse(words: &[String]) -> Result<(String, serde_json::Value, crate::Audi
     let args: Vec<OsString> = ["palimpsest".to_owned()].iter().chain(words).map(OsString::from).collect();
     let matches = command::root(&args).try_get_matches_from(&args).map_err(|usage| usage_error(&usage))?;
     let (name, own) = matches.subcommand().unwrap_or(("", &matches));
-    let (entry, (audience, is_agent)) = (registry::find(name)?, surroundings::caller(own, |_| false)?);
+    let (entry, (audience, is_agent)) = (registry::find(name)?, surroundings::caller(own, false, |_| false)?);
     Ok((entry.spec.name.to_owned(), input::arguments(entry, own)?, audience, is_agent))
 }
 
@@ -59,28 +71,23 @@ fn usage_error(usage: &clap::Error) -> Error {
     Error::new(Code::Usage, message).with_hint("see `palimpsest help`")
 }
 
-fn run(matches: &ArgMatches) -> Result<Reply> {
-    let (name, own) = matches
+fn run(matches: &ArgMatches) -> Result<Option<Reply>> {
+    let (name, given) = matches
         .subcommand()
         .ok_or_else(|| Error::new(Code::Usage, "no command was given").with_hint("see `palimpsest help`"))?;
-    match name {
-        "init" => {
-            let folder = own
-                .get_one::<PathBuf>("dir")
-                .or(own.get_one("campaign"))
-                .cloned()
-                .unwrap_or_else(|| ".".into());
-            if own.get_flag("demo") { Vault::init_demo(folder) } else { Vault::init(folder) }
-        }
+    if let Some(command) = own::ALL.iter().find(|command| command.name == name) {
+        return (command.run)(given);
+    }
+    let reply = match name {
         "tools" => Ok(Reply::of(ListTools::answer(), Vec::new())),
-        "watch" => watch::run(&surroundings::vault(own)?, &Printer { json: own.get_flag("json") }),
+        "prompt" => Ok(Reply::of(Prompt::answer(), Vec::new())),
         _ => {
-            let entry = registry::find(name)?;
-            let vault = surroundings::vault(own)?;
-            let reply = vault.call(name, input::arguments(entry, own)?);
+            let (entry, vault) = (registry::find(name)?, surroundings::vault(given)?);
+            let reply = vault.call(name, input::arguments(entry, given)?);
             // The process is about to end, and freeing a large catalogue row by row is only delay.
             std::mem::forget(vault);
             reply
         }
-    }
+    };
+    reply.map(Some)
 }

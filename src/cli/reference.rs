@@ -4,19 +4,21 @@ use clap::{Arg, Command};
 
 use super::command;
 use crate::error::Code;
-use crate::registry::ENTRIES;
+use crate::registry;
 
 const OPENING: &str = include_str!("reference.md");
 
 /// The text of the reference page.
 pub fn page() -> String {
     let mut page = OPENING.to_owned();
-    for group in ENTRIES.chunk_by(|a, b| a.group == b.group) {
-        page += &format!("\n## {}\n", group[0].group.title());
-        page.extend(group.iter().map(|entry| section(&command::of_tool(entry), entry.spec.secret.is_some())));
+    for (title, commands) in command::groups() {
+        page += &format!("\n## {title}\n");
+        for command in &commands {
+            page += &section(command.get_name(), command);
+            let name = |inner: &Command| format!("{} {}", command.get_name(), inner.get_name());
+            page.extend(command.get_subcommands().map(|inner| section(&name(inner), inner)));
+        }
     }
-    page += "\n## Set up\n";
-    page.extend(command::own_commands().iter().map(|own| section(own, false)));
     page += "\n## Error codes\n\n| Code | Exit status | Meaning |\n|---|---|---|\n";
     page.extend(
         Code::ALL
@@ -26,7 +28,8 @@ pub fn page() -> String {
     page
 }
 
-fn section(command: &Command, has_own_secret: bool) -> String {
+fn section(name: &str, command: &Command) -> String {
+    let has_own_secret = registry::find(name).is_ok_and(|entry| entry.spec.secret.is_some());
     let is_own = |argument: &&Arg| match argument.get_id().as_str() {
         "secret" => has_own_secret,
         "reason" => argument.is_required_set(),
@@ -50,10 +53,7 @@ fn section(command: &Command, has_own_secret: bool) -> String {
     let rows: String = command.get_arguments().filter(is_own).map(row).collect();
     let table = if rows.is_empty() { rows } else { format!("\n| Argument | Meaning |\n|---|---|\n{rows}") };
     let example = command.get_after_help().map(ToString::to_string).unwrap_or_default();
-    let about = command.get_long_about().map(ToString::to_string).unwrap_or_default();
-    format!(
-        "\n### {}\n\n{about}\n{table}\n```sh\n{}\n```\n",
-        command.get_name(),
-        example.lines().last().unwrap_or_default().trim()
-    )
+    let example = example.lines().last().map(|line| format!("\n```sh\n{}\n```\n", line.trim()));
+    let about = command.get_long_about().or(command.get_about()).map(ToString::to_string).unwrap_or_default();
+    format!("\n### {name}\n\n{about}\n{table}{}", example.unwrap_or_default())
 }

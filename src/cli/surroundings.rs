@@ -16,7 +16,7 @@ use crate::view::Audience;
 /// Fewer notes than this are read before a bar could be seen.
 const WORTH_A_BAR: usize = 500;
 
-fn variable(name: &str) -> Option<std::ffi::OsString> {
+pub fn variable(name: &str) -> Option<std::ffi::OsString> {
     std::env::var_os(format!("PALIMPSEST_{name}")).filter(|value| !value.is_empty())
 }
 
@@ -27,8 +27,9 @@ fn is_on(name: &str) -> bool {
 }
 
 /// The audience, and whether the caller is an agent.
-pub fn caller(matches: &ArgMatches, is_on: fn(&str) -> bool) -> Result<(Audience, bool)> {
-    let is_agent = matches.get_flag("agent")
+pub fn caller(matches: &ArgMatches, is_agent: bool, is_on: fn(&str) -> bool) -> Result<(Audience, bool)> {
+    let is_agent = is_agent
+        || matches.get_flag("agent")
         || is_on("AGENT")
         || matches.try_get_one::<bool>("unsure").ok().flatten() == Some(&true);
     let audience = match (matches.get_one::<String>("as"), matches.get_flag("gm")) {
@@ -43,8 +44,23 @@ pub fn caller(matches: &ArgMatches, is_on: fn(&str) -> bool) -> Result<(Audience
     Ok((audience, is_agent))
 }
 
+/// The folder of a command that starts a campaign, and so looks for none.
+pub fn named_folder(matches: &ArgMatches) -> PathBuf {
+    matches.get_one::<PathBuf>("dir").or(matches.get_one("campaign")).cloned().unwrap_or_else(|| ".".into())
+}
+
 pub fn vault(matches: &ArgMatches) -> Result<Vault> {
-    let (audience, is_agent) = caller(matches, is_on)?;
+    open(matches, false)
+}
+
+/// For a command whose caller is a model, whatever the flags say.
+#[cfg(any(feature = "mcp", feature = "narrator"))]
+pub fn agents_vault(matches: &ArgMatches) -> Result<Vault> {
+    open(matches, true)
+}
+
+fn open(matches: &ArgMatches, is_agent: bool) -> Result<Vault> {
+    let (audience, is_agent) = caller(matches, is_agent, is_on)?;
     let given =
         matches.get_one::<PathBuf>("campaign").cloned().or_else(|| variable("CAMPAIGN").map(PathBuf::from));
     let vault =

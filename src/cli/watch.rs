@@ -10,12 +10,13 @@ use std::time::{Duration, Instant};
 use notify::{EventKind, RecursiveMode, Watcher};
 use serde_json::json;
 
+use super::own::{Own, SET_UP};
 use super::print::Printer;
+use super::surroundings;
 use crate::error::{Code, Error, Problem, Result};
 use crate::history::{History, diff};
 use crate::store::place::TEMPORAL_INDEX;
-use crate::tool::Answer;
-use crate::vault::{Reply, Vault};
+use crate::vault::Vault;
 use crate::view::{Campaign, View};
 
 /// A save is several events, and a checkout many; they are over once it has been quiet for this long.
@@ -33,7 +34,20 @@ struct Seen {
     started: bool,
 }
 
-pub fn run(vault: &Vault, printer: &Printer) -> Result<Reply> {
+pub const COMMAND: Own = Own {
+    name: "watch",
+    group: SET_UP,
+    about: "Report what changes in the story as the notes are edited\n\n\
+            It also reports new problems, keeps the cache warm, and carries out proposals whose status is set to \
+            approved or rejected. With --json it prints one object a line.",
+    example: "--gm",
+    arguments: |command| command,
+    run: |matches| {
+        run(&surroundings::vault(matches)?, &Printer { json: matches.get_flag("json") }).map(|()| None)
+    },
+};
+
+fn run(vault: &Vault, printer: &Printer) -> Result<()> {
     let (sender, events) = channel();
     let root = vault.root().to_owned();
     let notice = move |event: notify::Result<notify::Event>| {
@@ -61,7 +75,7 @@ pub fn run(vault: &Vault, printer: &Printer) -> Result<Reply> {
     loop {
         match seen.look(vault, printer) {
             Ok(true) => {}
-            Ok(false) => return Ok(Reply::of(Answer::new(json!({"event": "stopped"}), ""), Vec::new())),
+            Ok(false) => return Ok(()),
             Err(error) if !vault.root().is_dir() || (!seen.started && error.code() != Code::Busy) => {
                 return Err(error);
             }

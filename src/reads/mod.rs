@@ -4,6 +4,7 @@ pub mod check_reply;
 pub mod get_npc_relationships;
 pub mod knows;
 pub mod list;
+pub mod prompt;
 pub mod resolve_name;
 pub mod search;
 pub mod secrets;

@@ -50,6 +50,7 @@ impl Group {
             Self::World => "Scene, time and sessions",
             Self::Knowledge => "Knowledge and secrets",
             Self::History => "History and review",
+            Self::Files => "Check and exchange",
         }
     }
 }

@@ -9,6 +9,8 @@ mod policy;
 pub mod receipt;
 mod reject;
 mod review;
+#[cfg(feature = "narrator")]
+pub mod transcribe;
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -21,6 +23,8 @@ use crate::view::{Campaign, View};
 use crate::{context, history, reads, tools as story};
 pub use catalogue::{ListTools, Tool, tools};
 pub use policy::submit;
+#[cfg(feature = "narrator")]
+pub use policy::take_back_turn;
 
 type Read = fn(&View<'_>, Value) -> Result<Answer>;
 type Plan = fn(&mut Draft, Value) -> Result<String>;
@@ -35,6 +39,7 @@ pub enum Group {
     World,
     Knowledge,
     History,
+    Files,
 }
 
 /// How a write stands to batches and to the review policy.
@@ -48,6 +53,8 @@ pub enum Role {
     Reversal,
     /// Only a person may make it.
     Decision,
+    /// It records words and settles nothing, so no policy binds it.
+    Transcript,
 }
 
 #[derive(Debug)]
@@ -127,6 +134,7 @@ pub static ENTRIES: &[Entry] = {
         read::<reads::resolve_name::ResolveName>(Look),
         read::<reads::get_npc_relationships::GetNpcRelationships>(Look),
         read::<ListTools>(Look),
+        read::<reads::prompt::Prompt>(Look),
         write::<story::create_entity::CreateEntity>(People),
         write::<story::update_entity::UpdateEntity>(People),
         write::<story::rename_entity::RenameEntity>(People),

@@ -23,12 +23,13 @@ const REPLACES_DECIDED: &str = "it replaces a turn that the GM had a hand in";
 
 pub fn submit(draft: &mut Draft, call: &Call) -> Result<()> {
     let policy = (draft.occasion.actor == Actor::Agent).then(|| draft.campaign().settings().policy);
-    if policy == Some(Policy::Manual) {
+    if policy == Some(Policy::Manual) && call.entry.role != Role::Transcript {
         return Err(
             forbidden("the policy is manual, so an agent cannot change the campaign").in_file(SETTINGS_FILE)
         );
     }
     match (call.entry.role, policy) {
+        (Role::Transcript, _) => take_back_turn(draft, |_| true, "").and_then(|_| call.plan(draft)),
         (Role::Decision, Some(_)) => Err(forbidden("an agent cannot approve or reject")),
         (Role::Reversal, Some(policy)) => reverse(draft, call, policy),
         (Role::Batch, _) => {

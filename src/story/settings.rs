@@ -16,6 +16,10 @@ vocabulary! {
     Policy { Manual "manual", Review "review", Automatic "automatic" }
 }
 vocabulary! {
+    /// Whose view `play` narrates from.
+    Perspective { Focal "focal", Narrator "narrator" }
+}
+vocabulary! {
     /// How new notes are named.
     FileNames { Slug "slug", Title "title" }
 }
@@ -30,8 +34,9 @@ const UNLOCKS: [&str; 7] = [
     "takes risks for you, and shares confidences",
     "stands by you at any cost, and may become a companion",
 ];
-const PLAIN_KEYS: [&str; 12] = [
+const PLAIN_KEYS: [&str; 13] = [
     "format",
+    "perspective",
     "policy",
     "exclude",
     "file_names",
@@ -49,6 +54,8 @@ const PLAIN_KEYS: [&str; 12] = [
 pub struct Settings {
     pub format: i64,
     pub policy: Policy,
+    #[cfg_attr(not(feature = "narrator"), expect(dead_code))]
+    pub perspective: Perspective,
     pub file_names: FileNames,
     pub language: String,
     pub secrets: SecretRules,
@@ -131,6 +138,7 @@ impl Settings {
         Ok(Self {
             format,
             policy: policy.unwrap_or(Policy::Automatic),
+            perspective: lenient.word("perspective").unwrap_or(Perspective::Focal),
             file_names: lenient.word("file_names").unwrap_or(FileNames::Slug),
             language: fields.text("language").map_or("english".into(), |word| word.to_lowercase()),
             secrets: SecretRules::new(

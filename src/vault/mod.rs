@@ -2,6 +2,8 @@
 
 mod init;
 mod options;
+#[cfg(feature = "narrator")]
+mod turns;
 mod write;
 
 use std::path::{Path, PathBuf};
@@ -156,6 +158,11 @@ impl Vault {
         &self.root
     }
 
+    /// Who is looking.
+    pub fn audience(&self) -> &Audience {
+        &self.audience
+    }
+
     /// The one note that has this path, id, name, alias or trigger.
     ///
     /// ```
@@ -245,7 +252,7 @@ impl Vault {
         campaign.view(&self.audience)
     }
 
-    fn look<T>(&self, read: impl FnOnce(&View<'_>) -> Result<T>) -> Result<T> {
+    pub(crate) fn look<T>(&self, read: impl FnOnce(&View<'_>) -> Result<T>) -> Result<T> {
         self.with_campaign(|campaign, _| read(&self.view_of(campaign)?))
     }
 

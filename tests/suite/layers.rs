@@ -2,9 +2,9 @@
 
 use crate::support::*;
 
-const LAYERS: [&str; 18] = [
+const LAYERS: [&str; 20] = [
     "error", "moment", "tokens", "note", "story", "change", "store", "index", "view", "draft", "tool",
-    "tools", "context", "history", "reads", "registry", "vault", "cli",
+    "tools", "context", "history", "reads", "registry", "vault", "narrator", "mcp", "cli",
 ];
 
 #[test]

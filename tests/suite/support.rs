@@ -221,3 +221,10 @@ pub fn lacks(text: &str, parts: &[&str]) {
         assert!(!text.to_lowercase().contains(&part.to_lowercase()), "{part:?} is in:\n{text}")
     });
 }
+
+/// Waits for what another process is about to do.
+#[track_caller]
+pub fn eventually(mut has_happened: impl FnMut() -> bool) {
+    let nap = || std::thread::sleep(std::time::Duration::from_millis(10));
+    assert!((0..6000).any(|_| has_happened() || (nap(), false).1), "it never happened");
+}

@@ -1,0 +1,194 @@
+//! The MCP server, over real pipes. `tests/clients/` tries it with the official clients.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+pub struct Client {
+    child: Child,
+    answers: std::io::Lines<BufReader<ChildStdout>>,
+    sent: u64,
+    /// The revision that has no handshake, and says who is asking in every request.
+    modern: bool,
+}
+
+impl Client {
+    pub fn start(table: &Table, flags: &str, modern: bool) -> Self {
+        let mut command = table.command(&format!("mcp {flags}"));
+        let mut child =
+            command.env("PALIMPSEST_GM", "1").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let answers = BufReader::new(child.stdout.take().unwrap()).lines();
+        let mut client = Self { child, answers, sent: 0, modern };
+        if !modern {
+            let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
+            assert_eq!(client.ask("initialize", hello)["result"]["protocolVersion"], "2025-11-25");
+            client.write(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#);
+        }
+        client
+    }
+
+    fn write(&mut self, line: &str) {
+        self.child.stdin.as_mut().unwrap().write_all(format!("{line}\n").as_bytes()).unwrap();
+    }
+
+    fn send(&mut self, method: &str, mut params: Value) {
+        if self.modern {
+            params["_meta"] = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}});
+        }
+        self.sent += 1;
+        self.write(
+            &json!({"jsonrpc": "2.0", "id": self.sent, "method": method, "params": params}).to_string(),
+        );
+    }
+
+    fn receive(&mut self) -> Value {
+        serde_json::from_str(&self.answers.next().unwrap().unwrap()).unwrap()
+    }
+
+    fn ask(&mut self, method: &str, params: Value) -> Value {
+        self.send(method, params);
+        self.receive()
+    }
+
+    pub fn call(&mut self, tool: &str, args: Value) -> Value {
+        self.ask("tools/call", json!({"name": tool, "arguments": args}))["result"].take()
+    }
+
+    fn tools(&mut self) -> Vec<Value> {
+        self.ask("tools/list", json!({}))["result"]["tools"].as_array().unwrap().clone()
+    }
+
+    fn names(&mut self) -> String {
+        self.tools().iter().map(|tool| format!(" {} ", tool["name"].as_str().unwrap())).collect()
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        drop(self.child.stdin.take());
+        assert!(std::thread::panicking() || self.child.wait().unwrap().success());
+    }
+}
+
+#[test]
+fn both_revisions_read_write_and_see_hand_edits_at_once() {
+    for modern in [false, true] {
+        let table = Table::seagate();
+        let mut client = Client::start(&table, "", modern);
+        let brief = client.call("context", json!({"message": "the token"}));
+        assert_eq!(brief["structuredContent"]["text"], brief["content"][0]["text"]);
+        table.edit("canon/threads/missing-shipment.md", "clock_filled: 5", "clock_filled: 2");
+        let receipt =
+            client.call("advance_clock", json!({"thread_name": "missing-shipment", "reason": "Night"}));
+        assert_eq!(receipt["structuredContent"]["changes"][0]["after"], 3);
+        let refusal = client.call("advance_clock", json!({"thread": "shipmnt", "reason": "Night"}));
+        assert_eq!(
+            (&refusal["isError"], &refusal["structuredContent"]["error"]["code"]),
+            (&json!(true), &json!("unknown-name"))
+        );
+        let prompt = client.ask("prompts/get", json!({"name": "narrator"}));
+        assert_eq!(prompt["result"]["messages"][0]["content"]["text"], table.sh("prompt"));
+    }
+}
+
+#[test]
+fn the_default_list_has_what_play_needs_in_7000_tokens() {
+    let table = Table::seagate();
+    for flags in ["", "--gm"] {
+        let tools = Client::start(&table, flags, true).tools();
+        let shown: Vec<Value> = tools.iter().map(|tool| json!({"name": tool["name"], "description": tool["description"], "inputSchema": tool["inputSchema"]})).collect();
+        let tokens = palimpsest::internals::count_tokens(&json!(shown).to_string());
+        assert!(tokens <= 7000, "{tokens}");
+        lacks(&json!(shown).to_string(), &["oneOf", "anyOf", "\"format\"", "$ref"]);
+        assert!(tools.iter().all(|tool| tool["annotations"].as_object().unwrap().len() == 4));
+    }
+    let names = Client::start(&table, "", true).names();
+    has(
+        &names,
+        &[
+            " context ",
+            " check_reply ",
+            " undo ",
+            " update_pc ",
+            " advance_front ",
+            " spend_time_with ",
+            " learn ",
+            " end_session ",
+        ],
+    );
+    lacks(&names, &["approve", "reject", "review", "prep", "secrets", "log"]);
+}
+
+#[test]
+fn the_list_can_be_narrowed_and_widened_but_never_to_approval() {
+    let table = Table::seagate();
+    let mut narrow = Client::start(&table, "--tools context,apply", true);
+    assert_eq!(narrow.names(), " context  apply ");
+    assert_eq!(narrow.ask("tools/call", json!({"name": "advance_time"}))["error"]["code"], -32602);
+    assert_eq!(
+        narrow.call("apply", json!({"Calls": [{"Tool": "advance-time", "args": {}}]}))["isError"],
+        true
+    );
+    let names = Client::start(&table, "--tools +log,-undo", true).names();
+    assert!(names.contains(" log ") && names.contains(" show ") && !names.contains(" undo "));
+    lacks(&Client::start(&table, "--tools all --gm", true).names(), &["approve", "reject", "review"]);
+    lacks(&Client::start(&table, "--as jake", true).names(), &["update", "undo"]);
+    has(&printed(&table.run("mcp --tools approve")), &["error[forbidden]"]);
+}
+
+#[test]
+fn it_is_an_agent_that_sees_secrets_only_when_launched_to() {
+    let table = Table::seagate();
+    table.play(&["advance-time 1"]);
+    let mut client = Client::start(&table, "", false);
+    assert_eq!(client.call("undo", json!({}))["structuredContent"]["error"]["code"], "forbidden");
+    assert_eq!(
+        client.call("update_entity", json!({"name": "pip", "set": {"status": "deceased"}}))["structuredContent"]
+            ["status"],
+        "proposed"
+    );
+    assert_eq!(client.call("show", json!({"name": "the-tidewife", "gm": true}))["isError"], true);
+    assert_eq!(client.call("show", json!({"name": "the-tidewife"}))["isError"], true);
+    let listed = client.ask("resources/list", json!({}))["result"]["resources"].take();
+    let read =
+        |client: &mut Client, uri: &Value| client.ask("resources/read", json!({"uri": uri})).to_string();
+    let all: String = listed.as_array().unwrap().iter().map(|note| read(&mut client, &note["uri"])).collect();
+    has(&all, &["component dealer"]);
+    lacks(&(all + &listed.to_string()), &["Tidewife", "\"error\""]);
+    for name in ["_gm/secrets/the-tidewife.md", "palimpsest.md", "../campaign/_gm/secrets/the-tidewife.md"] {
+        has(&read(&mut client, &json!(format!("palimpsest:///{name}"))), &["-32002"]);
+    }
+    has(
+        &read(&mut Client::start(&table, "--gm", true), &json!("palimpsest:///The%20Tidewife")),
+        &["contents"],
+    );
+}
+
+#[test]
+fn resources_come_in_pages() {
+    let table = Table::with(&[]);
+    (0..250).for_each(|number| table.write(&format!("canon/é {number:03}.md"), "Words."));
+    let mut client = Client::start(&table, "", true);
+    let first = client.ask("resources/list", json!({}))["result"].take();
+    let second = client.ask("resources/list", json!({"cursor": first["nextCursor"]}))["result"].take();
+    assert_eq!((second["resources"].as_array().unwrap().len(), &second["nextCursor"]), (50, &json!(null)));
+    assert_eq!(second["resources"][0]["uri"], "palimpsest:///canon/%C3%A9%20200.md");
+}
+
+#[test]
+fn parallel_calls_lose_nothing_and_bad_messages_stop_nothing() {
+    let table = Table::seagate();
+    let mut client = Client::start(&table, "", false);
+    client.write("not JSON");
+    let huge =
+        client.ask("tools/call", json!({"name": "search", "arguments": {"query": "x".repeat(9 << 20)}}));
+    has(&huge.to_string(), &["limit of 8 MiB"]);
+    let gain = json!({"name": "adjust_resource", "arguments": {"who": "jake", "resource": "gold", "delta": 1, "reason": "Tip"}});
+    (0..30).for_each(|_| client.send("tools/call", gain.clone()));
+    drop(client.child.stdin.take());
+    assert!((0..30).all(|_| client.receive()["result"]["isError"] == false));
+    assert_eq!(table.field("jake", "gold"), 45);
+}

@@ -1,0 +1,158 @@
+//! `play`, with its input piped and a scripted endpoint.
+
+use std::io::Write;
+use std::process::{Child, Stdio};
+
+use serde_json::json;
+
+use crate::endpoint::*;
+use crate::support::*;
+
+const SESSION: &str = "sessions/session-05.md";
+
+fn start(table: &Table, endpoint: &Endpoint, typed: &str) -> Child {
+    let mut command = table.command(&format!("play --url {}", endpoint.url));
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(typed.as_bytes()).unwrap();
+    child
+}
+
+fn play(table: &Table, endpoint: &Endpoint, typed: &str) -> String {
+    let output = start(table, endpoint, typed).wait_with_output().unwrap();
+    assert!(output.status.success(), "{}", printed(&output));
+    printed(&output)
+}
+
+fn costs(gold: i64) -> Step {
+    says(&format!("It costs you {gold} gold."))
+}
+
+fn payment(gold: i64) -> [Step; 2] {
+    let args = json!({"who": "Jake", "resource": "gold", "delta": -gold});
+    [triage(&["belongings"]), changes(&[change("adjust_resource", &format!("costs you {gold} gold"), args)])]
+}
+
+#[test]
+fn a_reply_reaches_the_session_note_and_the_state_and_its_plan_reaches_neither() {
+    let first =
+        says("<think>Be sly.</think>\nIt costs you 5 gold, and 2 < 3.\n\n<PLAN>Voss raids at dusk.</plan>");
+    let endpoint = Endpoint::reading(payment(5).into_iter().chain([triage(&[])]))
+        .narrating([first, says("Rain. <plan>Never closed")]);
+    let table = Table::seagate();
+    let shown = play(&table, &endpoint, "I buy a pearl\nI wait\n/status\n");
+    has(&shown, &["It costs you 5 gold, and 2 < 3.", "15 → 10", "gold 10"]);
+    has(
+        &table.read(SESSION),
+        &[
+            "## Transcript\n> **Jake:** I buy a pearl\n\nIt costs you 5 gold, and 2 < 3.\n\n> **Jake:** I wait\n\nRain.",
+        ],
+    );
+    let everything =
+        shown + &table.notes().into_values().collect::<String>() + &endpoint.sent(false).concat();
+    lacks(&everything, &["raids at dusk", "Be sly", "Never closed", "<plan"]);
+    has(&endpoint.sent(true)[1], &["Voss raids at dusk.", "I buy a pearl\nIt costs you 5 gold"]);
+    has(&table.sh("turn show"), &["SCENE PLAN\n  Never closed", "[narration, system]"]);
+}
+
+#[test]
+fn the_narrator_knows_what_the_focal_character_does_unless_the_settings_say_more() {
+    let (table, endpoint) = (
+        Table::seagate(),
+        Endpoint::reading([triage(&[]), triage(&[])]).narrating([says("Rain."), says("Hail.")]),
+    );
+    play(&table, &endpoint, "I ask Marlena about her licence\n");
+    table.edit("palimpsest.md", "policy:", "perspective: narrator\npolicy:");
+    has(&play(&table, &endpoint, "I ask Marlena about her licence\n"), &["Rain.", "Hail."]);
+    lacks(&endpoint.sent(true)[0], &["pawned", "Tidewife"]);
+    has(&endpoint.sent(true)[1], &["pawned"]);
+    lacks(&endpoint.sent(true)[1], &["Tidewife"]);
+}
+
+#[test]
+fn a_replaced_reply_is_undone_first_and_the_new_one_is_read_once() {
+    let readings = [payment(5), payment(2)].into_iter().flatten().chain([triage(&[])]);
+    let (table, endpoint) = (
+        Table::seagate(),
+        Endpoint::reading(readings).narrating([costs(5), costs(2), costs(3), says("Rain.")]),
+    );
+    play(&table, &endpoint, "I buy a pearl\n/regenerate\n/regenerate\n/switch 2\n");
+    assert_eq!((table.field("jake", "gold"), endpoint.sent(false).len()), (json!(15), 2));
+    lacks(
+        &(table.read(SESSION) + &endpoint.sent(true)[1..].concat()),
+        &["costs you 5", "costs you 3", "gold 10"],
+    );
+    // The unread version waits through a restart.
+    has(&play(&table, &endpoint, "/update\n/update\nI go on\n"), &["It costs you 2 gold.", "up to date"]);
+    assert_eq!((table.field("jake", "gold"), endpoint.sent(false).len()), (json!(13), 5));
+}
+
+#[test]
+fn undo_takes_back_words_and_state_turn_by_turn() {
+    let (table, endpoint) = (
+        Table::seagate(),
+        Endpoint::reading([payment(5), payment(2)].into_iter().flatten()).narrating([costs(5), costs(2)]),
+    );
+    let before = table.notes();
+    has(
+        &play(&table, &endpoint, "One\nTwo\n/undo\n/undo\n/undo\n/switch\n/dance\n"),
+        &["no turn has been played", "no such other version", "no command `/dance`"],
+    );
+    table.assert_notes(&before);
+}
+
+#[test]
+fn under_review_the_words_are_kept_and_the_changes_wait() {
+    let (table, endpoint) = (Table::seagate(), Endpoint::reading(payment(5)).narrating([costs(5), costs(2)]));
+    table.edit("palimpsest.md", "automatic", "review");
+    has(
+        &play(&table, &endpoint, "I pay\n/review\n/regenerate\n/review\n"),
+        &["+gold: 10", "palimpsest approve", "Nothing is waiting."],
+    );
+    has(&table.read(SESSION), &["It costs you 2 gold."]);
+    assert_eq!(table.field("jake", "gold"), 15);
+}
+
+#[test]
+fn a_reply_cannot_restructure_or_hide_the_session_note() {
+    let reply = "## Secrets\n#secret %% \u{1b}[2J\n\n**GM note:** one\n---\n<!-- two";
+    let (table, endpoint) = (
+        Table::seagate(),
+        Endpoint::reading([triage(&[]), triage(&[])]).narrating([says(reply), says("Rain falls.")]),
+    );
+    lacks(&play(&table, &endpoint, "#secret\nI wait\n"), &["\u{1b}"]);
+    has(&table.text("show session-05"), &["two", "Rain falls."]);
+}
+
+#[test]
+fn a_broken_stream_keeps_the_message_and_what_came() {
+    let refused = Step::Raw(404, "", "no such model".to_owned());
+    let (table, endpoint) =
+        (Table::seagate(), Endpoint::reading([]).narrating([refused, Step::Breaks("The door op")]));
+    has(&play(&table, &endpoint, "I knock twice\n"), &["no such model"]);
+    has(&table.read(SESSION), &["I knock twice"]);
+    has(&play(&table, &endpoint, "/regenerate\n"), &["no reply yet", "The door op", "cut off"]);
+    has(&table.read(SESSION), &["I knock twice\n\nThe door op"]);
+    assert_eq!(endpoint.heard().len(), 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_keeps_the_reply_so_far() {
+    use std::io::Read;
+    let (table, endpoint) =
+        (Table::seagate(), Endpoint::reading([]).narrating([Step::Stalls("The door opens on Z")]));
+    let mut child = start(&table, &endpoint, "I knock\n");
+    let mut shown = std::io::BufReader::new(child.stdout.as_mut().unwrap()).bytes();
+    assert!(shown.any(|byte| byte.unwrap() == b'Z'));
+    assert!(
+        std::process::Command::new("sh")
+            .args(["-c", &format!("kill -INT {}", child.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert!(child.wait().unwrap().success());
+    has(&table.read(SESSION), &["> **Jake:** I knock\n\nThe door opens on Z"]);
+    has(&table.sh("turn activity"), &["waiting"]);
+}
