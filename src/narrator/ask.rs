@@ -10,6 +10,7 @@ use super::endpoint::{Completion, Endpoint, Fault};
 use crate::error::{Code, Error, Result};
 
 const MOST_TRIES: u32 = 4;
+const MOST_TOKENS: u64 = 4000;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
@@ -47,7 +48,7 @@ impl Asking<'_> {
         let schema = json!({"type": "object", "properties": {key: items}, "required": [key], "additionalProperties": false});
         let format = json!({"type": "json_schema", "json_schema": {"name": self.stage, "strict": true, "schema": schema}});
         let body = json!({"temperature": 0, "max_tokens": tokens, "response_format": format});
-        self.until_usable(body, &mut |_| true, |completion| {
+        self.until_usable(body, None, |completion| {
             if completion.finish.as_deref() == Some("length") {
                 return Err(Fault::passing("the answer was cut off"));
             }
@@ -59,8 +60,7 @@ impl Asking<'_> {
 
     /// Free text, as it comes. Once some has been shown, a fault is not tried again.
     pub fn for_prose(self, on_text: &mut dyn FnMut(&str) -> bool) -> Result<Completion> {
-        let body = json!({"stream": true, "stream_options": {"include_usage": true}});
-        self.until_usable(body, on_text, |completion| match completion.text.trim() {
+        self.until_usable(json!({}), Some(on_text), |completion| match completion.text.trim() {
             "" => Err(Fault::passing("the reply is empty")),
             _ => Ok(std::mem::take(completion)),
         })
@@ -69,23 +69,28 @@ impl Asking<'_> {
     fn until_usable<T>(
         self,
         mut body: Value,
-        on_text: &mut dyn FnMut(&str) -> bool,
+        mut audience: Option<&mut dyn FnMut(&str) -> bool>,
         read: impl Fn(&mut Completion) -> Result<T, Fault>,
     ) -> Result<T> {
         let Self { endpoint, stage, mut messages, attempts } = self;
         body["messages"] = json!(messages);
+        // Even an answer that no one watches is streamed, or a slow model could not be told from a dead one.
+        body["stream"] = true.into();
+        body["stream_options"] = json!({"include_usage": true});
+        let is_watched = audience.is_some();
+        let mut on_text = |text: &str| audience.as_mut().is_none_or(|show| show(text));
         if let Some(model) = &endpoint.model {
             body["model"] = json!(model);
         }
         let (mut tries, mut shown) = (0, false);
         loop {
-            let (start, streams) = (Instant::now(), body["stream"] == true);
+            let start = Instant::now();
             let mut completion = endpoint.send(&body, &mut |text| {
-                shown |= streams && !text.trim().is_empty();
+                shown |= is_watched && !text.trim().is_empty();
                 on_text(text)
             });
             let got = completion.as_ref().ok();
-            let was_cut = got.is_some_and(|got| got.finish.as_deref() == Some("length"));
+            let was_answered = got.is_some();
             let mut attempt = Attempt {
                 stage: stage.to_owned(),
                 model: endpoint.model.clone(),
@@ -114,12 +119,23 @@ impl Asking<'_> {
             if !fault.passing || shown || tries == MOST_TRIES || pause > LONGEST_PAUSE || !on_text("") {
                 return Err(given_up(stage, &fault, tries));
             }
-            for limit in ["max_tokens", "max_completion_tokens"].into_iter().filter(|_| was_cut) {
-                if let Some(tokens) = body[limit].as_u64() {
-                    body[limit] = (tokens * 2).into();
-                }
+            if was_answered {
+                loosen(&mut body);
             }
             std::thread::sleep(pause);
+        }
+    }
+}
+
+/// The same request would get the same useless answer, so the next has more room and some chance in it.
+fn loosen(body: &mut Value) {
+    for (key, value) in [
+        ("temperature", json!(0.4)),
+        ("max_tokens", json!(MOST_TOKENS)),
+        ("max_completion_tokens", json!(MOST_TOKENS)),
+    ] {
+        if let Some(own) = body.get_mut(key) {
+            *own = value;
         }
     }
 }
@@ -140,7 +156,7 @@ fn relax(body: &mut Value, complaint: &str) -> bool {
         body.insert("max_completion_tokens".to_owned(), tokens);
         return true;
     }
-    ["temperature", "stream_options", "max_tokens"]
+    ["temperature", "stream_options", "stream", "max_tokens"]
         .iter()
         .any(|key| complaint.contains(key) && body.shift_remove(*key).is_some())
 }

@@ -8,9 +8,9 @@ use std::sync::{Arc, Mutex};
 use serde_json::{Value, json};
 
 pub enum Step {
-    /// A whole answer, streamed in small pieces if a stream was asked for.
+    /// A whole answer, streamed in small pieces.
     Says(String),
-    /// An answer that ran out of tokens.
+    /// An answer that ran out of tokens, from a server that does not stream.
     RunsOut(&'static str),
     /// A status, further headers, and a body.
     Raw(u16, &'static str, String),
@@ -76,7 +76,7 @@ impl Endpoint {
 
     /// The messages of each request for narration, or of each other one.
     pub fn sent(&self, narration: bool) -> Vec<String> {
-        let heard = self.heard().into_iter().filter(|(_, body)| (body["stream"] == true) == narration);
+        let heard = self.heard().into_iter().filter(|(_, body)| is_narration(body) == narration);
         let words = |body: Value| {
             body["messages"]
                 .as_array()
@@ -89,6 +89,10 @@ impl Endpoint {
     }
 }
 
+fn is_narration(body: &Value) -> bool {
+    body["max_tokens"].is_null()
+}
+
 fn answer(mut stream: TcpStream, script: &Mutex<Script>) -> std::io::Result<()> {
     let (mut reader, mut head) = (BufReader::new(stream.try_clone()?), String::new());
     while reader.read_line(&mut head)? > 2 {}
@@ -97,15 +101,15 @@ fn answer(mut stream: TcpStream, script: &Mutex<Script>) -> std::io::Result<()> 
     let mut body = vec![0; length.unwrap_or(0)];
     reader.read_exact(&mut body)?;
     let body: Value = serde_json::from_slice(&body)?;
-    let streams = body["stream"] == true;
+    let narrates = is_narration(&body);
     let step = {
         let mut script = script.lock().unwrap();
         script.heard.push((head, body));
-        if streams { script.narration.pop_front() } else { script.reading.pop_front() }
+        if narrates { script.narration.pop_front() } else { script.reading.pop_front() }
     };
     let usage = json!({"prompt_tokens": 321, "completion_tokens": 45});
-    let whole = |text: &str, finish: &str| {
-        json!({"choices": [{"message": {"content": text}, "finish_reason": finish}], "usage": usage})
+    let cut = |text: &str| {
+        json!({"choices": [{"message": {"content": text}, "finish_reason": "length"}], "usage": usage})
             .to_string()
     };
     let pieces = |text: &str| -> String {
@@ -117,13 +121,12 @@ fn answer(mut stream: TcpStream, script: &Mutex<Script>) -> std::io::Result<()> 
     let (events, stalls) = ("content-type: text/event-stream\r\n", matches!(step, Some(Step::Stalls(_))));
     let (status, headers, body) = match step.unwrap_or(Step::Raw(410, "", "the script has ended".to_owned()))
     {
-        Step::Says(text) if streams => (
+        Step::Says(text) => (
             200,
             events,
             format!("{}data: {}\n\ndata: [DONE]\n\n", pieces(&text), json!({"choices": [], "usage": usage})),
         ),
-        Step::Says(text) => (200, "", whole(&text, "stop")),
-        Step::RunsOut(text) => (200, "", whole(text, "length")),
+        Step::RunsOut(text) => (200, "", cut(text)),
         Step::Raw(status, headers, body) => (status, headers, body),
         Step::Breaks(text) | Step::Stalls(text) => (200, events, pieces(text)),
     };
