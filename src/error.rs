@@ -218,6 +218,8 @@ pub struct Problem {
     pub line: usize,
     /// What is wrong.
     pub message: String,
+    /// The line's words, as far as the caller may see them. Only `check` fills it in.
+    pub excerpt: String,
     /// What to do about it.
     pub fix: String,
 }
@@ -230,6 +232,7 @@ impl Problem {
             path: path.to_owned(),
             line,
             message: message.into(),
+            excerpt: String::new(),
             fix: String::new(),
         }
     }
@@ -254,6 +257,9 @@ impl fmt::Display for Problem {
         write!(f, "{severity}[{}]: {}", self.code, self.message)?;
         if !self.path.is_empty() {
             write_place(f, &self.path, Some(self.line))?;
+        }
+        if !self.excerpt.is_empty() {
+            write!(f, "\n  | {}", self.excerpt)?;
         }
         if !self.fix.is_empty() {
             write!(f, "\nfix: {}", self.fix)?;

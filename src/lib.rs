@@ -14,13 +14,16 @@
 //! ```
 #![cfg_attr(feature = "internals", allow(missing_docs))]
 
+mod adopt;
 mod change;
+mod check;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod context;
 mod draft;
 mod error;
+mod exchange;
 mod history;
 mod index;
 #[cfg(feature = "mcp")]

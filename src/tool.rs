@@ -20,15 +20,21 @@ pub struct Spec {
     pub needs_reason: bool,
     /// What `secret` does beyond hiding the reason, where it does more.
     pub secret: Option<&'static str>,
+    /// The argument that holds a whole file. It has that file's limit, and the ledger does not repeat it.
+    pub file: Option<&'static str>,
 }
 
 impl Spec {
     pub const fn new(name: &'static str, positional: &'static [&'static str], example: &'static str) -> Self {
-        Self { name, positional, example, needs_reason: false, secret: None }
+        Self { name, positional, example, needs_reason: false, secret: None, file: None }
     }
 
     pub const fn needing_reason(self) -> Self {
         Self { needs_reason: true, ..self }
+    }
+
+    pub const fn with_file(self, argument: &'static str) -> Self {
+        Self { file: Some(argument), ..self }
     }
 
     pub const fn hiding(self, what: &'static str) -> Self {

@@ -109,7 +109,11 @@ pub fn of_tool(entry: &Entry) -> Command {
         let argument = match entry.spec.positional.iter().position(|own| own == key) {
             Some(place) => argument
                 .index(place + 1)
-                .value_name(if key == "calls" { "FILE".to_owned() } else { key.to_uppercase() })
+                .value_name(if key == "calls" || entry.spec.file == Some(key) {
+                    "FILE".to_owned()
+                } else {
+                    key.to_uppercase()
+                })
                 .allow_hyphen_values(true)
                 .value_parser(not_an_option),
             None => as_flag(argument.long(dashed(key)), key, own),

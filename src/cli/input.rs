@@ -10,7 +10,7 @@ use crate::note::fields::Lookup;
 use crate::note::{Fields, encoding};
 use crate::registry::Entry;
 
-const MOST_BYTES: u64 = 8 << 20;
+const MOST_MEBIBYTES: u64 = 8;
 
 /// Whether an argument that is left out comes from standard input.
 pub fn reads_stdin(entry: &Entry, key: &str) -> bool {
@@ -22,6 +22,7 @@ pub fn arguments(entry: &Entry, matches: &ArgMatches) -> Result<Value> {
     for (key, schema) in entry.schema()["properties"].as_object().into_iter().flatten() {
         let one = || matches.get_one::<String>(key).filter(|text| !reads_stdin(entry, key) || *text != "-");
         let value = match schema["type"].as_str() {
+            _ if entry.spec.file == Some(key) => one().map(|file| super::card::read(file)).transpose()?,
             _ if key == "calls" => Some(batch(one().map(String::as_str))?),
             Some("boolean") => matches.get_flag(key).then_some(true.into()),
             Some("array" | "object") => matches.get_many::<String>(key).map(|texts| texts.cloned().collect()),
@@ -34,6 +35,14 @@ pub fn arguments(entry: &Entry, matches: &ArgMatches) -> Result<Value> {
 }
 
 pub fn read(file: Option<&str>, argument: &str) -> Result<String> {
+    bytes(file, argument, MOST_MEBIBYTES).map(text)
+}
+
+pub fn text(bytes: Vec<u8>) -> String {
+    encoding::decode(bytes).text.trim_start_matches('\u{feff}').to_owned()
+}
+
+pub fn bytes(file: Option<&str>, argument: &str, mebibytes: u64) -> Result<Vec<u8>> {
     let name = file.unwrap_or("standard input");
     let source: Box<dyn Read> = match file {
         Some(path) => Box::new(
@@ -48,13 +57,16 @@ pub fn read(file: Option<&str>, argument: &str) -> Result<String> {
         None => Box::new(std::io::stdin()),
     };
     let mut bytes = Vec::new();
-    source.take(MOST_BYTES + 1).read_to_end(&mut bytes).map_err(|cause| Error::io("read", name, &cause))?;
-    if bytes.len() as u64 > MOST_BYTES {
-        return Err(Error::new(Code::TooLarge, format!("{name} is past the limit of 8 MiB"))
+    source
+        .take((mebibytes << 20) + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|cause| Error::io("read", name, &cause))?;
+    if bytes.len() as u64 > mebibytes << 20 {
+        return Err(Error::new(Code::TooLarge, format!("{name} is past the limit of {mebibytes} MiB"))
             .in_argument(argument)
             .with_hint("send it in parts"));
     }
-    Ok(encoding::decode(bytes).text.trim_start_matches('\u{feff}').to_owned())
+    Ok(bytes)
 }
 
 /// A list of calls, an object that holds one under `calls`, or one call to a line.
@@ -67,6 +79,7 @@ fn batch(file: Option<&str>) -> Result<Value> {
         )
     };
     let text = read(file, "calls")?;
+    crate::note::json::ensure_modest(&text)?;
     let values =
         serde_json::Deserializer::from_str(&text).into_iter::<Value>().collect::<Result<Vec<_>, _>>();
     match values.map_err(|cause| refuse(format!("the batch is not JSON: {cause}"), cause.line()))?.as_slice()

@@ -1,11 +1,15 @@
 //! The command line: the only place that prints, exits or reads the environment.
 
+mod card;
 mod command;
+mod completions;
 #[cfg(feature = "narrator")]
 mod console;
 #[cfg(feature = "narrator")]
 mod endpoints;
+mod files;
 mod input;
+mod manual;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod own;
@@ -32,6 +36,9 @@ use print::Printer;
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let args: Vec<OsString> = std::env::args_os().collect();
+    if completions::answer(&args) {
+        return ExitCode::SUCCESS;
+    }
     let (json, outcome) = match command::root(&args).try_get_matches_from(&args) {
         Ok(matches) => (matches.get_flag("json"), run(&matches)),
         Err(usage) if usage.use_stderr() && args.iter().any(|arg| arg == "--json") => {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use super::command::example;
-use super::{surroundings, watch};
+use super::{completions, files, manual, surroundings, watch};
 use crate::error::Result;
 use crate::vault::{Reply, Vault};
 
@@ -31,8 +31,13 @@ pub static ALL: &[Own] = &[
     super::turn::COMMAND,
     #[cfg(feature = "narrator")]
     super::play::COMMAND,
+    files::DASHBOARD,
+    files::EXPORT,
     INIT,
+    files::ADOPT,
     watch::COMMAND,
+    completions::COMMAND,
+    manual::COMMAND,
 ];
 
 impl Own {
@@ -64,7 +69,7 @@ const INIT: Own = Own {
             .arg(flag("demo", "Write a copy of Seagate, the demo campaign"))
     },
     run: |matches| {
-        let folder = surroundings::named_folder(matches);
+        let folder = surroundings::named_folder(matches).unwrap_or_else(|| ".".into());
         if matches.get_flag("demo") { Vault::init_demo(folder) } else { Vault::init(folder) }.map(Some)
     },
 };

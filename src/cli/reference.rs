@@ -19,6 +19,10 @@ pub fn page() -> String {
             page.extend(command.get_subcommands().map(|inner| section(&name(inner), inner)));
         }
     }
+    page += "\n## Problem codes\n\nWhat `check` reports.\n\n| Code | Severity | Meaning |\n|---|---|---|\n";
+    for (code, severity, meaning) in crate::check::CHECKS.iter().flat_map(|check| check.codes) {
+        page += &format!("| `{code}` | {} | {meaning} |\n", format!("{severity:?}").to_lowercase());
+    }
     page += "\n## Error codes\n\n| Code | Exit status | Meaning |\n|---|---|---|\n";
     page.extend(
         Code::ALL

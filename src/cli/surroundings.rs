@@ -45,26 +45,38 @@ pub fn caller(matches: &ArgMatches, is_agent: bool, is_on: fn(&str) -> bool) -> 
 }
 
 /// The folder of a command that starts a campaign, and so looks for none.
-pub fn named_folder(matches: &ArgMatches) -> PathBuf {
-    matches.get_one::<PathBuf>("dir").or(matches.get_one("campaign")).cloned().unwrap_or_else(|| ".".into())
+pub fn named_folder(matches: &ArgMatches) -> Option<PathBuf> {
+    matches.get_one::<PathBuf>("dir").or(matches.get_one("campaign")).cloned()
+}
+
+/// The campaign that `-C` names, or else the environment, or else the nearest.
+pub fn campaign(given: Option<&PathBuf>) -> Result<PathBuf> {
+    given.cloned().or_else(|| variable("CAMPAIGN").map(PathBuf::from)).map_or_else(nearest, beside_campaigns)
 }
 
 pub fn vault(matches: &ArgMatches) -> Result<Vault> {
-    open(matches, false)
+    open(&campaign(matches.get_one("campaign"))?, caller(matches, false, is_on)?)
 }
 
 /// For a command whose caller is a model, whatever the flags say.
 #[cfg(any(feature = "mcp", feature = "narrator"))]
 pub fn agents_vault(matches: &ArgMatches) -> Result<Vault> {
-    open(matches, true)
+    open(&campaign(matches.get_one("campaign"))?, caller(matches, true, is_on)?)
 }
 
-fn open(matches: &ArgMatches, is_agent: bool) -> Result<Vault> {
-    let (audience, is_agent) = caller(matches, is_agent, is_on)?;
-    let given =
-        matches.get_one::<PathBuf>("campaign").cloned().or_else(|| variable("CAMPAIGN").map(PathBuf::from));
-    let vault =
-        Vault::open_with(given.map_or_else(nearest, beside_campaigns)?, options()?)?.with_audience(audience);
+/// For files that others will see. Only `--gm` itself puts secrets in them, never the environment.
+pub fn vault_to_share(matches: &ArgMatches) -> Result<Vault> {
+    open(&campaign(matches.get_one("campaign"))?, caller(matches, false, |name| name != "GM" && is_on(name))?)
+}
+
+/// For a folder that need not look like a campaign yet.
+pub fn vault_to_be(matches: &ArgMatches) -> Result<Vault> {
+    let folder = named_folder(matches).or_else(|| campaign(None).ok()).unwrap_or_else(|| ".".into());
+    open(&folder, caller(matches, false, is_on)?)
+}
+
+pub fn open(folder: &Path, (audience, is_agent): (Audience, bool)) -> Result<Vault> {
+    let vault = Vault::open_with(folder, options()?)?.with_audience(audience);
     Ok(if is_agent { vault.for_agent() } else { vault })
 }
 
@@ -142,7 +154,7 @@ fn nearest() -> Result<PathBuf> {
         .find(|folder| is_campaign(folder) || !campaigns_in(folder).is_empty())
         .ok_or_else(|| {
             Error::new(Code::NoCampaign, "no campaign is in this folder or above it").with_hint(
-                "pass `-C DIR`, or start one with `palimpsest init` or `palimpsest init --demo seagate`",
+                "pass `-C DIR`; or `adopt` this folder if it holds your notes, or start with `init` or `init --demo seagate`",
             )
         })?;
     beside_campaigns(found.to_owned())

@@ -188,12 +188,6 @@ impl Seen {
 }
 
 fn problems(view: &View<'_>) -> Result<Vec<Problem>> {
-    let unreadable = view.flawed_rows().flat_map(|row| view.reading_problems(row));
-    Ok(view
-        .campaign_problems()
-        .into_iter()
-        .chain(unreadable)
-        .chain(view.rule_problems())
-        .chain(History::fresh_forks(view)?)
-        .collect())
+    let findings = crate::check::findings(view, &History::load(view.campaign().root())?);
+    Ok(findings.into_iter().map(|finding| finding.problem).filter(|_| view.character().is_none()).collect())
 }

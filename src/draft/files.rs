@@ -145,18 +145,40 @@ impl Draft {
         body: &str,
     ) -> Result<Rc<Record>> {
         let name = self.free_name(name, None)?;
-        let near: Vec<String> = (self.voice().near(&name, &[kind]).iter())
-            .filter(|(likeness, _)| *likeness >= 0.75 && kind != Kind::Fact && kind != Kind::Session)
-            .map(|(_, row)| {
-                format!("`{name}` is close to the {kind} `{}`; if they are one, use `merge-entity`", row.id())
-            })
-            .collect();
-        near.into_iter().for_each(|warning| self.warn("near-name", warning));
+        if !matches!(kind, Kind::Fact | Kind::Session) {
+            self.warn_if_near(kind, &name);
+        }
         let folder = match self.in_secret() {
             true => format!("_gm/{}", settings::last_part(&kind.default_folder()).replace("canon", "notes")),
             false => self.campaign.settings().folder_for(kind),
         };
-        let path = self.campaign.free_path(&folder, &name);
+        self.create_note_in(&folder, kind, name, properties, body)
+    }
+
+    fn warn_if_near(&mut self, kind: Kind, name: &str) {
+        // "Guard 2" is no slip for "Guard 1".
+        let is_numbered = name.ends_with(|c: char| c.is_ascii_digit());
+        let near = if is_numbered { Vec::new() } else { self.voice().near(name, &[kind]) };
+        if let Some(id) =
+            near.first().filter(|(likeness, _)| *likeness >= 0.75).map(|(_, row)| row.id().to_owned())
+        {
+            self.warn(
+                "near-name",
+                format!("`{name}` is close to the {kind} `{id}`; if they are one, use `merge-entity`"),
+            );
+        }
+    }
+
+    /// The same in a folder of the caller's choice, for a name that is known to be free.
+    pub fn create_note_in(
+        &mut self,
+        folder: &str,
+        kind: Kind,
+        name: String,
+        properties: Fields,
+        body: &str,
+    ) -> Result<Rc<Record>> {
+        let path = self.campaign.free_path(folder, &name);
         let mut fields = Fields::new();
         fields.extend((kind != Kind::Note).then(|| ("type".to_owned(), kind.into())));
         fields.extend(properties);

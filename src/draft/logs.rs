@@ -25,7 +25,7 @@ impl Draft {
     /// Sets one key of `temporal-index.json`, which is made if it is missing.
     pub fn set_time(&mut self, key: &str, value: Value, delta: bool) -> Result<()> {
         if self.campaign.file(TEMPORAL_INDEX)?.is_none() {
-            let Now { day, time, session } = Now::default();
+            let Now { day, time, session } = self.campaign.first_moment();
             let start = json!({"current_day": day, "current_time": time.to_string(), "session": session});
             self.softly(|draft| draft.create_file(TEMPORAL_INDEX, format!("{start:#}\n")))?;
         }

@@ -34,6 +34,15 @@ impl Draft {
         Ok(())
     }
 
+    /// Makes a thread's block say what its note does, keeping in the note any words that differed.
+    pub fn rewrite_summary_of(&mut self, thread: &str) -> Result<()> {
+        let summary = self.campaign.special("open-threads").map(|row| row.path.clone());
+        let Some((summary, note)) = summary.zip(self.campaign.narrator().record(thread)) else {
+            return Ok(());
+        };
+        Summary { draft: self, path: &summary, thread }.patch(None, &note)
+    }
+
     /// Takes a thread's block out, keeping in its note any words that only the block had.
     pub fn withdraw_from_summary(&mut self, thread: &str) -> Result<()> {
         let Some(summary) = self.campaign.special("open-threads").map(|row| row.path.clone()) else {
@@ -47,12 +56,6 @@ struct Summary<'a> {
     draft: &'a mut Draft,
     path: &'a str,
     thread: &'a str,
-}
-
-fn mirrored(thread: &Record, key: &str) -> Option<String> {
-    let text =
-        if key == "description" { thread.text(key).or_else(|| thread.opening()) } else { thread.text(key) };
-    text.map(|text| plain::disarmed(&plain::one_line(&text)))
 }
 
 impl Summary<'_> {
@@ -89,7 +92,7 @@ impl Summary<'_> {
             self.edit(block.name_span, &linked)?;
         }
         for (label, key) in BULLETS.into_iter().chain([("Resolved", "resolution")]) {
-            let text = mirrored(now, key);
+            let text = now.mirrored(key);
             let hidden = text.is_none()
                 && self
                     .draft
@@ -98,7 +101,7 @@ impl Summary<'_> {
                     .record(self.thread)
                     .is_some_and(|whole| whole.value(key).is_some());
             if !hidden
-                && (is_new || was.is_none_or(|was| mirrored(was, key) != text))
+                && (is_new || was.is_none_or(|was| was.mirrored(key) != text))
                 && (was.is_some() || text.is_some())
             {
                 let own = self
@@ -106,7 +109,7 @@ impl Summary<'_> {
                     .and_then(|block| Some(block.bullet(label)?.text.clone()))
                     .filter(|own| !own.is_empty());
                 let is_mirror = |own: &String| {
-                    [was.and_then(|was| mirrored(was, key)), text.clone()]
+                    [was.and_then(|was| was.mirrored(key)), text.clone()]
                         .contains(&Some(plain::disarmed(own)))
                 };
                 if let Some(own) = own.filter(|own| !is_mirror(own)) {
@@ -228,7 +231,7 @@ impl Summary<'_> {
         let text = self.cut(&block)?;
         let in_note = |line: &str| {
             BULLETS.iter().any(|(label, key)| {
-                mirrored(&thread, key).is_some_and(|text| line == format!("- **{label}:** {text}"))
+                thread.mirrored(key).is_some_and(|text| line == format!("- **{label}:** {text}"))
             })
         };
         let rest = text.lines().skip(1).filter(|line| !in_note(line)).collect::<Vec<_>>().join("\n");

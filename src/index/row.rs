@@ -41,7 +41,7 @@ pub enum Mark {
     Flawed,
     /// Too large, or the disk refused it.
     Unreadable,
-    /// Excalidraw data.
+    /// Excalidraw data, or a dashboard.
     NotStory,
     Pinned,
     Companion,
@@ -64,6 +64,8 @@ pub enum Naming {
 
 const NAMINGS: [(Naming, char); 4] =
     [(Naming::Id, 'i'), (Naming::Name, 'n'), (Naming::Alias, 'a'), (Naming::Trigger, 't')];
+/// The property that marks a note as made from the others.
+pub const DERIVED: &str = "palimpsest_derived";
 const IN_PROPERTY: char = 'p';
 const IN_PROSE: char = 'l';
 
@@ -86,7 +88,7 @@ impl Row {
                 !identity.secrets.is_empty() || super::passage::has_secret_properties(fields, settings),
             ),
             (Mark::Flawed, !note.flaws().is_empty()),
-            (Mark::NotStory, fields.raw("excalidraw-plugin").is_some()),
+            (Mark::NotStory, ["excalidraw-plugin", DERIVED].iter().any(|key| fields.raw(key).is_some())),
             (Mark::Pinned, flag("pinned")),
             (Mark::Companion, flag("companion")),
             (Mark::Common, flag("common")),
@@ -197,6 +199,11 @@ impl Row {
             (in_prose || row.referred & bits != 0)
                 && finders.iter().any(|finder| finder.find(row.words.as_bytes()).is_some())
         }
+    }
+
+    /// The folded words of each property that may be a reference.
+    pub fn values(&self) -> impl Iterator<Item = &str> {
+        self.words.split('\n').skip(1).filter_map(|line| line.strip_prefix(IN_PROPERTY))
     }
 
     /// Tests rows for a property that holds these words.

@@ -62,3 +62,19 @@ fn patched(text: &str, key: &str, value: Option<&Value>) -> Option<String> {
         (None, None) => text.to_owned(),
     })
 }
+
+/// Refuses JSON with so many values that reading them would take a hundred times its size in memory.
+#[cfg(feature = "cli")]
+pub fn ensure_modest(text: &str) -> Result<()> {
+    let (mut values, mut in_string, mut escaped) = (0, false, false);
+    for byte in text.bytes() {
+        in_string ^= byte == b'"' && !escaped;
+        escaped = byte == b'\\' && !escaped;
+        values += usize::from(!in_string && matches!(byte, b',' | b'[' | b'{'));
+    }
+    match values > 600_000 {
+        true => Err(Error::new(Code::TooLarge, "the JSON is past the limit of 600,000 values")
+            .with_hint("send it in parts")),
+        false => Ok(()),
+    }
+}

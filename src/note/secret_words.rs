@@ -119,7 +119,12 @@ impl SecretRules {
             || ["the truth", "true nature", "true identity", "behind the screen"]
                 .iter()
                 .any(|s| begins(&whole, s));
-        hinted && !self.public_headings.contains(&whole) && !self.is_secret_heading(title)
+        hinted && self.is_undecided(title)
+    }
+
+    /// Whether a heading is public only because no rule and no setting speaks of it.
+    pub fn is_undecided(&self, title: &str) -> bool {
+        !self.public_headings.contains(&phrase(title)) && !self.is_secret_heading(title)
     }
 
     pub fn is_secret_property(&self, key: &str) -> bool {

@@ -20,11 +20,11 @@ pub struct Secrets {
 }
 
 #[derive(serde::Serialize)]
-struct Place {
-    path: String,
-    line: usize,
-    rule: &'static str,
-    text: String,
+pub struct Place {
+    pub path: String,
+    pub line: usize,
+    pub rule: &'static str,
+    pub text: String,
 }
 
 #[derive(Default)]
@@ -59,6 +59,16 @@ impl ReadTool for Secrets {
             lines.join("\n"),
         ))
     }
+}
+
+const LINK_WORDS: &str = "words-of-a-link-to-a-secret";
+
+/// The public headings, labels, properties and folders that sound secret. None of them tells of a secret.
+pub fn near_misses(view: &View<'_>) -> Vec<Place> {
+    let mut survey = Survey::default();
+    view.rows().for_each(|row| survey.add(view, row));
+    survey.near_misses.retain(|place| place.rule != LINK_WORDS);
+    survey.near_misses
 }
 
 impl Survey {
@@ -122,9 +132,7 @@ impl Survey {
             let spelt = &body[link.span.clone()];
             match (campaign.screen_prose(&row.path, spelt) != spelt, link.embed) {
                 (true, true) => self.secrets.push(in_body(link.span.start, "embed-of-a-secret", spelt)),
-                (true, false) => {
-                    self.near_misses.push(in_body(link.span.start, "words-of-a-link-to-a-secret", spelt))
-                }
+                (true, false) => self.near_misses.push(in_body(link.span.start, LINK_WORDS, spelt)),
                 _ => {}
             }
         }

@@ -6,6 +6,7 @@ use serde_json::Value;
 use crate::error::{Code, Error, Result};
 use crate::note::fields::{self, Lookup, plain_key};
 use crate::note::{Fields, plain, yaml};
+use crate::tool::Spec;
 
 const LONGEST_TEXT: usize = 1 << 20;
 const OTHER_SPELLINGS: [(&str, &str); 3] =
@@ -15,7 +16,8 @@ fn usage(argument: &str, message: String, hint: impl Into<String>) -> Error {
     Error::new(Code::Usage, message).in_argument(argument).with_hint(hint)
 }
 
-pub fn fit(tool: &str, schema: &Value, args: &Value) -> Result<Fields> {
+pub fn fit(spec: Spec, schema: &Value, args: &Value) -> Result<Fields> {
+    let tool = spec.name;
     let known = schema["properties"].as_object().cloned().unwrap_or_default();
     if !args.is_object() && !args.is_null() {
         return Err(usage(
@@ -41,7 +43,11 @@ pub fn fit(tool: &str, schema: &Value, args: &Value) -> Result<Fields> {
                 format!("it takes: {}", names.join(", ")),
             ));
         };
-        if fitted.insert(name.clone(), value_for(name, own, value)?).is_some() {
+        let is_file = spec.file == Some(name) && value.is_object();
+        if fitted
+            .insert(name.clone(), if is_file { value.clone() } else { value_for(name, own, value)? })
+            .is_some()
+        {
             return Err(usage(name, format!("`{name}` is given twice"), "keep one spelling"));
         }
     }

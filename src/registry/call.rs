@@ -24,7 +24,7 @@ pub struct Call {
 impl Call {
     pub fn new(tool: &str, args: &Value) -> Result<Self> {
         let entry = super::find(tool)?;
-        let args = arguments::fit(entry.spec.name, &entry.schema(), args)?;
+        let args = arguments::fit(entry.spec, &entry.schema(), args)?;
         match ["reason", "turn", "request_id"].into_iter().find(|key| {
             args.contains_key(*key)
                 && args.text(key).is_none_or(|text| crate::note::plain::one_line(&text).is_empty())
@@ -80,9 +80,17 @@ impl Call {
     }
 
     pub fn own_args(&self) -> Value {
+        self.args_without(None)
+    }
+
+    pub fn logged_args(&self) -> Value {
+        self.args_without(self.entry.spec.file)
+    }
+
+    fn args_without(&self, other: Option<&str>) -> Value {
         self.args
             .iter()
-            .filter(|(key, _)| !SHARED.contains(&key.as_str()))
+            .filter(|(key, _)| !SHARED.contains(&key.as_str()) && other != Some(key))
             .map(|(key, value)| (key.clone(), value.clone()))
             .collect()
     }
@@ -92,7 +100,7 @@ impl Call {
         self.link_causes(draft)?;
         let record = CallRecord {
             tool: self.entry.spec.name.to_owned(),
-            args: self.own_args(),
+            args: self.logged_args(),
             reason: self.args.text("reason"),
             secret: self.args.flag("secret"),
             ..CallRecord::default()

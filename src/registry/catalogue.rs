@@ -42,7 +42,7 @@ impl Tool {
 }
 
 impl Group {
-    pub fn title(self) -> &'static str {
+    pub const fn title(self) -> &'static str {
         match self {
             Self::Look => "Look things up",
             Self::People => "People, places and things",

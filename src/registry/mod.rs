@@ -16,6 +16,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::check::tool::CheckCampaign;
 use crate::draft::Draft;
 use crate::error::{Code, Error, Result};
 use crate::tool::{Answer, ReadTool, Spec, WriteTool};
@@ -67,6 +68,8 @@ pub struct Entry {
     /// The flag that makes a read a write, or one call many.
     pub switch: Option<&'static str>,
     pub each: Option<Each>,
+    /// Its answer holds the campaign's problems, and follows its receipt when it writes.
+    pub reports: bool,
     own_schema: fn() -> Value,
 }
 
@@ -102,6 +105,7 @@ impl Entry {
             plan: None,
             switch: None,
             each: None,
+            reports: false,
             own_schema: schema_of::<T>,
         }
     }
@@ -112,6 +116,10 @@ impl Entry {
 
     const fn writing<T: WriteTool>(self, switch: &'static str) -> Self {
         Self { plan: write::<T>(self.group).plan, switch: Some(switch), ..self }
+    }
+
+    const fn reporting(self) -> Self {
+        Self { reports: true, ..self }
     }
 
     const fn for_each(self, switch: &'static str, each: Each) -> Self {
@@ -181,6 +189,8 @@ pub static ENTRIES: &[Entry] = {
         write::<approve::Approve>(History).for_each("all", approve::all),
         write::<reject::Reject>(History).for_each("all", reject::all),
         read::<history::tidy::Tidy>(History).writing::<history::tidy::Tidy>("apply"),
+        read::<CheckCampaign>(Files).writing::<CheckCampaign>("fix").reporting(),
+        write::<crate::exchange::import::Import>(Files),
     ]
 };
 

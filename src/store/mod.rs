@@ -2,6 +2,7 @@
 //! files; it never plans.
 
 pub mod commit;
+pub mod derived;
 pub mod disk;
 pub mod git;
 mod journal;

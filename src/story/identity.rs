@@ -12,6 +12,21 @@ use crate::note::outline::{Outline, covers};
 use crate::note::secret::{self, SecretSpan};
 use crate::note::{Note, link, plain, prose, words};
 
+/// Properties in which vaults keep a note's type. Their words count only if the settings list them.
+pub const CATEGORY_KEYS: [&str; 11] = [
+    "categories",
+    "category",
+    "fileclass",
+    "note_type",
+    "notetype",
+    "noteicon",
+    "tipo",
+    "typ",
+    "тип",
+    "类型",
+    "種類",
+];
+
 /// Why a whole note is secret.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Hidden {
@@ -75,12 +90,25 @@ impl Identity {
         let typed = public("type", Lookup::texts)
             .into_iter()
             .chain(tags)
-            .find_map(|word| settings.kind_of_word(&word));
+            .find_map(|word| settings.kind_of_word(&word))
+            .or_else(|| {
+                let present = CATEGORY_KEYS.iter().filter(|key| note.fields().raw(key).is_some());
+                present
+                    .flat_map(|key| public(key, Lookup::words))
+                    .find_map(|word| settings.kind_listed(&word))
+            });
+        // "Player Characters" is a list of them, whatever its tag says.
+        let lists_its_type = |kind: Kind| kind != Kind::Scene && Kind::from_word(id(path)) == Some(kind);
+        let typed = typed.map(|kind| {
+            if lists_its_type(kind) && id(path).ends_with(['s', 'S']) { Kind::Index } else { kind }
+        });
         Self {
             name: (named.filter(|name| !name.contains("{{") && !name.contains("<%")))
                 .or_else(|| opening_heading(note, &spans).filter(|_| words::is_slug(id(path))))
                 .unwrap_or_else(|| plain::one_line(id(path))),
-            kind: typed.unwrap_or_else(|| kind_of_place(path, settings)),
+            kind: typed
+                .or_else(|| settings.kind_of_file(path))
+                .unwrap_or_else(|| kind_of_place(path, settings)),
             status: match status {
                 _ if flagged(["deceased", "dead"]) => Status::Deceased,
                 _ if flagged(["complete", "completed"]) => Status::Resolved,

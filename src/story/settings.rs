@@ -34,7 +34,8 @@ const UNLOCKS: [&str; 7] = [
     "takes risks for you, and shares confidences",
     "stands by you at any cost, and may become a companion",
 ];
-const PLAIN_KEYS: [&str; 13] = [
+const PLAIN_KEYS: [&str; 14] = [
+    "new_note_folders",
     "format",
     "perspective",
     "policy",
@@ -63,6 +64,8 @@ pub struct Settings {
     pub fingerprint: u64,
     pub problems: Vec<Problem>,
     folders: Vec<(Kind, Folder)>,
+    /// Where new notes go, though the folder may hold other types too.
+    homes: Vec<(Kind, String)>,
     tags: Vec<(Kind, String)>,
     exclude: Vec<Folder>,
     secret_folders: Vec<Folder>,
@@ -86,6 +89,10 @@ impl Folder {
             Self { spelt: spelt.to_owned(), folded: folded(spelt) }
         };
         fields.words(key).into_iter().map(folder).collect()
+    }
+
+    fn is_file(&self) -> bool {
+        self.folded.ends_with(".md")
     }
 
     fn is(&self, path: &str) -> bool {
@@ -153,6 +160,12 @@ impl Settings {
             tags: per_kind("tags")
                 .flat_map(|(kind, key)| fields.words(&key).into_iter().map(move |t| (kind, name_key(&t))))
                 .collect(),
+            homes: (fields.words("new_note_folders").iter())
+                .filter_map(|pair| pair.split_once('='))
+                .filter_map(|(kind, folder)| {
+                    Some((Kind::named(kind).ok()?, folder.trim().trim_matches('/').to_owned()))
+                })
+                .collect(),
             exclude: Folder::all(fields, "exclude"),
             secret_folders: Folder::all(fields, "secret_folders"),
             status_words: lenient.status_words(),
@@ -160,6 +173,18 @@ impl Settings {
             tier_unlocks: lenient.seven("tier_unlocks", UNLOCKS),
             problems: lenient.problems,
         })
+    }
+
+    /// Refuses to write to a campaign that a later Palimpsest has been keeping.
+    pub fn ensure_known_format(&self) -> Result<()> {
+        if self.format <= FORMAT {
+            return Ok(());
+        }
+        let message =
+            format!("the campaign has format {}, and this Palimpsest writes format {FORMAT}", self.format);
+        Err(Error::new(Code::NewerFormat, message)
+            .in_file(SETTINGS_FILE)
+            .with_hint("upgrade Palimpsest; reading still works"))
     }
 
     pub fn excludes(&self, path: &str) -> bool {
@@ -171,14 +196,26 @@ impl Settings {
         listed(path) || ancestors(path).any(|folder| name_key(last_part(folder)) == "gm" || listed(folder))
     }
 
+    /// The folders and files that the settings hide or leave out, as they spell them.
+    pub fn listed_as_unread(&self) -> impl Iterator<Item = &str> {
+        self.secret_folders.iter().chain(&self.exclude).map(|folder| folder.spelt.as_str())
+    }
+
+    /// The type that the settings give to a word.
+    pub fn kind_listed(&self, word: &str) -> Option<Kind> {
+        let key = name_key(word);
+        self.tags.iter().find(|(_, tag)| *tag == key).map(|(kind, _)| *kind)
+    }
+
     /// The type that a tag or a `type` word means.
     pub fn kind_of_word(&self, word: &str) -> Option<Kind> {
-        let listed = |word: &str| {
-            let key = name_key(word);
-            self.tags.iter().find(|(_, tag)| *tag == key).map(|(kind, _)| *kind)
-        };
-        let part = |part: &str| listed(part).or_else(|| Kind::from_word(part));
-        listed(word).or_else(|| word.rsplit('/').find_map(part))
+        let part = |part: &str| self.kind_listed(part).or_else(|| Kind::from_word(part));
+        self.kind_listed(word).or_else(|| word.rsplit('/').find_map(part))
+    }
+
+    /// The type of a note that is listed by its own path among a type's folders.
+    pub fn kind_of_file(&self, path: &str) -> Option<Kind> {
+        self.folders.iter().find(|(_, listed)| listed.is_file() && listed.is(path)).map(|(kind, _)| *kind)
     }
 
     pub fn kind_of_folder(&self, folder: &str) -> Option<Kind> {
@@ -188,8 +225,9 @@ impl Settings {
 
     /// Where new notes of this type go.
     pub fn folder_for(&self, kind: Kind) -> String {
-        let listed = self.folders.iter().find(|(listed, _)| *listed == kind);
-        listed.map_or_else(|| kind.default_folder(), |(_, folder)| folder.spelt.clone())
+        let home = self.homes.iter().find(|(listed, _)| *listed == kind).map(|(_, folder)| folder);
+        let listed = self.folders.iter().find(|(listed, folder)| *listed == kind && !folder.is_file());
+        home.or(listed.map(|(_, folder)| &folder.spelt)).cloned().unwrap_or_else(|| kind.default_folder())
     }
 
     pub fn status_of_word(&self, word: &str) -> Option<Status> {

@@ -18,11 +18,9 @@ static DEMO: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/campaigns/seagate");
 
 const ATTRIBUTES: &str = ".gitattributes";
 const UNION: &str = "_gm/ledger/*.jsonl merge=union";
+pub(super) const NEW_SETTINGS: &str = "---\nformat: 1\npolicy: automatic\n---\n\n# Palimpsest\n\nThe properties of this note are the campaign's settings. `policy` says what becomes of a model's changes: `automatic`, `review` or `manual`.\n";
 const SKELETON: [(&str, &str); 4] = [
-    (
-        SETTINGS_FILE,
-        "---\nformat: 1\npolicy: automatic\n---\n\n# Palimpsest\n\nThe properties of this note are the campaign's settings. `policy` says what becomes of a model's changes: `automatic`, `review` or `manual`.\n",
-    ),
+    (SETTINGS_FILE, NEW_SETTINGS),
     (TEMPORAL_INDEX, "{\n  \"current_day\": 1,\n  \"current_time\": \"morning\",\n  \"session\": 1\n}\n"),
     (
         "canon/open-threads.md",

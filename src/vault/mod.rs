@@ -1,5 +1,6 @@
 //! The public face: open a campaign, read it, and call tools on it.
 
+mod files;
 mod init;
 mod options;
 #[cfg(feature = "narrator")]
@@ -82,7 +83,7 @@ pub struct Reply {
     pub text: String,
     /// What is wrong in the campaign, but did not stop the call.
     pub warnings: Vec<Problem>,
-    /// Part of the work was refused, as when `approve` with `all` meets a stale proposal.
+    /// `check` found errors, or part of the work was refused, as when `approve` meets a stale proposal.
     pub failed: bool,
 }
 
@@ -95,6 +96,14 @@ impl Reply {
             warnings,
             failed: answer.failed,
         }
+    }
+
+    fn followed_by(mut self, report: Self) -> Self {
+        if let (Some(own), Value::Object(more)) = (self.json.as_object_mut(), report.json) {
+            own.extend(more);
+        }
+        self.warnings.retain(|warning| warning.path.is_empty());
+        Self { text: format!("{}\n\n{}", self.text, report.text), failed: report.failed, ..self }
     }
 }
 
@@ -238,14 +247,25 @@ impl Vault {
     /// ```
     pub fn call(&self, tool: &str, args: Value) -> Result<Reply> {
         let call = Call::new(tool, &args)?;
-        match call.entry.read.filter(|_| !call.is_write()) {
-            Some(read) => self.with_campaign(|campaign, recovered| {
-                let view = self.view_of(campaign)?;
-                let answer = read(&view, call.own_args()).map_err(|error| call.place(error))?;
-                Ok(Reply::of(answer, [recovered, view.warnings()].concat()))
-            }),
-            None => self.write(&call),
-        }
+        let receipt = match (call.entry.read, call.is_write()) {
+            (Some(_), false) => None,
+            (Some(_), true) if call.entry.reports => Some(self.write(&call)?),
+            _ => return self.write(&call),
+        };
+        self.read(&call).map(|report| match receipt {
+            Some(receipt) => receipt.followed_by(report),
+            None => report,
+        })
+    }
+
+    fn read(&self, call: &Call) -> Result<Reply> {
+        let read = call.entry.read.ok_or_else(|| Error::new(Code::Usage, "that tool only writes"))?;
+        self.with_campaign(|campaign, mut warnings| {
+            let view = self.view_of(campaign)?;
+            let answer = read(&view, call.own_args()).map_err(|error| call.place(error))?;
+            warnings.extend(if call.entry.reports { Vec::new() } else { view.warnings() });
+            Ok(Reply::of(answer, warnings))
+        })
     }
 
     pub(crate) fn view_of<'a>(&self, campaign: &'a Campaign) -> Result<View<'a>> {

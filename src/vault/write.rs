@@ -14,7 +14,6 @@ use crate::registry::call::Call;
 use crate::registry::receipt::{self, Outcome, receipt};
 use crate::store::lock::Lock;
 use crate::store::{commit, git, ledger};
-use crate::story::settings::{FORMAT, SETTINGS_FILE};
 use crate::tool::Answer;
 use crate::view::{Audience, Campaign};
 
@@ -82,22 +81,13 @@ impl Vault {
     }
 
     fn plan(&self, campaign: &Campaign, call: &Call, warnings: &mut Vec<Problem>) -> Result<Planned> {
-        if campaign.settings().format > FORMAT {
-            return Err(Error::new(
-                Code::NewerFormat,
-                format!(
-                    "the campaign has format {}, and this Palimpsest writes format {FORMAT}",
-                    campaign.settings().format
-                ),
-            )
-            .in_file(SETTINGS_FILE)
-            .with_hint("upgrade Palimpsest; reading still works"));
-        }
+        campaign.settings().ensure_known_format()?;
         let view = self.view_of(campaign)?;
         let request_id = call.args.text("request_id");
         if let Some(first) = request_id.as_deref().map(|id| self.first_attempt(id)).transpose()?.flatten() {
             let is_same = |made: &CallRecord| {
-                made.tool == "propose" || (made.tool == call.entry.spec.name && made.args == call.own_args())
+                made.tool == "propose"
+                    || (made.tool == call.entry.spec.name && made.args == call.logged_args())
             };
             if call.entry.role == Role::Story && !first.calls.iter().any(is_same) {
                 let error = Error::new(Code::InvalidValue, "that request id belongs to another call");

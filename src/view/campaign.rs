@@ -1,7 +1,7 @@
 //! The whole campaign at one moment, with any edits that are not committed laid over it.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -36,6 +36,7 @@ struct Base {
     scan: Scan,
     cache: Arc<Cache>,
     files: RefCell<Files>,
+    last_session: OnceCell<i64>,
 }
 
 #[derive(Clone)]
@@ -49,6 +50,8 @@ pub struct Campaign {
     base: Rc<Base>,
     /// None for a file that has been removed.
     edits: BTreeMap<String, Option<Edited>>,
+    /// The paths in `edits` that have or had each folded name, so that a long batch need not search them all.
+    edited_names: Rc<RefCell<HashMap<String, BTreeSet<String>>>>,
     /// The threads of `open-threads.md` that have no note, each at the path where its note would go.
     unwritten: Vec<Edited>,
     /// The blocks of `open-threads.md`, each with its thread's path.
@@ -65,10 +68,17 @@ impl Campaign {
 
     pub fn load(root: &Path, cache: Arc<Cache>, settings: Settings, for_a_write: bool) -> Self {
         let (catalogue, scan) = cache.catalogue(&settings, for_a_write);
-        let base =
-            Base { root: root.to_owned(), settings, catalogue, scan, cache, files: RefCell::default() };
-        let (edits, unwritten, blocks, records) = Default::default();
-        let mut campaign = Self { base: Rc::new(base), edits, unwritten, blocks, records };
+        let base = Base {
+            root: root.to_owned(),
+            settings,
+            catalogue,
+            scan,
+            cache,
+            files: RefCell::default(),
+            last_session: OnceCell::new(),
+        };
+        let (edits, edited_names, unwritten, blocks, records) = Default::default();
+        let mut campaign = Self { base: Rc::new(base), edits, edited_names, unwritten, blocks, records };
         campaign.read_summary();
         campaign
     }
@@ -117,7 +127,10 @@ impl Campaign {
     /// Every note that has this folded name, with the strongest way in which it does.
     pub fn named(&self, key: &str) -> Vec<(Naming, &Row)> {
         let catalogued = self.base.catalogue.maybe_named(key).filter(|row| self.is_catalogued(row));
-        let rows = catalogued.chain(self.extra_rows()).filter(|row| row.is_story());
+        let names = self.edited_names.borrow();
+        let edited = names.get(key).into_iter().flatten().filter_map(|path| self.edits.get(path)?.as_ref());
+        let edited = edited.chain(&self.unwritten).filter_map(|edited| edited.row.as_deref());
+        let rows = catalogued.chain(edited).filter(|row| row.is_story());
         rows.filter_map(|row| Some((row.namings().find(|(_, name)| *name == key)?.0, row))).collect()
     }
 
@@ -172,6 +185,9 @@ impl Campaign {
                 .then(|| Row::of(path, &note, self.settings(), links_to_secret));
             Edited { file: Rc::new(File { note, foreign: None }), row: row.map(Rc::new) }
         });
+        for (_, name) in edited.iter().filter_map(|edited| edited.row.as_deref()).flat_map(Row::namings) {
+            self.edited_names.borrow_mut().entry(name.to_owned()).or_default().insert(path.to_owned());
+        }
         self.edits.insert(path.to_owned(), edited);
         self.records.get_mut().clear();
         if bore || bears_on_summary(self) {
@@ -223,10 +239,19 @@ impl Campaign {
     }
 
     pub fn now(&self) -> Result<Now> {
-        let Some(file) = self.file(TEMPORAL_INDEX)? else { return Ok(Now::default()) };
+        let Some(file) = self.file(TEMPORAL_INDEX)? else { return Ok(self.first_moment()) };
         json::read(file.note.text())
             .and_then(|fields| Now::read(&fields))
             .map_err(|error| error.in_file(TEMPORAL_INDEX))
+    }
+
+    /// The time in a vault that keeps none: day 1, in the last session that has a note.
+    pub fn first_moment(&self) -> Now {
+        let last = || {
+            let public = self.base.catalogue.rows().iter().filter(|row| !row.is(Mark::Secret));
+            public.filter_map(|row| row.number).max().map_or(1, |number| i64::from(number).max(1))
+        };
+        Now { session: *self.base.last_session.get_or_init(last), ..Now::default() }
     }
 
     /// The public blocks of `open-threads.md`, each with the path of its thread.

@@ -6,7 +6,6 @@ use crate::index::Row;
 use crate::index::row::Mark;
 use crate::note::outline::covers;
 use crate::store::place::TEMPORAL_INDEX;
-use crate::story::{Kind, rules};
 
 /// More than this would drown the answer.
 const MOST_NOTES: usize = 5;
@@ -24,7 +23,7 @@ impl View<'_> {
                     message: "this note and perhaps others cannot be read whole either".to_owned(),
                     ..more
                 }
-                .with_fix("mend these to see the next"),
+                .with_fix("`check` lists them all"),
             );
         }
         problems
@@ -58,24 +57,6 @@ impl View<'_> {
             )
             .with_fix("check its permissions, or rename it")
         }));
-        problems
-    }
-
-    /// Values that break their rules.
-    pub fn rule_problems(&self) -> Vec<Problem> {
-        let mut problems = Vec::new();
-        for note in self
-            .records(|row| row.kind != Kind::Note && row.kind != Kind::Session && self.character().is_none())
-        {
-            let line = |key: &str| {
-                self.campaign.file(&note.path).ok().flatten().map_or(1, |file| file.note.line_of(key))
-            };
-            let problem = |breach: rules::Breach| {
-                Problem::warning("out-of-range", &note.shown_path, line(breach.key), breach.message)
-                    .with_fix(breach.hint)
-            };
-            problems.extend(rules::breaches(note.kind, &note.fields).into_iter().map(problem));
-        }
         problems
     }
 

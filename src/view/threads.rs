@@ -20,6 +20,12 @@ pub struct Thread {
 }
 
 impl Record {
+    /// A thread's property as `open-threads.md` repeats it.
+    pub fn mirrored(&self, key: &str) -> Option<String> {
+        let text = self.text(key).or_else(|| self.opening().filter(|_| key == "description"));
+        text.map(|text| crate::note::plain::disarmed(&crate::note::plain::one_line(&text)))
+    }
+
     pub fn clock(&self) -> Option<Clock> {
         Clock::read(self.kind, &self.fields)
     }

@@ -2,9 +2,10 @@
 
 use crate::support::*;
 
-const LAYERS: [&str; 20] = [
+const LAYERS: [&str; 23] = [
     "error", "moment", "tokens", "note", "story", "change", "store", "index", "view", "draft", "tool",
-    "tools", "context", "history", "reads", "registry", "vault", "narrator", "mcp", "cli",
+    "tools", "context", "history", "reads", "check", "adopt", "exchange", "registry", "vault", "narrator",
+    "mcp", "cli",
 ];
 
 #[test]

@@ -110,7 +110,7 @@ pub fn attempt(table: &Table, line: &str) -> Result<Reply, Error> {
 
 #[test]
 fn the_moves_cover_every_story_tool() {
-    let others = ["undo", "redo", "apply", "review", "approve", "reject", "tidy"];
+    let others = ["undo", "redo", "apply", "review", "approve", "reject", "tidy", "check", "import"];
     for tool in palimpsest::tools().filter(|tool| tool.writes() && !others.contains(&tool.name())) {
         assert!(
             LINES.iter().any(|line| line.split(' ').next() == Some(&tool.name().replace('_', "-"))),

@@ -1,0 +1,158 @@
+//! Which folders and tags mean which type, and where new notes belong.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::{Suggestion, by_folder, words};
+use crate::note::fields::Lookup;
+use crate::note::words::name_key;
+use crate::note::{link, prose};
+use crate::story::identity::CATEGORY_KEYS;
+use crate::story::settings::{ancestors, last_part};
+use crate::story::{Kind, Vocabulary};
+use crate::view::{Record, View};
+
+/// The types that tools make notes of.
+const MADE: [Kind; 10] = [
+    Kind::Pc,
+    Kind::Npc,
+    Kind::Location,
+    Kind::Item,
+    Kind::Faction,
+    Kind::Thread,
+    Kind::Front,
+    Kind::Project,
+    Kind::Fact,
+    Kind::Session,
+];
+
+/// Each note with the type that it will have.
+type Typed<'a> = Vec<(&'a Record, Kind)>;
+
+pub fn suggest(view: &View<'_>, notes: &[&Record]) -> Vec<Suggestion> {
+    let of_folder = |folder: &str| {
+        view.settings().kind_of_folder(folder).or_else(|| words::kind_of_folder(last_part(folder)))
+    };
+    let folders: BTreeMap<&str, Kind> =
+        by_folder(notes).into_keys().filter_map(|folder| Some((folder, of_folder(folder)?))).collect();
+    let mut entries: BTreeMap<(Kind, &str, String), Vec<&Record>> = BTreeMap::new();
+    let (mut typed, mut by_place): (Typed<'_>, Typed<'_>) = Default::default();
+    for &note in notes.iter().filter(|note| note.kind != Kind::Index) {
+        let tag = tag_of(view, note);
+        let folder = ancestors(&note.path).find_map(|folder| Some((folder, *folders.get(folder)?)));
+        let Some(kind) = tag.as_ref().map(|(_, kind)| *kind).or(folder.map(|(_, kind)| kind)) else {
+            continue;
+        };
+        match &tag {
+            Some((word, _))
+                if note.kind != kind
+                    || view.settings().kind_of_word(word).is_none()
+                    || is_only_a_category(note, word) =>
+            {
+                entries.entry((kind, "tags", word.clone())).or_default().push(note);
+            }
+            Some(_) => {}
+            None => by_place.push((note, kind)),
+        }
+        if let Some((folder, _)) = folder.filter(|(_, own)| *own == kind && !note.secret) {
+            entries.entry((kind, "folders", folder.to_owned())).or_default().push(note);
+        }
+        typed.push((note, kind));
+    }
+    for (note, kind) in exceptions(&by_place) {
+        entries.values_mut().for_each(|listed| listed.retain(|other| *other != note));
+        entries.entry((kind, "folders", note.path.clone())).or_default().push(note);
+    }
+    // New notes go in the first folder, so the fullest leads.
+    let mut entries: Vec<_> = entries.into_iter().filter(|(_, notes)| !notes.is_empty()).collect();
+    entries.sort_by_key(|((kind, what, _), notes)| (*kind, *what, Reverse(notes.len())));
+    let has_folder = |kind: Kind| {
+        entries
+            .iter()
+            .any(|((own, what, value), _)| *own == kind && *what == "folders" && !value.ends_with(".md"))
+    };
+    let beside = entries.iter().find(|((kind, what, value), _)| {
+        *kind != Kind::Session && *what == "folders" && !value.ends_with(".md")
+    });
+    let beside = beside.map(|((.., folder), _)| folder.as_str());
+    let homeless = MADE
+        .into_iter()
+        .filter(|kind| !has_folder(*kind) && view.settings().folder_for(*kind) == kind.default_folder());
+    let homes: Vec<Suggestion> = homeless.filter_map(|kind| home(kind, &typed, beside)).collect();
+    let is_news = |((kind, what, value), _): &&((Kind, &str, String), _)| {
+        *what == "tags" || *value != kind.default_folder()
+    };
+    let listed = entries
+        .iter()
+        .filter(is_news)
+        .map(|((kind, what, value), notes)| Suggestion::new(format!("{kind}_{what}"), value, notes));
+    listed.chain(homes).collect()
+}
+
+/// The first word of a note's type, tags or categories that means a type.
+fn tag_of(view: &View<'_>, note: &Record) -> Option<(String, Kind)> {
+    let bare = crate::note::Note::parse(format!("\n{}", note.body));
+    let inline: Vec<String> = prose::tags(&bare, &[]).map(str::to_owned).collect();
+    let of = |keys: &[&str]| {
+        keys.iter().flat_map(|key| note.words(key)).map(|word| link::unlinked(&word)).collect::<Vec<_>>()
+    };
+    let own = [of(&["type", "tags", "tag"]), inline].concat();
+    // A word that is known already decides, wherever it stands.
+    let known = own.iter().find_map(|word| Some((word.clone(), view.settings().kind_of_word(word)?)));
+    known.or_else(|| {
+        let parts = own.iter().flat_map(|word| word.rsplit('/').map(str::to_owned)).chain(of(&CATEGORY_KEYS));
+        parts
+            .into_iter()
+            .find_map(|word| Some((word.trim_start_matches('#').to_owned(), words::kind_of_word(&word)?)))
+    })
+}
+
+fn is_only_a_category(note: &Record, word: &str) -> bool {
+    CATEGORY_KEYS.iter().flat_map(|key| note.words(key)).any(|own| link::unlinked(&own) == word)
+}
+
+/// Among notes typed by their folder alone: the PCs in a folder of all characters, and the side notes in a folder of PCs.
+fn exceptions<'a>(by_place: &Typed<'a>) -> Typed<'a> {
+    let pcs: Vec<&Record> =
+        by_place.iter().filter(|(_, kind)| *kind == Kind::Pc).map(|(note, _)| *note).collect();
+    let belongs_to = |note: &Record, pc: &Record| {
+        let (own, theirs) = (name_key(note.id()), name_key(pc.id()));
+        let in_their_folder = ancestors(&note.path).any(|folder| name_key(last_part(folder)) == theirs);
+        own != theirs && (in_their_folder || own.starts_with(&format!("{theirs} ")))
+    };
+    let is_played = |note: &Record| {
+        note.text("player")
+            .is_some_and(|who| !["gm", "dm", "npc", "none", "false"].contains(&name_key(&who).as_str()))
+    };
+    let exception = |&(note, kind): &(&'a Record, Kind)| match kind {
+        Kind::Npc if is_played(note) => Some((note, Kind::Pc)),
+        Kind::Pc if pcs.iter().any(|pc| belongs_to(note, pc)) => Some((note, Kind::Note)),
+        _ => None,
+    };
+    by_place.iter().filter_map(exception).collect()
+}
+
+/// For a type with no folder of its own: where most of its notes are, or else a new folder beside the others.
+fn home(kind: Kind, typed: &Typed<'_>, beside: Option<&str>) -> Option<Suggestion> {
+    let mut folders: BTreeMap<&str, Vec<&Record>> = BTreeMap::new();
+    for (note, _) in typed.iter().filter(|(note, own)| *own == kind && !note.secret) {
+        folders.entry(ancestors(&note.path).next().unwrap_or_default()).or_default().push(note);
+    }
+    let (folder, notes) = match folders.into_iter().max_by_key(|(_, notes)| notes.len()) {
+        Some((folder, notes)) => (folder.to_owned(), notes),
+        None => {
+            let model = beside.filter(|folder| !folder.starts_with("canon/"))?;
+            let name = match (last_part(model).contains(char::is_uppercase), kind) {
+                (true, Kind::Pc | Kind::Npc) => kind.word().to_uppercase(),
+                (true, _) => kind.word()[..1].to_uppercase() + &kind.word()[1..],
+                (false, _) => kind.to_string(),
+            };
+            (
+                ancestors(model).next().map_or(format!("{name}s"), |parent| format!("{parent}/{name}s")),
+                Vec::new(),
+            )
+        }
+    };
+    (folder != kind.default_folder())
+        .then(|| Suggestion::new("new_note_folders", format!("{kind}={folder}"), &notes))
+}

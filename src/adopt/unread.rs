@@ -1,0 +1,63 @@
+//! The folders that should be left out, or kept from the narrator.
+
+use super::{Suggestion, by_folder, words};
+use crate::note::fields::Lookup;
+use crate::store::place;
+use crate::story::settings::last_part;
+use crate::view::{Record, View};
+
+/// Where Obsidian's two template plugins keep their folder.
+const TEMPLATE_SETTINGS: [(&str, &str); 2] = [
+    (".obsidian/templates.json", "folder"),
+    (".obsidian/plugins/templater-obsidian/data.json", "templates_folder"),
+];
+
+/// Takes the notes of those folders out of `notes`.
+pub fn suggest(view: &View<'_>, notes: &mut Vec<&Record>) -> Vec<Suggestion> {
+    let declared = TEMPLATE_SETTINGS.iter().filter_map(|(file, key)| {
+        let text = place::read_text(view.campaign().root(), file).ok()??.text;
+        crate::note::json::read(&text).ok()?.text(key)
+    });
+    let (declared, all): (Vec<String>, usize) = (declared.collect(), notes.len());
+    let mut found: Vec<Suggestion> = Vec::new();
+    for (folder, inside) in by_folder(notes) {
+        let name = last_part(folder);
+        let nearly_all = |test: fn(&Record) -> bool| {
+            inside.iter().filter(|note| test(note)).count() * 10 >= inside.len() * 9
+        };
+        let is_templates = declared.iter().any(|own| own.trim_matches('/') == folder)
+            || words::is_templates(name)
+            || nearly_all(is_template);
+        let sounds_secret =
+            words::is_likely_secret_folder(name) || view.settings().secrets.is_secret_heading(name);
+        match () {
+            () if found.iter().any(|outer| folder.starts_with(&format!("{}/", outer.value))) => continue,
+            () if is_templates || words::is_compendium(name, inside.len()) || nearly_all(is_generated) => {
+                found.push(Suggestion::new("exclude", folder, &inside));
+            }
+            // The names of its notes may be the secret.
+            () if sounds_secret && inside.len() * 2 <= all && inside.iter().any(|note| !note.secret) => {
+                found.push(Suggestion {
+                    examples: Vec::new(),
+                    ..Suggestion::new("secret_folders", folder, &inside)
+                });
+            }
+            () => continue,
+        }
+        notes.retain(|note| !note.path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/')));
+    }
+    found.sort_by(|a, b| a.setting.cmp(&b.setting));
+    found
+}
+
+fn is_template(note: &Record) -> bool {
+    ["<% tp.", "<%*", "{{title}}"].iter().any(|mark| note.body.contains(mark))
+}
+
+/// Made from a rulebook's data by a converter.
+fn is_generated(note: &Record) -> bool {
+    let marks = ["tags", "cssclasses", "cssclass"].iter().flat_map(|key| note.words(key));
+    marks.into_iter().any(|mark| {
+        ["compendium/", "ttrpg-cli/", "json5e-", "pf2e-"].iter().any(|start| mark.starts_with(start))
+    })
+}

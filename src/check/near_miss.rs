@@ -1,0 +1,36 @@
+//! What sounds secret, and is not.
+
+use std::collections::HashSet;
+
+use super::{Check, Finding, Scope};
+use crate::error::{Problem, Severity};
+use crate::reads::secrets::near_misses;
+
+pub const CHECK: Check = Check {
+    codes: &[(
+        "secret-near-miss",
+        Severity::Warning,
+        "A heading, label, property or folder sounds secret, but the narrator reads it.",
+    )],
+    find,
+};
+
+fn find(scope: &Scope<'_>) -> Vec<Finding> {
+    let mut folders = HashSet::new();
+    let places = near_misses(scope.view)
+        .into_iter()
+        .filter(|place| place.rule != "folder" || folders.insert(place.text.clone()));
+    let finding = |place: crate::reads::secrets::Place| {
+        let (setting, name) = match place.rule {
+            "folder" => ("secret_folders", crate::story::settings::last_part(&place.text)),
+            "property" => ("secret_properties", place.text.as_str()),
+            _ => ("secret_headings", place.text.as_str()),
+        };
+        let message = format!("the {} \"{name}\" is not secret, so the narrator reads it", place.rule);
+        let fix = format!(
+            "in palimpsest.md, list it under `{setting}` to hide it, or under `public_headings` if it is fine"
+        );
+        Problem::warning("secret-near-miss", &place.path, place.line, message).with_fix(fix).into()
+    };
+    places.map(finding).collect()
+}

@@ -1,0 +1,21 @@
+//! Files that cannot be read whole.
+
+use super::{Check, Finding, Scope};
+use crate::error::Severity;
+
+pub const CHECK: Check = Check {
+    codes: &[
+        ("broken-frontmatter", Severity::Error, "A property does not parse, or is there twice."),
+        ("conflict-markers", Severity::Error, "A git merge was left unfinished."),
+        ("unreadable-note", Severity::Error, "A note is too large, or the disk refuses it."),
+        ("broken-time", Severity::Error, "`temporal-index.json` cannot be read."),
+        ("foreign-encoding", Severity::Warning, "A note is not UTF-8, so no tool can change it."),
+        ("bad-settings", Severity::Warning, "A setting is misspelt, and was ignored."),
+    ],
+    find,
+};
+
+fn find(scope: &Scope<'_>) -> Vec<Finding> {
+    let notes = scope.view.flawed_rows().flat_map(|row| scope.view.reading_problems(row));
+    scope.view.campaign_problems().into_iter().chain(notes).map(Finding::from).collect()
+}

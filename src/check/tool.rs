@@ -1,0 +1,87 @@
+use std::collections::HashMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Finding, findings};
+use crate::draft::Draft;
+use crate::error::{Code, Error, Problem, Result, Severity};
+use crate::history::History;
+use crate::note::plain::counted;
+use crate::tool::{Answer, ReadTool, Spec, WriteTool};
+use crate::view::View;
+
+/// A habit repeated over a vault is one thing to learn, however many notes have it.
+const MOST_OF_A_KIND: usize = 5;
+
+/// Find what is broken or contradictory in the campaign
+///
+/// Errors make it fail. Secret notes and secret parts are checked only with `--gm`.
+#[derive(Deserialize, JsonSchema, Default)]
+#[serde(default)]
+pub struct CheckCampaign {
+    /// Fail on warnings too
+    strict: bool,
+    /// Make the safe repairs first, as one event
+    #[serde(rename = "fix")]
+    _fix: bool,
+    /// Print every warning, not five of each kind
+    all: bool,
+}
+
+const SPEC: Spec = Spec::new("check", &[], "--gm --strict");
+
+fn look(view: &View<'_>) -> Result<Vec<Finding>> {
+    if view.character().is_some() {
+        return Err(
+            Error::new(Code::Forbidden, "`check` is not for a character").with_hint("leave `--as` out")
+        );
+    }
+    Ok(findings(view, &History::load(view.campaign().root())?))
+}
+
+impl ReadTool for CheckCampaign {
+    const SPEC: Spec = SPEC;
+
+    fn read(&self, view: &View<'_>) -> Result<Answer> {
+        let problems: Vec<Problem> = look(view)?.into_iter().map(|finding| finding.problem).collect();
+        let errors = problems.iter().filter(|problem| problem.severity == Severity::Error).count();
+        let (mut seen, mut text, mut unprinted) = (HashMap::new(), String::new(), 0);
+        for problem in &problems {
+            let count = seen.entry(&problem.code).and_modify(|count| *count += 1).or_insert(1);
+            match self.all || problem.severity == Severity::Error || *count <= MOST_OF_A_KIND {
+                true => text += &format!("{problem}\n\n"),
+                false => unprinted += 1,
+            }
+        }
+        text += &format!(
+            "{}, {}.",
+            counted(errors as u64, "error"),
+            counted((problems.len() - errors) as u64, "warning")
+        );
+        if unprinted > 0 {
+            text += &format!(" `--all` prints the other {unprinted}.");
+        }
+        let failed = errors > 0 || (self.strict && !problems.is_empty());
+        Ok(Answer { failed, ..Answer::new(json!({"problems": problems}), text) })
+    }
+}
+
+impl WriteTool for CheckCampaign {
+    const SPEC: Spec = SPEC;
+
+    fn plan(&self, draft: &mut Draft) -> Result<String> {
+        let mut repaired = 0_u64;
+        for Finding { problem, repair, .. } in look(&draft.view())? {
+            let (Some(repair), mut trial) = (repair, draft.clone()) else { continue };
+            // A note that cannot take its repair keeps its problem, and stops no other.
+            if repair(&mut trial).is_ok() && trial.changes().len() > draft.changes().len() {
+                *draft = trial;
+                repaired += 1;
+                draft.tell(format!("{}: {}", problem.path, problem.code));
+            }
+        }
+        Ok(format!("Repaired {}", counted(repaired, "problem")))
+    }
+}
