@@ -1,6 +1,6 @@
 //! What people call things in their vaults, in the languages in which campaigns are commonly kept.
 
-use crate::note::words::{is_unspaced, name_key};
+use crate::note::words::{is_unspaced, name_key, words};
 use crate::story::{Kind, Status};
 
 /// Narrower meanings come first: "player characters" before "characters".
@@ -120,13 +120,18 @@ const LANGUAGES: &[(&str, &str)] = &[
     ("russian", "и не на что он его"),
 ];
 
+/// Folded, with a space between words in any script.
+fn spaced(text: &str) -> String {
+    words(&name_key(text)).join(" ")
+}
+
 fn phrases(list: &str) -> impl Iterator<Item = String> {
-    list.split(',').map(|phrase| name_key(phrase.trim())).filter(|phrase| !phrase.is_empty())
+    list.split(',').map(spaced).filter(|phrase| !phrase.is_empty())
 }
 
 /// A folder's or heading's name without what only sorts it: `02 - NPCs`, `z_Templates`.
 fn bare(name: &str) -> String {
-    let key = name_key(name);
+    let key = spaced(name);
     let sorts = |word: &&str| word.chars().all(|c| c.is_ascii_digit()) || ["z", "zz", "x"].contains(word);
     key.split(' ').skip_while(sorts).collect::<Vec<_>>().join(" ")
 }

@@ -34,6 +34,7 @@ pub struct Occasion {
     pub actor: Actor,
     pub parents: Vec<String>,
     pub request_id: Option<String>,
+    pub is_dry_run: bool,
 }
 
 /// How the call in progress records its changes.
@@ -90,7 +91,15 @@ impl Draft {
         Self::new(
             campaign,
             gm,
-            Occasion { event, at, today: String::new(), actor: Actor::Person, parents, request_id: None },
+            Occasion {
+                event,
+                at,
+                today: String::new(),
+                actor: Actor::Person,
+                parents,
+                request_id: None,
+                is_dry_run: true,
+            },
             None,
         )
     }

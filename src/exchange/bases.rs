@@ -8,8 +8,9 @@ use serde_json::{Value, json};
 
 use crate::index::row::Mark;
 use crate::note::fields::{self, Lookup};
-use crate::note::spell;
+use crate::note::yaml;
 use crate::store::derived::SEAL;
+use crate::store::place::UNDONE;
 use crate::story::Kind;
 use crate::story::settings::ancestors;
 use crate::view::{Record, View};
@@ -87,15 +88,10 @@ impl Table {
         all.extend(
             prefix.strip_suffix('/').map(|folder| json!(format!("file.inFolder({})", quoted(folder)))),
         );
-        let mut banned =
-            vec!["file.folder.lower().contains(\"template\")".to_owned(), in_folder("_gm/undone")];
+        let unread = in_folder(if view.is_gm() { UNDONE } else { "_gm" });
+        let mut banned = vec!["file.folder.lower().contains(\"template\")".to_owned(), unread];
         if !view.is_gm() {
-            banned.pop();
-            banned.extend([
-                in_folder("_gm"),
-                "file.hasTag(\"secret\")".to_owned(),
-                "note.secret == true".to_owned(),
-            ]);
+            banned.extend(["file.hasTag(\"secret\")".to_owned(), "note.secret == true".to_owned()]);
             banned.extend(["gm", "dm"].map(|word| format!("note.visibility == \"{word}\"")));
             banned.extend(
                 folders(view)
@@ -123,12 +119,8 @@ impl Table {
             let grouping = json!({"property": self.grouped, "direction": "ASC"});
             json!({"type": "table", "name": format!("By {}", self.grouped), "groupBy": grouping, "order": columns})
         }));
-        let entries = [("filters", json!({"and": all})), ("views", views.into())]
-            .map(|(key, value)| spell::entry(key, &value, 0, "\n"));
-        format!(
-            "# Made by `palimpsest dashboard`, which leaves it alone once it is edited. {SEAL}\n{}",
-            entries.concat()
-        )
+        let base = yaml::document(&json!({"filters": {"and": all}, "views": views}));
+        format!("# Made by `palimpsest dashboard`, which leaves it alone once it is edited. {SEAL}\n{base}")
     }
 }
 

@@ -116,7 +116,7 @@ fn ring(map: &Map) -> Vec<Point> {
         }
     }
     // Neighbours are a card's diagonal and a label apart, at whatever angle.
-    let apart = (WIDTH + 2 * GAP) as f64;
+    let apart = (WIDTH + 3 * GAP) as f64;
     let radius = |count: usize| {
         if count < 2 { 0.0 } else { apart / 2.0 / (std::f64::consts::PI / count as f64).sin() }
     };

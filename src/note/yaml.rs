@@ -172,3 +172,8 @@ fn unquoted_link(items: &[Value]) -> Option<Value> {
     let links = words.iter().filter(|word| word.starts_with("[[")).count();
     (!words.is_empty() && links == 0).then(|| format!("[[{}]]", words.join(", ")).into())
 }
+
+/// A whole document, for a file that is all ours. A person's note is never written this way.
+pub fn document(value: &Value) -> String {
+    serde_yaml::to_string(value).unwrap_or_default()
+}

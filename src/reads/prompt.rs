@@ -13,7 +13,7 @@ pub const INSTRUCTIONS: &str = include_str!("prompt.md");
 pub struct Prompt {}
 
 impl ReadTool for Prompt {
-    const SPEC: Spec = Spec::new("prompt", &[], ">> AGENTS.md");
+    const SPEC: Spec = Spec::new("prompt", &[], "");
 
     fn read(&self, _: &View<'_>) -> Result<Answer> {
         Ok(Self::answer())

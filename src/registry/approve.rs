@@ -33,6 +33,10 @@ impl WriteTool for Approve {
 
     fn plan(&self, draft: &mut Draft) -> Result<String> {
         let proposal = chosen(draft, self.id.as_deref())?;
+        if draft.occasion.is_dry_run && proposal.spoils && !draft.gm {
+            let error = Error::new(Code::Forbidden, format!("proposal {} touches a secret", proposal.id));
+            return Err(error.with_hint("pass `--gm` to see what it would do"));
+        }
         carry_out(draft, &proposal, self.force)?;
         proposal.close(draft, Verdict::Approved)?;
         Ok(format!("Approved {}", proposal.id))

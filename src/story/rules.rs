@@ -100,10 +100,18 @@ impl Breaches {
                 fields::amount(value).is_none_or(|amount| key == "hp_max" && amount < Decimal::ZERO)
             };
             if let Some(value) = fields.value(key).filter(bad) {
-                self.push(key, key, value, "use a number, 0 or more".to_owned(), false);
+                self.push(
+                    key,
+                    key,
+                    value,
+                    "use a number, 0 or more".to_owned(),
+                    fields::amount(value).is_some(),
+                );
             }
         }
-        for resource in Resource::all(fields) {
+        for resource in
+            Resource::all(fields).iter().filter(|_| fields.int("hp_max").is_none_or(|max| max >= 0))
+        {
             if resource.current < Decimal::ZERO || resource.max.is_some_and(|max| resource.current > max) {
                 let key =
                     ["hp_current", "gold", "spell_slots"].into_iter().find(|key| *key == resource.keys[0]);

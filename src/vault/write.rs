@@ -114,10 +114,11 @@ impl Vault {
             actor: self.actor,
             parents: recent.heads,
             request_id,
+            is_dry_run: call.args.flag("dry_run"),
         };
         let mut draft = Draft::new(campaign.clone(), view.is_gm(), occasion, call.args.text("turn"));
         crate::registry::submit(&mut draft, call)?;
-        let outcome = match call.args.flag("dry_run") {
+        let outcome = match draft.occasion.is_dry_run {
             true => Outcome::DryRun(receipt::diff(campaign, &draft)),
             false if draft.files()?.is_empty() && draft.reverts.is_empty() && draft.git_commit.is_none() => {
                 Outcome::Unchanged

@@ -102,7 +102,7 @@ fn everything_said(outcome: Result<palimpsest::Reply, palimpsest::Error>) -> Str
 }
 
 fn is_read(tool: &Tool) -> bool {
-    !tool.writes() || ["review", "tidy"].contains(&tool.name())
+    !tool.writes() || ["review", "tidy", "check"].contains(&tool.name())
 }
 
 proptest! {
@@ -130,6 +130,12 @@ proptest! {
         }
         for line in ["context token --explain", "status", "log", "diff", "review", "show lair", "undo", "undo --dry-run"] {
             lacks(&printed(&table.run(line)), &["zqx"]);
+        }
+        for line in ["dashboard", "adopt", "export lorebook ../out/book.json", "export player ../out/jake --as jake"] {
+            lacks(&printed(&table.run(line)), &["zqx"]);
+        }
+        for (path, bytes) in ["../out", "dashboard"].into_iter().flat_map(|folder| files_in(&table.root.join(folder))) {
+            lacks(&format!("{path} {}", String::from_utf8_lossy(&bytes)), &["zqx"]);
         }
         has(&table.text("search zqx --gm"), &["zqx"]);
     }

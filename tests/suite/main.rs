@@ -1,13 +1,16 @@
 //! Every test that is not a doc test, in one binary so that linking stays quick.
 
+mod adopt;
 mod budget;
 mod cache;
+mod check;
 mod check_reply;
 mod classic;
 mod commit;
 mod docs;
 mod edits;
 mod endpoint;
+mod exchange;
 mod git;
 mod knowledge;
 mod layers;
@@ -19,6 +22,7 @@ mod public_data;
 mod recall;
 mod review;
 mod rules;
+mod saved;
 mod secrets;
 mod shell;
 mod story;

@@ -71,3 +71,29 @@ fn what_an_author_marked_secret_stays_so_and_the_rest_is_shown() {
     }
     assert!(hidden > 300 && shown > 300, "{hidden} hidden, {shown} shown");
 }
+
+#[test]
+#[ignore = "needs PUBLIC_VAULTS"]
+fn a_newcomer_gets_from_adopt_to_a_thread() {
+    for vault in ["dnd-campaigner/the-dimming", "dnd-campaigner/the-rot-beneath", "gm-apprentice", "kepano"] {
+        let table = Table::copy_of(&vaults().join(vault));
+        table.sh("adopt --yes");
+        let npc = table.vault.list_entities(Some("npc")).unwrap().remove(0);
+        has(&table.sh("context"), &["set-scene", &npc.name]);
+        table.sh("create-entity pc Newcomer");
+        let args = json!({"npc": npc.path, "delta": 1, "toward": "newcomer", "reason": "Kindness"});
+        has(&table.vault.call("update_relationship", args).unwrap().text, &["friendly (+1)"]);
+        table
+            .vault
+            .call(
+                "add_thread",
+                json!({"name": "A debt", "description": format!("{} waits at home.", npc.name)}),
+            )
+            .unwrap();
+        has(&table.sh("status"), &["Newcomer", "A debt"]);
+        assert!(
+            table.json("check")["problems"].as_array().unwrap().len() < 10
+                && table.run("check").status.success()
+        );
+    }
+}

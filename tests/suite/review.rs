@@ -68,7 +68,8 @@ fn automatic_holds_big_changes_whatever_tool_makes_them() {
         assert!(canon(&table) == before);
         has(waiting(&table)[0]["why"].as_str().unwrap(), &[why]);
         lacks(&table.json("review").to_string(), &["Tidewife", "sister sleeps"]);
-        lacks(&table.text("approve --all"), &["Tidewife", "sister sleeps"]);
+        lacks(&table.text("approve --all --dry-run"), &["Tidewife", "sister sleeps"]);
+        table.play(&["approve --all"]);
         assert!(canon(&table) != before && waiting(&table).is_empty(), "{line}");
     }
     let table = under("automatic");

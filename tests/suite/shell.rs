@@ -75,7 +75,7 @@ fn a_batch_is_read_however_it_was_saved() {
 #[test]
 fn every_example_in_the_help_runs_on_the_demo() {
     let page = palimpsest::cli::reference::page();
-    for tool in palimpsest::tools().filter(|tool| tool.name() != "apply") {
+    for tool in palimpsest::tools().filter(|tool| !["apply", "import"].contains(&tool.name())) {
         let command = format!("palimpsest {}", tool.name().replace('_', "-"));
         let example =
             page.lines().find(|line| *line == command || line.starts_with(&format!("{command} "))).unwrap();
@@ -88,5 +88,34 @@ fn every_example_in_the_help_runs_on_the_demo() {
                 .is_none_or(|error| ["not-allowed", "nothing-to-undo"].contains(&error.code().as_str())),
             "{example}: {refusal:?}"
         );
+    }
+}
+
+#[test]
+fn a_shell_completes_commands_and_names_but_no_secret() {
+    let table = Table::seagate();
+    let complete = |line: &str| {
+        let mut command = table.command(&format!("-- palimpsest {line}"));
+        command.current_dir(table.home.path()).env("PALIMPSEST_COMPLETE", "fish");
+        printed(&command.output().unwrap())
+    };
+    has(&complete("advance-"), &["advance-clock", "advance-time"]);
+    assert_eq!(complete("-C campaign advance-clock m"), "missing-shipment\tFind the missing shipment\n");
+    has(&complete("-C campaign update-relationship ''"), &["marlena", "pip"]);
+    lacks(&complete("-C campaign show the-"), &["tidewife"]);
+    has(&complete("-C campaign --gm show the-"), &["the-tidewife"]);
+    for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        has(&table.sh(&format!("completions {shell}")), &["PALIMPSEST_COMPLETE"]);
+    }
+}
+
+#[test]
+fn the_man_page_has_every_command_with_an_example() {
+    let page = Table::with(&[]).sh("man").replace("\\-", "-");
+    for name in palimpsest::tools()
+        .map(|tool| tool.name().replace('_', "-"))
+        .chain(["adopt", "play", "mcp"].map(str::to_owned))
+    {
+        has(&page, &[&format!(".SS {name}\n"), &format!("Example: palimpsest {name}")]);
     }
 }

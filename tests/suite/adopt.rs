@@ -1,0 +1,98 @@
+//! Vaults that were kept without Palimpsest.
+
+use serde_json::json;
+
+use crate::support::*;
+
+#[test]
+fn it_writes_only_the_settings_and_only_when_told_to() {
+    let table = Table::with(&[
+        (
+            "02 - Mundo/Personagens/Velho Tomé.md",
+            "---\nstatus: Morto\n---\nUm barqueiro.\n\n## Notas do Mestre\nzqx\n",
+        ),
+        ("02 - Mundo/Personagens/Ana.md", "---\nplayer: Rui\n---\n"),
+        ("02 - Mundo/Personagens/Bia.md", "Uma ferreira."),
+        ("02 - Mundo/Lugares/Porto Frio.md", "Um porto."),
+        ("Sessões/Sessão 3.md", "Choveu."),
+        ("Soltas/Guilda.md", "#facção"),
+        ("Modelos/NPC.md", "{{title}}"),
+        ("z_CLI/Goblin.md", "---\ntags: [compendium/src/5e/mm, npc]\n---\n"),
+        ("Spoilers/Zqx.md", "zqx"),
+    ]);
+    let before = table.notes();
+    let shown = table.sh("adopt");
+    has(&shown, &["npc_folders", "2 notes: Bia; Velho Tomé", "Morto=deceased", "Nothing has been written"]);
+    lacks(&shown, &["zqx"]);
+    has(&printed(&table.run("adopt --yes --agent")), &["error[forbidden]"]);
+    table.assert_notes(&before);
+    table.sh("adopt --yes");
+    assert_eq!(
+        table.notes().keys().filter(|path| !before.contains_key(*path)).collect::<Vec<_>>(),
+        ["palimpsest.md"]
+    );
+    has(&table.sh("adopt"), &["fits the vault already"]);
+
+    let listed = table.text("list");
+    has(&listed, &["pc        Ana", "Velho Tomé (deceased)", "faction   Guilda", "location  Porto Frio"]);
+    lacks(
+        &(listed + &table.text("show 'velho tome'") + &table.text("search zqx --json")),
+        &["Goblin", "zqx"],
+    );
+    table.play(&[
+        "create-entity npc 'Dona Inês'",
+        "update-relationship bia 1 --reason Ajudou",
+        "add-thread 'O Roubo' --description 'Bia, no Porto Frio'",
+        "start-session",
+    ]);
+    let paths = table.notes().into_keys().collect::<Vec<_>>().join("\n");
+    has(
+        &paths,
+        &["02 - Mundo/Personagens/Dona Inês.md", "02 - Mundo/Threads/O Roubo.md", "Sessões/Session 04.md"],
+    );
+}
+
+#[test]
+fn it_knows_folders_in_cyrillic_and_cjk() {
+    let folders = [
+        ("Персонажи", "npc"),
+        ("Игроки", "pc"),
+        ("Локации", "location"),
+        ("主要人物", "npc"),
+        ("地点", "location"),
+        ("セッション", "session"),
+        ("アイテム", "item"),
+        ("세력", "faction"),
+        ("3. Major NPCs", "npc"),
+        ("Quêtes", "quest"),
+        ("Orte", "location"),
+        ("The Lower City", "note"),
+    ];
+    let table = Table::with(&[]);
+    folders
+        .iter()
+        .enumerate()
+        .for_each(|(at, (folder, _))| table.write(&format!("{folder}/n{at}.md"), "Words."));
+    table.vault.adopt().unwrap();
+    for (at, (folder, kind)) in folders.iter().enumerate() {
+        assert_eq!(table.vault.get_entity(&format!("n{at}")).unwrap().kind, *kind, "{folder}");
+    }
+}
+
+#[test]
+fn settings_that_are_there_are_kept_and_added_to() {
+    let old = "---\npolicy: review  # mine\nnpc_folders: [Folk]\nfile_names: slug\n---\nMy words.\n";
+    let table = Table::with(&[
+        ("palimpsest.md", old),
+        ("Folk/A B.md", ""),
+        ("Villains/C D.md", ""),
+        ("Misc/E F.md", "---\ncategories: [\"[[Places]]\"]\n---\n"),
+    ]);
+    table.vault.adopt().unwrap();
+    has(
+        &table.read("palimpsest.md"),
+        &["policy: review  # mine\nnpc_folders: [Folk, Villains]\nfile_names: slug\n", "---\nMy words.\n"],
+    );
+    assert_eq!(table.json("create-entity location Ford")["changes"][0]["note"], json!("Misc/ford.md"));
+    assert_eq!(table.vault.get_entity("E F").unwrap().kind, "location");
+}
