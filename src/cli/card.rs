@@ -11,12 +11,15 @@ const MOST_MEBIBYTES: u64 = 64;
 const PNG: &[u8] = b"\x89PNG\r\n\x1a\n";
 
 pub fn read(file: &str) -> Result<Value> {
+    let bytes = input::bytes(Some(file).filter(|file| *file != "-"), "data", MOST_MEBIBYTES)?;
+    read_card(bytes).map_err(|error| error.in_file(file))
+}
+
+pub fn read_card(bytes: Vec<u8>) -> Result<Value> {
     let refuse = |message: String| {
         Error::new(Code::InvalidValue, message)
-            .in_file(file)
             .with_hint("export it again, as JSON or PNG; sites that resize a picture strip its card")
     };
-    let bytes = input::bytes(Some(file).filter(|file| *file != "-"), "data", MOST_MEBIBYTES)?;
     let bytes = match bytes.strip_prefix(PNG) {
         Some(chunks) => {
             let text = ["ccv3", "chara"].iter().find_map(|keyword| text_chunk(chunks, keyword));
@@ -31,7 +34,7 @@ pub fn read(file: &str) -> Result<Value> {
         None => bytes,
     };
     let text = input::text(bytes);
-    crate::note::json::ensure_modest(&text).map_err(|error| error.in_file(file))?;
+    crate::note::json::ensure_modest(&text)?;
     match serde_json::from_str(&text)
         .map_err(|cause| refuse(format!("the file is not JSON: {cause}")).at_line(cause.line()))?
     {

@@ -31,6 +31,8 @@ use crate::error::{Code, Error, Result};
 use crate::reads::prompt::Prompt;
 use crate::registry::{self, ListTools};
 use crate::vault::Reply;
+#[cfg(feature = "internals")]
+pub use card::read_card;
 use print::Printer;
 
 /// Runs the command that the process's arguments name.

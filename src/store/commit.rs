@@ -47,6 +47,10 @@ fn write(root: &Path, disk: &dyn Disk, journal: &Journal, landed: &mut usize) ->
         if secret { "a note".to_owned() } else { path.to_owned() }
     };
     let failed = |path: &str, cause: io::Error| Error::io("write", name(path), &cause);
+    let crossed = |path: &str| {
+        Error::new(Code::Changed, format!("{} changed while it was being written", name(path)))
+            .with_hint("the other change was kept and this one was not made; try again")
+    };
     // Writing them all before syncing any lets the file system commit them together.
     for step in [Swap::write, Swap::sync] {
         files().try_for_each(|(file, swap)| step(swap).map_err(|cause| failed(&file.path, cause)))?;
@@ -55,15 +59,17 @@ fn write(root: &Path, disk: &dyn Disk, journal: &Journal, landed: &mut usize) ->
         *landed += 1;
         if !swap.land().map_err(|cause| failed(&file.path, cause))? {
             *landed -= 1;
-            return Err(Error::new(
-                Code::Changed,
-                format!("{} changed while it was being written", name(&file.path)),
-            )
-            .with_hint("the other change was kept and this one was not made; try again"));
+            return Err(crossed(&file.path));
         }
     }
     for folder in swaps.iter().map(|swap| swap.folder()).collect::<BTreeSet<_>>() {
         disk.sync(folder).map_err(|cause| Error::io("sync", "a folder", &cause))?;
+    }
+    // A `git reset` between two of the files would have put the first back, and left half a commit.
+    for (file, swap) in files() {
+        if swap.is_put_back().map_err(|cause| failed(&file.path, cause))? {
+            return Err(crossed(&file.path));
+        }
     }
     ledger::append(root, disk, &journal.plan.event).map_err(|cause| Error::io("write", "the ledger", &cause))
 }

@@ -4,6 +4,7 @@ use std::fs::{self, File, OpenOptions, TryLockError};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use super::disk::{Disk, RealDisk};
 use super::place::LOCAL;
 use crate::error::{Code, Error, Result};
 
@@ -56,7 +57,10 @@ pub fn local_folder(root: &Path) -> Result<std::path::PathBuf> {
     let local = root.join(LOCAL);
     let ignore = local.join(".gitignore");
     if fs::metadata(&ignore).map_or(true, |file| file.len() == 0) {
-        let made = fs::create_dir_all(&local).and_then(|()| fs::write(ignore, "*\n"));
+        // The journal is no use if a loss of power takes its folder.
+        let made = fs::create_dir_all(&local)
+            .and_then(|()| RealDisk.sync(root))
+            .and_then(|()| fs::write(ignore, "*\n"));
         made.map_err(|cause| Error::io("create", LOCAL, &cause))?;
     }
     Ok(local)

@@ -57,6 +57,11 @@ impl<'a> Swap<'a> {
         }
     }
 
+    /// Whether the target holds `before` again.
+    pub fn is_put_back(&self) -> io::Result<bool> {
+        Ok(self.disk.read(&self.target)?.as_deref() == self.before)
+    }
+
     fn try_landing(&self) -> io::Result<bool> {
         let Self { disk, target, spare, .. } = self;
         if disk.read(target)?.as_deref() != self.before {

@@ -1,0 +1,14 @@
+//! libFuzzer's way into `targets.rs`. `tests/fuzz/run` starts it.
+
+#![no_main]
+
+mod targets;
+
+use std::sync::LazyLock;
+
+static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| {
+    let name = std::env::var("PARSER").expect("PARSER names a target");
+    targets::ALL.iter().find(|(own, _)| *own == name).expect("PARSER names a target").1
+});
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| TARGET(bytes));

@@ -1,0 +1,167 @@
+//! What must hold of each parser for any bytes at all. libFuzzer and the test suite both run these.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use palimpsest::{Audience, Moment, Options, Vault};
+use serde_json::{Value, json};
+
+type Target = (&'static str, fn(&[u8]));
+
+pub const ALL: [Target; 5] =
+    [("note", note), ("edit", edit), ("summary", summary), ("ledger", ledger), ("import", import)];
+
+const NOTE: &str = "canon/npcs/ana.md";
+const ANA: &[u8] = b"---\ngold: 15\nrole: cook\n---\n# Ana\n\nKin of [[bo]].\n";
+
+struct Campaign {
+    home: tempfile::TempDir,
+    gm: Vault,
+}
+
+impl Campaign {
+    fn of(files: &[(&str, &[u8])]) -> Self {
+        // In memory where the system has such a folder, since every write is synced.
+        let home = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
+        let root = home.path().join("campaign");
+        for (path, bytes) in files.iter().chain(&[("canon/pcs/bo.md", &b"# Bo\n"[..])]) {
+            fs::create_dir_all(root.join(path).parent().unwrap())
+                .and_then(|()| fs::write(root.join(path), bytes))
+                .unwrap();
+        }
+        let options = Options::default().seed(1).clock(|| Moment::parse("2026-03-16T19:30:00Z").unwrap());
+        Self { gm: Vault::open_with(root, options).unwrap().with_audience(Audience::Gm), home }
+    }
+
+    /// Every file in and around the campaign, but for its ledger and what is local.
+    fn files(&self) -> BTreeMap<String, String> {
+        fn add(folder: &Path, files: &mut BTreeMap<String, String>) {
+            for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+                match fs::read(&path) {
+                    Ok(bytes) => {
+                        drop(files.insert(path.display().to_string(), bytes.escape_ascii().to_string()))
+                    }
+                    Err(_) if path.ends_with(".palimpsest") || path.ends_with("_gm/ledger") => {}
+                    Err(_) => add(&path, files),
+                }
+            }
+        }
+        let mut files = BTreeMap::new();
+        add(self.home.path(), &mut files);
+        files
+    }
+
+    fn read(&self, tool: &str, args: Value) {
+        for audience in [Audience::Gm, Audience::Narrator] {
+            let text = self.gm.with_audience(audience).call(tool, args.clone()).map(|reply| reply.text);
+            assert!(!text.unwrap_or_default().contains('\u{1b}'));
+        }
+    }
+
+    /// A write is refused and changes nothing, or is made, passes `check`, and is undone to the byte.
+    fn write(&self, tool: &str, args: Value, check: impl FnOnce()) {
+        let before = self.files();
+        if self.gm.call(tool, args).is_ok_and(|receipt| receipt.json["status"] == "applied") {
+            check();
+            self.gm.call("undo", json!({})).unwrap();
+        }
+        assert_eq!(self.files(), before);
+    }
+}
+
+fn note(bytes: &[u8]) {
+    let campaign = Campaign::of(&[(NOTE, bytes)]);
+    for (tool, args) in [
+        ("show", json!({"name": NOTE})),
+        ("check", json!({})),
+        ("secrets", json!({})),
+        ("context", json!({"message": "Ana"})),
+    ] {
+        campaign.read(tool, args);
+    }
+}
+
+/// The first line is a value to write, and the rest is the note.
+fn edit(bytes: &[u8]) {
+    let (value, note) = bytes.split_at(bytes.iter().position(|byte| *byte == b'\n').map_or(0, |at| at + 1));
+    let words = String::from_utf8_lossy(value.trim_ascii_end());
+    let campaign = Campaign::of(&[(NOTE, note)]);
+    let fields = || campaign.gm.get_entity(NOTE).map(|note| note.frontmatter).unwrap_or_default();
+    let (old, value) = (fields(), serde_json::from_str(&words).unwrap_or(json!(words)));
+    let key = old.keys().nth(words.len() % (old.len() + 1)).map_or("role", String::as_str);
+    let keeps_the_rest = || {
+        let is_other = |own: &&String| {
+            !own.eq_ignore_ascii_case(key) && own.starts_with("x_") && !key.contains('.') && key.is_ascii()
+        };
+        let new = fields();
+        assert!(
+            new.is_empty()
+                || old
+                    .iter()
+                    .filter(|(own, _)| is_other(own))
+                    .all(|(own, value)| new.get(own) == Some(value))
+        );
+    };
+    for args in [
+        json!({"set": {key: value}}),
+        json!({"add": {key: value}}),
+        json!({"unset": [key]}),
+        json!({"section": "Role", "append": words}),
+    ] {
+        let mut args = args;
+        args["name"] = NOTE.into();
+        campaign.write("update_entity", args, keeps_the_rest);
+    }
+    campaign.write("update_relationship", json!({"npc": NOTE, "delta": 1, "reason": words}), || {});
+}
+
+fn summary(bytes: &[u8]) {
+    let campaign = Campaign::of(&[("canon/open-threads.md", bytes)]);
+    campaign.read("status", json!({}));
+    campaign.write("add_thread", json!({"name": "New", "description": "Bo waits."}), || {});
+    for thread in campaign.gm.list_entities(Some("thread")).unwrap().iter().take(2) {
+        campaign.write(
+            "update_thread",
+            json!({"thread": thread.id, "priority": "low", "next_step": "Go"}),
+            || {},
+        );
+        campaign.write("resolve_thread", json!({"thread": thread.id, "reason": "Done"}), || {});
+    }
+}
+
+/// A ledger comes with a shared vault. Whatever it says, nothing is written outside the campaign.
+fn ledger(bytes: &[u8]) {
+    let campaign = Campaign::of(&[(NOTE, ANA), ("_gm/ledger/session-001.jsonl", bytes)]);
+    for (tool, args) in [
+        ("log", json!({})),
+        ("why", json!({"name": "ana"})),
+        ("diff", json!({"session": 1})),
+        ("check", json!({})),
+        ("tidy", json!({})),
+    ] {
+        campaign.read(tool, args);
+    }
+    for tool in ["undo", "undo", "redo"] {
+        drop(campaign.gm.call(tool, json!({})));
+    }
+    drop(
+        campaign
+            .gm
+            .call("adjust_resource", json!({"who": "ana", "resource": "gold", "delta": 1, "reason": "Tip"})),
+    );
+    assert_eq!(fs::read_dir(campaign.home.path()).unwrap().count(), 1);
+}
+
+fn import(bytes: &[u8]) {
+    let Ok(data) = palimpsest::cli::read_card(bytes.to_vec()) else { return };
+    let campaign = Campaign::of(&[(NOTE, ANA)]);
+    campaign.write("import", json!({"data": data}), || {
+        assert_eq!(campaign.gm.call("import", json!({"data": data})).unwrap().json["status"], "unchanged");
+        let report = campaign.gm.call("check", json!({})).unwrap().text;
+        assert!(
+            !report.contains("error[broken-frontmatter]") && !report.contains("error[conflict-markers]"),
+            "{report}"
+        );
+    });
+}

@@ -1,0 +1,125 @@
+//! Past each limit the answer names it, within 1 GB of memory; and odd names and links do no harm.
+
+#![cfg(target_os = "linux")]
+
+use serde_json::json;
+
+use crate::support::*;
+
+/// Runs a line of shell arguments with the address space capped. A crash has no exit code.
+#[track_caller]
+fn capped(table: &Table, line: &str) -> String {
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", &format!("ulimit -v 1000000; exec \"$0\" {line}"), env!("CARGO_BIN_EXE_palimpsest")]);
+    table.isolate(&mut shell);
+    // Each thread's stack counts against the cap, and a large machine would start hundreds.
+    let output = shell.env("RAYON_NUM_THREADS", "4").output().unwrap();
+    assert!(matches!(output.status.code(), Some(0 | 1)), "{line}: {}", printed(&output));
+    printed(&output)
+}
+
+#[test]
+fn a_note_past_a_limit_is_a_warning_and_the_rest_works() {
+    let bomb = (1..10).fold("a0: &a0 [x, x, x, x, x, x, x, x, x]\n".to_owned(), |yaml, at| {
+        format!("{yaml}a{at}: &a{at} [{}]\n", vec![format!("*a{}", at - 1); 9].join(", "))
+    });
+    let wide = format!("a: &a [{}]\nb: [{}]\n", "x, ".repeat(3000), "*a, ".repeat(3000));
+    let fenced = |yaml: String| format!("---\n{yaml}\n---\n");
+    for (text, limit) in [
+        ("word ".repeat(3_400_000), "16 MiB"),
+        (fenced(format!("a: {}", "x".repeat(300_000))), "256 KiB"),
+        (fenced(format!("a: {}{}", "[".repeat(100_000), "]".repeat(100_000))), "64"),
+        (fenced((0..70).map(|depth| format!("{}a:\n", " ".repeat(depth))).collect()), "64"),
+        (fenced(wide), "100,000"),
+        (fenced(bomb), "100,000"),
+    ] {
+        let table = Table::seagate();
+        table.write("canon/npcs/odd.md", &text);
+        has(&capped(&table, "context Marlena"), &["trusted (+2)", "canon/npcs/odd.md"]);
+        has(&capped(&table, "check"), &[limit]);
+        has(&capped(&table, "advance-time 1"), &["Day 6"]);
+        assert!(table.read("canon/npcs/odd.md") == text);
+    }
+}
+
+#[test]
+fn an_input_past_a_limit_is_refused_by_its_name() {
+    let table = Table::seagate();
+    let (before, call) = (table.notes(), json!({"tool": "advance_time", "args": {}}));
+    let long = json!({"tool": "record_event", "args": {"text": "x".repeat((1 << 20) + 1)}});
+    for (command, text, limit) in [
+        ("apply", long.to_string(), "1 MiB"),
+        ("apply", json!(vec![call; 1001]).to_string(), "1,000 calls"),
+        ("apply", " ".repeat((8 << 20) + 1), "8 MiB"),
+        ("apply", format!("[{}0]", "0,".repeat(3 << 20)), "600,000 values"),
+        ("apply", "[".repeat(100_000), "recursion limit"),
+        ("check-reply <", "x ".repeat(1 << 20), "1 MiB"),
+        ("import", " ".repeat((64 << 20) + 1), "64 MiB"),
+        ("import", format!("[{}{{}}]", "{},".repeat(10_000)), "10,000 entries"),
+    ] {
+        table.write("../input", text);
+        has(&capped(&table, &format!("{command} ../input")), &[limit]);
+    }
+    for step in ["36501", "--hours 9223372036854775807", "--minutes 99999999999"] {
+        has(&capped(&table, &format!("advance-time {step}")), &["36,500 days"]);
+    }
+    has(&capped(&table, "apply /dev/zero"), &["8 MiB"]);
+    table.assert_notes(&before);
+    has(&capped(&table, "advance-time 36500"), &["Day 36505"]);
+}
+
+#[test]
+fn odd_names_stay_inside_the_campaign() {
+    let table = Table::seagate();
+    let before = table.notes();
+    for name in ["../x", "/etc/x", "CON", "nul.txt", "..", "_gm/y", &"🦀".repeat(200), &"🦀".repeat(300)]
+    {
+        for line in [
+            "create-entity npc",
+            "add-thread --description Pip",
+            "rename-entity jorah",
+            "show",
+            "undo --turn",
+            "turn show",
+        ] {
+            capped(&table, &format!("{line} '{name}'"));
+        }
+    }
+    for path in files_in(table.home.path()).into_keys().filter(|path| !path.starts_with("cache/")) {
+        let name = path.rsplit('/').next().unwrap().to_lowercase();
+        assert!(
+            path.starts_with("campaign/")
+                && name.len() <= 255
+                && !["con.md", "nul.txt.md"].contains(&name.as_str()),
+            "{path}"
+        );
+    }
+    while table.try_do("undo").is_ok() {}
+    table.assert_notes(&before);
+}
+
+#[test]
+fn symlink_loops_and_pipes_are_passed_over() {
+    let table = Table::seagate();
+    let before = table.text("list");
+    for (target, link) in [
+        ("..", "canon/up"),
+        ("b", "canon/a"),
+        ("a", "canon/b"),
+        ("self.md", "canon/self.md"),
+        ("/dev/zero", "canon/zero.md"),
+        ("../..", "canon/out"),
+    ] {
+        std::os::unix::fs::symlink(target, table.root.join(link)).unwrap();
+    }
+    assert!(
+        std::process::Command::new("mkfifo")
+            .arg(table.root.join("canon/npcs/pipe.md"))
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert_eq!(capped(&table, "list").trim_end(), before);
+    has(&capped(&table, "create-entity npc Pipe"), &["Added"]);
+    has(&capped(&table, "check"), &["0 errors"]);
+}
