@@ -26,6 +26,9 @@ mod error;
 mod exchange;
 mod history;
 mod index;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod moment;
@@ -47,13 +50,5 @@ pub use error::{Code, Error, Problem, Result, Severity};
 pub use moment::Moment;
 pub use reads::search::Hit;
 pub use registry::{Tool, tools};
-pub use vault::{Entity, Options, Reply, Vault};
+pub use vault::{Entity, FileOptions, Options, Reply, Vault};
 pub use view::Audience;
-
-/// For this package's own tests, and promised to no one.
-#[cfg(feature = "internals")]
-#[doc(hidden)]
-pub mod internals {
-    pub use crate::store::disk::{Disk, RealDisk};
-    pub use crate::tokens::count as count_tokens;
-}

@@ -6,6 +6,7 @@ use super::{Suggestion, words};
 use crate::note::fields::Lookup;
 use crate::note::words::name_key;
 use crate::note::{plain, secret};
+use crate::story::identity::STATUS_KEYS;
 use crate::view::{Record, View};
 
 pub fn suggest(view: &View<'_>, notes: &[&Record]) -> Vec<Suggestion> {
@@ -18,7 +19,10 @@ pub fn suggest(view: &View<'_>, notes: &[&Record]) -> Vec<Suggestion> {
                 listed.push(note);
             }
         };
-        let status = note.text("status").filter(|word| settings.status_of_word(word).is_none());
+        let status = STATUS_KEYS
+            .iter()
+            .find_map(|key| note.text(key))
+            .filter(|word| settings.status_of_word(word).is_none());
         if let Some((status, word)) = status.and_then(|word| Some((words::status_of(&word)?, word))) {
             add("status_words", format!("{word}={status}"));
         }
@@ -42,6 +46,11 @@ pub fn suggest(view: &View<'_>, notes: &[&Record]) -> Vec<Suggestion> {
                 && settings.secrets.is_undecided(title)
         }) {
             add("secret_headings", plain::one_line(&crate::note::link::unlinked(title)));
+        }
+        for tag in
+            super::tags_of(note).into_iter().filter(|tag| words::is_likely_secret(tag) && !tag.contains('/'))
+        {
+            add("secret_tags", tag);
         }
         // A short value, as in `gm: Sam`, is no secret.
         let wordy = note

@@ -1,12 +1,12 @@
 //! Which folders and tags mean which type, and where new notes belong.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use super::{Suggestion, by_folder, words};
 use crate::note::fields::Lookup;
+use crate::note::link;
 use crate::note::words::name_key;
-use crate::note::{link, prose};
 use crate::story::identity::CATEGORY_KEYS;
 use crate::story::settings::{ancestors, last_part};
 use crate::story::{Kind, Vocabulary};
@@ -54,13 +54,20 @@ pub fn suggest(view: &View<'_>, notes: &[&Record]) -> Vec<Suggestion> {
             Some(_) => {}
             None => by_place.push((note, kind)),
         }
-        if let Some((folder, _)) = folder.filter(|(_, own)| *own == kind && !note.secret) {
+        // `character` leaves it open whether this one is played.
+        let is_generic =
+            tag.as_ref().is_some_and(|(word, _)| kind == Kind::Npc && !name_key(word).contains("npc"));
+        let kind = if is_generic && folder.is_some_and(|(_, own)| own == Kind::Pc) { Kind::Pc } else { kind };
+        by_place.extend((is_generic && kind == Kind::Npc).then_some((note, kind)));
+        if let Some((folder, _)) = folder.filter(|(_, own)| *own == kind) {
             entries.entry((kind, "folders", folder.to_owned())).or_default().push(note);
         }
         typed.push((note, kind));
     }
-    for (note, kind) in exceptions(&by_place) {
-        entries.values_mut().for_each(|listed| listed.retain(|other| *other != note));
+    let exceptions = exceptions(&by_place);
+    let excepted: HashSet<&str> = exceptions.iter().map(|(note, _)| note.path.as_str()).collect();
+    entries.values_mut().for_each(|listed| listed.retain(|note| !excepted.contains(note.path.as_str())));
+    for (note, kind) in exceptions {
         entries.entry((kind, "folders", note.path.clone())).or_default().push(note);
     }
     // New notes go in the first folder, so the fullest leads.
@@ -71,10 +78,21 @@ pub fn suggest(view: &View<'_>, notes: &[&Record]) -> Vec<Suggestion> {
             .iter()
             .any(|((own, what, value), _)| *own == kind && *what == "folders" && !value.ends_with(".md"))
     };
-    let beside = entries.iter().find(|((kind, what, value), _)| {
-        *kind != Kind::Session && *what == "folders" && !value.ends_with(".md")
+    // The outermost typed folder shows where such folders are kept; in a vault with none, that is its root.
+    let typed_folders =
+        entries.iter().filter(|((_, what, value), _)| *what == "folders" && !value.ends_with(".md"));
+    let beside =
+        typed_folders.map(|((kind, _, folder), _)| (*kind, folder.as_str())).min_by_key(|(kind, folder)| {
+            let is_nested = ancestors(folder).any(|outer| {
+                folders.contains_key(outer) || words::kind_of_folder(last_part(outer)).is_some()
+            });
+            (is_nested, *kind == Kind::Session, folder.matches('/').count())
+        });
+    let is_flat = !typed.is_empty() && typed.iter().all(|(note, _)| !note.path.contains('/'));
+    let beside = beside.map(|(_, folder)| {
+        ancestors(folder).filter(|outer| folders.contains_key(outer)).last().unwrap_or(folder)
     });
-    let beside = beside.map(|((.., folder), _)| folder.as_str());
+    let beside = if is_flat { Some("") } else { beside };
     let homeless = MADE
         .into_iter()
         .filter(|kind| !has_folder(*kind) && view.settings().folder_for(*kind) == kind.default_folder());
@@ -91,12 +109,10 @@ pub fn suggest(view: &View<'_>, notes: &[&Record]) -> Vec<Suggestion> {
 
 /// The first word of a note's type, tags or categories that means a type.
 fn tag_of(view: &View<'_>, note: &Record) -> Option<(String, Kind)> {
-    let bare = crate::note::Note::parse(format!("\n{}", note.body));
-    let inline: Vec<String> = prose::tags(&bare, &[]).map(str::to_owned).collect();
     let of = |keys: &[&str]| {
         keys.iter().flat_map(|key| note.words(key)).map(|word| link::unlinked(&word)).collect::<Vec<_>>()
     };
-    let own = [of(&["type", "tags", "tag"]), inline].concat();
+    let own = [of(&["type"]), super::tags_of(note)].concat();
     // A word that is known already decides, wherever it stands.
     let known = own.iter().find_map(|word| Some((word.clone(), view.settings().kind_of_word(word)?)));
     known.or_else(|| {
@@ -126,7 +142,7 @@ fn exceptions<'a>(by_place: &Typed<'a>) -> Typed<'a> {
     };
     let exception = |&(note, kind): &(&'a Record, Kind)| match kind {
         Kind::Npc if is_played(note) => Some((note, Kind::Pc)),
-        Kind::Pc if pcs.iter().any(|pc| belongs_to(note, pc)) => Some((note, Kind::Note)),
+        Kind::Pc if pcs.len() <= 500 && pcs.iter().any(|pc| belongs_to(note, pc)) => Some((note, Kind::Note)),
         _ => None,
     };
     by_place.iter().filter_map(exception).collect()
@@ -135,13 +151,14 @@ fn exceptions<'a>(by_place: &Typed<'a>) -> Typed<'a> {
 /// For a type with no folder of its own: where most of its notes are, or else a new folder beside the others.
 fn home(kind: Kind, typed: &Typed<'_>, beside: Option<&str>) -> Option<Suggestion> {
     let mut folders: BTreeMap<&str, Vec<&Record>> = BTreeMap::new();
-    for (note, _) in typed.iter().filter(|(note, own)| *own == kind && !note.secret) {
+    for (note, _) in typed.iter().filter(|(_, own)| *own == kind) {
         folders.entry(ancestors(&note.path).next().unwrap_or_default()).or_default().push(note);
     }
     let (folder, notes) = match folders.into_iter().max_by_key(|(_, notes)| notes.len()) {
         Some((folder, notes)) => (folder.to_owned(), notes),
+        None if beside == Some("") => (String::new(), Vec::new()),
         None => {
-            let model = beside.filter(|folder| !folder.starts_with("canon/"))?;
+            let model = beside.filter(|folder| !folder.starts_with("canon/") && *folder != "sessions")?;
             let name = match (last_part(model).contains(char::is_uppercase), kind) {
                 (true, Kind::Pc | Kind::Npc) => kind.word().to_uppercase(),
                 (true, _) => kind.word()[..1].to_uppercase() + &kind.word()[1..],

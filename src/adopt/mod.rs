@@ -29,14 +29,14 @@ pub struct Suggestion {
     setting: String,
     value: String,
     /// How many notes it bears on.
-    notes: usize,
+    count: usize,
     examples: Vec<String>,
 }
 
 impl Suggestion {
     fn new(setting: impl Into<String>, value: impl Into<String>, notes: &[&Record]) -> Self {
         let examples = notes.iter().take(MOST_EXAMPLES).map(|note| note.name.clone()).collect();
-        Self { setting: setting.into(), value: value.into(), notes: notes.len(), examples }
+        Self { setting: setting.into(), value: value.into(), count: notes.len(), examples }
     }
 }
 
@@ -47,6 +47,14 @@ fn by_folder<'a>(notes: &[&'a Record]) -> BTreeMap<&'a str, Vec<&'a Record>> {
         ancestors(&note.path).for_each(|folder| folders.entry(folder).or_default().push(note))
     });
     folders
+}
+
+/// Those among a note's properties, and those in its text.
+fn tags_of(note: &Record) -> Vec<String> {
+    let text = Note::parse(format!("\n{}", note.body));
+    let listed = ["tags", "tag"].iter().flat_map(|key| note.words(key));
+    let all = listed.chain(crate::note::prose::tags(&text, &[]).map(str::to_owned));
+    all.map(|tag| tag.trim_start_matches('#').to_owned()).collect()
 }
 
 pub struct Adoption {
@@ -89,14 +97,14 @@ impl Adoption {
     }
 
     /// `status` is `applied`, `dry-run` or `unchanged`.
-    pub fn answer(&self, status: &str) -> Answer {
-        let mut text = String::new();
+    pub fn answer(&self, status: &str, root: &str) -> Answer {
+        let mut text = format!("For the vault at {root}:\n");
         let width = self.suggestions.iter().map(|one| one.value.chars().count()).max().unwrap_or(0).min(36);
         for (at, one) in self.suggestions.iter().enumerate() {
             if at == 0 || self.suggestions[at - 1].setting != one.setting {
                 text += &format!("{}\n", one.setting);
             }
-            let count = if one.notes > 0 { counted(one.notes as u64, "note") } else { String::new() };
+            let count = if one.count > 0 { counted(one.count as u64, "note") } else { String::new() };
             let examples = if one.examples.is_empty() {
                 String::new()
             } else {
@@ -109,13 +117,13 @@ impl Adoption {
         }
         text += match status {
             "applied" => {
-                "\nWrote palimpsest.md, and nothing else; edit it as you like. Next, try `status`, `context` and `check`."
+                "\nWrote palimpsest.md, and nothing else; edit it as you like. Next, try `status`, `context` and `check`; `secrets --gm` shows what is hidden."
             }
             "unchanged" => "palimpsest.md fits the vault already.",
             _ => "\nNothing has been written. `adopt --yes` puts this in palimpsest.md.",
         };
         Answer::new(
-            json!({"status": status, "suggestions": self.suggestions, "settings": self.settings}),
+            json!({"status": status, "path": root, "suggestions": self.suggestions}),
             text.trim_start(),
         )
     }

@@ -3,7 +3,8 @@
 use super::{Suggestion, by_folder, words};
 use crate::note::fields::Lookup;
 use crate::store::place;
-use crate::story::settings::last_part;
+use crate::story::settings::{ancestors, last_part};
+use crate::story::{Kind, identity};
 use crate::view::{Record, View};
 
 /// Where Obsidian's two template plugins keep their folder.
@@ -36,7 +37,7 @@ pub fn suggest(view: &View<'_>, notes: &mut Vec<&Record>) -> Vec<Suggestion> {
                 found.push(Suggestion::new("exclude", folder, &inside));
             }
             // The names of its notes may be the secret.
-            () if sounds_secret && inside.len() * 2 <= all && inside.iter().any(|note| !note.secret) => {
+            () if sounds_secret && inside.len() * 2 <= all => {
                 found.push(Suggestion {
                     examples: Vec::new(),
                     ..Suggestion::new("secret_folders", folder, &inside)
@@ -46,6 +47,17 @@ pub fn suggest(view: &View<'_>, notes: &mut Vec<&Record>) -> Vec<Suggestion> {
         }
         notes.retain(|note| !note.path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/')));
     }
+    let is_prep = |note: &&Record| {
+        let is_of_sessions = ancestors(&note.path)
+            .any(|folder| words::kind_of_folder(last_part(folder)) == Some(Kind::Session));
+        identity::is_prep(if is_of_sessions { Kind::Session } else { note.kind }, note.id())
+            && view.settings().secrets.is_undecided(note.id())
+    };
+    found.extend(
+        notes
+            .extract_if(.., |note| is_prep(note))
+            .map(|note| Suggestion::new("secret_folders", &note.path, &[note])),
+    );
     found.sort_by(|a, b| a.setting.cmp(&b.setting));
     found
 }

@@ -15,7 +15,7 @@ const KINDS: &[(Kind, &str)] = &[
         Kind::Pc,
         "pc, pcs, player, players, player character, player characters, party, heroes, adventurers, investigators, \
         spieler, spielercharaktere, helden, gruppe, pj, pjs, joueurs, personnages joueurs, jugadores, jogadores, giocatori, pg, \
-        spelers, gracze, druzyna, игроки, игрок, партия, герои, персонажи игроков, гравці, 玩家, 队伍, プレイヤー, 探索者, 调查员, 플레이어",
+        spelers, gracze, druzyna, игроки, игрок, партия, герои, персонажи игроков, гравці, 玩家, 玩家角色, 队伍, プレイヤー, 探索者, 调查员, 플레이어",
     ),
     (
         Kind::Npc,
@@ -94,13 +94,12 @@ const STATUSES: &[(Status, &str)] = &[
 ];
 
 /// Words for whoever runs the game, and for what is kept from the players.
-const KEEPERS: &str = "gm, gms, dm, dms, for keepers, for the keeper, game master, dungeon master, spoiler, spoilers, sl, spielleiter, spielleitung, \
+const KEEPERS: &str = "gm, gms, dm, dms, for keepers, for the keeper, game master, dungeon master, spoiler, spoilers, prep, kp, sl, spielleiter, spielleitung, \
     meisterinformationen, mj, do mestre, del narrador, del máster, mg, для мастера, заметки мастера, мастеру, гм, гма, дм, дма, спойлер, спойлеры, 主持人, 守秘人, 剧透, \
     真相, ネタバレ, マスター用, 마스터용, 스포일러";
 const TRUTHS: &str = "the truth, true nature, true identity, behind the screen, behind the scenes, hidden agenda, hidden motive, \
     hidden motives, hidden information, hidden info, hidden truth, secret agenda, secret goal, secret goals, what really happened, plot twist";
-const HIDING: &str =
-    "hidden, private, confidential, privat, privé, privado, oculto, скрыто, скрытое, 隐藏, 非公開";
+const HIDING: &str = "next session, planning, hidden, private, confidential, privat, privé, privado, oculto, скрыто, скрытое, 隐藏, 非公開";
 const COMPENDIA: &str =
     "compendium, compendia, srd, 5etools, ttrpg cli, kompendium, compendio, компендиум, 规则书";
 const RULES: &str = "rules, mechanics, spells, monsters, bestiary, feats, classes, backgrounds, statblocks, regeln, zauber, règles, \

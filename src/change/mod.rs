@@ -73,6 +73,9 @@ pub struct TextEdit {
     lead: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub section: Option<String>,
+    /// It adds a heading above text that was there already, so that text is no reason to keep the heading.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    above_text: bool,
 }
 
 /// Everything that a commit will write.
@@ -139,13 +142,15 @@ impl FieldEdit {
 impl TextEdit {
     pub fn make(text: &str, range: Range<usize>, with: &str, section: Option<&str>) -> (String, Self) {
         let lead = text.ceil_char_boundary(range.start.saturating_sub(LEAD_BYTES));
-        let record = Self {
+        let mut record = Self {
+            above_text: false,
             at: range.start,
             before: text[range.clone()].to_owned(),
             after: with.to_owned(),
             lead: text[lead..range.start].to_owned(),
             section: section.map(str::to_owned),
         };
+        record.above_text = revert::heads_text(&record, &text[range.end..]);
         (spliced(text, range, with), record)
     }
 

@@ -118,7 +118,7 @@ pub fn text(text: &str, edit: &TextEdit, landed: Landed) -> Reverted {
         Reverted::To(text, Box::new(Op::Text(made)))
     };
     if let Some((range, before)) = find(text, edit, landed) {
-        let keeps_heading = heading_added(edit).is_some_and(|level| has_content(&text[range.end..], level));
+        let keeps_heading = !edit.above_text && heads_text(edit, &text[range.end..]);
         return if keeps_heading { Reverted::Already } else { replace(range, &before) };
     }
     if let Some(id) = edit.block_id() {
@@ -179,6 +179,11 @@ fn find(text: &str, edit: &TextEdit, landed: Landed) -> Option<(Range<usize>, St
 }
 
 /// The level of the heading that a change added, if that is all that it added.
+/// Whether the edit adds a heading, and `rest` puts something under it.
+pub(super) fn heads_text(edit: &TextEdit, rest: &str) -> bool {
+    heading_added(edit).is_some_and(|level| has_content(rest, level))
+}
+
 fn heading_added(edit: &TextEdit) -> Option<usize> {
     let added = edit.after.trim();
     let is_alone = edit.before.is_empty() && edit.section.is_some() && !added.contains('\n');

@@ -1,6 +1,6 @@
 //! Words that stand for more than one note.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use super::{Check, Finding, Scope};
 use crate::error::Severity;
@@ -30,7 +30,7 @@ fn find(scope: &Scope<'_>) -> Vec<Finding> {
             }
         }
     }
-    let mut told = Vec::new();
+    let mut told = HashSet::new();
     let mut found = Vec::new();
     for (name, mut bearers) in by_name {
         bearers.sort_by_key(|(naming, note)| (*naming, note.secret, &note.path));
@@ -44,7 +44,7 @@ fn find(scope: &Scope<'_>) -> Vec<Finding> {
         else {
             continue;
         };
-        told.push((&first.path, &second.path));
+        told.insert((&first.path, &second.path));
         let (code, key, fix) = match naming {
             Naming::Trigger => ("ambiguous-trigger", "triggers", "make one of the two more particular"),
             Naming::Alias => {

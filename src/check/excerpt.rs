@@ -38,8 +38,15 @@ fn is_open(view: &View<'_>, path: &str, note: &Note, line: &str) -> bool {
         let marks = ["%%", "<!--", "#", "secret", "gm_", "dm_", "gm/"];
         !names_a_secret && !marks.iter().any(|mark| line.to_lowercase().contains(mark))
     };
+    // Only a line that opens a property: any other may run on from a secret one above it.
     let is_flawed = || {
-        note.flaws().iter().any(|flaw| note.text().lines().nth(note.line_at(flaw.offset) - 1) == Some(line))
+        let broken = note
+            .entries()
+            .iter()
+            .filter(|entry| note.flaws().iter().any(|flaw| flaw.key.as_ref() == Some(&entry.key)));
+        let mut open = broken.filter(|entry| !view.settings().secrets.is_secret_property(&entry.key));
+        line.starts_with("<<<<<<< ")
+            || open.any(|entry| note.text()[entry.span.clone()].lines().next() == Some(line))
     };
     !path.starts_with(LEDGER)
         && (path == SETTINGS_FILE || line.trim() == "---" || is_shown() || (is_flawed() && looks_harmless()))

@@ -10,7 +10,7 @@ pub const CHECK: Check = Check {
     codes: &[(
         "secret-near-miss",
         Severity::Warning,
-        "A heading, label, property or folder sounds secret, but the narrator reads it.",
+        "A heading, label, property, tag, folder or session plan sounds secret, but the narrator reads it.",
     )],
     find,
 };
@@ -23,6 +23,8 @@ fn find(scope: &Scope<'_>) -> Vec<Finding> {
     let finding = |place: crate::reads::secrets::Place| {
         let (setting, name) = match place.rule {
             "folder" => ("secret_folders", crate::story::settings::last_part(&place.text)),
+            "note" => ("secret_folders", crate::story::identity::id(&place.text)),
+            "tag" => ("secret_tags", place.text.as_str()),
             "property" => ("secret_properties", place.text.as_str()),
             _ => ("secret_headings", place.text.as_str()),
         };

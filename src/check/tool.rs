@@ -72,16 +72,27 @@ impl WriteTool for CheckCampaign {
     const SPEC: Spec = SPEC;
 
     fn plan(&self, draft: &mut Draft) -> Result<String> {
-        let mut repaired = 0_u64;
-        for Finding { problem, repair, .. } in look(&draft.view())? {
-            let (Some(repair), mut trial) = (repair, draft.clone()) else { continue };
-            // A note that cannot take its repair keeps its problem, and stops no other.
-            if repair(&mut trial).is_ok() && trial.changes().len() > draft.changes().len() {
-                *draft = trial;
-                repaired += 1;
-                draft.tell(format!("{}: {}", problem.path, problem.code));
-            }
-        }
-        Ok(format!("Repaired {}", counted(repaired, "problem")))
+        let mut found = look(&draft.view())?;
+        found.retain(|finding| finding.repair.is_some());
+        Ok(format!("Repaired {}", counted(repair(draft, &found), "problem")))
     }
+}
+
+/// A note that cannot take its repair keeps its problem and stops no other. Halving finds it with few copies of the draft.
+fn repair(draft: &mut Draft, found: &[Finding]) -> u64 {
+    let (mut trial, mut repaired) = (draft.clone(), 0);
+    for Finding { problem, repair: mend, .. } in found {
+        let before = trial.changes().len();
+        match mend.as_ref().map(|mend| mend(&mut trial)) {
+            Some(Ok(())) if trial.changes().len() == before => {}
+            Some(Ok(())) => {
+                trial.tell(format!("{}: {}", problem.path, problem.code));
+                repaired += 1;
+            }
+            _ if found.len() == 1 => return 0,
+            _ => return found.chunks(found.len().div_ceil(2)).map(|half| repair(draft, half)).sum(),
+        }
+    }
+    *draft = trial;
+    repaired
 }

@@ -13,6 +13,7 @@ use super::{command, surroundings};
 use crate::error::Error;
 use crate::history::proposal::Proposal;
 use crate::note::fields::Lookup;
+use crate::note::words::{name_key, slug};
 use crate::registry;
 use crate::story::{Kind, Vocabulary};
 use crate::tool::Answer;
@@ -103,11 +104,18 @@ fn offering(command: &str, argument: Arg) -> Arg {
         from_campaign(|view| {
             let rows = view.rows().filter(|row| row.kind.is_among(kinds));
             rows.map(|row| {
-                CompletionCandidate::new(view.handle(row)).help(Some(row.name().to_owned().into()))
+                CompletionCandidate::new(typeable(view.handle(row))).help(Some(row.name().to_owned().into()))
             })
             .collect()
         })
     }))
+}
+
+/// A name's slug resolves as the name does, and needs no quotes in any shell.
+fn typeable(handle: String) -> String {
+    Some(slug(&handle))
+        .filter(|slug| !handle.contains('/') && name_key(slug) == name_key(&handle))
+        .unwrap_or(handle)
 }
 
 fn offering_words(argument: Arg, words: Vec<String>) -> Arg {

@@ -10,7 +10,7 @@ use super::print::Printer;
 use super::surroundings;
 use crate::error::Result;
 use crate::registry::Group;
-use crate::vault::Reply;
+use crate::vault::{FileOptions, Reply};
 
 pub const ADOPT: Own = Own {
     name: "adopt",
@@ -21,7 +21,10 @@ pub const ADOPT: Own = Own {
     example: "~/Vaults/Strahd",
     arguments: |command| {
         command
-            .arg(path("dir", "The vault; the current folder if left out"))
+            .arg(path(
+                "dir",
+                "The vault; else the campaign that other commands would use, or the current folder",
+            ))
             .arg(flag("yes", "Write without asking").short('y'))
     },
     run: adopt,
@@ -30,9 +33,9 @@ pub const ADOPT: Own = Own {
 fn adopt(matches: &ArgMatches) -> Result<Option<Reply>> {
     let vault = surroundings::vault_to_be(matches)?;
     if matches.get_flag("yes") {
-        return vault.adopt().map(Some);
+        return vault.adopt(&FileOptions::default()).map(Some);
     }
-    let proposal = vault.suggest_settings()?;
+    let proposal = vault.adopt(&FileOptions::default().dry_run(true))?;
     if matches.get_flag("json") || !std::io::stdin().is_terminal() || proposal.json["status"] == "unchanged" {
         return Ok(Some(proposal));
     }
@@ -42,7 +45,7 @@ fn adopt(matches: &ArgMatches) -> Result<Option<Reply>> {
     let (_, mut answer) = (write!(std::io::stderr(), "\nPut this in palimpsest.md? [y/N] "), String::new());
     let agrees = std::io::stdin().read_line(&mut answer).is_ok()
         && ["y", "yes"].contains(&answer.trim().to_lowercase().as_str());
-    Ok(Some(last_line(if agrees { vault.adopt()? } else { proposal })))
+    Ok(Some(last_line(if agrees { vault.adopt(&FileOptions::default())? } else { proposal })))
 }
 
 pub const DASHBOARD: Own = Own {
@@ -52,8 +55,8 @@ pub const DASHBOARD: Own = Own {
             They go in dashboard/, without secrets; with `--gm`, in _gm/dashboard/ with them. \
             They are never read as canon, and a file that someone has edited is left alone.",
     example: "",
-    arguments: |command| command,
-    run: |matches| surroundings::vault_to_share(matches)?.write_dashboard().map(Some),
+    arguments: |command| command.arg(dry_run()),
+    run: |matches| surroundings::vault_to_share(matches)?.dashboard(&options(matches)).map(Some),
 };
 
 pub const EXPORT: Own = Own {
@@ -77,6 +80,7 @@ pub const EXPORT: Own = Own {
                     .required(true),
             )
             .arg(flag("force", "Replace a lorebook that is there"))
+            .arg(dry_run())
     },
     run: |matches| {
         let (vault, dest) = (
@@ -84,8 +88,18 @@ pub const EXPORT: Own = Own {
             matches.get_one::<PathBuf>("dest").cloned().unwrap_or_default(),
         );
         match matches.get_one::<String>("format").is_some_and(|format| format == "player") {
-            true => vault.export_player(dest).map(Some),
-            false => vault.export_lorebook(dest, matches.get_flag("force")).map(Some),
+            true => vault.export_player(dest, &options(matches)).map(Some),
+            false => {
+                vault.export_lorebook(dest, &options(matches).force(matches.get_flag("force"))).map(Some)
+            }
         }
     },
 };
+
+fn dry_run() -> Arg {
+    flag("dry-run", "Say what would be written, and write nothing")
+}
+
+fn options(matches: &ArgMatches) -> FileOptions {
+    FileOptions::default().dry_run(matches.get_flag("dry-run"))
+}

@@ -9,6 +9,8 @@ mod console;
 mod endpoints;
 mod files;
 mod input;
+#[cfg(feature = "internals")]
+mod inspect;
 mod manual;
 #[cfg(feature = "mcp")]
 mod mcp;
@@ -16,6 +18,7 @@ mod own;
 #[cfg(feature = "narrator")]
 mod play;
 mod print;
+#[cfg(feature = "internals")]
 pub mod reference;
 mod surroundings;
 #[cfg(feature = "narrator")]
@@ -31,9 +34,9 @@ use crate::error::{Code, Error, Result};
 use crate::reads::prompt::Prompt;
 use crate::registry::{self, ListTools};
 use crate::vault::Reply;
-#[cfg(feature = "internals")]
-pub use card::read_card;
 use print::Printer;
+#[cfg(feature = "internals")]
+pub use {card::read_card, inspect::*};
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
@@ -60,16 +63,6 @@ pub fn main() -> ExitCode {
             error.code().exit_status()
         }
     })
-}
-
-/// What a command line asks for: the tool, its JSON arguments, the audience, and whether an agent calls.
-#[cfg(feature = "internals")]
-pub fn parse(words: &[String]) -> Result<(String, serde_json::Value, crate::Audience, bool)> {
-    let args: Vec<OsString> = ["palimpsest".to_owned()].iter().chain(words).map(OsString::from).collect();
-    let matches = command::root(&args).try_get_matches_from(&args).map_err(|usage| usage_error(&usage))?;
-    let (name, own) = matches.subcommand().unwrap_or(("", &matches));
-    let (entry, (audience, is_agent)) = (registry::find(name)?, surroundings::caller(own, false, |_| false)?);
-    Ok((entry.spec.name.to_owned(), input::arguments(entry, own)?, audience, is_agent))
 }
 
 fn usage_error(usage: &clap::Error) -> Error {

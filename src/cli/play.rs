@@ -63,7 +63,7 @@ fn run(matches: &ArgMatches) -> Result<()> {
     let signal = interrupted.clone();
     // Without a handler Ctrl-C ends the process, and even that loses only the reply on its way.
     let _ = ctrlc::set_handler(move || signal.store(true, Ordering::SeqCst));
-    let mut console = Console::open(Turns::of(vault.root()).folder().join("history"))?;
+    let mut console = Console::open(Turns::of(vault.root()).made_folder()?.join("history"))?;
     let mut notify = console.notifier();
     let backlog = Backlog::new(Updater::new(&vault, reader), move |outcome| notify(&notice(outcome)));
     let budget = *matches.get_one("budget").unwrap_or(&DEFAULT_BUDGET);
@@ -77,6 +77,7 @@ fn run(matches: &ArgMatches) -> Result<()> {
             Typed::Line(line) => table.obey(&line).unwrap_or_else(|error| PRINTER.error(&error)),
         }
     }
+    table.game.catch_up();
     table.wait();
     table
         .game
@@ -137,8 +138,13 @@ impl Table {
                 }
             }
             "undo" => {
-                self.take_back()?;
-                self.game.forget().and_then(|()| say("The turn has been taken back."))
+                let is_whole = self.take_back()?;
+                self.game.forget()?;
+                say(if is_whole {
+                    "The turn has been taken back."
+                } else {
+                    "Its words are gone; its changes stand until the GM approves that."
+                })
             }
             "status" => self.read(&self.game.perspective()?, "status").map(drop),
             "review" => {
@@ -163,9 +169,12 @@ impl Table {
         PRINTER.reply(&reply).map(|()| reply)
     }
 
-    fn take_back(&mut self) -> Result<()> {
+    /// False if the GM had a hand in the turn, so that taking it back is only proposed.
+    fn take_back(&mut self) -> Result<bool> {
         self.wait();
-        self.game.take_back()?.map_or(Ok(()), |reply| say(&format!("  · {}", notice(Ok(reply)))))
+        let Some(reply) = self.game.take_back()? else { return Ok(true) };
+        let is_whole = reply.json["proposals"].is_null();
+        say(&format!("  · {}", notice(Ok(reply)))).map(|()| is_whole)
     }
 
     fn switch(&mut self, number: &str) -> Result<()> {

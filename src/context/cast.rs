@@ -173,6 +173,13 @@ impl Brief<'_> {
                 [recent, Some(rest.join("; ")).filter(|all| !all.is_empty())]
                     .map(|line| Some(format!("*{}*", line?))),
             )
+            // A character sees no role and no history, so looks are all that their narrator has.
+            .adding(
+                Rank::Detail,
+                [who.opening()
+                    .filter(|_| self.view.character().is_some() && !self.is_called(who))
+                    .map(|looks| shortened(&looks, 300))],
+            )
     }
 
     fn add_unlocks(&mut self, shown: &[Rc<Record>]) {

@@ -69,13 +69,22 @@ impl Brief<'_> {
             .pace(note)
             .filter(|_| view.is_gm())
             .map(|days| format!("a segment every {}", crate::note::plain::counted(days, "day")));
+        let parties = ["involves", "owed_by", "owed_to"].into_iter().flat_map(|key| view.referred(note, key));
+        let dead: std::collections::BTreeSet<String> = parties
+            .filter(|who| who.kind.is_person() && who.status.is_gone())
+            .map(|who| who.name.clone())
+            .collect();
+        let dead = (!dead.is_empty()).then(|| Vec::from_iter(dead).join(", "));
         let ranks = if pressing {
             [Rank::Name, Rank::Core, Rank::Card, Rank::Detail]
         } else {
             [Rank::Detail, Rank::Whole, Rank::Spare, Rank::Spare]
         };
         (Entry::of(Section::Threads, note, "a live thread").form(ranks[0], name))
-            .adding(ranks[1], [note.description().map(|description| shortened(&description, 1200))])
+            .adding(
+                ranks[1],
+                [note.description().map(|description| shortened(&description, 1200)), arrow("Dead", dead)],
+            )
             .adding(
                 ranks[2],
                 [

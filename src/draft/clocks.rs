@@ -15,7 +15,7 @@ impl Draft {
     /// The clock of a thread or project that is still open.
     pub fn running_clock(&self, note: &Record) -> Result<Clock> {
         let refuse = |why: String, hint: String| {
-            Error::new(Code::NotAllowed, why).in_file(&note.shown_path).with_hint(hint)
+            Error::new(Code::RuledOut, why).in_file(&note.shown_path).with_hint(hint)
         };
         if note.status.is_closed() {
             let tool = if note.kind == Kind::Project {

@@ -79,7 +79,7 @@ impl Draft {
 
     pub fn create_file(&mut self, path: &str, text: String) -> Result<()> {
         if self.campaign.file(path)?.is_some() {
-            return Err(Error::new(Code::NameTaken, "a file is in the way")
+            return Err(Error::new(Code::PathTaken, "a file is in the way")
                 .in_file(path)
                 .with_hint("rename it, or choose another name"));
         }
@@ -94,7 +94,7 @@ impl Draft {
     pub fn move_file(&mut self, path: &str, to: &str) -> Result<()> {
         let text = self.open(path)?.note.text().to_owned();
         if self.campaign.root().join(path).is_symlink() {
-            return Err(Error::new(Code::NotAllowed, "the note is a symlink")
+            return Err(Error::new(Code::RuledOut, "the note is a symlink")
                 .in_file(path)
                 .with_hint("move the link and its target by hand"));
         }

@@ -17,7 +17,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use crate::change::event::Remark;
-use crate::change::{Actor, CallRecord, Change, Event, FileEdit, Plan};
+use crate::change::{Actor, CallRecord, Change, Event, FileEdit, Op, Plan};
 use crate::error::{Code, Error, Result};
 use crate::note::fields::Lookup;
 use crate::store::ledger;
@@ -160,7 +160,18 @@ impl Draft {
         let place = |change: &&Change| change.path_after().to_owned();
         let touched: BTreeSet<String> = own.iter().map(place).collect();
         let in_the_open: BTreeSet<String> = own.iter().filter(|change| !change.secret).map(place).collect();
-        if self.manner.in_secret && own.iter().any(|change| !change.secret && !change.soft) {
+        let is_new_in_public = |change: &&Change| {
+            !change.secret
+                && !change.soft
+                && before.row(&change.note).is_none()
+                && matches!(change.op, Op::File { .. })
+        };
+        if self.is_secret() && !self.manner.in_secret && own.iter().any(is_new_in_public) {
+            self.warn(
+                "public-note",
+                "the call names a secret, but its new note is public; `--secret` would hide it".to_owned(),
+            );
+        } else if self.manner.in_secret && own.iter().any(|change| !change.secret && !change.soft) {
             self.remark(
                 "public-change",
                 "the reason is hidden, but the new value is not".to_owned(),

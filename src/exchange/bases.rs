@@ -124,9 +124,9 @@ impl Table {
     }
 }
 
-/// What the path of a hidden or excluded note holds, in lower case.
+/// What the path of a hidden or excluded note holds, in lower case. A secret folder's own name could tell.
 fn folders(view: &View<'_>) -> Vec<String> {
-    let spelt = ["_gm", "gm"].into_iter().chain(view.settings().listed_as_unread()).map(str::to_lowercase);
+    let spelt = ["_gm", "gm"].into_iter().chain(view.settings().excluded()).map(str::to_lowercase);
     spelt.map(|name| if name.ends_with(".md") { format!("/{name}") } else { format!("/{name}/") }).collect()
 }
 

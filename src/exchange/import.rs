@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::index::Row;
 use crate::index::row::Naming;
 use crate::note::plain::{counted, one_line};
-use crate::note::{Fields, spell};
+use crate::note::{Fields, Note, spell};
 use crate::story::{Kind, settings};
 use crate::tool::{Spec, WriteTool};
 
@@ -44,13 +44,32 @@ impl WriteTool for Import {
         let mut known: HashSet<String> =
             draft.campaign().rows().flat_map(Row::values).map(str::to_owned).collect();
         let (mut added, mut unused) = (0_u64, BTreeMap::<&str, usize>::new());
+        let (mut escaped, mut hidden) = (Vec::new(), Vec::new());
         for entry in &entries {
             let body = with_names(&body_of(draft, entry), character.as_deref(), &player);
             if known.insert(entry.mark()) && !is_our_own(draft, entry) {
                 add(draft, entry, &body)?;
                 added += 1;
+                escaped.extend(
+                    entry
+                        .sections
+                        .iter()
+                        .any(|(_, text)| one_line(&draft.contained(text, 0)) != one_line(text))
+                        .then_some(entry.name.as_str()),
+                );
+                hidden.extend(
+                    (!draft.hidden_in(&Note::parse(format!("\n{body}"))).is_empty())
+                        .then_some(entry.name.as_str()),
+                );
                 entry.kept.keys().for_each(|key| *unused.entry(key).or_default() += 1);
             }
+        }
+        let notices = [
+            ("escaped", escaped, "a rule, or a comment or fence that never closes, was escaped in"),
+            ("partly-secret", hidden, "a comment or a secret heading keeps part of these from the narrator"),
+        ];
+        for (code, names, what) in notices.into_iter().filter(|(_, names, _)| !names.is_empty()) {
+            draft.warn(code, format!("{what}: {}", crate::note::plain::shortened(&names.join("; "), 300)));
         }
         if !unused.is_empty() {
             let listed: Vec<String> =
@@ -70,7 +89,7 @@ impl WriteTool for Import {
 fn body_of(draft: &Draft, entry: &Entry) -> String {
     let section = |(title, text): &(&str, String)| match *title {
         "" => draft.contained(text, 0),
-        title => format!("## {title}\n{}", draft.contained(text, 2)),
+        title => format!("## {title}\n{}", draft.contained(text, 0)),
     };
     entry.sections.iter().map(section).collect::<Vec<_>>().join("\n\n")
 }
@@ -105,7 +124,7 @@ fn is_our_own(draft: &Draft, entry: &Entry) -> bool {
         .into_iter()
         .filter_map(|row| view.record(&row.path));
     namesakes.into_iter().any(|note| {
-        entry.sections.iter().all(|(_, text)| one_line(text) == one_line(&lorebook::content(&view, &note)))
+        matches!(entry.sections.as_slice(), [("", text)] if one_line(text) == one_line(&lorebook::content(&view, &note)))
     })
 }
 

@@ -49,7 +49,11 @@ pub fn of(view: &View<'_>) -> Value {
 fn entry_of(view: &View<'_>, note: &Record, uid: usize) -> Value {
     let mut kept = note.value(KEPT).and_then(Value::as_object).cloned().unwrap_or_default();
     let patterns = kept.shift_remove("regex_keys").unwrap_or_default();
-    let about = view.referred(note, "about").into_iter().map(|subject| subject.name.clone());
+    let about = ["about", "involves", "owed_to"]
+        .into_iter()
+        .flat_map(|key| view.referred(note, key))
+        .filter(|subject| subject.kind != Kind::Pc)
+        .map(|subject| subject.name.clone());
     let own = Some(note.name.clone())
         .filter(|_| note.kind != Kind::Fact && (note.kind != Kind::Note || note.list("triggers").is_empty()));
     let mut keys: Vec<String> = Vec::new();
@@ -65,9 +69,10 @@ fn entry_of(view: &View<'_>, note: &Record, uid: usize) -> Value {
             Some(key).filter(|key| !keys.iter().any(|earlier| earlier.to_lowercase() == key.to_lowercase())),
         );
     }
+    keys.extend((keys.is_empty() && note.kind == Kind::Fact).then(|| note.statement()));
     let mut entry = json!({
-        "uid": uid, "key": keys, "keysecondary": [], "comment": note.name, "content": content(view, note),
-        "constant": note.flag("pinned"), "disable": note.secret && note.path.contains("/lore/"), "displayIndex": uid,
+        "uid": uid, "key": keys, "keysecondary": [], "comment": if view.character().is_some() { super::title(note) } else { note.name.clone() }, "content": content(view, note),
+        "constant": note.flag("pinned") || (note.flag("common") && note.list("about").is_empty()), "disable": note.secret && note.path.contains("/lore/"), "displayIndex": uid,
     });
     let respelt = kept.into_iter().map(|(key, value)| {
         match (RESPELT.iter().find(|(card, _)| *card == key), value.as_str()) {
@@ -124,7 +129,8 @@ pub fn content(view: &View<'_>, note: &Record) -> String {
         )
     });
     let state = [
-        Some(format!("{} ({})", note.titled(), note.line("role").unwrap_or(note.kind.to_string()))),
+        Some(format!("{} ({})", note.titled(), note.line("role").unwrap_or(note.kind.to_string())))
+            .filter(|_| note.kind != Kind::Fact),
         note.line("description"),
         labelled("Temperament", note.line("temperament")),
         labelled("Where", view.phrase(note, "location")),

@@ -1,6 +1,7 @@
 //! Who stands how with whom, and which clocks run under which front.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use crate::story::Kind;
@@ -57,7 +58,12 @@ impl Map {
     pub fn of(view: &View<'_>) -> Self {
         let (party, actors) = (view.party(), view.records(|row| Kind::ACTORS.contains(&row.kind)));
         let bonds = bonds(view, &actors, &party);
-        let weight = |who: &Rc<Record>| bonds.iter().filter(|(a, b, _)| a == who || b == who).count();
+        let mut weights: HashMap<&str, usize> = HashMap::new();
+        bonds
+            .iter()
+            .flat_map(|(from, to, _)| [from, to])
+            .for_each(|who| *weights.entry(&who.path).or_default() += 1);
+        let weight = |who: &Rc<Record>| weights.get(who.path.as_str()).copied().unwrap_or(0);
         let mut people: Vec<&Rc<Record>> =
             actors.iter().filter(|who| party.contains(who) || weight(who) > 0).collect();
         people.sort_by_cached_key(|who| (!party.contains(who), Reverse(weight(who))));

@@ -10,3 +10,15 @@ mod map;
 mod mermaid;
 pub mod player;
 mod tavern;
+
+use crate::story::Kind;
+use crate::view::Record;
+
+/// What to call a note for a character. A fact's name may say whether it is true, so it goes by its statement.
+fn title(note: &Record) -> String {
+    if note.kind == Kind::Fact {
+        crate::note::plain::shortened(&note.statement(), 100)
+    } else {
+        note.name.clone()
+    }
+}

@@ -8,9 +8,10 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
+use super::title;
 use crate::note::fields::plain_key;
-use crate::note::words::{name_key, title_stem, words};
-use crate::note::{Fields, link, plain, prose, spell};
+use crate::note::words::{name_key, title_stem};
+use crate::note::{Fields, link, prose, spell};
 use crate::store::derived::Files;
 use crate::story::reference::{self, Reference};
 use crate::story::{Kind, chronicle};
@@ -38,11 +39,6 @@ fn folder(kind: Kind) -> &'static str {
         Kind::Session => "Sessions",
         _ => "Notes",
     }
-}
-
-/// A fact's name may say whether it is true, so it goes by its statement.
-fn title(note: &Record) -> String {
-    if note.kind == Kind::Fact { plain::shortened(&note.statement(), 60) } else { note.name.clone() }
 }
 
 pub fn files(view: &View<'_>) -> Files {
@@ -95,15 +91,9 @@ impl Export<'_> {
             let to = Reference { target: link.target.clone(), words: String::new(), linked: true };
             let row = self.view.follow(note, &to, Kind::ANY).filter(|_| !link.target.is_empty());
             let target = row.and_then(|row| Some((row, self.stems.get(&row.path)?)));
-            let said = words(link.label.as_deref().unwrap_or_default());
             Some(match target {
                 Some((_, stem)) if link.label.is_none() || link.embed => format!("[[{stem}]]"),
-                // "[[Voss|the hooded man]]" would unmask him.
-                Some((row, stem))
-                    if words(row.name())
-                        .iter()
-                        .any(|word| word.len() > 2 && word != "the" && said.contains(word)) =>
-                {
+                Some((row, stem)) if !row.is_masked_by(link.words()) => {
                     let bar = if text[link.span.clone()].contains("\\|") { "\\|" } else { "|" };
                     format!("[[{stem}{bar}{}]]", link.words())
                 }

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use crate::change::{Actor, Change, Op, is_json};
+use crate::index::analysis::is_function_word;
 use crate::note::fields::{self, Lookup};
 use crate::note::{link, secret, words};
 use crate::store::ledger;
@@ -54,7 +55,10 @@ impl Case<'_> {
             (&|| changed().any(|(was, now)| self.bares_a_secret(was, now)), SECRET_COMING_OUT),
             (&|| self.spreads(&notes, |fact| fact.secret), SECRET_COMING_OUT),
             (
-                &|| self.spreads(&notes, |fact| fact.flag("confidential")),
+                &|| {
+                    self.spreads(&notes, |fact| fact.flag("confidential"))
+                        || self.restates_a_confidence(&notes)
+                },
                 "a confidential fact would come out",
             ),
             (
@@ -147,6 +151,26 @@ impl Case<'_> {
             kept.iter().any(|(was, now)| {
                 certainty(after.holding(now, who))
                     > certainty(earlier.as_ref().and_then(|who| before.holding(was, who)))
+            })
+        })
+    }
+
+    /// Whether a new fact says mostly what a confidential one does, and gives it to someone who lacks that.
+    fn restates_a_confidence(&self, notes: &[(Option<Rc<Record>>, Rc<Record>)]) -> bool {
+        let (before, after) = (self.before.gm(), self.after.gm());
+        let terms = |fact: &Record| -> BTreeSet<String> {
+            words::words(&fact.statement()).into_iter().filter(|word| !is_function_word(word)).collect()
+        };
+        notes.iter().filter(|(was, now)| was.is_none() && now.kind == Kind::Fact).any(|(_, new)| {
+            let own = terms(new);
+            let holders =
+                new.list("holders").iter().flat_map(|entry| after.targets(new, entry, Kind::ACTORS));
+            let holders: Vec<_> = holders.filter_map(|row| before.record(&row.path)).collect();
+            before.facts().iter().filter(|kept| kept.flag("confidential") && !kept.secret).any(|kept| {
+                let (theirs, shared) = (terms(kept), terms(kept).intersection(&own).count());
+                let reaches =
+                    new.flag("common") || holders.iter().any(|who| before.holding(kept, who).is_none());
+                reaches && shared >= 3 && shared * 5 >= own.len().min(theirs.len()) * 3
             })
         })
     }

@@ -11,6 +11,9 @@ use crate::error::{Code, Error, Result};
 use crate::store::place::PROPOSALS;
 use crate::tool::{Spec, WriteTool};
 
+/// The call that writes down a player's words, which are a person's though an agent brings them.
+pub const TRANSCRIBE: &str = "transcribe";
+
 /// Take an event back; each bare call goes one further
 ///
 /// Words written since are kept. A value changed since, or a later event that rests on this one,
@@ -116,8 +119,10 @@ pub fn undo(draft: &mut Draft, history: &History, targets: &[&Event], reach: Rea
     }
     let mut events = [targets, &dependants].concat();
     events.sort_by(|a, b| b.id.cmp(&a.id));
-    let is_persons =
-        |event: &&&Event| event.actor == Actor::Person && (!reach.whole_turn || changes_canon(event));
+    let is_persons = |event: &&&Event| {
+        (event.actor == Actor::Person || event.calls.iter().any(|call| call.tool == TRANSCRIBE))
+            && (!reach.whole_turn || changes_canon(event))
+    };
     if draft.occasion.actor == Actor::Agent && events.iter().any(|event| is_persons(&event)) {
         return Err(Error::new(Code::Forbidden, "an agent cannot undo what a person did")
             .with_hint("ask the GM to undo it"));

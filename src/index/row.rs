@@ -206,6 +206,15 @@ impl Row {
         self.words.split('\n').skip(1).filter_map(|line| line.strip_prefix(IN_PROPERTY))
     }
 
+    /// Whether a link with these words hides whom it leads to, as `[[voss|a hooded man]]` does.
+    pub fn is_masked_by(&self, label: &str) -> bool {
+        let (key, name) = (name_key(label), name_key(self.name()));
+        let is_own = self.namings().any(|(naming, own)| naming != Naming::Alias && own == key);
+        let is_part = label.contains(char::is_uppercase)
+            && key.split(' ').all(|word| name.split(' ').any(|own| own == word));
+        Kind::ACTORS.contains(&self.kind) && !is_own && !is_part
+    }
+
     /// Tests rows for a property that holds these words.
     pub fn holding(words: &str) -> impl Fn(&Row) -> bool + use<> {
         let finder = finder(IN_PROPERTY, &name_key(words));

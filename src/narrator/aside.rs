@@ -31,11 +31,16 @@ impl Sorter {
                 self.release(&mut shown);
                 continue;
             };
-            let name = inside.trim_start_matches('/');
-            match name.strip_suffix('>').and_then(|name| TAGS.into_iter().find(|tag| *tag == name.trim())) {
-                Some(tag) => self.meet(tag, inside.starts_with('/')),
-                None if inside.len() < 20 && TAGS.iter().any(|tag| tag.starts_with(name.trim())) => {}
-                None => self.release(&mut shown),
+            // A tag may carry attributes, and ends on its line.
+            let bare = inside.trim_start_matches('/');
+            let (name, rest) = bare.split_at(bare.find([' ', '>']).unwrap_or(bare.len()));
+            match TAGS.into_iter().find(|tag| *tag == name) {
+                Some(tag) if rest.ends_with('>') => self.meet(tag, inside.starts_with('/')),
+                Some(_) if c != '\n' && inside.len() < 200 => {}
+                None if rest.is_empty()
+                    && inside.len() < 20
+                    && TAGS.iter().any(|tag| tag.starts_with(name)) => {}
+                _ => self.release(&mut shown),
             }
         }
         shown

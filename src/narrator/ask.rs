@@ -169,7 +169,7 @@ fn given_up(stage: &str, fault: &Fault, tries: u32) -> Error {
         _ => "check that the server is running, and that the model is large enough".to_owned(),
     };
     let after = if tries > 1 { format!(" {tries} times") } else { String::new() };
-    Error::new(Code::Model, format!("the {stage} failed{after}: {}", fault.message)).with_hint(hint)
+    Error::new(Code::ModelFailed, format!("the {stage} failed{after}: {}", fault.message)).with_hint(hint)
 }
 
 /// The JSON object in an answer, which a server with no grammar may wrap in a fence or in thoughts.

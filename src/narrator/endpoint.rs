@@ -10,8 +10,6 @@ use crate::error::{Code, Error, Result};
 use crate::note::plain;
 
 const MOST_BYTES: u64 = 8 << 20;
-/// A shorter one is a stand-in, such as `none` or `ollama`, and to blank it would maim the story.
-const SHORTEST_KEY: usize = 8;
 
 /// It has no `Debug` and no `Serialize`, so that its key cannot reach a log by accident.
 #[derive(Clone)]
@@ -71,17 +69,17 @@ impl Endpoint {
         };
         let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
         let password = authority.rsplit_once('@').and_then(|(user, _)| user.rsplit(':').next());
-        let values = uri
+        let pairs = uri
             .query()
             .into_iter()
             .flat_map(|query| query.split('&'))
-            .filter_map(|pair| pair.rsplit('=').next());
-        let credentials = key
-            .as_deref()
-            .into_iter()
-            .chain(password)
-            .chain(values)
-            .filter(|word| word.len() >= SHORTEST_KEY);
+            .filter_map(|pair| pair.split_once('='));
+        let is_credential = |name: &str| {
+            ["key", "token", "secret", "sig", "code"].iter().any(|part| name.to_lowercase().contains(part))
+        };
+        let values = pairs.filter(|(name, _)| is_credential(name)).map(|(_, value)| value);
+        let credentials =
+            key.as_deref().into_iter().chain(password).chain(values).filter(|word| !is_stand_in(word));
         let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
         let is_local =
             host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|ip| ip.is_loopback());
@@ -105,7 +103,7 @@ impl Endpoint {
     }
 
     pub fn also_hiding(mut self, key: Option<String>) -> Self {
-        self.credentials.extend(key.filter(|key| key.len() >= SHORTEST_KEY));
+        self.credentials.extend(key.filter(|key| !is_stand_in(key)));
         self
     }
 
@@ -155,6 +153,11 @@ impl Endpoint {
             _ => read,
         }
     }
+}
+
+/// Local servers take any word for a key, such as `anything`, and to blank that would maim the story.
+fn is_stand_in(key: &str) -> bool {
+    key.len() < if key.chars().all(char::is_alphabetic) { 12 } else { 6 }
 }
 
 fn unreached(cause: ureq::Error) -> Fault {

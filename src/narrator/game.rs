@@ -14,6 +14,7 @@ use super::endpoint::Endpoint;
 use super::telling;
 use super::turns::{State, Turn, Turns, Version};
 use crate::error::{Code, Error, Result};
+use crate::story::Kind;
 use crate::story::settings::Perspective;
 use crate::vault::{Reply, Vault};
 use crate::view::Audience;
@@ -65,7 +66,16 @@ impl Game {
     /// The campaign as the narrator of this game may know it.
     pub fn perspective(&self) -> Result<Vault> {
         if let Audience::Character(_) = self.vault.audience() {
-            return Ok(self.vault.clone());
+            // The session's note is the party's to read, so no one else's story may go in it.
+            return match self
+                .vault
+                .look(|view| Ok(view.character().is_some_and(|who| who.kind == Kind::Pc)))?
+            {
+                true => Ok(self.vault.clone()),
+                false => Err(Error::new(Code::Forbidden, "only a PC can be played")
+                    .in_argument("as")
+                    .with_hint("`list pc` names them")),
+            };
         }
         let focal = self.vault.look(|view| {
             Ok(view
@@ -85,7 +95,7 @@ impl Game {
     pub fn say(&mut self, message: &str, show: Show<'_>) -> Result<()> {
         self.catch_up();
         let id = crate::change::event::short_id(&self.vault.fresh_id());
-        let mut turn = self.turns.start(&id, self.vault.now().timestamp(), &self.narrator.scrubbed(message));
+        let mut turn = self.turns.start(&id, &self.vault, &self.narrator.scrubbed(message))?;
         // Under a fixed seed and clock, the id alone would repeat.
         (turn.id, turn.played) = (format!("{}-{}", turn.number, &id[id.len() - 4..]), true);
         self.turns.save(&turn)?;
@@ -98,7 +108,7 @@ impl Game {
     }
 
     /// Starts reading the last reply, unless that has been done.
-    fn catch_up(&mut self) {
+    pub fn catch_up(&mut self) {
         if std::mem::take(&mut self.unread)
             && let Some(last) = self.last().filter(|last| !last.reply().is_empty())
         {
@@ -141,9 +151,19 @@ impl Game {
         let last = self.story.last_mut().ok_or_else(|| {
             Error::new(Code::NothingToUndo, "no turn has been played").with_hint("say what you do")
         })?;
+        if writer.look(|view| Ok(view.now().session))? != last.session {
+            let error =
+                Error::new(Code::RuledOut, format!("the last turn was played in session {}", last.session));
+            return Err(error.with_hint("play on from here"));
+        }
         let reply = match writer.call("apply", json!({"calls": [], "turn": last.id})) {
             // Under the manual policy no reply has changed anything.
             Err(error) if error.code() == Code::Forbidden => None,
+            Err(error) if error.code() == Code::UndoConflict => {
+                return Err(
+                    error.with_hint(format!("the GM can run `palimpsest undo --turn {} --cascade`", last.id))
+                );
+            }
             reply => Some(reply?).filter(|reply| reply.json["status"] != "unchanged"),
         };
         last.reset(State::Waiting);
@@ -159,9 +179,8 @@ impl Game {
 
     /// Strikes the last turn from the session's note. Call [`Self::take_back`] first.
     pub fn forget(&mut self) -> Result<()> {
-        let writer = self.writer();
         let Some(last) = self.story.last_mut() else { return Ok(()) };
-        writer.transcribe(&text_turn(last), None)?;
+        self.vault.transcribe(&text_turn(last), None)?;
         last.reset(State::Undone);
         self.turns.save(last)?;
         self.story.pop();
@@ -184,9 +203,9 @@ impl Game {
             last.chosen = last.versions.len();
             last.versions.push(version);
         } else if matches!(outcome, Ok(true)) {
-            return self
-                .keep()
-                .and(Err(Error::new(Code::Model, "the narrator gave only its plan").with_hint("ask again")));
+            return self.keep().and(Err(
+                Error::new(Code::ModelFailed, "the narrator gave only its plan").with_hint("ask again")
+            ));
         }
         self.keep().and(outcome)
     }
@@ -228,7 +247,7 @@ impl Game {
     fn keep(&self) -> Result<()> {
         let Some(last) = self.last() else { return Ok(()) };
         self.turns.save(last)?;
-        self.writer().transcribe(&text_turn(last), Some((&last.message, last.reply())))
+        self.vault.transcribe(&text_turn(last), Some((&last.message, last.reply())))
     }
 }
 

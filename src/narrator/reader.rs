@@ -50,6 +50,8 @@ pub struct Reader<'a> {
     pub turn: &'a str,
     pub message: &'a str,
     pub reply: &'a str,
+    /// Later turns have been read already, so this one's scene may be long past.
+    pub is_late: bool,
 }
 
 impl Reader<'_> {
@@ -184,6 +186,12 @@ impl Reader<'_> {
     /// The calls of the claims that fit the campaign, each tried after those before it, and the
     /// places of the claims that it refused.
     fn fit(&self, claims: &mut [Claim]) -> Result<(Vec<Value>, Vec<usize>)> {
+        let is_outdated = |claim: &&mut Claim| {
+            self.is_late
+                && (claim.kind == "set_scene"
+                    || claim.args.contains_key("to") && claim.kind == "advance_time")
+        };
+        claims.iter_mut().filter(is_outdated).for_each(|claim| claim.unsure = true);
         let mut order: Vec<usize> = (0..claims.len()).filter(|&at| claims[at].dropped.is_none()).collect();
         // What will wait for the GM goes last of its kind, or the rest would rest on it and wait too.
         let will_wait = |claim: &Claim| claim.unsure || claim.args.flag("anonymous");

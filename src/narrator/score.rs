@@ -113,9 +113,9 @@ fn summary(results: &[Value]) -> Answer {
         lines.collect::<String>(),
         found + missed
     );
-    let json = json!({
-        "turns": turns, "exact": exact, "triage_right": triage, "failed": failed,
-        "found": found, "missed": missed, "invented": invented, "results": results,
+    let totals = json!({
+        "turns": turns, "exact": exact, "triage_right": triage, "failed": failed, "found": found, "missed": missed, "invented": invented,
     });
+    let json = json!({"totals": totals, "turns": results});
     Answer::new(json, text)
 }

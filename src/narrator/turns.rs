@@ -15,6 +15,9 @@ use crate::store::lock::local_folder;
 use crate::store::place::LOCAL;
 use crate::store::scaffold;
 use crate::story::vocabulary::vocabulary;
+use crate::vault::Vault;
+
+const LAST_NUMBER: &str = "last-number";
 
 vocabulary! {
     /// How far a turn's update has come. `Interrupted` is never stored: it is `Reading` with no reader.
@@ -29,6 +32,7 @@ pub struct Turn {
     pub at: String,
     /// Counts up, since many turns can share a second.
     pub number: u64,
+    pub session: i64,
     pub state: State,
     /// Made by `play`, which picks it up again.
     pub played: bool,
@@ -81,7 +85,13 @@ impl Turns {
         Self { root: root.to_owned() }
     }
 
-    pub fn folder(&self) -> PathBuf {
+    /// Made if need be.
+    pub fn made_folder(&self) -> Result<PathBuf> {
+        local_folder(&self.root)?;
+        scaffold::make_folder(&RealDisk, &self.folder()).map(|()| self.folder())
+    }
+
+    fn folder(&self) -> PathBuf {
         self.root.join(LOCAL).join("turns")
     }
 
@@ -90,11 +100,12 @@ impl Turns {
     }
 
     /// A turn that no one has saved yet.
-    pub fn start(&self, id: &str, at: String, message: &str) -> Turn {
-        Turn {
+    pub fn start(&self, id: &str, vault: &Vault, message: &str) -> Result<Turn> {
+        Ok(Turn {
             id: id.to_owned(),
-            at,
-            number: self.files().count() as u64 + 1,
+            at: vault.now().timestamp(),
+            session: vault.look(|view| Ok(view.now().session))?,
+            number: self.last_number() + 1,
             state: State::Waiting,
             played: false,
             message: message.to_owned(),
@@ -103,19 +114,38 @@ impl Turns {
             reading: Reading::default(),
             receipt: None,
             error: None,
-        }
+        })
+    }
+
+    /// From a file of its own where there is one, so that a new turn need not read all the old.
+    fn last_number(&self) -> u64 {
+        let kept =
+            fs::read_to_string(self.folder().join(LAST_NUMBER)).ok().and_then(|text| text.parse().ok());
+        kept.unwrap_or_else(|| self.all().last().map_or(0, |last| last.number))
+    }
+
+    /// Whether a turn that came after this one has been read.
+    pub fn has_moved_on_from(&self, turn: &Turn) -> bool {
+        turn.number < self.last_number()
+            && self.all().iter().any(|later| later.number > turn.number && later.state == State::Done)
     }
 
     pub fn save(&self, turn: &Turn) -> Result<()> {
         local_folder(&self.root)?;
         let path = self.path(&turn.id, "json");
         let before = fs::read_to_string(&path).ok();
-        scaffold::write_file(&RealDisk, &path, before.as_deref(), &format!("{:#}\n", serde_json::json!(turn)))
+        scaffold::write_file(
+            &RealDisk,
+            &path,
+            before.as_deref(),
+            &format!("{:#}\n", serde_json::json!(turn)),
+        )?;
+        let _ = fs::write(self.folder().join(LAST_NUMBER), self.last_number().max(turn.number).to_string());
+        Ok(())
     }
 
     pub fn hold(&self, id: &str) -> Result<Hold> {
-        local_folder(&self.root)?;
-        scaffold::make_folder(&RealDisk, &self.folder())?;
+        self.made_folder()?;
         let path = self.path(id, "lock");
         let file = File::create(&path).map_err(|cause| Error::io("open", path.display(), &cause))?;
         match file.try_lock() {

@@ -46,11 +46,8 @@ impl Updater {
                 self.vault.call("apply", json!({"calls": reading.calls, "turn": id, "dry_run": true}))?;
             return Ok(with_account(reply, &id, &reading));
         }
-        // Refuses a blank id, or a policy that forbids everything, before anything is kept.
-        self.vault.call("apply", json!({"calls": [], "turn": id, "dry_run": true}))?;
         let _hold = self.turns.hold(&id)?;
-        let mut turn =
-            self.turns.get(&id).unwrap_or_else(|| self.turns.start(&id, self.vault.now().timestamp(), ""));
+        let mut turn = self.turns.get(&id).map_or_else(|| self.turns.start(&id, &self.vault, ""), Ok)?;
         if turn.message.trim() == message.trim() && turn.reply() == parts.story {
             if let Some(receipt) = self.standing_receipt(&turn)? {
                 let text = format!(
@@ -63,6 +60,8 @@ impl Updater {
             turn.versions.push(Version { reply: parts.story, plan: parts.plan, attempts: Vec::new() });
             (turn.message, turn.chosen) = (message, turn.versions.len() - 1);
         }
+        // An id that is blank or of an old session, or a policy that forbids everything, leaves the record as it was.
+        self.vault.call("apply", json!({"calls": [], "turn": id, "dry_run": true}))?;
         self.run(turn)
     }
 
@@ -79,23 +78,32 @@ impl Updater {
     /// Reads a recorded turn again. What it did before is replaced.
     pub fn again(&self, id: &str) -> Result<Reply> {
         let _hold = self.turns.hold(id)?;
-        self.run(self.turns.find(Some(id), |_| true)?)
+        let turn = self.turns.find(Some(id), |_| true)?;
+        if turn.state == State::Undone {
+            return Err(Error::new(Code::RuledOut, format!("the turn `{id}` was taken back"))
+                .with_hint("play it again"));
+        }
+        self.run(turn)
     }
 
     pub fn reader<'a>(&'a self, turn: &'a str, message: &'a str, reply: &'a str) -> Reader<'a> {
-        Reader { vault: &self.vault, endpoint: &self.endpoint, turn, message, reply }
+        Reader { vault: &self.vault, endpoint: &self.endpoint, turn, message, reply, is_late: false }
     }
 
     fn run(&self, mut turn: Turn) -> Result<Reply> {
         if turn.reply().is_empty() {
-            let error = Error::new(Code::NotAllowed, format!("the turn `{}` has no reply", turn.id));
+            let error = Error::new(Code::RuledOut, format!("the turn `{}` has no reply", turn.id));
             return Err(error.with_hint("`/regenerate` in `play` asks for one"));
         }
         let earlier = std::mem::take(&mut turn.reading.attempts);
         turn.reset(State::Reading);
         self.turns.save(&turn)?;
         let mut reading = Reading { attempts: earlier, ..Reading::default() };
-        let outcome = (self.reader(&turn.id, &turn.message, turn.reply()).read(&mut reading))
+        let reader = Reader {
+            is_late: self.turns.has_moved_on_from(&turn),
+            ..self.reader(&turn.id, &turn.message, turn.reply())
+        };
+        let outcome = (reader.read(&mut reading))
             .and_then(|()| self.vault.call("apply", json!({"calls": reading.calls, "turn": turn.id})))
             .map(|reply| with_account(reply, &turn.id, &reading));
         turn.reading = reading;

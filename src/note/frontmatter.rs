@@ -102,6 +102,16 @@ pub fn read(text: &str) -> Frontmatter {
     match yaml::parse(&text[span.clone()]) {
         Ok(Value::Object(fields)) => front.adopt(fields),
         Ok(Value::Null) => {}
+        // Key by key, the aliases would only look unknown.
+        Err(cause) if cause.contains("100,000") || cause.contains("repetition limit") => {
+            front.flaw(
+                FlawKind::Oversized,
+                0,
+                None,
+                "the frontmatter is past the limit of 100,000 nodes".into(),
+            );
+            front.salvage(text, span);
+        }
         _ => front.salvage(text, span),
     }
     front.flag_duplicates();

@@ -107,6 +107,8 @@ impl SecretRules {
             "hidden",
             "spoiler",
             "spoilers",
+            "prep",
+            "kp",
             "private",
             "confidential",
             "gm",

@@ -100,6 +100,11 @@ impl Survey {
         }) {
             self.near_misses.push(place(1, "folder", folder));
         }
+        let tags = identity.tags.iter().filter(|tag| rules.is_near_miss(tag) || rules.is_secret_heading(tag));
+        self.near_misses.extend(tags.map(|tag| place(note.line_of("tags"), "tag", tag)));
+        if crate::story::identity::is_prep(row.kind, row.id()) && rules.is_undecided(row.id()) {
+            self.near_misses.push(place(1, "note", &row.path));
+        }
         for (key, value) in note.fields() {
             let shown = campaign.screen_property(&row.path, key, value);
             match (rules.is_secret_property(key), shown.as_ref() == Some(value)) {

@@ -112,7 +112,7 @@ impl ReadTool for Status {
             "projects": projects.iter().map(|project| json!({"id": project.id(), "name": project.name, "clock": project.clock()})).collect::<Vec<_>>(),
             "due": due().map(|(thread, due)| json!({"id": thread.id(), "name": thread.name, "cause": due.cause, "consequence": due.consequence})).collect::<Vec<_>>(),
             "untouched": untouched.iter().map(|(thread, days)| json!({"id": thread.record.id(), "name": thread.record.name, "days": days})).collect::<Vec<_>>(),
-            "proposals": waiting,
+            "proposals_waiting": waiting,
         });
         Ok(Answer { warnings: History::fresh_forks(view)?, ..Answer::new(json, screen.join("\n")) })
     }

@@ -29,7 +29,13 @@ pub fn submit(draft: &mut Draft, call: &Call) -> Result<()> {
         );
     }
     match (call.entry.role, policy) {
-        (Role::Transcript, _) => take_back_turn(draft, |_| true, "").and_then(|_| call.plan(draft)),
+        (Role::Transcript, _) => {
+            let occasion = draft.occasion.clone();
+            *draft = draft.as_a_persons();
+            take_back_turn(draft, |_| true, "")?;
+            draft.occasion = occasion;
+            call.plan(draft)
+        }
         (Role::Decision, Some(_)) => Err(forbidden("an agent cannot approve or reject")),
         (Role::Reversal, Some(policy)) => reverse(draft, call, policy),
         (Role::Batch, _) => {
@@ -97,6 +103,17 @@ pub fn take_back_turn(draft: &mut Draft, allowed: impl Fn(&Event) -> bool, spare
     let history = History::load(&root)?;
     let mut events = history.of_turn(&turn);
     events.retain(|event| event.own_changes().all(|change| change.note != spared));
+    // A host that counts its turns from 1 in each chat must not unravel last month's.
+    let session = draft.campaign().narrator().now().session;
+    if let Some(old) = events.iter().find(|event| event.session < session && spared.is_empty()) {
+        let error = Error::new(
+            Code::InvalidValue,
+            format!("the turn `{turn}` was played in session {}", old.session),
+        );
+        return Err(error.in_argument("turn").with_hint(
+            "give a new turn an id that has never been used; `undo --turn` takes an old one back",
+        ));
+    }
     let whole = events.iter().all(|event| allowed(event));
     if !whole {
         events.retain(|event| {

@@ -10,6 +10,7 @@ use super::{Entry, Group, Role};
 use crate::draft::Draft;
 use crate::error::Result;
 use crate::note::{Note, plain};
+use crate::story::Kind;
 use crate::tool::{Spec, WriteTool};
 use crate::tools::start_session::session_note;
 
@@ -19,19 +20,23 @@ pub static ENTRY: Entry = super::write::<Transcribe>(Group::World).in_role(Role:
 
 #[derive(Deserialize, JsonSchema)]
 struct Transcribe {
+    /// The focal PC, if none is given.
+    speaker: Option<String>,
     message: String,
     reply: String,
 }
 
 impl WriteTool for Transcribe {
-    const SPEC: Spec = Spec::new("transcribe", &[], "");
+    const SPEC: Spec = Spec::new(crate::history::undo::TRANSCRIBE, &[], "");
 
     fn plan(&self, draft: &mut Draft) -> Result<String> {
         if self.message.is_empty() {
             return Ok("Struck a turn from the transcript".to_owned());
         }
         let note = draft.softly(|draft| session_note(draft, draft.now()?.session))?;
-        let speaker = draft.view().focal_pc().map_or("Player".to_owned(), |pc| pc.name.clone());
+        let named = self.speaker.as_deref().map(|name| draft.find(name, &[Kind::Pc])).transpose()?;
+        let speaker =
+            named.or_else(|| draft.view().focal_pc()).map_or("Player".to_owned(), |pc| pc.name.clone());
         let (message, reply) = (unmarked(draft, &self.message), unmarked(draft, &self.reply));
         let text = format!("> **{speaker}:** {}\n\n{reply}", message.replace('\n', "\n> "));
         draft.append(&note.path, SECTION, &draft.contained(&text, 6))?;

@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::disk::Disk;
-use super::scaffold::write_file;
 use crate::error::{Code, Error, Result};
 
 /// Stands in a file's text where its checksum will.
@@ -40,10 +39,15 @@ fn is_sealed(text: &str) -> bool {
     seal.is_some_and(|seal| sealed(&text.replacen(seal, SEAL, 1)) == text)
 }
 
+/// With no disk it is a dry run.
+fn write_file(disk: Option<&dyn Disk>, path: &Path, before: Option<&str>, after: &str) -> Result<()> {
+    disk.map_or(Ok(()), |disk| super::scaffold::write_file(disk, path, before, after))
+}
+
 impl Written {
     fn put(
         &mut self,
-        disk: &dyn Disk,
+        disk: Option<&dyn Disk>,
         folder: &Path,
         name: &str,
         text: &str,
@@ -67,21 +71,21 @@ impl Written {
 }
 
 /// For files that hold [`SEAL`].
-pub fn write_sealed(disk: &dyn Disk, folder: &Path, files: &Files) -> Result<Written> {
+pub fn write_sealed(disk: Option<&dyn Disk>, folder: &Path, files: &Files) -> Result<Written> {
     let mut written = Written::default();
     files.iter().try_for_each(|(name, text)| written.put(disk, folder, name, &sealed(text), is_sealed))?;
     Ok(written)
 }
 
 /// For a folder of our own making. A file from last time that is no longer wanted is removed.
-pub fn write_listed(disk: &dyn Disk, folder: &Path, files: &Files) -> Result<Written> {
+pub fn write_listed(disk: Option<&dyn Disk>, folder: &Path, files: &Files) -> Result<Written> {
     let list = std::fs::read_to_string(folder.join(LIST)).ok();
     let mut entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
     if list.is_none()
         && (folder.is_file() || entries.any(|entry| !entry.file_name().to_string_lossy().starts_with('.')))
     {
         let error = Error::new(
-            Code::NameTaken,
+            Code::PathTaken,
             format!("`{}` is not empty, and is no earlier export", folder.display()),
         );
         return Err(error.in_argument("dest").with_hint("name a new folder"));
@@ -100,7 +104,8 @@ pub fn write_listed(disk: &dyn Disk, folder: &Path, files: &Files) -> Result<Wri
     {
         match std::fs::read_to_string(folder.join(name)) {
             Ok(standing) if checksum(&standing) == *sum => {
-                disk.remove(&folder.join(name)).map_err(|cause| Error::io("remove", name, &cause))?;
+                disk.map_or(Ok(()), |disk| disk.remove(&folder.join(name)))
+                    .map_err(|cause| Error::io("remove", name, &cause))?;
                 written.changed += 1;
             }
             Ok(_) => written.kept.push(name.clone()),

@@ -44,7 +44,7 @@ fn run_for_bytes(root: &Path, args: &[&str]) -> Result<Vec<u8>> {
     let mut command = Command::new("git");
     command.arg("-C").arg(root).args(["-c", "core.fsmonitor=false"]).args(args);
     let output = command.env("GIT_OPTIONAL_LOCKS", "0").stdin(Stdio::null()).output().map_err(|cause| {
-        Error::new(Code::Git, format!("cannot run git: {cause}"))
+        Error::new(Code::GitFailed, format!("cannot run git: {cause}"))
             .with_hint("install git, and put it on the PATH")
     })?;
     if output.status.success() {
@@ -52,8 +52,11 @@ fn run_for_bytes(root: &Path, args: &[&str]) -> Result<Vec<u8>> {
     }
     let said =
         String::from_utf8_lossy(if output.stderr.is_empty() { &output.stdout } else { &output.stderr });
-    Err(Error::new(Code::Git, format!("git {} failed: {}", args[0], crate::note::plain::one_line(&said)))
-        .with_hint("run `git status` in the campaign's folder to see how it stands"))
+    Err(Error::new(
+        Code::GitFailed,
+        format!("git {} failed: {}", args[0], crate::note::plain::one_line(&said)),
+    )
+    .with_hint("run `git status` in the campaign's folder to see how it stands"))
 }
 
 pub fn run(root: &Path, args: &[&str]) -> Result<String> {
@@ -83,7 +86,7 @@ pub fn session_tag(root: &Path, session: i64) -> Result<String> {
 pub fn free_session_tag(root: &Path, session: i64) -> Result<String> {
     let tag = session_tag(root, session)?;
     if run(root, &["rev-parse", "--verify", "--quiet", &format!("refs/tags/{tag}")]).is_ok() {
-        return Err(Error::new(Code::Git, format!("the tag `{tag}` exists already"))
+        return Err(Error::new(Code::GitFailed, format!("the tag `{tag}` exists already"))
             .with_hint(format!("delete it with `git tag -d {tag}`, or leave `commit` out")));
     }
     run(root, &["var", "GIT_COMMITTER_IDENT"]).map(|_| tag)
@@ -109,7 +112,7 @@ pub fn commit_of(root: &Path, revision: &str) -> Result<String> {
         .and_then(|number| find(&session_tag(root, number).ok()?).ok())
         .or_else(|| find(revision).ok());
     found.map(|id| id.trim().to_owned()).ok_or_else(|| {
-        Error::new(Code::Git, format!("git has no revision `{revision}`"))
+        Error::new(Code::GitFailed, format!("git has no revision `{revision}`"))
             .with_hint("`git log --oneline` and `git tag` list them")
     })
 }

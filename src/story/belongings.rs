@@ -35,8 +35,13 @@ impl Resource {
             let current = if fields.value(key).is_some() { fields.amount(key) } else { max }?;
             Some(Self { name: name.to_owned(), keys: vec![key.to_owned()], current, max })
         };
-        let mut all: Vec<Self> = plain("hp", "hp_current", fields.amount("hp_max")).into_iter().collect();
-        all.extend(plain("gold", "gold", None));
+        // Many character sheets say `hp` and `gp`.
+        let spelt = |own: &'static str, other: &'static str| {
+            if fields.value(own).is_none() && fields.amount(other).is_some() { other } else { own }
+        };
+        let mut all: Vec<Self> =
+            plain("hp", spelt("hp_current", "hp"), fields.amount("hp_max")).into_iter().collect();
+        all.extend(plain("gold", spelt("gold", "gp"), None));
         for (group, prefix) in [("spell_slots", "spell_slots."), ("resources", "")] {
             for (key, value) in fields.value(group).and_then(Value::as_object).into_iter().flatten() {
                 let mut keys = vec![group.to_owned(), key.clone()];

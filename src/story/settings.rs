@@ -34,7 +34,8 @@ const UNLOCKS: [&str; 7] = [
     "takes risks for you, and shares confidences",
     "stands by you at any cost, and may become a companion",
 ];
-const PLAIN_KEYS: [&str; 14] = [
+const PLAIN_KEYS: [&str; 15] = [
+    "secret_tags",
     "new_note_folders",
     "format",
     "perspective",
@@ -69,6 +70,7 @@ pub struct Settings {
     tags: Vec<(Kind, String)>,
     exclude: Vec<Folder>,
     secret_folders: Vec<Folder>,
+    secret_tags: Vec<String>,
     status_words: Vec<(String, Status)>,
     tier_labels: Vec<String>,
     tier_unlocks: Vec<String>,
@@ -168,6 +170,7 @@ impl Settings {
                 .collect(),
             exclude: Folder::all(fields, "exclude"),
             secret_folders: Folder::all(fields, "secret_folders"),
+            secret_tags: fields.words("secret_tags").iter().map(|tag| name_key(tag)).collect(),
             status_words: lenient.status_words(),
             tier_labels: lenient.seven("tier_labels", LABELS),
             tier_unlocks: lenient.seven("tier_unlocks", UNLOCKS),
@@ -196,9 +199,16 @@ impl Settings {
         listed(path) || ancestors(path).any(|folder| name_key(last_part(folder)) == "gm" || listed(folder))
     }
 
-    /// The folders and files that the settings hide or leave out, as they spell them.
-    pub fn listed_as_unread(&self) -> impl Iterator<Item = &str> {
-        self.secret_folders.iter().chain(&self.exclude).map(|folder| folder.spelt.as_str())
+    /// As the settings spell them.
+    pub fn excluded(&self) -> impl Iterator<Item = &str> {
+        self.exclude.iter().map(|folder| folder.spelt.as_str())
+    }
+
+    /// Beyond `secret` itself. A tag's children are secret too.
+    pub fn is_secret_tag(&self, tag: &str) -> bool {
+        let is_secret =
+            |key: String| ["gm only", "dm only"].contains(&key.as_str()) || self.secret_tags.contains(&key);
+        ancestors(tag).chain([tag]).map(name_key).any(is_secret)
     }
 
     /// The type that the settings give to a word.

@@ -60,7 +60,8 @@ impl WriteTool for AdjustResource {
 impl AdjustResource {
     fn means(&self, resource: &Resource) -> bool {
         let path = resource.keys.join(".");
-        [&resource.name, &path, path.trim_end_matches(".current")]
+        let as_shown = format!("{} slots", resource.name.trim_start_matches("spell_slots."));
+        [&resource.name, &path, path.trim_end_matches(".current"), &as_shown]
             .iter()
             .any(|name| name_key(name) == name_key(&self.resource))
     }

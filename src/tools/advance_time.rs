@@ -61,7 +61,7 @@ impl WriteTool for AdvanceTime {
 impl AdvanceTime {
     fn target(&self, now: Now) -> Result<Now> {
         let backwards = |argument: &str| {
-            Error::new(Code::NotAllowed, "time does not run backwards")
+            Error::new(Code::RuledOut, "time does not run backwards")
                 .in_argument(argument)
                 .with_hint("`undo` takes time back; `record-event --day` writes in the past")
         };

@@ -43,7 +43,7 @@ impl WriteTool for EndSession {
         }
         // With `commit`, a second call only makes the commit: git may have refused the first.
         if let Some(ended) = draft.view().ended_session() {
-            let error = Error::new(Code::NotAllowed, format!("session {} has ended already", now.session))
+            let error = Error::new(Code::RuledOut, format!("session {} has ended already", now.session))
                 .in_file(&ended.path);
             return if self.commit && summary.is_none() {
                 Ok(error.message().to_owned())

@@ -42,7 +42,7 @@ impl WriteTool for Learn {
                     draft.chronicle(&fact, &format!("{} forgets it", draft.link(who)))?;
                 } else if let Some(origin) = view.holding(&fact, who).and_then(|holding| holding.through) {
                     return Err(Error::new(
-                        Code::NotAllowed,
+                        Code::RuledOut,
                         format!("{} holds it through {origin}", who.name),
                     )
                     .in_file(&fact.path)

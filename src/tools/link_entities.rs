@@ -40,7 +40,7 @@ impl WriteTool for LinkEntities {
         let (a, b) = (draft.find(&self.a, Kind::ANY)?, draft.find(&self.b, Kind::ANY)?);
         let kind = required_line(&self.kind, "kind")?;
         if a == b {
-            return Err(Error::new(Code::NotAllowed, format!("{} cannot be linked to itself", a.name))
+            return Err(Error::new(Code::RuledOut, format!("{} cannot be linked to itself", a.name))
                 .in_argument("b")
                 .with_hint("name two notes"));
         }

@@ -90,7 +90,7 @@ fn ensure_mergeable(draft: &Draft, old: &Record, kept: &Record) -> Result<()> {
         () if old.secret != kept.secret => ("one of the two is secret".to_owned(), "`reveal` it first"),
         () => return ensure_movable(draft, old),
     };
-    Err(Error::new(Code::NotAllowed, message).in_argument("into").with_hint(hint))
+    Err(Error::new(Code::RuledOut, message).in_argument("into").with_hint(hint))
 }
 
 /// Lowering headings can let a deep one out from under a secret one.
@@ -105,7 +105,7 @@ fn ensure_nothing_bared(before: &Campaign, draft: &Draft, old: &Record, kept: &R
         .map(str::trim)
         .any(|line| line.contains(' ') && !was.contains(line) && now.lines().any(|own| own.trim() == line))
     {
-        true => Err(Error::new(Code::NotAllowed, "the text cannot be moved without changing what is secret")
+        true => Err(Error::new(Code::RuledOut, "the text cannot be moved without changing what is secret")
             .in_file(&old.path)
             .with_hint("merge these two by hand")),
         false => Ok(()),

@@ -56,7 +56,7 @@ impl WriteTool for MoveItem {
             return Err(nothing_asked("pass `from`, `to` or both"));
         }
         if self.price.is_some() && from == to {
-            return Err(Error::new(Code::NotAllowed, "no one can sell to themself")
+            return Err(Error::new(Code::RuledOut, "no one can sell to themself")
                 .in_argument("price")
                 .with_hint("leave `price` out"));
         }

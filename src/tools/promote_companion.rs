@@ -48,7 +48,7 @@ impl WriteTool for PromoteCompanion {
         let Some((_, pc)) = closest.filter(|_| tier == Tier::BONDED) else {
             let words = |tier| view.settings().tier_words(tier);
             return Err(Error::new(
-                Code::NotAllowed,
+                Code::RuledOut,
                 format!(
                     "{} is {} at best, and a companion must be {}",
                     npc.name,

@@ -28,7 +28,7 @@ impl WriteTool for RecordEvent {
         let day = self.day.unwrap_or(now.day);
         if !(0..=now.day).contains(&day) {
             return Err(Error::new(
-                Code::NotAllowed,
+                Code::RuledOut,
                 format!("day `{day}` is not among days 0 to {}", now.day),
             )
             .in_argument("day")

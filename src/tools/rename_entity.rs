@@ -62,7 +62,7 @@ impl WriteTool for RenameEntity {
 pub fn ensure_movable(draft: &Draft, note: &Record) -> Result<()> {
     let parts = ["scene", "calendar", "timeline", "open-threads"];
     match parts.iter().any(|part| draft.campaign().special(part).is_some_and(|row| row.path == note.path)) {
-        true => Err(Error::new(Code::NotAllowed, format!("{} is found by its file name", note.name))
+        true => Err(Error::new(Code::RuledOut, format!("{} is found by its file name", note.name))
             .in_file(&note.path)
             .with_hint("set its `title` instead")),
         false => Ok(()),

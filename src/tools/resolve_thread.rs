@@ -29,12 +29,9 @@ impl WriteTool for ResolveThread {
     fn plan(&self, draft: &mut Draft) -> Result<String> {
         let thread = draft.find(&self.thread, Kind::THREADS)?;
         if thread.status.is_closed() {
-            return Err(Error::new(
-                Code::NotAllowed,
-                format!("{} is {} already", thread.name, thread.status),
-            )
-            .in_file(&thread.shown_path)
-            .with_hint(format!("reopen it with `update-thread {} --status active`", thread.id())));
+            return Err(Error::new(Code::RuledOut, format!("{} is {} already", thread.name, thread.status))
+                .in_file(&thread.shown_path)
+                .with_hint(format!("reopen it with `update-thread {} --status active`", thread.id())));
         }
         if !draft.view().thread(thread.clone()).due.is_empty() {
             draft.follows_from(thread.last_due_line().as_ref());

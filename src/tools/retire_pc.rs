@@ -25,7 +25,7 @@ impl WriteTool for RetirePc {
         let pc = draft.find(&self.pc, &[Kind::Pc])?;
         let heir = self.heir.as_deref().map(|name| draft.find(name, &[Kind::Pc])).transpose()?;
         if let Some(heir) = heir.as_ref().filter(|heir| **heir == pc || !heir.status.is_live()) {
-            return Err(Error::new(Code::NotAllowed, format!("{} cannot be the heir", heir.name))
+            return Err(Error::new(Code::RuledOut, format!("{} cannot be the heir", heir.name))
                 .in_argument("heir")
                 .with_hint("name another PC who is in play"));
         }

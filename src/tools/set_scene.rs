@@ -67,7 +67,7 @@ impl WriteTool for SetScene {
         let focus = self.focus.as_deref().map(|name| draft.find(name, &[Kind::Pc])).transpose()?;
         if let Some(focus) = focus.as_ref().filter(|focus| !scene.present.contains(focus)) {
             ensure_living(focus, "be the focus")?;
-            return Err(Error::new(Code::NotAllowed, format!("{} is not in the scene", focus.name))
+            return Err(Error::new(Code::RuledOut, format!("{} is not in the scene", focus.name))
                 .in_argument("focus")
                 .with_hint("name them in `enter` too"));
         }
@@ -133,7 +133,7 @@ impl SetScene {
         let arriving: Vec<_> = present.iter().flatten().chain(&entering).collect();
         if let Some(who) = nearby.iter().flatten().chain(&leaving).find(|who| arriving.contains(who)) {
             return Err(Error::new(
-                Code::NotAllowed,
+                Code::RuledOut,
                 format!("{} cannot both be in the scene and not", who.name),
             )
             .with_hint("name them once"));

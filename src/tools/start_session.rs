@@ -28,7 +28,7 @@ impl WriteTool for StartSession {
             .as_ref()
             .filter(|note| note.value("start_day").is_some() && note.value("end_day").is_none())
         {
-            return Err(Error::new(Code::NotAllowed, format!("session {} is still running", now.session))
+            return Err(Error::new(Code::RuledOut, format!("session {} is still running", now.session))
                 .in_file(&running.path)
                 .with_hint("use `end-session` first"));
         }

@@ -79,7 +79,7 @@ impl Vault {
         if entries.any(|entry| {
             entry.file_name() == ATTRIBUTES || !entry.file_name().to_string_lossy().starts_with('.')
         }) {
-            return Err(Error::new(Code::NameTaken, format!("`{}` is not empty", root.display()))
+            return Err(Error::new(Code::PathTaken, format!("`{}` is not empty", root.display()))
                 .in_argument("dir")
                 .with_hint("name a new folder for the demo"));
         }

@@ -25,6 +25,7 @@ use crate::store::recovery;
 use crate::story::Kind;
 use crate::tool::Answer;
 use crate::view::{Audience, Campaign, Record, View};
+pub use files::FileOptions;
 pub use options::Options;
 
 /// A campaign, as one audience sees it.

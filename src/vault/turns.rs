@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::moment::Moment;
 use crate::registry::call::Call;
 use crate::registry::{self, transcribe};
-use crate::view::View;
+use crate::view::{Audience, View};
 
 impl Vault {
     pub(crate) fn now(&self) -> Moment {
@@ -41,8 +41,10 @@ impl Vault {
     /// Puts a player's message and its reply in the session's note, in place of what `turn` put there.
     pub(crate) fn transcribe(&self, turn: &str, words: Option<(&str, &str)>) -> Result<()> {
         let (message, reply) = words.unwrap_or_default();
-        let args = json!({"turn": turn, "message": message, "reply": reply});
-        self.write(&Call { entry: &transcribe::ENTRY, args: args.as_object().cloned().unwrap_or_default() })
+        let speaker = if let Audience::Character(name) = &self.audience { Some(name) } else { None };
+        let args = json!({"turn": turn, "speaker": speaker, "message": message, "reply": reply});
+        self.with_audience(Audience::Narrator)
+            .write(&Call { entry: &transcribe::ENTRY, args: args.as_object().cloned().unwrap_or_default() })
             .map(drop)
     }
 }

@@ -121,8 +121,11 @@ impl Perspective {
                 .filter(|(key, _)| !same_key(key, "name"))
                 .for_each(|(key, value)| reference::deep(key, value, &mut references));
             references.extend(reference::in_text(&body).into_iter().filter(|reference| reference.linked));
-            let rows =
-                references.iter().filter_map(|reference| narrator.follow(&record, reference, Kind::ANY));
+            let rows = references.iter().filter_map(|to| {
+                narrator.follow(&record, to, Kind::ANY).filter(|row| {
+                    !to.linked || to.target.ends_with(&to.words) || !row.is_masked_by(&to.words)
+                })
+            });
             mentioned.extend(rows.filter(|row| !is_guarded(row.kind)).map(|row| row.path.clone()));
         }
         for path in mentioned {
@@ -164,7 +167,9 @@ impl Perspective {
         let grant = if self.is_log(row) { &Grant::Whole } else { self.grants.get(&row.path)? };
         let (fields, body) = self.cut(&narrator, &whole, grant);
         let blind = |link: &link::Link| {
-            campaign.linked(&row.path, &link.target, Kind::ANY).is_none_or(|target| !self.sees(target))
+            campaign.linked(&row.path, &link.target, Kind::ANY).is_none_or(|target| {
+                !self.sees(target) || link.label.as_deref().is_some_and(|label| target.is_masked_by(label))
+            })
         };
         let body = link::rewritten(&body, |link| {
             blind(link).then(|| if link.embed { "" } else { link.words() }.to_owned())

@@ -118,7 +118,10 @@ impl View<'_> {
         let said = words(&description);
         let run = format!(" {} ", said.join(" "));
         let named = |row: &Row| {
-            let whole = row.namings().any(|(_, name)| run.contains(&format!(" {name} ")));
+            let whole = row.namings().any(|(_, name)| {
+                run.contains(&format!(" {name} "))
+                    || (!name.is_ascii() && run.contains(&format!(" {} ", words(name).join(" "))))
+            });
             whole
                 || (row.kind.is_person()
                     && words(row.name()).iter().any(|word| word.len() > 2 && said.contains(word)))

@@ -6,9 +6,9 @@ mod targets;
 
 use std::sync::LazyLock;
 
-static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| {
+static TARGET: LazyLock<targets::Target> = LazyLock::new(|| {
     let name = std::env::var("PARSER").expect("PARSER names a target");
     targets::ALL.iter().find(|(own, _)| *own == name).expect("PARSER names a target").1
 });
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| TARGET(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| TARGET(bytes, bytes.iter().map(|byte| usize::from(*byte)).sum::<usize>() % 32 == 0));

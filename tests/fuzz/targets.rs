@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
+use palimpsest::internals::{read_note, set_and_revert};
 use palimpsest::{Audience, Moment, Options, Vault};
 use serde_json::{Value, json};
 
-type Target = (&'static str, fn(&[u8]));
+/// The flag asks for a whole campaign on disk too, which takes a hundred times as long as the parser alone.
+pub type Target = fn(&[u8], bool);
 
-pub const ALL: [Target; 5] =
+pub const ALL: [(&str, Target); 5] =
     [("note", note), ("edit", edit), ("summary", summary), ("ledger", ledger), ("import", import)];
 
 const NOTE: &str = "canon/npcs/ana.md";
@@ -70,7 +72,13 @@ impl Campaign {
     }
 }
 
-fn note(bytes: &[u8]) {
+fn note(bytes: &[u8], on_disk: bool) {
+    let text = String::from_utf8_lossy(bytes);
+    // Whatever comes after it, an opening comment hides what it holds.
+    assert!(text.contains("qzv") || !read_note(&format!("%% qzv %%\n\n{text}")).unwrap().0.contains("qzv"));
+    if read_note(&text).is_some() && !on_disk {
+        return;
+    }
     let campaign = Campaign::of(&[(NOTE, bytes)]);
     for (tool, args) in [
         ("show", json!({"name": NOTE})),
@@ -83,12 +91,21 @@ fn note(bytes: &[u8]) {
 }
 
 /// The first line is a value to write, and the rest is the note.
-fn edit(bytes: &[u8]) {
+fn edit(bytes: &[u8], on_disk: bool) {
     let (value, note) = bytes.split_at(bytes.iter().position(|byte| *byte == b'\n').map_or(0, |at| at + 1));
     let words = String::from_utf8_lossy(value.trim_ascii_end());
+    let (text, value) = (String::from_utf8_lossy(note), serde_json::from_str(&words).unwrap_or(json!(words)));
+    for (edited, reverted) in
+        [Some(value.clone()), None].into_iter().filter_map(|value| set_and_revert(&text, words.len(), value))
+    {
+        assert_eq!(reverted.as_deref(), Some(&*text), "by way of {edited:?}");
+    }
+    if !on_disk {
+        return;
+    }
     let campaign = Campaign::of(&[(NOTE, note)]);
     let fields = || campaign.gm.get_entity(NOTE).map(|note| note.frontmatter).unwrap_or_default();
-    let (old, value) = (fields(), serde_json::from_str(&words).unwrap_or(json!(words)));
+    let old = fields();
     let key = old.keys().nth(words.len() % (old.len() + 1)).map_or("role", String::as_str);
     let keeps_the_rest = || {
         let is_other = |own: &&String| {
@@ -116,7 +133,12 @@ fn edit(bytes: &[u8]) {
     campaign.write("update_relationship", json!({"npc": NOTE, "delta": 1, "reason": words}), || {});
 }
 
-fn summary(bytes: &[u8]) {
+fn summary(bytes: &[u8], on_disk: bool) {
+    let blocks = read_note(&String::from_utf8_lossy(bytes)).unwrap().1;
+    assert!(blocks.iter().all(|note| set_and_revert(note, 0, Some(json!("x"))).is_some()), "{blocks:?}");
+    if !on_disk {
+        return;
+    }
     let campaign = Campaign::of(&[("canon/open-threads.md", bytes)]);
     campaign.read("status", json!({}));
     campaign.write("add_thread", json!({"name": "New", "description": "Bo waits."}), || {});
@@ -131,7 +153,15 @@ fn summary(bytes: &[u8]) {
 }
 
 /// A ledger comes with a shared vault. Whatever it says, nothing is written outside the campaign.
-fn ledger(bytes: &[u8]) {
+fn ledger(bytes: &[u8], on_disk: bool) {
+    if !on_disk
+        && bytes
+            .trim_ascii()
+            .split(|byte| *byte == b'\n')
+            .any(|line| serde_json::from_slice::<Value>(line).is_err())
+    {
+        return;
+    }
     let campaign = Campaign::of(&[(NOTE, ANA), ("_gm/ledger/session-001.jsonl", bytes)]);
     for (tool, args) in [
         ("log", json!({})),
@@ -153,7 +183,7 @@ fn ledger(bytes: &[u8]) {
     assert_eq!(fs::read_dir(campaign.home.path()).unwrap().count(), 1);
 }
 
-fn import(bytes: &[u8]) {
+fn import(bytes: &[u8], _: bool) {
     let Ok(data) = palimpsest::cli::read_card(bytes.to_vec()) else { return };
     let campaign = Campaign::of(&[(NOTE, ANA)]);
     campaign.write("import", json!({"data": data}), || {

@@ -73,7 +73,7 @@ fn it_knows_folders_in_cyrillic_and_cjk() {
         .iter()
         .enumerate()
         .for_each(|(at, (folder, _))| table.write(&format!("{folder}/n{at}.md"), "Words."));
-    table.vault.adopt().unwrap();
+    table.vault.adopt(&Default::default()).unwrap();
     for (at, (folder, kind)) in folders.iter().enumerate() {
         assert_eq!(table.vault.get_entity(&format!("n{at}")).unwrap().kind, *kind, "{folder}");
     }
@@ -88,11 +88,38 @@ fn settings_that_are_there_are_kept_and_added_to() {
         ("Villains/C D.md", ""),
         ("Misc/E F.md", "---\ncategories: [\"[[Places]]\"]\n---\n"),
     ]);
-    table.vault.adopt().unwrap();
+    table.vault.adopt(&Default::default()).unwrap();
     has(
         &table.read("palimpsest.md"),
         &["policy: review  # mine\nnpc_folders: [Folk, Villains]\nfile_names: slug\n", "---\nMy words.\n"],
     );
     assert_eq!(table.json("create-entity location Ford")["changes"][0]["note"], json!("Misc/ford.md"));
     assert_eq!(table.vault.get_entity("E F").unwrap().kind, "location");
+}
+
+#[test]
+fn habits_of_tagging_and_planning_are_understood() {
+    let table = Table::with(&[
+        ("Characters/A.md", "---\ntags: [character, pc]\ngp: 120\nhp: 44\n---\n"),
+        ("Characters/B.md", "---\ntags: [type/character]\nplayer: Sam\n---\n"),
+        ("Characters/C.md", "#character #dead"),
+        ("Characters/D.md", "#character\nStatus:: Dead"),
+        ("Characters/E.md", "---\n状态: 死亡\n---\n## KP信息\nzqx"),
+        ("Characters/F.md", "#spoiler zqx"),
+        ("Characters/G.md", "#gm-only zqx"),
+        ("Quests/Q.md", "#quest/completed"),
+        ("Sessions/Session 3 - The Plan.md", "Rain.\n## Prep\nzqx"),
+        ("Sessions/Session 4 Prep.md", "zqx"),
+    ]);
+    assert_eq!(table.json("check")["problems"].as_array().unwrap().len(), 4);
+    table.vault.adopt(&Default::default()).unwrap();
+    assert_eq!(table.json("check")["problems"], json!([]));
+    has(
+        &table.text("list"),
+        &["pc        A", "pc        B", "C (deceased)", "D (deceased)", "E (deceased)", "Q (resolved)"],
+    );
+    assert_eq!(table.json("search zqx")["hits"], json!([]));
+    has(&table.text("start-session"), &["Session 4"]);
+    table.play(&["adjust-resource A gold -5 --reason Ale", "adjust-resource A hp -4 --reason Brawl"]);
+    has(&table.read("Characters/A.md"), &["gp: 115\nhp: 40\n---"]);
 }

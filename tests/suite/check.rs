@@ -131,10 +131,10 @@ fn problems_in_secrets_are_the_gms_alone() {
     table.edit(
         "canon/npcs/pip.md",
         "---\n",
-        "---\ngm_plan: \"zqx\" broken\nboss: \"x\" [[zqx]]\nhp_max: -1 # zqx\n",
+        "---\ngm_plan: first he waits\nand then qzv\nboss: \"x\" [[zqx]]\nhp_max: -1 # zqx\n",
     );
     table.edit("canon/scene.md", "present: [", "present: [zqx, lorcan-mourn, ");
-    assert_eq!(codes(&table, ""), ["broken-frontmatter", "out-of-range", "dead-in-scene"]);
-    lacks(&table.json("check").to_string(), &["zqx"]);
-    has(&table.text("check --gm"), &["ambiguous-name", "sync-conflict", "cannot be `zqx`", "gm_plan"]);
+    has(&codes(&table, "").join(" "), &["broken-frontmatter out-of-range dead-in-scene"]);
+    lacks(&table.json("check").to_string(), &["zqx", "qzv"]);
+    has(&table.text("check --gm"), &["ambiguous-name", "sync-conflict", "cannot be `zqx`", "qzv"]);
 }

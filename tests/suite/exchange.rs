@@ -56,6 +56,7 @@ fn a_lorebook_becomes_notes_once() {
         &receipt,
         &[
             "Imported 5 notes",
+            "was escaped in: ../Wyrm",
             "decorators (1), depth (1), keysecondary (1), regex_keys (1), x_colour (1)",
             "`Marlena (2)`",
         ],
@@ -138,8 +139,13 @@ fn an_exported_lorebook_has_no_secret_and_gives_back_what_was_kept() {
         (&json!(true), &json!(["wyrm", "/dra(ke|gon)/i"]))
     );
     assert_eq!(table.json(&importing(&table, &text))["status"], "unchanged");
-    has(&printed(&table.run("export lorebook ../book.json")), &["error[name-taken]"]);
-    has(&printed(&table.run("export lorebook canon/premise.md --force")), &["error[name-taken]"]);
+    has(&printed(&table.run("export lorebook ../book.json")), &["error[path-taken]"]);
+    for file in ["canon/new.md", "canon/temporal-index.json", ".gitattributes"] {
+        has(&printed(&table.run(&format!("export lorebook {file} --force"))), &["error[path-taken]"]);
+    }
+    table.play(&["record-fact 'The tide is late' --name 'The zqx lie' --known-by jake"]);
+    table.sh("export lorebook ../book.json --force --as jake");
+    lacks(&table.read("../book.json"), &["zqx"]);
 }
 
 #[test]
@@ -150,6 +156,14 @@ fn a_players_vault_holds_what_they_know_and_no_link_tells_more() {
     table.play(&[
         "record-fact 'The tide is late' --name 'Pips zqx lie' --truth false --told-by pip --told-to jake",
     ]);
+    table.write("canon/npcs/orsolo.md", "A spy.");
+    table.edit(
+        "canon/npcs/marlena.md",
+        "- She was",
+        "- She fears [[orsolo|a stranger]] and [[captain-voss|a masked captain]]\n- She was",
+    );
+    has(&table.sh("export player ../sam --as jake --dry-run"), &["would change"]);
+    assert!(!table.home.path().join("sam").exists());
     table.sh("export player ../sam --as jake");
     let files = files_in(&table.home.path().join("sam"));
     let all: String =
@@ -174,6 +188,8 @@ fn a_players_vault_holds_what_they_know_and_no_link_tells_more() {
             "disbelieves",
             "canon/",
             "map.png",
+            "orsolo",
+            "|a masked",
         ],
     );
     for target in all.split("[[").skip(1).map(|rest| rest.split([']', '|']).next().unwrap()) {
@@ -188,7 +204,7 @@ fn a_players_vault_holds_what_they_know_and_no_link_tells_more() {
     for (line, code) in [
         ("player ../new", "usage"),
         ("player handout --as jake", "unsafe-path"),
-        ("player .. --as jake", "name-taken"),
+        ("player .. --as jake", "path-taken"),
     ] {
         has(&printed(&table.run(&format!("export {line}"))), &[code]);
     }
@@ -207,7 +223,10 @@ fn a_dashboard_is_never_canon_and_never_replaces_a_persons_file() {
     table.edit("dashboard/Map.canvas", "\"x\": ", "\"x\":  ");
     table.write("dashboard/Map.md", table.read("dashboard/Map.md").replace('\n', "\r\n"));
     table.play(&["advance-clock missing-shipment --reason Night"]);
-    assert_eq!(table.vault.write_dashboard().unwrap().json["kept"], json!(["Facts.base", "Map.canvas"]));
+    assert_eq!(
+        table.vault.dashboard(&Default::default()).unwrap().json["kept"],
+        json!(["Facts.base", "Map.canvas"])
+    );
     has(&table.read("dashboard/Map.md"), &["6/8", "p0(\"<b>Jake</b>\")", "trusted (+2)"]);
     assert_eq!(table.read("dashboard/Facts.base"), "mine");
 }
@@ -216,7 +235,7 @@ fn a_dashboard_is_never_canon_and_never_replaces_a_persons_file() {
 fn a_base_leaves_out_secret_notes_and_columns() {
     let table = Table::seagate();
     let base = |name: &str| {
-        table.vault.write_dashboard().unwrap();
+        table.vault.dashboard(&Default::default()).unwrap();
         serde_yaml::from_str::<Value>(&table.read(&format!("dashboard/{name}.base"))).unwrap()
     };
     let cast = base("Cast");
@@ -247,7 +266,7 @@ fn a_canvas_keeps_to_its_format_and_no_cards_overlap() {
                 format!("---\nlinks: [{{to: n{}, kind: kin}}]\n---\n", at / 2),
             )
         });
-        table.vault.write_dashboard().unwrap();
+        table.vault.dashboard(&Default::default()).unwrap();
         let canvas: Value = serde_json::from_str(&table.read("dashboard/Map.canvas")).unwrap();
         let [nodes, edges] = ["nodes", "edges"].map(|key| canvas[key].as_array().unwrap());
         let ids: std::collections::BTreeSet<&str> =
@@ -272,4 +291,17 @@ fn a_canvas_keeps_to_its_format_and_no_cards_overlap() {
             );
         }
     }
+}
+
+#[test]
+fn a_cards_secret_stays_one_and_a_namesake_is_not_passed_over() {
+    let table = Table::seagate();
+    let card = json!({"name": "Sera", "description": "A pilot.\n## Secrets\nzqx", "personality": "Dry."});
+    has(&table.json(&importing(&table, card.to_string())).to_string(), &["partly-secret"]);
+    has(&table.text("show sera"), &["Dry."]);
+    lacks(&table.text("show sera"), &["zqx"]);
+    assert_eq!(
+        table.json(&importing(&table, r#"{"name": "Marlena", "first_mes": "Hi"}"#))["created"],
+        json!(["marlena-2"])
+    );
 }

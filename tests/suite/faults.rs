@@ -113,7 +113,8 @@ impl Trial {
         let (before, after) = (fresh(), fresh());
         commit(&after, &Fragile::over(&after.root, self.quirks)).unwrap();
         let [old, new] = [before, after].map(|table| (outsider(&table.root), notes(&table)).1);
-        for (at, dies) in (0..self.steps).flat_map(|at| [(at, false), (at, true)]) {
+        // Step 0 comes before the notes are read, so an edit there is simply an earlier one.
+        for (at, dies) in (1..self.steps).flat_map(|at| [(at, false), (at, true)]) {
             let table = fresh();
             let (disk, root, wrote) = (
                 Fragile::over(&table.root, self.quirks),

@@ -35,7 +35,7 @@ fn samples(target: &str) -> Vec<Vec<u8>> {
 #[test]
 fn every_sample_and_past_finding_passes() {
     for (name, target) in targets::ALL {
-        assert!(samples(name).iter().map(|bytes| target(bytes)).count() > 0, "{name}");
+        assert!(samples(name).iter().map(|bytes| target(bytes, true)).count() > 0, "{name}");
     }
 }
 
@@ -50,7 +50,7 @@ proptest! {
                 let at = at.index(bytes.len() + 1);
                 bytes.splice(at..bytes.len().min(at + cut), piece.bytes());
             }
-            target(&bytes);
+            target(&bytes, true);
         }
     }
 }

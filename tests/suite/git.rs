@@ -40,7 +40,7 @@ fn diff_tells_the_story_between_sessions_in_a_subfolder() {
     has(&table.sh("end-session --commit --summary 'Hask arrives'"), &["tagged campaign/session-6"]);
     assert_eq!(table.git("status --porcelain --untracked-files=no"), "A  other.txt\n");
     has(&table.sh("diff session-5 session-6"), &[&by_tools[..], &["Gareth is dead"]].concat());
-    table.refuses("diff no-such-thing", "git");
+    table.refuses("diff no-such-thing", "git-failed");
 }
 
 #[test]

@@ -11,10 +11,9 @@ const LAYERS: [&str; 23] = [
 #[test]
 fn no_layer_uses_a_later_one_and_only_the_front_end_touches_its_surroundings() {
     let rank = |name: &str| LAYERS.iter().position(|layer| *layer == name);
-    for (path, bytes) in files_in(&project("src"))
-        .into_iter()
-        .filter(|(path, _)| !["lib.rs", "main.rs", "tokens/build.rs"].contains(&path.as_str()))
-    {
+    for (path, bytes) in files_in(&project("src")).into_iter().filter(|(path, _)| {
+        !["lib.rs", "main.rs", "internals.rs", "tokens/build.rs"].contains(&path.as_str())
+    }) {
         let own = rank(path.split(['/', '.']).next().unwrap()).expect(&path);
         let text = String::from_utf8(bytes).unwrap();
         let code: String = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();

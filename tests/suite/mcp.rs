@@ -57,7 +57,7 @@ impl Client {
         self.ask("tools/call", json!({"name": tool, "arguments": args}))["result"].take()
     }
 
-    fn tools(&mut self) -> Vec<Value> {
+    pub fn tools(&mut self) -> Vec<Value> {
         self.ask("tools/list", json!({}))["result"]["tools"].as_array().unwrap().clone()
     }
 

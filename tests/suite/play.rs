@@ -35,8 +35,9 @@ fn payment(gold: i64) -> [Step; 2] {
 
 #[test]
 fn a_reply_reaches_the_session_note_and_the_state_and_its_plan_reaches_neither() {
-    let first =
-        says("<think>Be sly.</think>\nIt costs you 5 gold, and 2 < 3.\n\n<PLAN>Voss raids at dusk.</plan>");
+    let first = says(
+        "<think>Be sly.</think>\nIt costs you 5 gold, and 2 < 3.\n\n<PLAN kind=\"private\">Voss raids at dusk.</plan>",
+    );
     let endpoint = Endpoint::reading(payment(5).into_iter().chain([triage(&[])]))
         .narrating([first, says("Rain. <plan>Never closed")]);
     let table = Table::seagate();
@@ -76,15 +77,34 @@ fn a_replaced_reply_is_undone_first_and_the_new_one_is_read_once() {
         Table::seagate(),
         Endpoint::reading(readings).narrating([costs(5), costs(2), costs(3), says("Rain.")]),
     );
-    play(&table, &endpoint, "I buy a pearl\n/regenerate\n/regenerate\n/switch 2\n");
-    assert_eq!((table.field("jake", "gold"), endpoint.sent(false).len()), (json!(15), 2));
+    let shown = play(
+        &table,
+        &endpoint,
+        "I buy a pearl\n/regenerate\n/regenerate\n/switch 2\n/status\n/update\n/update\nI go on\n",
+    );
+    has(&shown, &["gold 15", "up to date"]);
     lacks(
         &(table.read(SESSION) + &endpoint.sent(true)[1..].concat()),
         &["costs you 5", "costs you 3", "gold 10"],
     );
-    // The unread version waits through a restart.
-    has(&play(&table, &endpoint, "/update\n/update\nI go on\n"), &["It costs you 2 gold.", "up to date"]);
     assert_eq!((table.field("jake", "gold"), endpoint.sent(false).len()), (json!(13), 5));
+}
+
+#[test]
+fn leaving_reads_the_reply_that_stands_and_its_words_are_a_persons() {
+    let readings = [payment(5), payment(2), payment(1)].into_iter().flatten();
+    let (table, endpoint) =
+        (Table::seagate(), Endpoint::reading(readings).narrating([costs(5), costs(2), costs(1)]));
+    play(&table, &endpoint, "I buy a pearl\n/regenerate\n/quit\n");
+    assert_eq!(table.field("jake", "gold"), 13);
+    table.play(&["undo --agent"]);
+    table.refuses("undo --agent", "forbidden");
+    play(&table, &endpoint, "I tip her\n/undo\n");
+    let id = table.sh("turn activity").split(' ').next().unwrap().to_owned();
+    has(&printed(&table.run(&format!("turn retry {id} --url {}", endpoint.url))), &["was taken back"]);
+    table.play(&["end-session", "start-session"]);
+    has(&play(&table, &endpoint, "/regenerate\n"), &["was played in session 5"]);
+    has(&printed(&table.run(&format!("play --as marlena --url {}", endpoint.url))), &["only a PC"]);
 }
 
 #[test]
@@ -103,7 +123,10 @@ fn undo_takes_back_words_and_state_turn_by_turn() {
 
 #[test]
 fn under_review_the_words_are_kept_and_the_changes_wait() {
-    let (table, endpoint) = (Table::seagate(), Endpoint::reading(payment(5)).narrating([costs(5), costs(2)]));
+    let (table, endpoint) = (
+        Table::seagate(),
+        Endpoint::reading([payment(5), payment(2)].into_iter().flatten()).narrating([costs(5), costs(2)]),
+    );
     table.edit("palimpsest.md", "automatic", "review");
     has(
         &play(&table, &endpoint, "I pay\n/review\n/regenerate\n/review\n"),
@@ -127,13 +150,15 @@ fn a_reply_cannot_restructure_or_hide_the_session_note() {
 #[test]
 fn a_broken_stream_keeps_the_message_and_what_came() {
     let refused = Step::Raw(404, "", "no such model".to_owned());
-    let (table, endpoint) =
-        (Table::seagate(), Endpoint::reading([]).narrating([refused, Step::Breaks("The door op")]));
+    let (table, endpoint) = (
+        Table::seagate(),
+        Endpoint::reading([triage(&[])]).narrating([refused, Step::Breaks("The door op")]),
+    );
     has(&play(&table, &endpoint, "I knock twice\n"), &["no such model"]);
     has(&table.read(SESSION), &["I knock twice"]);
     has(&play(&table, &endpoint, "/regenerate\n"), &["no reply yet", "The door op", "cut off"]);
     has(&table.read(SESSION), &["I knock twice\n\nThe door op"]);
-    assert_eq!(endpoint.heard().len(), 2);
+    assert_eq!(endpoint.sent(true).len(), 2);
 }
 
 #[cfg(unix)]
@@ -141,7 +166,7 @@ fn a_broken_stream_keeps_the_message_and_what_came() {
 fn ctrl_c_keeps_the_reply_so_far() {
     use std::io::Read;
     let (table, endpoint) =
-        (Table::seagate(), Endpoint::reading([]).narrating([Step::Stalls("The door opens on Z")]));
+        (Table::seagate(), Endpoint::reading([triage(&[])]).narrating([Step::Stalls("The door opens on Z")]));
     let mut child = start(&table, &endpoint, "I knock\n");
     let mut shown = std::io::BufReader::new(child.stdout.as_mut().unwrap()).bytes();
     assert!(shown.any(|byte| byte.unwrap() == b'Z'));
@@ -154,5 +179,5 @@ fn ctrl_c_keeps_the_reply_so_far() {
     );
     assert!(child.wait().unwrap().success());
     has(&table.read(SESSION), &["> **Jake:** I knock\n\nThe door opens on Z"]);
-    has(&table.sh("turn activity"), &["waiting"]);
+    has(&table.sh("turn activity"), &["done"]);
 }

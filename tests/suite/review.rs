@@ -56,6 +56,7 @@ fn automatic_holds_big_changes_whatever_tool_makes_them() {
         ("update-entity marlena-pawned-her-licence --add holders=jake", "confidential"),
         ("update-entity marlena-pawned-her-licence --set common=true", "confidential"),
         ("update-entity marlena-pawned-her-licence --unset confidential", "confidential"),
+        ("record-fact 'Marlena has pawned her licence' --known-by jake", "confidential"),
         ("reveal tidewife --gm --reason x", "hiding"),
         ("reveal pip --section Secrets --gm --reason x", "hiding"),
         ("create-entity npc 'A stranger' --anonymous", "anonymous"),

@@ -15,7 +15,7 @@ fn errors_are_one_json_value_with_the_right_exit_status() {
         ("context --no-such-flag", 2, "usage"),
         ("apply no-such-file.json", 4, "io"),
         ("-C no/such/folder list", 1, "no-campaign"),
-        ("init --demo .", 1, "name-taken"),
+        ("init --demo .", 1, "path-taken"),
     ] {
         let output = table.run(&format!("--json {line}"));
         let error: Value = serde_json::from_slice(&output.stdout).expect(line);
@@ -85,7 +85,7 @@ fn every_example_in_the_help_runs_on_the_demo() {
         assert!(
             refusal
                 .as_ref()
-                .is_none_or(|error| ["not-allowed", "nothing-to-undo"].contains(&error.code().as_str())),
+                .is_none_or(|error| ["ruled-out", "nothing-to-undo"].contains(&error.code().as_str())),
             "{example}: {refusal:?}"
         );
     }

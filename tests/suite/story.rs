@@ -10,7 +10,7 @@ fn bad_input_is_refused_with_its_cause_and_a_place() {
     for (line, code) in [
         ("advance-clock shipmnt --reason x", "unknown-name"),
         ("advance-clock missing-shipment --reason ' '", "invalid-value"),
-        ("advance-clock two-favours --reason x", "not-allowed"),
+        ("advance-clock two-favours --reason x", "ruled-out"),
         ("set-clock missing-shipment 13", "invalid-value"),
         ("adjust-resource jake gold -15.5 --reason x", "not-enough"),
         ("adjust-resource jake spell_slots.2nd -3 --reason x", "not-enough"),
@@ -20,19 +20,19 @@ fn bad_input_is_refused_with_its_cause_and_a_place() {
         ("move-item candle --from jake --quantity 4", "not-held"),
         ("move-item token --from pip --to elara", "not-held"),
         ("move-item pearl --from marlena --to jake --price 100", "not-enough"),
-        ("advance-time -1", "not-allowed"),
-        ("advance-time 0 --to dawn", "not-allowed"),
+        ("advance-time -1", "ruled-out"),
+        ("advance-time 0 --to dawn", "ruled-out"),
         ("advance-time 36501", "too-large"),
-        ("record-event x --day 6", "not-allowed"),
-        ("spend-time-with lorcan --activity x", "not-allowed"),
-        ("promote-companion marlena --reason x", "not-allowed"),
-        ("set-scene --location pier-nine --present pip --present lorcan", "not-allowed"),
+        ("record-event x --day 6", "ruled-out"),
+        ("spend-time-with lorcan --activity x", "ruled-out"),
+        ("promote-companion marlena --reason x", "ruled-out"),
+        ("set-scene --location pier-nine --present pip --present lorcan", "ruled-out"),
         ("set-scene --location pier-nine --present nobody", "unknown-name"),
         ("update-entity marlena --set temperament=jolly", "invalid-value"),
         ("update-entity marlena --set relationships=[]", "wrong-tool"),
         ("update-entity missing-shipment --set clock_filled=1", "wrong-tool"),
-        ("update-entity seagate --set parent=pier-nine", "not-allowed"),
-        ("start-session", "not-allowed"),
+        ("update-entity seagate --set parent=pier-nine", "ruled-out"),
+        ("start-session", "ruled-out"),
     ] {
         let error = table.refuses(line, code);
         assert!(error.path().or(error.argument()).is_some(), "{line} has no place");
@@ -290,4 +290,22 @@ fn a_mode_adds_its_guidance_and_spends_the_budget_on_its_types_first() {
         &["### How to Run This", "Never solve it", "pier at which"],
     );
     table.refuses("context --mode horror", "unknown-name");
+}
+
+#[test]
+fn a_death_is_carried_into_the_threads_and_a_public_note_about_a_secret_is_pointed_out() {
+    let table = Table::seagate();
+    has(
+        &table.json("update-entity pip --set status=deceased").to_string(),
+        &["Pip still has a part in: Find the missing shipment"],
+    );
+    has(&table.text("context"), &["→ Dead: Pip"]);
+    has(
+        &table
+            .json("add-thread Voice --description 'Jake hears her' --involves the-tidewife --gm")
+            .to_string(),
+        &["public-note"],
+    );
+    has(&table.text("adjust-resource jake '1st slots' -1 --reason Fog"), &["4 → 3"]);
+    has(&table.text("context --as jake"), &["jeweller's glass"]);
 }

@@ -193,7 +193,7 @@ fn a_failed_turn_changes_nothing_and_can_be_retried() {
     let failing = [triage(&["belongings"]), changes(&[pays(5), pays(500)]), down(), down(), down(), down()];
     let (table, endpoint) = (Table::seagate(), Endpoint::reading(failing.into_iter().chain(payment(5))));
     let (before, output) = (table.notes(), table.run(&turn(&endpoint, "--turn 3")));
-    has(&printed(&output), &["error[model]: the repair failed 4 times", "`turn retry 3`"]);
+    has(&printed(&output), &["error[model-failed]: the repair failed 4 times", "`turn retry 3`"]);
     assert_eq!((output.status.code(), endpoint.heard().len()), (Some(4), 6));
     table.assert_notes(&before);
     has(&table.sh("turn activity --limit 0"), &["3 ", "failed"]);
@@ -283,11 +283,42 @@ fn the_labels_score_full_marks_and_silence_scores_none() {
         .iter()
         .flat_map(|turn| [triage(&all), changes(turn["changes"].as_array().unwrap())]);
     let (table, endpoint) = (Table::with(&[]), Endpoint::reading(labels.chain((0..30).map(|_| triage(&[])))));
-    let [full, none] = [(); 2].map(|()| json_of(&table, &format!("turn score --url {}", endpoint.url)));
+    let [full, none] =
+        [(); 2].map(|()| json_of(&table, &format!("turn score --url {}", endpoint.url))["totals"].take());
     assert_eq!((&full["exact"], &full["invented"]), (&json!(30), &json!(0)), "{full:#}");
     assert_eq!(
         (&none["exact"], &none["found"], &none["missed"]),
         (&json!(8), &json!(0), &full["found"]),
         "{none:#}"
     );
+}
+
+#[test]
+fn a_turn_read_late_leaves_the_scene_to_the_gm_and_an_old_sessions_id_is_refused() {
+    let goes = |place: &str| {
+        [
+            triage(&["scene"]),
+            changes(&[change("set_scene", "takes your five gold", json!({"location": place}))]),
+        ]
+    };
+    let steps =
+        [Step::Raw(404, "", String::new())].into_iter().chain(goes("customs-house")).chain(goes("pier-nine"));
+    let (table, endpoint) = (Table::seagate(), Endpoint::reading(steps));
+    table.run(&turn(&endpoint, "--turn 1"));
+    table.sh(&turn(&endpoint, "--turn 2"));
+    has(&table.sh(&format!("turn retry --url {}", endpoint.url)), &["Proposed"]);
+    assert_eq!(table.field("scene", "location"), "[[customs-house]]");
+    table.play(&["end-session", "start-session"]);
+    has(
+        &printed(&table.run(&turn(&endpoint, "--turn 2").replace("Kind", "Good"))),
+        &["was played in session 5"],
+    );
+    lacks(&table.sh("turn show 2"), &["Good of"]);
+}
+
+#[test]
+fn a_stand_in_key_is_left_in_the_story() {
+    let (table, endpoint) = (Table::seagate(), Endpoint::reading([triage(&[])]));
+    table.sh(&turn(&endpoint, "--key Brannoch"));
+    has(&table.sh("turn show"), &[REPLY]);
 }

@@ -81,13 +81,13 @@ impl WriteTool for Reveal {
             }
             _ if note.kind == Kind::Fact || (note.kind.is_thread() && !hearers.is_empty()) => String::new(),
             _ => {
-                return Err(Error::new(Code::NotAllowed, format!("{} is not secret", note.name))
+                return Err(Error::new(Code::RuledOut, format!("{} is not secret", note.name))
                     .in_file(&note.shown_path)
                     .with_hint("name a `section`, `property` or `quote`; `secrets --gm` lists them"));
             }
         };
         if parts == 1 && !note.secret && (shown(draft) == before || words.trim().is_empty()) {
-            return Err(Error::new(Code::NotAllowed, "that would still be hidden by a marker of its own")
+            return Err(Error::new(Code::RuledOut, "that would still be hidden by a marker of its own")
                 .in_file(&note.shown_path)
                 .with_hint("reveal the section around it first"));
         }
@@ -162,7 +162,7 @@ fn reveal_note(draft: &mut Draft, old: &Rc<Record>) -> Result<Rc<Record>> {
     }
     let note = draft.whole(&note);
     if note.secret {
-        return Err(Error::new(Code::NotAllowed, format!("{} would still be secret", old.name))
+        return Err(Error::new(Code::RuledOut, format!("{} would still be secret", old.name))
             .in_file(&old.path)
             .with_hint("take out the `#secret` tag in its text, or the symlink, by hand"));
     }

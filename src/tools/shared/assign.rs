@@ -189,7 +189,7 @@ impl<'a> Assigner<'a> {
                             .any(|above| above.path == note.path))
                 {
                     return Err(Error::new(
-                        Code::NotAllowed,
+                        Code::RuledOut,
                         format!("{} lies inside {}", target.name, note.name),
                     )
                     .with_hint("choose a parent from outside it"));
@@ -246,6 +246,15 @@ impl<'a> Assigner<'a> {
         }
         if note.kind.is_person() && note.status.is_gone() && !before.status.is_gone() {
             staging::leave(draft, &note)?;
+            let view = draft.voice();
+            let open = view.live_threads().into_iter().filter(|thread| view.involves(&thread.record, &note));
+            let open: Vec<String> = open.map(|thread| thread.record.name.clone()).collect();
+            if !open.is_empty() {
+                draft.warn(
+                    "dead-in-thread",
+                    format!("{} still has a part in: {}", note.name, open.join("; ")),
+                );
+            }
         }
         if note.kind == Kind::Pc && differs("location") && !self.is_new {
             staging::follow_pc(draft, &note)?;

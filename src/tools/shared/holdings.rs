@@ -51,12 +51,13 @@ pub fn adjust(draft: &mut Draft, who: &Record, resource: &Resource, delta: Decim
 /// Someone's gold, which is 0 if they keep none.
 pub fn gold(draft: &Draft, who: &Record) -> Result<Resource> {
     draft.ensure_readable(who, &["gold"])?;
-    Ok(Resource {
+    let purse = Resource::all(&who.fields).into_iter().find(|own| own.name == "gold" && own.keys.len() == 1);
+    Ok(purse.unwrap_or(Resource {
         name: "gold".to_owned(),
         keys: vec!["gold".to_owned()],
-        current: who.amount("gold").unwrap_or_default(),
+        current: Decimal::ZERO,
         max: None,
-    })
+    }))
 }
 
 /// What is being moved: an item note, or plain words.

@@ -16,7 +16,7 @@ use crate::view::Record;
 pub fn ensure_living(who: &Record, do_what: &str) -> Result<()> {
     if who.status.is_gone() {
         return Err(Error::new(
-            Code::NotAllowed,
+            Code::RuledOut,
             format!("{} is {}, and cannot {do_what}", who.name, who.status),
         )
         .in_file(&who.path)

@@ -29,7 +29,7 @@ pub fn shift(
     reason: Option<&str>,
 ) -> Result<Shifted> {
     if who == toward {
-        return Err(Error::new(Code::NotAllowed, format!("{} cannot have a tier toward themself", who.name))
+        return Err(Error::new(Code::RuledOut, format!("{} cannot have a tier toward themself", who.name))
             .with_hint("name the other side in `toward`"));
     }
     let true_side = draft.in_secret() && !who.secret;
