@@ -12,7 +12,7 @@ use crate::registry::{ENTRIES, Entry};
 
 const FOR_WRITES: &str = "Every write";
 
-pub fn dashed(name: &str) -> String {
+fn dashed(name: &str) -> String {
     name.replace('_', "-")
 }
 
@@ -93,7 +93,7 @@ fn overview() -> String {
     groups().iter().map(group).collect()
 }
 
-pub fn of_tool(entry: &Entry) -> Command {
+fn of_tool(entry: &Entry) -> Command {
     let (schema, name) = (entry.schema(), dashed(entry.spec.name));
     let description = schema.text("description").unwrap_or_default();
     let mut command = Command::new(name.clone())

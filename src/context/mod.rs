@@ -175,7 +175,7 @@ impl Entry {
             .into_iter()
             .flatten()
             .filter(|line| !line.is_empty())
-            .fold(last, |text, line| format!("{text}\n  {line}"));
+            .fold(last, |text, line| text + "\n  " + &line);
         self.form(rank, text)
     }
 }

@@ -58,11 +58,9 @@ impl Draft {
     ) -> Result<()> {
         let target = if let Op::Move { to } = &op { to.clone() } else { path.to_owned() };
         place::ensure_writable(path).and_then(|()| place::ensure_writable(&target))?;
-        if text.as_ref().is_some_and(|text| text.len() as u64 > place::MAX_NOTE_BYTES) {
-            return Err(Error::new(Code::TooLarge, "the note would be past the limit of 16 MiB")
-                .in_file(path)
-                .with_hint("split it"));
-        }
+        text.iter().try_for_each(|text| {
+            place::ensure_readable(path, text.as_bytes()).map_err(|error| error.during("after this change"))
+        })?;
         let was_secret = self.is_secret_file(path);
         if target != path {
             self.campaign.put(path, None);

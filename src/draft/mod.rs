@@ -6,22 +6,20 @@
 
 mod clocks;
 mod files;
+mod find;
 mod logs;
 mod properties;
 mod prose;
+mod remarks;
 mod summary;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use serde_json::Value;
-
-use crate::change::event::Remark;
 use crate::change::{Actor, CallRecord, Change, Event, FileEdit, Op, Plan};
 use crate::error::{Code, Error, Result};
 use crate::note::fields::Lookup;
-use crate::store::ledger;
-use crate::story::{Kind, chronicle, rules, settings};
+use crate::story::{rules, settings};
 use crate::view::{Campaign, Record, View};
 
 /// What the front end knows of this write.
@@ -234,55 +232,6 @@ impl Draft {
         }
     }
 
-    /// The one note that a name in the call means.
-    pub fn find(&mut self, name: &str, kinds: &[Kind]) -> Result<Rc<Record>> {
-        let found = self.view().resolve(name, kinds)?;
-        if found.secret {
-            self.mark_secret();
-        }
-        Ok(found)
-    }
-
-    /// Like [`Self::find`], but words that name no note are no error.
-    pub fn find_if_known(&mut self, name: &str, kinds: &[Kind]) -> Result<Option<Rc<Record>>> {
-        let known = self.view().resolve_if_known(name, kinds)?;
-        known.map(|note| self.find(&note.path, kinds)).transpose()
-    }
-
-    /// Each name's note, once; `party` stands for the active PCs and their companions.
-    pub fn find_all(&mut self, names: &[String], kinds: &[Kind]) -> Result<Vec<Rc<Record>>> {
-        let mut all: Vec<Rc<Record>> = Vec::new();
-        for name in names {
-            let party =
-                if crate::note::words::name_key(name) == "party" { self.view().party() } else { Vec::new() };
-            for note in if party.is_empty() { vec![self.find(name, kinds)?] } else { party } {
-                if !all.contains(&note) {
-                    all.push(note);
-                }
-            }
-        }
-        Ok(all)
-    }
-
-    /// The PC that a call names in `argument`, or else the focal one.
-    pub fn find_pc(&mut self, name: Option<&str>, argument: &str) -> Result<Rc<Record>> {
-        match name {
-            Some(name) => self.find(name, &[Kind::Pc]),
-            None => self.view().require_focal_pc(argument),
-        }
-    }
-
-    /// A note as the edits so far have left it.
-    pub fn fresh(&self, note: &Rc<Record>) -> Rc<Record> {
-        let view = if note.secret { self.campaign.gm() } else { self.view() };
-        view.record(&note.path).unwrap_or_else(|| note.clone())
-    }
-
-    /// The same, with its secrets. Nothing read from it may reach the caller.
-    pub fn whole(&self, note: &Rc<Record>) -> Rc<Record> {
-        self.campaign.gm().record(&note.path).unwrap_or_else(|| note.clone())
-    }
-
     fn with_manner<T>(&mut self, manner: Manner, edit: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.manner, manner);
         let done = edit(self);
@@ -335,39 +284,6 @@ impl Draft {
         let done = self.with_manner(Manner { soft: change.soft, unseen: hidden, ..self.manner }, edit);
         self.changes[first..].iter_mut().for_each(|reversal| reversal.secret |= hidden);
         done
-    }
-
-    fn remark(&mut self, code: &str, message: String, offer: Option<(String, Value)>, secret: bool) {
-        let remark =
-            Remark { code: code.to_owned(), message: crate::note::plain::one_line(&message), offer, secret };
-        if let Some(call) =
-            self.calls.get_mut(self.manner.call).filter(|call| !call.remarks.contains(&remark))
-        {
-            call.remarks.push(remark);
-        }
-    }
-
-    pub fn warn(&mut self, code: &str, message: String) {
-        self.remark(code, message, None, self.manner.unseen || self.is_secret());
-    }
-
-    /// Reports something that came of the call, beyond its summary.
-    pub fn tell(&mut self, effect: String) {
-        self.warn("effect", effect);
-    }
-
-    /// Offers a call that may be worth making next, with this event for its cause.
-    pub fn offer(&mut self, why: String, tool: &str, mut args: Value) {
-        args["because"] = self.occasion.event.clone().into();
-        self.remark("follow-up", why, Some((tool.to_owned(), args)), self.manner.unseen || self.is_secret());
-    }
-
-    /// Links the event that wrote a Chronicle line as a cause of this one, if it is recent.
-    pub fn follows_from(&mut self, line: Option<&chronicle::Line>) {
-        let Some(block) = line.and_then(|line| line.block.as_deref()?.split('-').next()) else { return };
-        let ending = block.to_uppercase();
-        let events = ledger::recent_holding(self.campaign.root(), &ending, 256 << 10).unwrap_or_default();
-        self.because.extend(events.into_iter().map(|event| event.id).find(|id| id.ends_with(&ending)));
     }
 
     /// The event as it stands.

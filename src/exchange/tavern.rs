@@ -8,6 +8,8 @@ use crate::note::Fields;
 use crate::note::fields::{self, Lookup};
 
 const MOST_ENTRIES: usize = 10_000;
+/// A commit holds its text a dozen times over. The rest of a file's 64 MiB is for a picture.
+const MOST_TEXT_BYTES: usize = 16 << 20;
 /// A card's fields that become sections of its note.
 const SECTIONS: [(&str, &str); 3] =
     [("description", "Overview"), ("personality", "Personality"), ("scenario", "Scenario")];
@@ -23,6 +25,11 @@ pub fn read(data: &Fields) -> Result<Vec<Entry>> {
         Error::new(Code::InvalidValue, message)
             .with_hint("export a lorebook (World Info) or a character card, as JSON or PNG")
     };
+    if data.values().map(text_bytes).sum::<usize>() > MOST_TEXT_BYTES {
+        return Err(
+            Error::new(Code::TooLarge, "an import is limited to 16 MiB of text").with_hint("split it")
+        );
+    }
     let mut own = data
         .value("data")
         .and_then(Value::as_object)
@@ -71,4 +78,12 @@ fn character(mut card: Fields, mut book: Fields) -> Entry {
     book.retain(|_, value| !super::entry::is_blank(value));
     card.insert("character_book".to_owned(), book.into());
     Entry::of_character(name, nickname, sections, card)
+}
+
+fn text_bytes(value: &Value) -> usize {
+    match value {
+        Value::Object(map) => map.iter().map(|(key, value)| key.len() + text_bytes(value)).sum(),
+        Value::Array(items) => items.iter().map(text_bytes).sum(),
+        value => value.as_str().map_or(1, str::len),
+    }
 }

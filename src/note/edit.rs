@@ -62,7 +62,7 @@ fn is_faithful(before: &Note, after: &Note, wanted: &Fields) -> bool {
     let ends_in_block = wanted.values().any(|value| value.to_string().contains("\\n\""));
     after.fields() == wanted
         && after.body() == before.body()
-        && after.flaws().len() <= before.flaws().len()
+        && after.flaws().len() == before.flaws().len()
         && (agrees(after) || !agrees(before) || ends_in_block)
 }
 

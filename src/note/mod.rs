@@ -31,12 +31,13 @@ pub struct Note {
     text: String,
     front: frontmatter::Frontmatter,
     outline: OnceLock<Outline>,
+    line_ends: OnceLock<Vec<usize>>,
 }
 
 impl Note {
     pub fn parse(text: String) -> Self {
         let front = frontmatter::read(&text);
-        Self { text, front, outline: OnceLock::new() }
+        Self { text, front, outline: OnceLock::new(), line_ends: OnceLock::new() }
     }
 
     pub fn text(&self) -> &str {
@@ -79,7 +80,8 @@ impl Note {
     }
 
     pub fn line_at(&self, offset: usize) -> usize {
-        line_at(&self.text, offset)
+        let ends = self.line_ends.get_or_init(|| memchr::memchr_iter(b'\n', self.text.as_bytes()).collect());
+        ends.partition_point(|end| *end < offset) + 1
     }
 
     /// The line on which a property starts, or 1 if the note lacks it.
@@ -94,10 +96,6 @@ pub fn newline_of(text: &str) -> &'static str {
         Some(at) if text[..at].ends_with('\r') => "\r\n",
         _ => "\n",
     }
-}
-
-pub fn line_at(text: &str, offset: usize) -> usize {
-    memchr::memchr_iter(b'\n', &text.as_bytes()[..offset]).count() + 1
 }
 
 pub fn line_start(text: &str, offset: usize) -> usize {

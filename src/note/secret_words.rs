@@ -1,5 +1,7 @@
 //! Which headings, labels and properties mark a secret.
 
+use std::sync::LazyLock;
+
 use super::fields::plain_key;
 use super::link;
 use super::words::{folded, words};
@@ -61,6 +63,22 @@ fn phrase(text: &str) -> String {
     }
 }
 
+/// Rules out most headings and labels without folding them: no word starts as one of ours does.
+fn is_plainly_public(title: &str) -> bool {
+    static STARTS: LazyLock<Vec<&[u8]>> = LazyLock::new(|| {
+        let ours = [SECRETS, SECRET, KEEPERS, &["game", "dungeon"]].concat().into_iter();
+        ours.filter(|word| word.is_ascii()).map(|word| &word.as_bytes()[..word.len().min(3)]).collect()
+    });
+    let is_ours = |word: &str| {
+        STARTS.iter().any(|start| {
+            word.as_bytes().get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start))
+        })
+    };
+    title.is_ascii()
+        && !title.contains(['[', '\''])
+        && !title.split(|c: char| !c.is_ascii_alphanumeric()).any(is_ours)
+}
+
 fn begins(phrase: &str, start: &str) -> bool {
     phrase.strip_prefix(start).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
 }
@@ -76,6 +94,9 @@ impl SecretRules {
     }
 
     pub fn is_secret_heading(&self, title: &str) -> bool {
+        if self.headings.is_empty() && is_plainly_public(title) {
+            return false;
+        }
         let whole = phrase(title);
         if self.public_headings.contains(&whole) {
             return false;

@@ -25,7 +25,7 @@ fn is_word_char(c: char) -> bool {
 }
 
 /// Appends a word in lower case, without its accents.
-pub fn fold_word(word: &str, folded: &mut String) {
+fn fold_word(word: &str, folded: &mut String) {
     if word.is_ascii() {
         folded.extend(word.chars().map(|c| c.to_ascii_lowercase()));
         return;

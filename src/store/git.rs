@@ -69,7 +69,7 @@ fn prefix(root: &Path) -> Result<String> {
 }
 
 /// `session-5`, or `seagate/session-5` where the campaign is a subfolder and may have neighbours.
-pub fn session_tag(root: &Path, session: i64) -> Result<String> {
+fn session_tag(root: &Path, session: i64) -> Result<String> {
     let folder = prefix(root)?
         .trim_end_matches('/')
         .rsplit('/')

@@ -12,7 +12,9 @@ pub const LEDGER: &str = "_gm/ledger";
 pub const PROPOSALS: &str = "_gm/proposals";
 pub const UNDONE: &str = "_gm/undone";
 pub const TEMPORAL_INDEX: &str = "canon/temporal-index.json";
-pub const MAX_NOTE_BYTES: u64 = 16 << 20;
+const MAX_NOTE_BYTES: u64 = 16 << 20;
+/// Reading takes some hundred bytes of memory for each line, link, tag or other mark.
+const MAX_MARKS: usize = 500_000;
 
 /// Refuses a path that leaves the campaign, or names anything but a note or the time.
 ///
@@ -31,6 +33,26 @@ pub fn ensure_writable(path: &str) -> Result<()> {
     Ok(())
 }
 
+/// Refuses a text that is too large for a note.
+pub fn ensure_readable(path: &str, bytes: &[u8]) -> Result<()> {
+    let marks = || {
+        bytes.iter().filter(|byte| matches!(byte, b'\n' | b'[' | b'`' | b'#' | b'%' | b'<' | b'*')).count()
+    };
+    match bytes.len() {
+        size if size as u64 > MAX_NOTE_BYTES => Err(too_large(path, "16 MiB")),
+        size if size > MAX_MARKS && marks() > MAX_MARKS => {
+            Err(too_large(path, "500,000 lines and marks of markdown"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn too_large(path: &str, limit: &str) -> Error {
+    Error::new(Code::TooLarge, format!("the note is past the limit of {limit}"))
+        .in_file(path)
+        .with_hint("split it, or list it under `exclude` in palimpsest.md")
+}
+
 /// A file's text, or nothing if there is no such file.
 pub fn read_text(root: &Path, path: &str) -> Result<Option<Decoded>> {
     let read = || -> io::Result<Option<Vec<u8>>> {
@@ -40,13 +62,11 @@ pub fn read_text(root: &Path, path: &str) -> Result<Option<Decoded>> {
         if size <= MAX_NOTE_BYTES {
             file.take(MAX_NOTE_BYTES + 1).read_to_end(&mut bytes)?;
         }
-        Ok((size.max(bytes.len() as u64) <= MAX_NOTE_BYTES).then_some(bytes))
+        Ok((size <= MAX_NOTE_BYTES).then_some(bytes))
     };
     match read() {
-        Ok(Some(bytes)) => Ok(Some(encoding::decode(bytes))),
-        Ok(None) => Err(Error::new(Code::TooLarge, "the note is past the limit of 16 MiB")
-            .in_file(path)
-            .with_hint("split it, or list it under `exclude` in palimpsest.md")),
+        Ok(Some(bytes)) => ensure_readable(path, &bytes).map(|()| Some(encoding::decode(bytes))),
+        Ok(None) => Err(too_large(path, "16 MiB")),
         Err(cause) if is_missing(&cause) => Ok(None),
         Err(cause) => Err(Error::io("read", path, &cause).in_file(path)),
     }

@@ -3,6 +3,7 @@
 mod files;
 mod init;
 mod options;
+mod reply;
 #[cfg(feature = "narrator")]
 mod turns;
 mod write;
@@ -10,8 +11,7 @@ mod write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use crate::change::Actor;
 use crate::context::{Context, ReadContext};
@@ -23,10 +23,10 @@ use crate::registry::call::Call;
 use crate::store::lock::Lock;
 use crate::store::recovery;
 use crate::story::Kind;
-use crate::tool::Answer;
-use crate::view::{Audience, Campaign, Record, View};
+use crate::view::{Audience, Campaign, View};
 pub use files::FileOptions;
 pub use options::Options;
+pub use reply::{Entity, Reply};
 
 /// A campaign, as one audience sees it.
 ///
@@ -39,73 +39,6 @@ pub struct Vault {
     cache: Arc<Cache>,
     audience: Audience,
     actor: Actor,
-}
-
-/// One note, without whatever its audience may not see.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Entity {
-    /// The file's stem.
-    pub id: String,
-    /// The file, relative to the campaign.
-    pub path: String,
-    /// `npc`, `thread` and so on; `note` for one with no type.
-    #[serde(rename = "type")]
-    pub kind: String,
-    /// What it is called.
-    pub name: String,
-    /// Its properties.
-    pub frontmatter: Map<String, Value>,
-    /// Its text.
-    pub content: String,
-}
-
-impl Entity {
-    fn of(note: &Record) -> Self {
-        let (frontmatter, content) = (note.fields.clone(), note.body.clone());
-        Self {
-            id: note.id().to_owned(),
-            path: note.shown_path.clone(),
-            kind: note.kind.to_string(),
-            name: note.name.clone(),
-            frontmatter,
-            content,
-        }
-    }
-}
-
-/// What a tool answers.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct Reply {
-    /// For programs: what `--json` prints.
-    pub json: Value,
-    /// For people and models.
-    pub text: String,
-    /// What is wrong in the campaign, but did not stop the call.
-    pub warnings: Vec<Problem>,
-    /// `check` found errors, or part of the work was refused, as when `approve` meets a stale proposal.
-    pub failed: bool,
-}
-
-impl Reply {
-    pub(crate) fn of(answer: Answer, mut warnings: Vec<Problem>) -> Self {
-        warnings.extend(answer.warnings);
-        Self {
-            json: answer.json,
-            text: crate::note::plain::printable(&answer.text).into_owned(),
-            warnings,
-            failed: answer.failed,
-        }
-    }
-
-    fn followed_by(mut self, report: Self) -> Self {
-        if let (Some(own), Value::Object(more)) = (self.json.as_object_mut(), report.json) {
-            own.extend(more);
-        }
-        self.warnings.retain(|warning| warning.path.is_empty());
-        Self { text: format!("{}\n\n{}", self.text, report.text), failed: report.failed, ..self }
-    }
 }
 
 impl std::fmt::Debug for Vault {

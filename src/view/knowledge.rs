@@ -78,7 +78,7 @@ impl View<'_> {
         self.holding_among(fact, who, &self.factions_of(who))
     }
 
-    pub fn holding_among(&self, fact: &Record, who: &Record, factions: &[Rc<Record>]) -> Option<Holding> {
+    fn holding_among(&self, fact: &Record, who: &Record, factions: &[Rc<Record>]) -> Option<Holding> {
         let of = |holder: &Record| {
             self.entry_about(fact, "holders", holder).map(|entry| self.read_holding(fact, entry))
         };

@@ -89,7 +89,7 @@ impl View<'_> {
     }
 
     /// Those in play whose usual `location` is this note, or else these words.
-    pub fn people_at(&self, location: Option<&Record>, place: Option<&str>) -> Vec<Rc<Record>> {
+    fn people_at(&self, location: Option<&Record>, place: Option<&str>) -> Vec<Rc<Record>> {
         let mut people = match (location, place) {
             (Some(location), _) => self
                 .referrers(location, Kind::PEOPLE)

@@ -27,6 +27,7 @@ fn a_note_past_a_limit_is_a_warning_and_the_rest_works() {
     let fenced = |yaml: String| format!("---\n{yaml}\n---\n");
     for (text, limit) in [
         ("word ".repeat(3_400_000), "16 MiB"),
+        ("`a` ".repeat(3_000_000), "500,000"),
         (fenced(format!("a: {}", "x".repeat(300_000))), "256 KiB"),
         (fenced(format!("a: {}{}", "[".repeat(100_000), "]".repeat(100_000))), "64"),
         (fenced((0..70).map(|depth| format!("{}a:\n", " ".repeat(depth))).collect()), "64"),
@@ -55,6 +56,7 @@ fn an_input_past_a_limit_is_refused_by_its_name() {
         ("apply", "[".repeat(100_000), "recursion limit"),
         ("check-reply <", "x ".repeat(1 << 20), "1 MiB"),
         ("import", " ".repeat((64 << 20) + 1), "64 MiB"),
+        ("import", format!(r#"[{{"content": "{}"}}]"#, "x".repeat(17 << 20)), "16 MiB of text"),
         ("import", format!("[{}{{}}]", "{},".repeat(10_000)), "10,000 entries"),
     ] {
         table.write("../input", text);

@@ -1,0 +1,75 @@
+//! What a vault hands back.
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::error::Problem;
+use crate::tool::Answer;
+use crate::view::Record;
+
+/// One note, without whatever its audience may not see.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Entity {
+    /// The file's stem.
+    pub id: String,
+    /// The file, relative to the campaign.
+    pub path: String,
+    /// `npc`, `thread` and so on; `note` for one with no type.
+    #[serde(rename = "type")]
+    pub kind: String,
+    /// What it is called.
+    pub name: String,
+    /// Its properties.
+    pub frontmatter: Map<String, Value>,
+    /// Its text.
+    pub content: String,
+}
+
+impl Entity {
+    pub(super) fn of(note: &Record) -> Self {
+        let (frontmatter, content) = (note.fields.clone(), note.body.clone());
+        Self {
+            id: note.id().to_owned(),
+            path: note.shown_path.clone(),
+            kind: note.kind.to_string(),
+            name: note.name.clone(),
+            frontmatter,
+            content,
+        }
+    }
+}
+
+/// What a tool answers.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Reply {
+    /// For programs: what `--json` prints.
+    pub json: Value,
+    /// For people and models.
+    pub text: String,
+    /// What is wrong in the campaign, but did not stop the call.
+    pub warnings: Vec<Problem>,
+    /// `check` found errors, or part of the work was refused, as when `approve` meets a stale proposal.
+    pub failed: bool,
+}
+
+impl Reply {
+    pub(crate) fn of(answer: Answer, mut warnings: Vec<Problem>) -> Self {
+        warnings.extend(answer.warnings);
+        Self {
+            json: answer.json,
+            text: crate::note::plain::printable(&answer.text).into_owned(),
+            warnings,
+            failed: answer.failed,
+        }
+    }
+
+    pub(super) fn followed_by(mut self, report: Self) -> Self {
+        if let (Some(own), Value::Object(more)) = (self.json.as_object_mut(), report.json) {
+            own.extend(more);
+        }
+        self.warnings.retain(|warning| warning.path.is_empty());
+        Self { text: format!("{}\n\n{}", self.text, report.text), failed: report.failed, ..self }
+    }
+}
