@@ -134,7 +134,13 @@ impl ReadTool for ListTools {
 
 impl ListTools {
     pub fn answer() -> Answer {
-        let described = tools().map(|tool| json!({"name": tool.name(), "description": tool.description(), "writes": tool.writes(), "input_schema": tool.schema()}));
+        let described = tools().map(|tool| {
+            let example = format!("palimpsest {} {}", tool.name().replace('_', "-"), tool.0.spec.example);
+            json!({
+                "name": tool.name(), "group": tool.0.group.title(), "description": tool.description(),
+                "example": example.trim_end(), "writes": tool.writes(), "input_schema": tool.schema(),
+            })
+        });
         let lines = tools().map(|tool| {
             format!("{:22} {}", tool.name(), tool.description().lines().next().unwrap_or_default())
         });
