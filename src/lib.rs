@@ -52,3 +52,7 @@ pub use reads::search::Hit;
 pub use registry::{Tool, tools};
 pub use vault::{Entity, FileOptions, Options, Reply, Vault};
 pub use view::Audience;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -35,9 +35,11 @@ pub fn read_card(bytes: Vec<u8>) -> Result<Value> {
     };
     let text = input::text(bytes);
     crate::note::json::ensure_modest(&text)?;
-    match serde_json::from_str(&text)
-        .map_err(|cause| refuse(format!("the file is not JSON: {cause}")).at_line(cause.line()))?
-    {
+    match serde_json::from_str(&text).map_err(|cause| {
+        refuse(format!("the file is not JSON: {cause}"))
+            .at_line(cause.line())
+            .with_hint("mend that line, or export it again")
+    })? {
         entries @ Value::Array(_) => Ok(serde_json::json!({"entries": entries})),
         data @ Value::Object(_) => Ok(data),
         _ => Err(refuse("this is neither a lorebook nor a character card".to_owned())),

@@ -2,6 +2,7 @@
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 
+use super::command::example;
 use super::own::{MODELS, Own, flag};
 use super::{endpoints, input, surroundings};
 use crate::error::{Code, Error, Result};
@@ -26,6 +27,9 @@ fn arguments(command: Command) -> Command {
     let text = |name: &'static str, help: &'static str| {
         Arg::new(name).long(name).value_name("TEXT").allow_hyphen_values(true).help(help)
     };
+    let inner = |name: &'static str, args: &str| {
+        Command::new(name).after_help(example(&format!("turn {name}"), args))
+    };
     let id = |help: &'static str| Arg::new("id").value_name("ID").help(help);
     let limit = |help: &'static str| {
         Arg::new("limit").long("limit").value_name("N").value_parser(value_parser!(usize)).help(help)
@@ -38,16 +42,16 @@ fn arguments(command: Command) -> Command {
         .args(endpoints::arguments())
         .disable_help_subcommand(true)
         .subcommands([
-            Command::new("activity")
+            inner("activity", "")
                 .about("List recent updates, and all that failed or were interrupted")
                 .arg(limit("How many recent ones (20)")),
-            Command::new("retry")
+            inner("retry", "5-12")
                 .about("Read a turn again")
                 .arg(id("The last that failed or was interrupted, if left out")),
-            Command::new("show")
+            inner("show", "5-12")
                 .about("Print all that was sent, read, dropped and proposed for a turn")
                 .arg(id("The last, if left out")),
-            Command::new("score")
+            inner("score", "--url http://localhost:8080/v1")
                 .about("Score the state reader on labelled turns of the demo campaign")
                 .arg(Arg::new("file").value_name("FILE").help("Other turns than the 30 built in"))
                 .arg(limit("Only the first so many")),

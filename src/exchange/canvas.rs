@@ -91,7 +91,15 @@ pub fn of(map: &Map) -> String {
             canvas.edges.push(line(&format!("f{column}"), &id, ("left", "left"), canvas.edges.len()));
         }
     }
-    let caption = json!({"id": SEAL, "type": "text", "text": map.caption(), "x": left, "y": top - HEIGHT - 2 * GAP, "width": 2 * WIDTH, "height": HEIGHT});
+    let caption = json!({
+        "id": SEAL,
+        "type": "text",
+        "text": map.caption(),
+        "x": left,
+        "y": top - HEIGHT - 2 * GAP,
+        "width": 2 * WIDTH,
+        "height": HEIGHT,
+    });
     format!("{:#}\n", json!({"nodes": ([vec![caption], canvas.nodes].concat()), "edges": canvas.edges}))
 }
 
@@ -143,7 +151,15 @@ impl Canvas {
         };
         let (x, y, width, height) =
             (left - GAP, top - GAP, right - left + WIDTH + 2 * GAP, bottom - top + HEIGHT + 2 * GAP);
-        self.nodes.push(json!({"id": id, "type": "group", "label": label, "x": x, "y": y, "width": width, "height": height}));
+        self.nodes.push(json!({
+            "id": id,
+            "type": "group",
+            "label": label,
+            "x": x,
+            "y": y,
+            "width": width,
+            "height": height,
+        }));
         (x, y, y + height)
     }
 
@@ -151,6 +167,17 @@ impl Canvas {
         let name = node.name.replace(['[', ']', '|'], " ");
         let name = if node.target.is_empty() { name } else { format!("[[{}|{name}]]", node.target) };
         let text = format!("**{name}**\n{}", node.detail.as_deref().unwrap_or_default());
-        self.nodes.push(coloured(json!({"id": id, "type": "text", "text": text.trim_end(), "x": x, "y": y, "width": WIDTH, "height": HEIGHT}), node.tone));
+        self.nodes.push(coloured(
+            json!({
+                "id": id,
+                "type": "text",
+                "text": text.trim_end(),
+                "x": x,
+                "y": y,
+                "width": WIDTH,
+                "height": HEIGHT,
+            }),
+            node.tone,
+        ));
     }
 }

@@ -70,9 +70,13 @@ fn entry_of(view: &View<'_>, note: &Record, uid: usize) -> Value {
         );
     }
     keys.extend((keys.is_empty() && note.kind == Kind::Fact).then(|| note.statement()));
+    let title = if view.character().is_some() { super::title(note) } else { note.name.clone() };
+    let is_constant = note.flag("pinned") || (note.flag("common") && note.list("about").is_empty());
+    // Where an import puts a disabled entry.
+    let is_disabled = note.path.starts_with("_gm/lore/");
     let mut entry = json!({
-        "uid": uid, "key": keys, "keysecondary": [], "comment": if view.character().is_some() { super::title(note) } else { note.name.clone() }, "content": content(view, note),
-        "constant": note.flag("pinned") || (note.flag("common") && note.list("about").is_empty()), "disable": note.secret && note.path.contains("/lore/"), "displayIndex": uid,
+        "uid": uid, "key": keys, "keysecondary": [], "comment": title, "content": content(view, note),
+        "constant": is_constant, "disable": is_disabled, "displayIndex": uid,
     });
     let respelt = kept.into_iter().map(|(key, value)| {
         match (RESPELT.iter().find(|(card, _)| *card == key), value.as_str()) {

@@ -85,9 +85,18 @@ fn describe(view: &View<'_>, history: &History, shown: &ShownEvent<'_>) -> Value
         described
     };
     json!({
-        "id": event.id, "at": event.at, "session": event.session, "day": event.day, "actor": event.actor,
-        "summary": shown.summary(), "calls": shown.calls.iter().map(call).collect::<Vec<_>>(), "changes": shown.changes,
-        "turn": event.turn, "because": in_sight(&event.because), "reverts": in_sight(&event.reverts), "undone": !history.stands(event),
+        "id": event.id,
+        "at": event.at,
+        "session": event.session,
+        "day": event.day,
+        "actor": event.actor,
+        "summary": shown.summary(),
+        "calls": shown.calls.iter().map(call).collect::<Vec<_>>(),
+        "changes": shown.changes,
+        "turn": event.turn,
+        "because": in_sight(&event.because),
+        "reverts": in_sight(&event.reverts),
+        "undone": !history.stands(event),
     })
 }
 

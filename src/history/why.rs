@@ -63,7 +63,13 @@ impl ReadTool for Why {
             .filter(|line| !line.block.as_deref().is_some_and(is_logged) && is_about(line.what()));
         let earlier: Vec<String> = earlier.take(MOST_EVENTS).map(|line| prose::flat(&line.text)).collect();
         chain.lines.extend(earlier.iter().map(|line| format!("From the Chronicle: {line}")));
-        let json = json!({"id": note.id(), "name": note.name, "field": self.field, "causes": causes, "chronicle": earlier});
+        let json = json!({
+            "id": note.id(),
+            "name": note.name,
+            "field": self.field,
+            "causes": causes,
+            "chronicle": earlier,
+        });
         Ok(Answer::listing(json, chain.lines, "No change to that is on record."))
     }
 }
@@ -92,6 +98,13 @@ impl Chain<'_> {
         let causes =
             because.iter().filter(|_| is_new).filter_map(|id| ShownEvent::of(view, history.get(id)?));
         let causes: Vec<Value> = causes.map(|cause| self.tell(&cause, depth + 1)).collect();
-        json!({"event": id, "day": day, "session": session, "summary": shown.summary(), "reasons": shown.reasons(), "because": causes})
+        json!({
+            "event": id,
+            "day": day,
+            "session": session,
+            "summary": shown.summary(),
+            "reasons": shown.reasons(),
+            "because": causes,
+        })
     }
 }

@@ -104,7 +104,10 @@ impl Menu {
         }
         if let Some(calls) = properties.get_mut("calls") {
             let call = json!({"tool": {"type": "string"}, "args": {"type": "object"}});
-            *calls = json!({"type": "array", "items": {"type": "object", "properties": call, "required": ["tool", "args"]}});
+            *calls = json!({
+                "type": "array",
+                "items": {"type": "object", "properties": call, "required": ["tool", "args"]},
+            });
         }
         let required: Vec<&String> = properties.keys().filter(|key| is_required(key)).collect();
         let mut input = json!({"type": "object", "properties": properties});

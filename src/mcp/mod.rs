@@ -4,8 +4,6 @@ mod menu;
 mod resources;
 mod transport;
 
-use std::sync::Arc;
-
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, GetPromptRequestParams, GetPromptResponse,
     GetPromptResult, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
@@ -34,8 +32,7 @@ struct Server {
     vault: Vault,
     menu: Menu,
     info: ServerConfig,
-    /// Calls wait here in order of arrival, where no time limit applies as it does at the campaign's lock.
-    queue: Arc<tokio::sync::Mutex<()>>,
+    queue: transport::Queue,
 }
 
 /// Serves one client until it closes `input`.
@@ -56,11 +53,11 @@ pub fn serve(
         "instructions": INSTRUCTIONS,
     });
     let info = wire(info).map_err(|cause| failed(&cause))?;
-    let server = Server { vault: vault.for_agent(), menu, info, queue: Arc::default() };
+    let server = Server { vault: vault.for_agent(), menu, info, queue: transport::Queue::default() };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.map_err(|cause| failed(&cause))?;
     let served = runtime.block_on(async {
-        let (transport, writing) = transport::limited(input, output);
+        let (transport, writing) = transport::limited(input, output, server.queue.clone());
         let served = match server.serve(transport).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|cause| failed(&cause)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),

@@ -1,5 +1,8 @@
 //! Lines of JSON-RPC, with a limit on the size of a message.
 
+use std::sync::Arc;
+use std::time::Duration;
+
 use rmcp::service::RoleServer;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use serde_json::Value;
@@ -9,11 +12,27 @@ use tokio::task::JoinHandle;
 const MOST_BYTES: usize = 8 << 20;
 const INVALID_REQUEST: &str = "Invalid request";
 
+/// Calls wait here in order of arrival, where no time limit applies as it does at the campaign's lock.
+pub type Queue = Arc<tokio::sync::Mutex<()>>;
+type Transport = AsyncRwTransport<RoleServer, DuplexStream, DuplexStream>;
+
 /// The transport, and the task that ends when all that was sent has been written.
-pub fn limited<R: AsyncRead + Send + Unpin + 'static>(
-    input: R,
+pub fn limited(
+    mut input: impl AsyncRead + Send + Unpin + 'static,
     mut output: impl AsyncWrite + Send + Unpin + 'static,
-) -> (AsyncRwTransport<RoleServer, R, DuplexStream>, JoinHandle<std::io::Result<()>>) {
+    queue: Queue,
+) -> (Transport, JoinHandle<std::io::Result<()>>) {
+    let (mut arriving, received) = tokio::io::duplex(64 << 10);
+    // rmcp gives up on waiting calls soon after the input ends, so it hears of that only once there are none.
+    tokio::spawn(async move {
+        let _ = tokio::io::copy(&mut input, &mut arriving).await;
+        loop {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+            if queue.try_lock().is_ok() {
+                break;
+            }
+        }
+    });
     let (sent, pending) = tokio::io::duplex(64 << 10);
     let writing = tokio::spawn(async move {
         let mut lines = BufReader::new(pending).lines();
@@ -23,7 +42,7 @@ pub fn limited<R: AsyncRead + Send + Unpin + 'static>(
         }
         Ok(())
     });
-    (AsyncRwTransport::new_server(input, sent).with_max_line_length(MOST_BYTES), writing)
+    (AsyncRwTransport::new_server(received, sent).with_max_line_length(MOST_BYTES), writing)
 }
 
 /// rmcp refuses an oversized request with two bare words. No other such refusal has an id.

@@ -45,8 +45,16 @@ pub struct Asking<'a> {
 impl Asking<'_> {
     /// The list under `key` in an answer that is held to `items`.
     pub fn for_list(self, key: &str, items: &Value, tokens: u64) -> Result<Vec<Value>> {
-        let schema = json!({"type": "object", "properties": {key: items}, "required": [key], "additionalProperties": false});
-        let format = json!({"type": "json_schema", "json_schema": {"name": self.stage, "strict": true, "schema": schema}});
+        let schema = json!({
+            "type": "object",
+            "properties": {key: items},
+            "required": [key],
+            "additionalProperties": false,
+        });
+        let format = json!({
+            "type": "json_schema",
+            "json_schema": {"name": self.stage, "strict": true, "schema": schema},
+        });
         let body = json!({"temperature": 0, "max_tokens": tokens, "response_format": format});
         self.until_usable(body, None, |completion| {
             if completion.finish.as_deref() == Some("length") {

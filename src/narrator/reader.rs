@@ -143,7 +143,11 @@ impl Reader<'_> {
             said("system", &rules),
             said("user", &format!("## Before the turn\n{setting}\n\n{}", self.text())),
         ];
-        let schema = json!({"type": "array", "items": {"type": "string", "enum": Part::words()}, "maxItems": Part::ALL.len()});
+        let schema = json!({
+            "type": "array",
+            "items": {"type": "string", "enum": Part::words()},
+            "maxItems": Part::ALL.len(),
+        });
         let named = Asking { endpoint: self.endpoint, stage: "triage", messages, attempts }
             .for_list("changed", &schema, 500)?;
         let named: Vec<Part> = named.iter().filter_map(|word| Part::parse(&fields::text(word)?)).collect();

@@ -94,9 +94,19 @@ pub fn show(turn: &Turn) -> Answer {
         );
     }
     let json = json!({
-        "id": turn.id, "at": turn.at, "session": turn.session, "state": turn.state, "message": turn.message, "reply": turn.reply(),
-        "plan": turn.version().map(|version| &version.plan), "triage": reading.triage, "analysis": reading.analysis,
-        "calls": reading.calls, "receipt": turn.receipt, "error": turn.error, "requests": turn.attempts().collect::<Vec<_>>(),
+        "id": turn.id,
+        "at": turn.at,
+        "session": turn.session,
+        "state": turn.state,
+        "message": turn.message,
+        "reply": turn.reply(),
+        "plan": turn.version().map(|version| &version.plan),
+        "triage": reading.triage,
+        "analysis": reading.analysis,
+        "calls": reading.calls,
+        "receipt": turn.receipt,
+        "error": turn.error,
+        "requests": turn.attempts().collect::<Vec<_>>(),
     });
     Answer::new(json, text)
 }

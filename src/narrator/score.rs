@@ -114,7 +114,13 @@ fn summary(results: &[Value]) -> Answer {
         found + missed
     );
     let totals = json!({
-        "turns": turns, "exact": exact, "triage_right": triage, "failed": failed, "found": found, "missed": missed, "invented": invented,
+        "turns": turns,
+        "exact": exact,
+        "triage_right": triage,
+        "failed": failed,
+        "found": found,
+        "missed": missed,
+        "invented": invented,
     });
     let json = json!({"totals": totals, "turns": results});
     Answer::new(json, text)

@@ -57,13 +57,26 @@ impl ReadTool for GetNpcRelationships {
             ));
             lines.extend(reasons.iter().filter(|_| !secret).map(|reason| format!("  \"{reason}\"")));
             relationships.push(json!({
-                "toward": other.id(), "name": other.name, "tier": regard.tier, "label": settings.tier_label(regard.tier), "reasons": reasons,
-                "title": title, "description": description, "unlocks": unlocks, "secret": secret,
+                "toward": other.id(),
+                "name": other.name,
+                "tier": regard.tier,
+                "label": settings.tier_label(regard.tier),
+                "reasons": reasons,
+                "title": title,
+                "description": description,
+                "unlocks": unlocks,
+                "secret": secret,
             }));
         }
         lines.extend(ties.iter().map(|tie| tie.words() + if tie.secret { " [hidden]" } else { "" }));
         Ok(Answer::new(
-            json!({"id": who.id(), "name": who.name, "temperament": temperament, "relationships": relationships, "links": ties}),
+            json!({
+                "id": who.id(),
+                "name": who.name,
+                "temperament": temperament,
+                "relationships": relationships,
+                "links": ties,
+            }),
             lines.join("\n"),
         ))
     }

@@ -27,7 +27,14 @@ impl ReadTool for List {
 
     fn read(&self, view: &View<'_>) -> Result<Answer> {
         let rows = self.rows(view)?;
-        let label = |row: &&Row| json!({"id": row.id(), "path": view.campaign().shown_path(row), "type": row.kind, "name": row.name()});
+        let label = |row: &&Row| {
+            json!({
+                "id": row.id(),
+                "path": view.campaign().shown_path(row),
+                "type": row.kind,
+                "name": row.name(),
+            })
+        };
         let width = rows.iter().map(|row| row.id().chars().count()).max().unwrap_or(0).min(40);
         let line = |row: &&Row| {
             let standing = row.status != crate::story::Status::Active && view.character().is_none();

@@ -99,19 +99,45 @@ impl ReadTool for Status {
 
         let thread = |thread: &Thread| {
             json!({
-                "id": thread.record.id(), "name": thread.record.name, "priority": thread.priority, "clock": thread.clock,
-                "due_day": thread.deadline.map(|deadline| deadline.day), "due": !thread.due.is_empty(), "front": view.front_of(&thread.record).map(|front| front.id().to_owned()),
+                "id": thread.record.id(),
+                "name": thread.record.name,
+                "priority": thread.priority,
+                "clock": thread.clock,
+                "due_day": thread.deadline.map(|deadline| deadline.day),
+                "due": !thread.due.is_empty(),
+                "front": view.front_of(&thread.record).map(|front| front.id().to_owned()),
             })
         };
         let json = json!({
-            "day": now.day, "date": view.date(now.day), "time": now.time.watch(), "hour": matches!(now.time, crate::story::time::TimeOfDay::Minute(_)).then(|| now.time.to_string()),
-            "session": now.session, "downtime": downtime,
+            "day": now.day,
+            "date": view.date(now.day),
+            "time": now.time.watch(),
+            "hour": matches!(now.time, crate::story::time::TimeOfDay::Minute(_)).then(|| now.time.to_string()),
+            "session": now.session,
+            "downtime": downtime,
             "scene": {"location": scene.location.as_ref().map(|location| location.id()), "place": scene.place, "present": scene.present.iter().map(|who| who.id()).collect::<Vec<_>>(), "situation": scene.situation},
-            "party": party.iter().map(|member| json!({"id": member.id(), "name": member.name, "state": view.state_words(member)})).collect::<Vec<_>>(),
+            "party": party.iter().map(|member| json!({
+                "id": member.id(),
+                "name": member.name,
+                "state": view.state_words(member),
+            })).collect::<Vec<_>>(),
             "threads": threads.iter().map(thread).collect::<Vec<_>>(),
-            "projects": projects.iter().map(|project| json!({"id": project.id(), "name": project.name, "clock": project.clock()})).collect::<Vec<_>>(),
-            "due": due().map(|(thread, due)| json!({"id": thread.id(), "name": thread.name, "cause": due.cause, "consequence": due.consequence})).collect::<Vec<_>>(),
-            "untouched": untouched.iter().map(|(thread, days)| json!({"id": thread.record.id(), "name": thread.record.name, "days": days})).collect::<Vec<_>>(),
+            "projects": projects.iter().map(|project| json!({
+                "id": project.id(),
+                "name": project.name,
+                "clock": project.clock(),
+            })).collect::<Vec<_>>(),
+            "due": due().map(|(thread, due)| json!({
+                "id": thread.id(),
+                "name": thread.name,
+                "cause": due.cause,
+                "consequence": due.consequence,
+            })).collect::<Vec<_>>(),
+            "untouched": untouched.iter().map(|(thread, days)| json!({
+                "id": thread.record.id(),
+                "name": thread.record.name,
+                "days": days,
+            })).collect::<Vec<_>>(),
             "proposals_waiting": waiting,
         });
         Ok(Answer { warnings: History::fresh_forks(view)?, ..Answer::new(json, screen.join("\n")) })

@@ -66,8 +66,12 @@ impl ReadTool for WhoKnows {
             described
         };
         let mut json = json!({
-            "id": fact.id(), "statement": fact.statement(), "confidential": fact.flag("confidential"), "common": fact.flag("common"),
-            "holders": holdings.iter().map(holder).collect::<Vec<_>>(), "unaware": unaware.iter().map(|who| who.id()).collect::<Vec<_>>(),
+            "id": fact.id(),
+            "statement": fact.statement(),
+            "confidential": fact.flag("confidential"),
+            "common": fact.flag("common"),
+            "holders": holdings.iter().map(holder).collect::<Vec<_>>(),
+            "unaware": unaware.iter().map(|who| who.id()).collect::<Vec<_>>(),
         });
         if let Some(truth) = truth {
             json["truth"] = truth.stored();

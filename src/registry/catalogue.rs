@@ -93,7 +93,13 @@ impl Entry {
         }
         let paragraphs =
             own["description"].as_str().unwrap_or_default().split("\n\n").map(crate::note::plain::one_line);
-        json!({"type": "object", "description": paragraphs.collect::<Vec<_>>().join("\n\n"), "properties": properties, "required": required, "additionalProperties": false})
+        json!({
+            "type": "object",
+            "description": paragraphs.collect::<Vec<_>>().join("\n\n"),
+            "properties": properties,
+            "required": required,
+            "additionalProperties": false,
+        })
     }
 }
 

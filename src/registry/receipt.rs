@@ -79,7 +79,12 @@ pub fn receipt(view: &View<'_>, event: &Event, outcome: &Outcome) -> Answer {
         "changes": changes,
         "effects": effects,
         "warnings": warnings.map(|remark| json!({"code": remark.code, "message": remark.message})).collect::<Vec<_>>(),
-        "follow_ups": offers.iter().map(|(why, (tool, args))| json!({"tool": tool, "args": args, "why": why, "command": command(tool, args)})).collect::<Vec<_>>(),
+        "follow_ups": offers.iter().map(|(why, (tool, args))| json!({
+            "tool": tool,
+            "args": args,
+            "why": why,
+            "command": command(tool, args),
+        })).collect::<Vec<_>>(),
     });
     for (key, ids) in
         [("created", &created), ("proposals", &proposals)].into_iter().filter(|(_, ids)| !ids.is_empty())

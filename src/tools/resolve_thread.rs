@@ -75,7 +75,12 @@ fn offer_consequences(draft: &mut Draft, thread: &Record, outcome: Outcome) {
     if let (Some((to, by)), Outcome::Kept | Outcome::Broken) =
         (sides.filter(|(to, _)| !to.status.is_gone()), outcome)
     {
-        let args = json!({"npc": to.id(), "delta": if outcome == Outcome::Kept { 1 } else { -1 }, "toward": by.id(), "reason": draft.reason()});
+        let args = json!({
+            "npc": to.id(),
+            "delta": if outcome == Outcome::Kept { 1 } else { -1 },
+            "toward": by.id(),
+            "reason": draft.reason(),
+        });
         draft.offer(format!("{} will remember that it was {outcome}", to.name), "update_relationship", args);
     }
     if let Some(front) = front {

@@ -169,7 +169,12 @@ fn report(written: &Written, folder: &str, options: &FileOptions) -> Reply {
         )
         .with_fix("rename or delete it to get a fresh one")
     };
-    let json = json!({"status": options.status(written.changed > 0), "path": folder, "files": written.current, "kept": written.kept});
+    let json = json!({
+        "status": options.status(written.changed > 0),
+        "path": folder,
+        "files": written.current,
+        "kept": written.kept,
+    });
     let verb = if options.dry_run { "would change" } else { "changed" };
     let text =
         format!("{} in {folder}; {} {verb}", counted(written.current.len() as u64, "file"), written.changed);

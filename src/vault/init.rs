@@ -111,6 +111,10 @@ fn report(root: &Path, written: &[String], next: &str) -> Reply {
         [] => format!("{} is a campaign already.", root.display()),
         _ => format!("The campaign is in {}. Go there, and try `palimpsest {next}`.", root.display()),
     };
-    let json = json!({"status": if written.is_empty() { "unchanged" } else { "applied" }, "path": root.to_string_lossy(), "files": written});
+    let json = json!({
+        "status": if written.is_empty() { "unchanged" } else { "applied" },
+        "path": root.to_string_lossy(),
+        "files": written,
+    });
     Reply::of(Answer::new(json, text), Vec::new())
 }

@@ -200,7 +200,14 @@ fn with_warnings(mut answer: Answer, problems: Vec<Problem>) -> Reply {
     });
     let all: Vec<Problem> = own.chain(problems.iter().cloned()).collect();
     if let Some(listed) = answer.json["warnings"].as_array_mut() {
-        listed.extend(problems.iter().map(|problem| json!({"code": problem.code, "message": problem.message, "path": problem.path, "line": problem.line})));
+        listed.extend(problems.iter().map(|problem| {
+            json!({
+                "code": problem.code,
+                "message": problem.message,
+                "path": problem.path,
+                "line": problem.line,
+            })
+        }));
     }
     Reply::of(answer, all)
 }

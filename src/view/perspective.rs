@@ -209,7 +209,13 @@ impl Perspective {
                 let mut fields = only(&["about", "confidential"]);
                 let own = narrator.entry_about(note, "holders", &self.who).filter(|entry| entry.is_object());
                 let teller = own.and_then(|entry| entry.value("by"));
-                let entry = json!({"who": self.link(), "stance": holding.stance, "source": holding.source, "by": teller, "day": holding.day});
+                let entry = json!({
+                    "who": self.link(),
+                    "stance": holding.stance,
+                    "source": holding.source,
+                    "by": teller,
+                    "day": holding.day,
+                });
                 let entry: Fields = entry
                     .as_object()
                     .into_iter()

@@ -51,3 +51,15 @@ fn the_transcripts_are_real() {
 fn the_reference_is_current() {
     assert_current("docs/commands.md", &palimpsest::cli::reference::page());
 }
+
+#[test]
+fn the_readmes_first_command_prints_the_brief_and_writes_nothing() {
+    let (table, readme) = (Table::with(&[]), fs::read_to_string(project("README.md")).unwrap());
+    let line = readme.lines().find_map(|line| line.strip_prefix("cargo run -- ")).unwrap();
+    let before = files_in(&project("campaigns"));
+    has(
+        &printed(&table.command(line).current_dir(project("")).output().unwrap()),
+        &["### Present", "Brass Courier Token"],
+    );
+    assert!(files_in(&project("campaigns")) == before);
+}

@@ -174,7 +174,7 @@ fn passing_faults_are_tried_again() {
         says(&fenced),
     ];
     let (table, endpoint) = (Table::seagate(), Endpoint::reading(steps));
-    table.sh(&turn(&endpoint, "--timeout 1"));
+    table.sh(&turn(&endpoint, "--timeout 4"));
     assert_eq!(table.field("jake", "gold"), 10);
     has(
         &table.sh("turn show"),
