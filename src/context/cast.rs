@@ -159,8 +159,15 @@ impl Brief<'_> {
         let mut said = BTreeSet::new();
         let recent = labelled("Recent", reasons.filter(|reason| said.insert(reason.clone())).collect());
         let ties = self.view.ties(who).into_iter().filter(|tie| !tie.secret).map(|tie| tie.words());
-        let rest: Vec<String> =
-            who.line("conditions").into_iter().chain(self.view.marks(who)).chain(ties.take(4)).collect();
+        // Prose written before a rename still uses the old name.
+        let aliases = who.line("aliases").map(|aliases| format!("Also called {}", shortened(&aliases, 80)));
+        let rest: Vec<String> = who
+            .line("conditions")
+            .into_iter()
+            .chain(self.view.marks(who))
+            .chain(ties.take(4))
+            .chain(aliases)
+            .collect();
         let usual = self.view.phrase(who, "location").filter(|_| !self.is_here(who) && !who.status.is_gone());
         let elsewhere = usual
             .map(|place| format!(", not here; usually at {}", shortened(&place, 80)))

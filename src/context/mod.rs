@@ -263,13 +263,21 @@ fn bold(note: &Record) -> String {
 
 /// A note's text as lines to indent under its name. Its headings become labels, so that nothing in
 /// it can pass for a part of the brief.
-fn text_of(note: &Record) -> Vec<Option<String>> {
+fn text_of(view: &View<'_>, note: &Record) -> Vec<Option<String>> {
     const CHRONICLE_LINES: usize = 2;
     let history = note.chronicle();
     let old = history.iter().rev().skip(CHRONICLE_LINES).map(|line| line.span.clone());
     let mut unwanted: Vec<_> = old.chain(note.outline().queries.iter().cloned()).collect();
     unwanted.sort_by_key(|span| span.start);
-    let body = link::unlinked(&crate::note::secret::without(&note.body, unwanted));
+    // A bare link shows an id, and a narrator would use that for a name.
+    let name_of = |link: &link::Link| {
+        let row = view
+            .campaign()
+            .linked(&note.path, &link.target, Kind::ANY)
+            .filter(|row| view.sees(row) && row.kind != Kind::Fact)?;
+        (link.label.is_none() && !link.embed && link.words() == row.id()).then(|| row.name().to_owned())
+    };
+    let body = link::unlinked(&link::rewritten(&crate::note::secret::without(&note.body, unwanted), name_of));
     let mut lines: Vec<Option<String>> = Vec::new();
     let mut label = None;
     for line in

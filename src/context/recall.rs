@@ -32,7 +32,7 @@ impl Brief<'_> {
                 .count()
                 > 0;
             let entry = Entry::of(Section::CalledUp, &note, why);
-            let text = text_of(&note);
+            let text = text_of(self.view, &note);
             let entry = match () {
                 () if summary.as_ref() == Some(&note.path) || note.kind == Kind::Scene || is_pinned => {
                     continue;

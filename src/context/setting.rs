@@ -21,8 +21,10 @@ impl Brief<'_> {
             let opening = note
                 .description()
                 .map_or(name.clone(), |opening| format!("{name}: {}", shortened(&opening, 200)));
-            let whole =
-                text_of(&note).into_iter().flatten().fold(name.clone(), |text, line| text + "\n  " + &line);
+            let whole = text_of(self.view, &note)
+                .into_iter()
+                .flatten()
+                .fold(name.clone(), |text, line| text + "\n  " + &line);
             let whole = if whole == name { opening.clone() } else { whole };
             self.entries.push(
                 Entry::of(section, &note, why)

@@ -309,3 +309,11 @@ fn a_death_is_carried_into_the_threads_and_a_public_note_about_a_secret_is_point
     has(&table.text("adjust-resource jake '1st slots' -1 --reason Fog"), &["4 → 3"]);
     has(&table.text("context --as jake"), &["jeweller's glass"]);
 }
+
+#[test]
+fn a_brief_gives_names_for_bare_links_and_remembers_an_old_name() {
+    let table = Table::seagate();
+    has(&table.text("context 'Where does Jake lodge?' --budget 4000"), &["He lodges with Elara"]);
+    table.play(&["rename-entity marlena 'Mara Quill'"]);
+    has(&table.text("context"), &["Also called Marlena"]);
+}
