@@ -74,8 +74,9 @@ impl Campaign {
 
 fn note(bytes: &[u8], on_disk: bool) {
     let text = String::from_utf8_lossy(bytes);
-    // Whatever comes after it, an opening comment hides what it holds.
-    assert!(text.contains("qzv") || !read_note(&format!("%% qzv %%\n\n{text}")).unwrap().0.contains("qzv"));
+    // Whatever comes after it, what an opening comment holds changes nothing that is shown.
+    let [one, other] = ["one", "another"].map(|secret| read_note(&format!("%% {secret} %%\n\n{text}")));
+    assert_eq!(one, other);
     if read_note(&text).is_some() && !on_disk {
         return;
     }
