@@ -76,7 +76,11 @@ pub fn settle(root: &Path, disk: &dyn Disk, journal: &Journal, landed: Option<us
     for (index, file) in journal.plan.files.iter().enumerate().take(landed.unwrap_or(usize::MAX)).rev() {
         let never_landed = file.after.is_some()
             && disk.read(&swaps[index].spare)?.as_deref() == file.after.as_deref().map(str::as_bytes);
-        if !never_landed && !take_back(root, disk, journal, index, &mut problems)? {
+        // A note that we removed leaves a spare. One gone without it is put back too, since that loses nothing.
+        let was_taken = file.after.is_none()
+            && disk.read(&swaps[index].spare)?.is_none()
+            && disk.read(&swaps[index].target)?.is_none();
+        if (!never_landed && !take_back(root, disk, journal, index, &mut problems)?) || was_taken {
             let message = "this note was edited during a write that was cut off, and may hold part of it";
             problems.push(
                 Problem::warning("recovery-conflict", &file.path, 1, message)
