@@ -7,7 +7,7 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::{FieldEdit, Op, Splice, TextEdit, fields_of, is_json};
-use crate::note::fields::{self, alike};
+use crate::note::fields::{self, same_value};
 use crate::note::outline::hashed;
 use crate::note::{Note, line_end, line_start, newline_of, prose};
 use crate::story::chronicle;
@@ -44,13 +44,12 @@ pub fn field(file: &str, text: &str, edit: &FieldEdit, landed: Landed) -> Revert
     }
     let Ok(fields) = fields_of(file, text) else { return Reverted::Conflict };
     let current = path.get(&fields);
-    let same = |a: Option<&Value>, b: Option<&Value>| a.zip(b).map_or(a == b, |(a, b)| alike(a, b));
-    let wanted = if same(current, edit.after.as_ref()) {
+    let wanted = if same_value(current, edit.after.as_ref()) {
         edit.before.clone()
     } else if edit.delta && landed == Landed::Surely {
         let Some(amount) = subtracted(current, edit) else { return Reverted::Conflict };
         Some(amount)
-    } else if same(edit.path.get(&fields), edit.before.as_ref()) {
+    } else if same_value(edit.path.get(&fields), edit.before.as_ref()) {
         return Reverted::Already;
     } else {
         return Reverted::Conflict;

@@ -11,7 +11,7 @@ use crate::change::{self, Change, Event, FieldEdit, Op};
 use crate::error::{Problem, Severity};
 use crate::history::shown::ShownEvent;
 use crate::note::Fields;
-use crate::note::fields::alike;
+use crate::note::fields::same_value;
 
 pub const CHECK: Check = Check {
     codes: &[(
@@ -70,16 +70,13 @@ fn field_of(change: &Change) -> Option<&FieldEdit> {
 fn is_lost(run: &[Touch<'_>], later: &[Touch<'_>], fields: &Fields, text: &str) -> bool {
     let changes = || run.iter().flat_map(|(_, changes)| changes);
     let edits: Vec<&FieldEdit> = changes().filter_map(|change| field_of(change)).collect();
-    let same = |a: Option<&serde_json::Value>, b: Option<&serde_json::Value>| {
-        a.zip(b).map_or(a == b, |(a, b)| alike(a, b))
-    };
     let is_back = |edit: &&FieldEdit| {
         let of_field = || edits.iter().filter(|other| other.path == edit.path);
         let (first, last) = (of_field().next().unwrap_or(edit), of_field().next_back().unwrap_or(edit));
         let mut since = later.iter().flat_map(|(_, changes)| changes).filter_map(|change| field_of(change));
         let current = edit.path.get(fields);
-        same(current, first.before.as_ref())
-            && !same(current, last.after.as_ref())
+        same_value(current, first.before.as_ref())
+            && !same_value(current, last.after.as_ref())
             && !since.any(|other| other.path.overlaps(&edit.path))
     };
     let is_left = |change: &&Change| match &change.op {

@@ -20,7 +20,7 @@ impl Draft {
                 .with_hint("pass `--gm` to change it"));
         }
         let raw = self.raw(file, path);
-        if raw.as_ref().zip(value.as_ref()).map_or(raw == value, |(raw, value)| fields::alike(raw, value))
+        if fields::same_value(raw.as_ref(), value.as_ref())
             && self.campaign.file(file)?.is_none_or(|file| file.note.flaws().is_empty())
         {
             return Ok(());

@@ -159,3 +159,8 @@ pub fn alike(a: &Value, b: &Value) -> bool {
         _ => a == b,
     }
 }
+
+/// Both absent, or both there and [`alike`].
+pub fn same_value(a: Option<&Value>, b: Option<&Value>) -> bool {
+    a.zip(b).map_or(a == b, |(a, b)| alike(a, b))
+}

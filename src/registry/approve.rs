@@ -95,8 +95,7 @@ pub fn carry_out(draft: &mut Draft, proposal: &Proposal, force: bool) -> Result<
 fn has_changed(campaign: &Campaign, was: &Overwritten) -> bool {
     let Some(note) = campaign.gm().record(&was.note) else { return false };
     let now = was.path.get(&note.fields);
-    let same =
-        |other: Option<&Value>| now.zip(other).map_or(now == other, |(now, other)| fields::alike(now, other));
+    let same = |other: Option<&Value>| fields::same_value(now, other);
     let by_approval = || {
         let recent =
             ledger::recent_holding(campaign.root(), "\"tool\":\"approve\"", 1 << 20).unwrap_or_default();
