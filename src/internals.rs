@@ -2,13 +2,13 @@
 
 use serde_json::Value;
 
-use crate::change::revert::{self, Landed, Reverted};
-use crate::change::{FieldEdit, FieldPath};
-use crate::note::{Note, link, prose};
-pub use crate::store::disk::{Disk, RealDisk};
-use crate::story::identity::Identity;
-use crate::story::{Settings, chronicle, summary};
-pub use crate::tokens::count as count_tokens;
+use crate::markdown::{Note, link, prose};
+use crate::model::identity::Identity;
+use crate::model::{Settings, chronicle, summary};
+pub use crate::search::tokens::count as count_tokens;
+use crate::storage::change::revert::{self, Landed, Reverted};
+use crate::storage::change::{FieldEdit, FieldPath};
+pub use crate::storage::disk::{Disk, RealDisk};
 
 const PATH: &str = "canon/npcs/ana.md";
 
@@ -18,7 +18,7 @@ pub fn read_note(text: &str) -> Option<(String, Vec<String>)> {
     let (note, settings) = (Note::parse(text.to_owned()), Settings::read(&Note::parse(String::new())).ok()?);
     let identity = Identity::of(PATH, &note, &settings, false);
     let hidden: Vec<_> = identity.secrets.iter().map(|secret| secret.span.clone()).collect();
-    crate::index::Row::of(PATH, &note, &settings, false);
+    crate::search::Row::of(PATH, &note, &settings, false);
     chronicle::read(note.body(), note.outline(), chronicle::CHRONICLE)
         .iter()
         .for_each(|line| drop(line.reason()));

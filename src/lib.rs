@@ -14,44 +14,34 @@
 //! ```
 #![cfg_attr(feature = "internals", allow(missing_docs))]
 
-mod adopt;
-mod change;
-mod check;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
-mod context;
-mod draft;
+pub mod command;
+mod commands;
+mod engine;
 mod error;
-mod exchange;
-mod history;
-mod index;
+#[cfg(feature = "cli")]
+mod frontends;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
-#[cfg(feature = "mcp")]
-mod mcp;
-mod moment;
 #[cfg(feature = "narrator")]
-mod narrator;
-mod note;
-mod reads;
-mod registry;
-mod store;
-mod story;
-mod tokens;
-mod tool;
-mod tools;
+mod llm;
+mod markdown;
+mod model;
+mod search;
+mod storage;
 mod vault;
-mod view;
 
-pub use context::{Choice, Context};
+pub use commands::look::search::Hit;
+pub use commands::look::tools::{Tool, tools};
+pub use commands::shared::brief::{Choice, Context};
+pub use engine::visibility::Audience;
 pub use error::{Code, Error, Problem, Result, Severity};
-pub use moment::Moment;
-pub use reads::search::Hit;
-pub use registry::{Tool, tools};
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use frontends::cli;
+pub use model::moment::Moment;
+pub use model::{EventId, NotePath};
 pub use vault::{Entity, FileOptions, Options, Reply, Vault};
-pub use view::Audience;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -6,17 +6,17 @@ use serde_json::{Value, json};
 
 use super::init::NEW_SETTINGS;
 use super::{Reply, Vault};
-use crate::adopt::Adoption;
-use crate::change::Actor;
+use crate::commands::files::adopt::Adoption;
+use crate::commands::files::exchange::{dashboard, lorebook, player};
+use crate::engine::command::Answer;
+use crate::engine::visibility::Audience;
 use crate::error::{Code, Error, Problem, Result};
-use crate::exchange::{dashboard, lorebook, player};
-use crate::note::plain::counted;
-use crate::store::derived::{self, Written};
-use crate::store::disk::Disk;
-use crate::store::{place, scaffold};
-use crate::story::settings::SETTINGS_FILE;
-use crate::tool::Answer;
-use crate::view::Audience;
+use crate::markdown::plain::counted;
+use crate::model::settings::SETTINGS_FILE;
+use crate::storage::change::Actor;
+use crate::storage::derived::{self, Written};
+use crate::storage::disk::Disk;
+use crate::storage::{paths, scaffold};
 
 /// How to write settings, a dashboard or an export.
 #[derive(Debug, Clone, Default)]
@@ -57,8 +57,8 @@ impl Vault {
             return Err(Error::new(Code::Forbidden, "only the GM can change the settings")
                 .with_hint("ask the GM to run `adopt`"));
         }
-        let old = place::read_text(&self.root, SETTINGS_FILE)?.map(|read| read.text);
-        let adoption = self.look(|view| {
+        let old = paths::read_text(&self.root, SETTINGS_FILE)?.map(|read| read.text);
+        let adoption = self.with_view(|view| {
             view.settings().ensure_known_format()?;
             // The settings are no secret, so they are drawn from none.
             Adoption::of(&view.without_secrets(), old.as_deref().unwrap_or(NEW_SETTINGS))
@@ -79,7 +79,7 @@ impl Vault {
                 .with_hint("`export player` makes a vault for one"));
         }
         let folder = if self.audience == Audience::Gm { "_gm/dashboard" } else { "dashboard" };
-        let files = self.look(|view| Ok(dashboard::files(view)))?;
+        let files = self.with_view(|view| Ok(dashboard::files(view)))?;
         Ok(report(
             &derived::write_sealed(self.disk(options), &self.root.join(folder), &files)?,
             folder,
@@ -89,7 +89,7 @@ impl Vault {
 
     /// Writes what this audience sees as a SillyTavern lorebook.
     pub fn export_lorebook(&self, file: impl AsRef<Path>, options: &FileOptions) -> Result<Reply> {
-        let (file, book) = (file.as_ref(), self.look(|view| Ok(lorebook::of(view)))?);
+        let (file, book) = (file.as_ref(), self.with_view(|view| Ok(lorebook::of(view)))?);
         let is_lorebook =
             |text: &String| serde_json::from_str::<Value>(text).is_ok_and(|old| old.get("entries").is_some());
         let old = (options.force && file.is_file())
@@ -142,7 +142,7 @@ impl Vault {
             );
             return Err(error.in_argument("dest").with_hint("name a folder outside it"));
         }
-        let files = self.look(|view| Ok(player::files(view)))?;
+        let files = self.with_view(|view| Ok(player::files(view)))?;
         let mut reply = report(
             &derived::write_listed(self.disk(options), folder, &files)?,
             &folder.to_string_lossy(),

@@ -6,13 +6,13 @@ use include_dir::{Dir, include_dir};
 use serde_json::json;
 
 use super::{Reply, Vault};
+use crate::engine::command::Answer;
 use crate::error::{Code, Error, Result};
-use crate::store::disk::RealDisk;
-use crate::store::place::{self, LEDGER, PROPOSALS, TEMPORAL_INDEX};
-use crate::store::scaffold;
-use crate::story::Kind;
-use crate::story::settings::SETTINGS_FILE;
-use crate::tool::Answer;
+use crate::model::Kind;
+use crate::model::settings::SETTINGS_FILE;
+use crate::storage::disk::RealDisk;
+use crate::storage::paths::{self, LEDGER, PROPOSALS, TEMPORAL_INDEX};
+use crate::storage::scaffold;
 
 static DEMO: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/campaigns/seagate");
 
@@ -49,17 +49,17 @@ impl Vault {
         }
         let lacks = |path: &str| {
             root.join(path).symlink_metadata().is_err()
-                && campaign.special(crate::story::identity::stem(path)).is_none()
+                && campaign.special_note(crate::model::identity::stem(path)).is_none()
         };
         let mut written = Vec::new();
         for (path, text) in SKELETON.into_iter().filter(|(path, _)| lacks(path)) {
             scaffold::write_file(&RealDisk, &root.join(path), None, text)?;
             written.push(path.to_owned());
         }
-        let attributes = place::read_text(root, ATTRIBUTES)?.map(|read| read.text);
+        let attributes = paths::read_text(root, ATTRIBUTES)?.map(|read| read.text);
         let old = attributes.as_deref().unwrap_or_default();
         if !old.lines().any(|line| line.trim() == UNION) {
-            let newline = crate::note::newline_of(old);
+            let newline = crate::markdown::newline_of(old);
             let gap = if old.is_empty() || old.ends_with('\n') { "" } else { newline };
             scaffold::write_file(
                 &RealDisk,
@@ -87,7 +87,7 @@ impl Vault {
         while let Some(folder) = folders.pop() {
             // Someone may have played in the checkout that this was built from.
             folders.extend(folder.dirs().filter(|inner| {
-                ![place::LOCAL, ".obsidian", LEDGER, PROPOSALS]
+                ![paths::LOCAL, ".obsidian", LEDGER, PROPOSALS]
                     .iter()
                     .any(|local| inner.path() == Path::new(local))
             }));

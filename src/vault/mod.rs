@@ -13,17 +13,18 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::change::Actor;
-use crate::context::{Context, ReadContext};
+use crate::commands::look::list::List;
+use crate::commands::look::search::{Hit, Search};
+use crate::commands::shared::brief::{Context, ReadContext};
+use crate::engine::campaign::Campaign;
+use crate::engine::command::call::Call;
+use crate::engine::visibility::{Audience, View};
 use crate::error::{Code, Error, Problem, Result};
-use crate::index::Cache;
-use crate::reads::list::List;
-use crate::reads::search::{Hit, Search};
-use crate::registry::call::Call;
-use crate::store::lock::Lock;
-use crate::store::recovery;
-use crate::story::Kind;
-use crate::view::{Audience, Campaign, View};
+use crate::model::Kind;
+use crate::search::Cache;
+use crate::storage::change::Actor;
+use crate::storage::lock::Lock;
+use crate::storage::recovery;
 pub use files::FileOptions;
 pub use options::Options;
 pub use reply::{Entity, Reply};
@@ -115,7 +116,7 @@ impl Vault {
     /// # Ok::<(), palimpsest::Error>(())
     /// ```
     pub fn get_entity(&self, name: &str) -> Result<Entity> {
-        self.look(|view| view.resolve(name, Kind::ANY).map(|note| Entity::of(&note)))
+        self.with_view(|view| view.resolve(name, Kind::ANY).map(|note| Entity::of(&note)))
     }
 
     /// The notes of one type, or all of them.
@@ -128,7 +129,7 @@ impl Vault {
     /// ```
     pub fn list_entities(&self, kind: Option<&str>) -> Result<Vec<Entity>> {
         let list = List { r#type: kind.map(str::to_owned), ..List::default() };
-        self.look(|view| {
+        self.with_view(|view| {
             Ok(list
                 .rows(view)?
                 .iter()
@@ -147,7 +148,7 @@ impl Vault {
     /// # Ok::<(), palimpsest::Error>(())
     /// ```
     pub fn context(&self, message: &str, budget: usize) -> Result<Context> {
-        self.look(|view| {
+        self.with_view(|view| {
             ReadContext { message: message.to_owned(), budget: Some(budget), ..ReadContext::default() }
                 .build(view)
         })
@@ -161,7 +162,7 @@ impl Vault {
     /// # Ok::<(), palimpsest::Error>(())
     /// ```
     pub fn search(&self, query: &str, limit: usize) -> Result<Vec<Hit>> {
-        self.look(|view| {
+        self.with_view(|view| {
             Search { query: query.to_owned(), r#type: None, limit: Some(limit), budget: None }.hits(view)
         })
     }
@@ -180,10 +181,10 @@ impl Vault {
     /// # Ok::<(), palimpsest::Error>(())
     /// ```
     pub fn call(&self, tool: &str, args: Value) -> Result<Reply> {
-        let call = Call::new(tool, &args)?;
-        let receipt = match (call.entry.read, call.is_write()) {
+        let call = crate::commands::registry::parse_call(tool, &args)?;
+        let receipt = match (call.definition.read, call.is_write()) {
             (Some(_), false) => None,
-            (Some(_), true) if call.entry.reports => Some(self.write(&call)?),
+            (Some(_), true) if call.definition.reports_problems => Some(self.write(&call)?),
             _ => return self.write(&call),
         };
         self.read(&call).map(|report| match receipt {
@@ -193,11 +194,11 @@ impl Vault {
     }
 
     fn read(&self, call: &Call) -> Result<Reply> {
-        let read = call.entry.read.ok_or_else(|| Error::new(Code::Usage, "that tool only writes"))?;
+        let read = call.definition.read.ok_or_else(|| Error::new(Code::Usage, "that tool only writes"))?;
         self.with_campaign(|campaign, mut warnings| {
             let view = self.view_of(campaign)?;
-            let answer = read(&view, call.own_args()).map_err(|error| call.place(error))?;
-            warnings.extend(if call.entry.reports { Vec::new() } else { view.warnings() });
+            let answer = read(&view, call.command_args()).map_err(|error| call.locate_error(error))?;
+            warnings.extend(if call.definition.reports_problems { Vec::new() } else { view.warnings() });
             Ok(Reply::of(answer, warnings))
         })
     }
@@ -206,7 +207,7 @@ impl Vault {
         campaign.view(&self.audience)
     }
 
-    pub(crate) fn look<T>(&self, read: impl FnOnce(&View<'_>) -> Result<T>) -> Result<T> {
+    pub(crate) fn with_view<T>(&self, read: impl FnOnce(&View<'_>) -> Result<T>) -> Result<T> {
         self.with_campaign(|campaign, _| read(&self.view_of(campaign)?))
     }
 

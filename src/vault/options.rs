@@ -4,9 +4,9 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::index::cache::Meter;
-use crate::moment::Moment;
-use crate::store::disk::{Disk, RealDisk};
+use crate::model::moment::Moment;
+use crate::search::cache::ProgressReporter;
+use crate::storage::disk::{Disk, RealDisk};
 
 /// How to open a [`Vault`](crate::Vault). By default the cache is in memory, the clock is the
 /// system's in UTC, and ids are random.
@@ -15,7 +15,7 @@ pub struct Options {
     pub(super) cache_folder: Option<PathBuf>,
     pub(super) clock: Arc<dyn Fn() -> Moment + Send + Sync>,
     seed: Option<u64>,
-    pub(super) meter: Meter,
+    pub(super) meter: ProgressReporter,
     pub(super) disk: Arc<dyn Disk>,
 }
 
@@ -25,7 +25,7 @@ impl Default for Options {
             cache_folder: None,
             clock: Arc::new(Moment::now),
             seed: None,
-            meter: Meter::default(),
+            meter: ProgressReporter::default(),
             disk: Arc::new(RealDisk),
         }
     }
@@ -63,7 +63,7 @@ impl Options {
     /// notes are done, and how many there are.
     #[must_use]
     pub fn on_progress(self, report: impl Fn(&str, usize, usize) + Send + Sync + 'static) -> Self {
-        Self { meter: Meter(Some(Arc::new(report))), ..self }
+        Self { meter: ProgressReporter(Some(Arc::new(report))), ..self }
     }
 
     /// Sends every write through a disk that a test controls.

@@ -3,9 +3,9 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::engine::command::Answer;
+use crate::engine::record::Record;
 use crate::error::Problem;
-use crate::tool::Answer;
-use crate::view::Record;
 
 /// One note, without whatever its audience may not see.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -31,7 +31,7 @@ impl Entity {
         let (frontmatter, content) = (note.fields.clone(), note.body.clone());
         Self {
             id: note.id().to_owned(),
-            path: note.shown_path.clone(),
+            path: note.source_path.to_string(),
             kind: note.kind.to_string(),
             name: note.name.clone(),
             frontmatter,
@@ -59,7 +59,7 @@ impl Reply {
         warnings.extend(answer.warnings);
         Self {
             json: answer.json,
-            text: crate::note::plain::printable(&answer.text).into_owned(),
+            text: crate::markdown::plain::printable(&answer.text).into_owned(),
             warnings,
             failed: answer.failed,
         }

@@ -3,20 +3,20 @@
 use serde_json::json;
 
 use super::Vault;
-use crate::draft::Draft;
+use crate::commands::world::transcribe;
+use crate::engine::command::call::Call;
+use crate::engine::transaction::Transaction;
+use crate::engine::visibility::{Audience, View};
 use crate::error::Result;
-use crate::moment::Moment;
-use crate::registry::call::Call;
-use crate::registry::{self, transcribe};
-use crate::view::{Audience, View};
+use crate::model::moment::Moment;
 
 impl Vault {
     pub(crate) fn now(&self) -> Moment {
         (self.options.clock)()
     }
 
-    pub(crate) fn fresh_id(&self) -> String {
-        crate::change::event::next_id(self.now().milliseconds(), self.options.entropy(), None)
+    pub(crate) fn fresh_id(&self) -> crate::model::EventId {
+        crate::storage::change::event::next_id(self.now().milliseconds(), self.options.entropy(), None)
     }
 
     /// Looks at the campaign as it would be with these turns taken back, as far as they can be.
@@ -26,15 +26,15 @@ impl Vault {
         read: impl FnOnce(&View<'_>) -> Result<T>,
     ) -> Result<T> {
         self.with_campaign(|campaign, _| {
-            let mut draft = Draft::rehearsal(campaign.clone(), false);
+            let mut transaction = Transaction::preview(campaign.clone(), false);
             for turn in turns {
-                let mut trial = draft.clone();
+                let mut trial = transaction.clone();
                 trial.turn = Some((*turn).to_owned());
-                if registry::take_back_turn(&mut trial, |_| true, "").is_ok() {
-                    draft = trial;
+                if crate::engine::review::policy::take_back_turn(&mut trial, |_| true, "").is_ok() {
+                    transaction = trial;
                 }
             }
-            read(&self.view_of(draft.campaign())?)
+            read(&self.view_of(transaction.campaign())?)
         })
     }
 
@@ -44,7 +44,10 @@ impl Vault {
         let speaker = if let Audience::Character(name) = &self.audience { Some(name) } else { None };
         let args = json!({"turn": turn, "speaker": speaker, "message": message, "reply": reply});
         self.with_audience(Audience::Narrator)
-            .write(&Call { entry: &transcribe::ENTRY, args: args.as_object().cloned().unwrap_or_default() })
+            .write(&Call {
+                definition: &transcribe::ENTRY,
+                args: args.as_object().cloned().unwrap_or_default(),
+            })
             .map(drop)
     }
 }

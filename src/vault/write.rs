@@ -3,19 +3,19 @@
 use serde_json::{Value, json};
 
 use super::{Reply, Vault};
-use crate::change::event::next_id;
-use crate::change::{Actor, CallRecord, Event};
-use crate::draft::{Draft, Occasion};
+use crate::commands::receipt::{self, Outcome, receipt};
+use crate::engine::campaign::Campaign;
+use crate::engine::command::call::Call;
+use crate::engine::command::{Answer, Role};
+use crate::engine::history::{History, visible};
+use crate::engine::transaction::{EventMetadata, Transaction};
+use crate::engine::visibility::Audience;
 use crate::error::{Code, Error, Problem, Result};
-use crate::history::{History, shown};
-use crate::note::fields::Lookup;
-use crate::registry::Role;
-use crate::registry::call::Call;
-use crate::registry::receipt::{self, Outcome, receipt};
-use crate::store::lock::Lock;
-use crate::store::{commit, git, ledger};
-use crate::tool::Answer;
-use crate::view::{Audience, Campaign};
+use crate::markdown::fields::Lookup;
+use crate::storage::change::event::next_id;
+use crate::storage::change::{Actor, CallRecord, Event};
+use crate::storage::lock::Lock;
+use crate::storage::{commit, git, ledger};
 
 /// How far back a retry is recognised: some ten thousand events.
 const RETRY_BYTES: u64 = 8 << 20;
@@ -24,7 +24,7 @@ const RETRY_BYTES: u64 = 8 << 20;
 enum Planned {
     /// There is nothing to commit, and this is the answer.
     Answered(Answer),
-    Ready(Box<Draft>),
+    Ready(Box<Transaction>),
 }
 
 impl Vault {
@@ -34,8 +34,8 @@ impl Vault {
                 .in_argument("as")
                 .with_hint("leave `--as` out to make a change"));
         }
-        if let Some(each) = call.entry.each.filter(|_| call.is_switched()) {
-            return self.write_each(call, self.with_campaign(|campaign, _| Ok(each(campaign)))?);
+        if let Some(each) = call.definition.expand.filter(|_| call.is_switched()) {
+            return self.write_each(call, self.with_campaign(|campaign, _| Ok(each(&campaign.gm())))?);
         }
         // A dry run or a refusal leaves no trace, not even a lock file.
         if call.args.flag("dry_run") || !Lock::exists(&self.root) {
@@ -51,21 +51,21 @@ impl Vault {
         }
         let _lock = Lock::exclusive(&self.root)?;
         let mut warnings = self.recover()?;
-        let draft = match self.plan(&self.load(true)?, call, &mut warnings)? {
+        let transaction = match self.plan(&self.load(true)?, call, &mut warnings)? {
             Planned::Answered(answer) => return Ok(with_warnings(answer, warnings)),
-            Planned::Ready(draft) => draft,
+            Planned::Ready(transaction) => transaction,
         };
-        let plan = draft.plan()?;
-        let changes = !plan.files.is_empty() || !draft.reverts.is_empty();
+        let plan = transaction.plan()?;
+        let changes = !plan.files.is_empty() || !transaction.reverts.is_empty();
         let mut answer = receipt(
-            &draft.view(),
+            &transaction.view(),
             &plan.event,
             if changes { &Outcome::Committed } else { &Outcome::Unchanged },
         );
         if changes {
             warnings.extend(self.screened(commit::commit(&self.root, &*self.options.disk, plan)?)?);
         }
-        if let Some((tag, message)) = &draft.git_commit {
+        if let Some((tag, message)) = &transaction.git_commit {
             git::commit_and_tag(&self.root, tag, message).map_err(|error| {
                 error
                     .during("the session has ended, but is not in git")
@@ -87,15 +87,15 @@ impl Vault {
         if let Some(first) = request_id.as_deref().map(|id| self.first_attempt(id)).transpose()?.flatten() {
             let is_same = |made: &CallRecord| {
                 made.tool == "propose"
-                    || (made.tool == call.entry.spec.name && made.args == call.logged_args())
+                    || (made.tool == call.definition.spec.name && made.args == call.logged_args())
             };
-            if call.entry.role == Role::Story && !first.calls.iter().any(is_same) {
+            if call.definition.role == Role::Story && !first.calls.iter().any(is_same) {
                 let error = Error::new(Code::InvalidValue, "that request id belongs to another call");
                 return Err(error.in_argument("request_id").with_hint("give each call an id of its own"));
             }
             return Ok(Planned::Answered(receipt(
                 &view,
-                &shown::as_of_today(&view, first),
+                &visible::as_of_today(&view, first),
                 &Outcome::Committed,
             )));
         }
@@ -106,8 +106,8 @@ impl Vault {
         }
         let now = (self.options.clock)();
         let event =
-            next_id(now.milliseconds(), self.options.entropy(), recent.heads.last().map(String::as_str));
-        let occasion = Occasion {
+            next_id(now.milliseconds(), self.options.entropy(), recent.heads.last().map(|id| id.as_str()));
+        let metadata = EventMetadata {
             event,
             at: now.timestamp(),
             today: now.date(),
@@ -116,16 +116,21 @@ impl Vault {
             request_id,
             is_dry_run: call.args.flag("dry_run"),
         };
-        let mut draft = Draft::new(campaign.clone(), view.is_gm(), occasion, call.args.text("turn"));
-        crate::registry::submit(&mut draft, call)?;
-        let outcome = match draft.occasion.is_dry_run {
-            true => Outcome::DryRun(receipt::diff(campaign, &draft)),
-            false if draft.files()?.is_empty() && draft.reverts.is_empty() && draft.git_commit.is_none() => {
+        let mut transaction =
+            Transaction::new(campaign.clone(), view.is_gm(), metadata, call.args.text("turn"));
+        crate::engine::review::policy::submit(&mut transaction, call)?;
+        let outcome = match transaction.metadata.is_dry_run {
+            true => Outcome::DryRun(receipt::diff(campaign, &transaction)),
+            false
+                if transaction.files()?.is_empty()
+                    && transaction.reverts.is_empty()
+                    && transaction.git_commit.is_none() =>
+            {
                 Outcome::Unchanged
             }
-            false => return Ok(Planned::Ready(Box::new(draft))),
+            false => return Ok(Planned::Ready(Box::new(transaction))),
         };
-        Ok(Planned::Answered(receipt(&draft.view(), &draft.event(), &outcome)))
+        Ok(Planned::Answered(receipt(&transaction.view(), &transaction.event(), &outcome)))
     }
 
     /// The event that a request made, unless it has been undone.
@@ -172,7 +177,7 @@ impl Vault {
                 }
                 Err(error) if error.code().exit_status() == 1 => {
                     reply.failed = true;
-                    lines.push(crate::note::plain::printable(&error.to_string()).into_owned());
+                    lines.push(crate::markdown::plain::printable(&error.to_string()).into_owned());
                     results.push(json!({"id": id, "error": error}));
                 }
                 Err(error) => return Err(error),

@@ -2,19 +2,17 @@
 
 use crate::support::*;
 
-const LAYERS: [&str; 23] = [
-    "error", "moment", "tokens", "note", "story", "change", "store", "index", "view", "draft", "tool",
-    "tools", "context", "history", "reads", "check", "adopt", "exchange", "registry", "vault", "narrator",
-    "mcp", "cli",
-];
+const LAYERS: [&str; 10] =
+    ["error", "markdown", "model", "storage", "search", "engine", "commands", "vault", "llm", "frontends"];
 
 #[test]
 fn no_layer_uses_a_later_one_and_only_the_front_end_touches_its_surroundings() {
     let rank = |name: &str| LAYERS.iter().position(|layer| *layer == name);
-    for (path, bytes) in files_in(&project("src")).into_iter().filter(|(path, _)| {
-        !["lib.rs", "main.rs", "internals.rs", "tokens/build.rs"].contains(&path.as_str())
-    }) {
-        let own = rank(path.split(['/', '.']).next().unwrap()).expect(&path);
+    for (path, bytes) in files_in(&project("src"))
+        .into_iter()
+        .filter(|(path, _)| !["lib.rs", "command.rs", "main.rs", "internals.rs"].contains(&path.as_str()))
+    {
+        let layer = rank(path.split(['/', '.']).next().unwrap()).expect(&path);
         let text = String::from_utf8(bytes).unwrap();
         let code: String = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
         for used in code
@@ -22,9 +20,9 @@ fn no_layer_uses_a_later_one_and_only_the_front_end_touches_its_surroundings() {
             .skip(1)
             .filter_map(|rest| rank(rest.split(|c: char| !c.is_alphanumeric()).next()?))
         {
-            assert!(used <= own, "{path} uses {}", LAYERS[used]);
+            assert!(used <= layer, "{path} uses {}", LAYERS[used]);
         }
-        if LAYERS[own] != "cli" {
+        if !path.starts_with("frontends/cli/") {
             lacks(&code, &["println!", "print!(", "std::env", "process::exit", "stdout()", "stderr()"]);
         }
     }

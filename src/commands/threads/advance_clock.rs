@@ -1,0 +1,45 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::commands::shared::clocks;
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
+use crate::engine::transaction::Transaction;
+use crate::error::Result;
+use crate::model::Kind;
+
+/// Fill segments of a thread's clock
+///
+/// A full clock stays DUE in every context until the thread is resolved or the clock is reset.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct AdvanceClock {
+    /// The thread's name or id
+    pub thread: String,
+    /// Segments to fill (1); negative winds back
+    pub segments: Option<i64>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
+}
+
+impl WriteCommand for AdvanceClock {
+    const SPEC: CommandSpec = CommandSpec::new(
+        "advance_clock",
+        &["thread", "segments"],
+        r#"missing-shipment --reason "The crates left by night""#,
+    )
+    .needing_reason();
+
+    fn plan(&self, transaction: &mut Transaction) -> Result<String> {
+        let thread = transaction.find(&self.thread, Kind::THREADS)?;
+        let before = clocks::running_clock(transaction, &thread)?;
+        let after = before.advanced(self.segments.unwrap_or(1));
+        clocks::move_clock(
+            transaction,
+            &thread,
+            before,
+            after,
+            transaction.view().now().day,
+            transaction.reason().as_deref(),
+        )
+    }
+}

@@ -1,0 +1,49 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::commands::shared::terms;
+use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::transaction::Transaction;
+use crate::error::Result;
+use crate::markdown::Fields;
+use crate::model::{Kind, Status};
+
+/// Add a front: a threat that drives several threads
+#[derive(Deserialize, JsonSchema)]
+pub struct CreateFront {
+    name: String,
+    /// The want that drives it, such as hunger or ambition
+    scarcity: Option<String>,
+    /// What happens if no one stops it
+    dark_future: Option<String>,
+    /// What it does by nature
+    impulse: Option<String>,
+    /// The pace of its threads' clocks, in days
+    days_per_segment: Option<i64>,
+}
+
+impl WriteCommand for CreateFront {
+    const SPEC: CommandSpec = CommandSpec::new(
+        "create_front",
+        &["name"],
+        r#""The Grey Tide" --scarcity hunger --dark-future "The fishing fleet stays in port""#,
+    )
+    .with_secret_help("Keep the front under _gm/");
+
+    fn plan(&self, transaction: &mut Transaction) -> Result<String> {
+        let front = transaction.create_note(
+            Kind::Front,
+            &self.name,
+            Fields::from_iter([("status".into(), Status::Active.into())]),
+            "",
+        )?;
+        let given = vec![
+            ("scarcity", self.scarcity.clone().map(Into::into)),
+            ("dark_future", self.dark_future.clone().map(Into::into)),
+            ("impulse", self.impulse.clone().map(Into::into)),
+            ("days_per_segment", self.days_per_segment.map(Into::into)),
+        ];
+        terms::assign(transaction, &front, given, true)?;
+        Ok(format!("Added the front {}", front.name))
+    }
+}

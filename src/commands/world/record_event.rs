@@ -1,0 +1,46 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::commands::shared::required_line;
+use crate::engine::bookkeeping::logs;
+use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::transaction::Transaction;
+use crate::error::{Code, Error, Result};
+use crate::markdown::plain;
+use crate::model::time::TimeOfDay;
+
+/// Add a line to the timeline
+#[derive(Deserialize, JsonSchema)]
+pub struct RecordEvent {
+    /// What happened
+    text: String,
+    /// Today if left out
+    day: Option<i64>,
+    /// A word such as evening, or 14:30; now if left out
+    time: Option<String>,
+}
+
+impl WriteCommand for RecordEvent {
+    const SPEC: CommandSpec =
+        CommandSpec::new("record_event", &["text"], r#""Jake shows Marlena the token""#)
+            .with_secret_help("Write it in the GM's own timeline");
+
+    fn plan(&self, transaction: &mut Transaction) -> Result<String> {
+        let (text, now) = (required_line(&self.text, "text")?, transaction.now()?);
+        let day = self.day.unwrap_or(now.day);
+        if !(0..=now.day).contains(&day) {
+            return Err(Error::new(
+                Code::RuledOut,
+                format!("day `{day}` is not among days 0 to {}", now.day),
+            )
+            .in_argument("day")
+            .with_hint("use `advance-time` first, or `add-thread --due-day` for what is still to come"));
+        }
+        let watch = self.time.as_deref().map(TimeOfDay::require).transpose()?.unwrap_or(now.time).watch();
+        logs::note_in_timeline(transaction, day, watch, &text)?;
+        Ok(format!(
+            "Day {day}, {watch}: {}",
+            plain::shortened(&plain::disarmed(&crate::markdown::link::unlinked(&text)), 200)
+        ))
+    }
+}

@@ -1,0 +1,39 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::commands::shared::clocks;
+use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::transaction::Transaction;
+use crate::error::Result;
+use crate::model::Kind;
+
+/// Fill segments of a project's clock; a full clock completes it
+#[derive(Deserialize, JsonSchema)]
+pub struct WorkOnProject {
+    project: String,
+    /// Segments to fill (1); negative is a setback
+    effort: Option<i64>,
+}
+
+impl WriteCommand for WorkOnProject {
+    const SPEC: CommandSpec = CommandSpec::new(
+        "work_on_project",
+        &["project", "effort"],
+        r#"decipher-lorcans-daybook 2 --reason "Two nights with Elara's dictionaries""#,
+    )
+    .needing_reason();
+
+    fn plan(&self, transaction: &mut Transaction) -> Result<String> {
+        let project = transaction.find(&self.project, &[Kind::Project])?;
+        let before = clocks::running_clock(transaction, &project)?;
+        let after = before.advanced(self.effort.unwrap_or(1));
+        clocks::move_clock(
+            transaction,
+            &project,
+            before,
+            after,
+            transaction.view().now().day,
+            transaction.reason().as_deref(),
+        )
+    }
+}

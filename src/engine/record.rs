@@ -1,0 +1,113 @@
+//! One note as an audience sees it.
+
+use std::cell::OnceCell;
+
+use serde_json::{Value, json};
+
+use crate::markdown::fields::Key;
+use crate::markdown::fields::Lookup;
+use crate::markdown::outline::Outline;
+use crate::markdown::{Fields, prose};
+use crate::model::NotePath;
+use crate::model::{Kind, Status, chronicle, fact, identity};
+
+#[derive(Debug)]
+pub struct Record {
+    pub path: NotePath,
+    /// The file that holds it: its own, or `open-threads.md` for a thread with no note yet.
+    pub source_path: NotePath,
+    pub kind: Kind,
+    pub status: Status,
+    pub name: String,
+    pub secret: bool,
+    pub fields: Fields,
+    pub body: String,
+    pub(in crate::engine) outline: OnceCell<Outline>,
+}
+
+impl Lookup for Record {
+    fn raw(&self, key: impl Key) -> Option<&Value> {
+        self.fields.raw(key)
+    }
+}
+
+impl PartialEq for Record {
+    fn eq(&self, other: &Self) -> bool {
+        self.path == other.path
+    }
+}
+
+impl Record {
+    pub fn id(&self) -> &str {
+        identity::id(&self.path)
+    }
+
+    /// The same note with other contents.
+    pub(in crate::engine) fn showing(&self, fields: Fields, body: String) -> Self {
+        Self {
+            path: self.path.clone(),
+            source_path: self.source_path.clone(),
+            name: self.name.clone(),
+            fields,
+            body,
+            outline: OnceCell::new(),
+            ..*self
+        }
+    }
+
+    pub fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| Outline::read(&self.body))
+    }
+
+    /// `{id, path, type, name}`.
+    pub fn label(&self) -> Value {
+        json!({"id": self.id(), "path": self.source_path, "type": self.kind, "name": self.name})
+    }
+
+    /// A property as one line of words.
+    pub fn line(&self, key: impl Key) -> Option<String> {
+        let words = prose::flat(&crate::markdown::fields::display(
+            self.value(key).filter(|_| !self.list(key).is_empty())?,
+        ));
+        Some(words).filter(|words| !words.is_empty())
+    }
+
+    /// The text under the first of these headings that has any.
+    pub fn section(&self, titles: &[&str]) -> Option<&str> {
+        let text = |title: &&str| {
+            self.outline().section(title).map(|heading| self.body[heading.span.end..heading.end].trim())
+        };
+        titles.iter().filter_map(text).find(|text| !text.is_empty())
+    }
+
+    /// The first paragraph outside the Chronicle and anyone's own knowledge, as one line.
+    pub fn opening(&self) -> Option<String> {
+        let headings = self.outline().headings.iter();
+        let apart: Vec<_> = headings
+            .filter(|h| h.is_titled(chronicle::CHRONICLE) || fact::knower(&h.title).is_some())
+            .map(|h| h.span.start..h.end)
+            .collect();
+        let paragraphs = prose::paragraphs(&self.body, self.outline()).into_iter();
+        let outside = paragraphs.filter(|span| apart.iter().all(|section| !section.contains(&span.start)));
+        outside
+            .map(|span| prose::flat(&self.body[span]))
+            .find(|text| !text.is_empty() && !text.starts_with('|'))
+    }
+
+    pub fn description(&self) -> Option<String> {
+        self.line("description").or_else(|| self.opening())
+    }
+
+    pub fn chronicle(&self) -> Vec<chronicle::Line> {
+        chronicle::read(&self.body, self.outline(), chronicle::CHRONICLE)
+    }
+
+    /// The name, with the status of anyone who is out of play.
+    pub fn name_with_status(&self) -> String {
+        match self.status {
+            Status::Active => self.name.clone(),
+            Status::Deceased => format!("{} (dead)", self.name),
+            status => format!("{} ({status})", self.name),
+        }
+    }
+}

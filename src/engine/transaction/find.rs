@@ -1,0 +1,62 @@
+//! The notes that a call names. Naming a secret one makes the call secret.
+
+use std::sync::Arc;
+
+use super::Transaction;
+use crate::engine::record::Record;
+use crate::error::Result;
+use crate::model::Kind;
+
+impl Transaction {
+    /// The one note that a name in the call means.
+    pub fn find(&mut self, name: &str, kinds: &[Kind]) -> Result<Arc<Record>> {
+        let found = self.view().resolve(name, kinds)?;
+        if found.secret {
+            self.mark_secret();
+        }
+        Ok(found)
+    }
+
+    /// Like [`Self::find`], but words that name no note are no error.
+    pub fn find_if_known(&mut self, name: &str, kinds: &[Kind]) -> Result<Option<Arc<Record>>> {
+        let known = self.view().resolve_if_known(name, kinds)?;
+        known.map(|note| self.find(&note.path, kinds)).transpose()
+    }
+
+    /// Each name's note, once; `party` stands for the active PCs and their companions.
+    pub fn find_all(&mut self, names: &[String], kinds: &[Kind]) -> Result<Vec<Arc<Record>>> {
+        let mut all: Vec<Arc<Record>> = Vec::new();
+        for name in names {
+            let party = if crate::markdown::words::name_key(name) == "party" {
+                self.view().people().party()
+            } else {
+                Vec::new()
+            };
+            for note in if party.is_empty() { vec![self.find(name, kinds)?] } else { party } {
+                if !all.contains(&note) {
+                    all.push(note);
+                }
+            }
+        }
+        Ok(all)
+    }
+
+    /// The PC that a call names in `argument`, or else the focal one.
+    pub fn find_pc(&mut self, name: Option<&str>, argument: &str) -> Result<Arc<Record>> {
+        match name {
+            Some(name) => self.find(name, &[Kind::Pc]),
+            None => self.view().people().require_focal_pc(argument),
+        }
+    }
+
+    /// A note as the edits so far have left it.
+    pub fn reload(&self, note: &Arc<Record>) -> Arc<Record> {
+        let view = if note.secret { self.campaign.gm() } else { self.view() };
+        view.record(&note.path).unwrap_or_else(|| note.clone())
+    }
+
+    /// The same, with its secrets. Nothing read from it may reach the caller.
+    pub fn unredacted(&self, note: &Arc<Record>) -> Arc<Record> {
+        self.campaign.gm().record(&note.path).unwrap_or_else(|| note.clone())
+    }
+}

@@ -1,0 +1,57 @@
+//! The record of a commit in progress, from which recovery finishes or takes it back.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::change::Plan;
+use super::disk::{Disk, create_folders};
+use super::paths::LOCAL;
+use super::swap::Swap;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Journal {
+    /// Git's HEAD when the commit began.
+    pub head: Option<String>,
+    #[serde(flatten)]
+    pub plan: Plan,
+}
+
+pub fn path(root: &Path) -> PathBuf {
+    root.join(LOCAL).join("journal")
+}
+
+impl Journal {
+    pub fn write(&self, root: &Path, disk: &dyn Disk) -> io::Result<()> {
+        let path = path(root);
+        disk.create(&path, &serde_json::to_vec(self)?, &path)?;
+        disk.sync(&path)?;
+        disk.sync(&root.join(LOCAL))
+    }
+
+    /// One swap for each file, in the plan's order.
+    pub fn swaps<'a>(&'a self, root: &Path, disk: &'a dyn Disk) -> Vec<Swap<'a>> {
+        let files = self.plan.files.iter().enumerate();
+        files
+            .map(|(index, file)| {
+                let tag = format!("{}-{index}", self.plan.event.id);
+                Swap::new(disk, root.join(&file.path), &tag, file.before.as_deref(), file.after.as_deref())
+            })
+            .collect()
+    }
+}
+
+/// Keeps bytes in `.palimpsest/rescued/`, and gives their path in the campaign.
+pub fn rescue(root: &Path, disk: &dyn Disk, name: &str, bytes: &[u8]) -> io::Result<String> {
+    let kept = format!("{LOCAL}/rescued/{:08x}-{name}", crc32fast::hash(bytes));
+    let (path, folder) = (root.join(&kept), root.join(LOCAL).join("rescued"));
+    create_folders(disk, &folder)?;
+    if disk.read(&path)?.as_deref() != Some(bytes) {
+        disk.remove(&path)?;
+        disk.create(&path, bytes, &path)?;
+    }
+    disk.sync(&path)?;
+    disk.sync(&folder)?;
+    Ok(kept)
+}

@@ -1,0 +1,217 @@
+//! Lists a campaign's notes with their stamps. This pass is the floor on every request's time.
+
+use std::fs::{self, DirEntry, Metadata};
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::paths::{LEDGER, PROPOSALS, UNDONE};
+use crate::markdown::words::name_key;
+use crate::model::NotePath;
+use crate::model::Settings;
+use crate::model::settings::{SETTINGS_FILE, ancestors, last_part};
+
+/// What the file system says of a file, as far as it shows a change.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileStamp {
+    pub size: u64,
+    #[serde(with = "postcard::fixint::le")]
+    modified: i64,
+    /// The inode's own time, which a tool that restores `modified` cannot set.
+    #[serde(with = "postcard::fixint::le")]
+    changed: i64,
+    inode: u64,
+}
+
+fn nanoseconds(time: SystemTime) -> i64 {
+    time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as i64)
+}
+
+impl FileStamp {
+    pub fn of(file: &Metadata) -> Self {
+        let modified = file.modified().map_or(0, nanoseconds);
+        #[cfg(unix)]
+        let (changed, inode) = {
+            use std::os::unix::fs::MetadataExt;
+            (file.ctime().saturating_mul(1_000_000_000).saturating_add(file.ctime_nsec()), file.ino())
+        };
+        #[cfg(not(unix))]
+        let (changed, inode) = (modified, 0);
+        Self { size: file.len(), modified, changed, inode }
+    }
+
+    pub fn digest(self) -> u64 {
+        let parts = [self.size, self.modified as u64, self.changed as u64, self.inode].map(u64::to_le_bytes);
+        xxhash_rust::xxh3::xxh3_64(parts.as_flattened())
+    }
+
+    /// Whether any edit after `moment` is sure to give another stamp. One within the same tick of the
+    /// file system's clock may not, and whole or hundredth seconds mean that the tick is long.
+    pub fn is_settled(self, moment: SystemTime) -> bool {
+        let tick = if self.changed % 10_000_000 == 0 { 2_100_000_000 } else { 30_000_000 };
+        self.changed.saturating_add(tick) < nanoseconds(moment)
+    }
+}
+
+#[derive(Debug)]
+pub struct ScannedNote {
+    pub path: NotePath,
+    pub stamp: FileStamp,
+    /// Reached through a symlink that leads into a secret folder.
+    pub links_to_secret: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Scan {
+    /// In no order.
+    pub notes: Vec<ScannedNote>,
+    pub conflict_copies: Vec<String>,
+    /// Folders that could not be listed, and files whose names are not Unicode.
+    pub unreadable: Vec<String>,
+}
+
+pub fn scan(root: &Path, settings: &Settings) -> Scan {
+    let secret_places = ["_gm", "gm"].iter().filter_map(|name| root.join(name).canonicalize().ok()).collect();
+    let mut scan = Walk { root, settings, secret_places }.folder(root, "", &[root.to_owned()], false);
+    scan.conflict_copies.sort();
+    scan.unreadable.sort();
+    scan
+}
+
+/// Whether the scan would list a file at this path.
+pub fn is_note(path: &str, settings: &Settings) -> bool {
+    is_note_file(path, settings)
+        && !is_conflict_copy(last_part(path))
+        && ancestors(path).all(|folder| is_note_folder(folder, settings))
+}
+
+fn is_note_file(path: &str, settings: &Settings) -> bool {
+    let name = last_part(path);
+    let ends = |end: &str| {
+        name.len() > end.len()
+            && name.as_bytes()[name.len() - end.len()..].eq_ignore_ascii_case(end.as_bytes())
+    };
+    ends(".md")
+        && !name.starts_with('.')
+        && !ends(".excalidraw.md")
+        && !name.eq_ignore_ascii_case(SETTINGS_FILE)
+        && !settings.excludes(path)
+}
+
+fn is_note_folder(path: &str, settings: &Settings) -> bool {
+    const TEMPLATES: [&str; 8] =
+        ["template", "templates", "templater", "vorlagen", "plantillas", "modeles", "шаблоны", "模板"];
+    let name = last_part(path);
+    let key = name_key(name);
+    let is_templates = key.rsplit(' ').next().is_some_and(|last| TEMPLATES.contains(&last));
+    let is_ours = [LEDGER, PROPOSALS, UNDONE].iter().any(|ours| ours.eq_ignore_ascii_case(path));
+    !(name.starts_with('.') || name == "node_modules" || is_templates || is_ours || settings.excludes(path))
+}
+
+fn is_conflict_copy(name: &str) -> bool {
+    name.contains("onflict") && {
+        let name = name.to_lowercase();
+        [".sync-conflict-", "conflicted copy", "(conflict", "_conflict-", "case conflict"]
+            .iter()
+            .any(|mark| name.contains(mark))
+    }
+}
+
+struct Walk<'a> {
+    root: &'a Path,
+    settings: &'a Settings,
+    /// Where the GM's folders really are, should they be symlinks.
+    secret_places: Vec<PathBuf>,
+}
+
+enum Seen {
+    Note(ScannedNote),
+    Folder(Box<Scan>),
+    ConflictCopy(String),
+    Unreadable(String),
+}
+
+impl Walk<'_> {
+    /// `trail` holds the real folders that symlinks on the way led to, so that a loop ends.
+    fn folder(&self, real: &Path, path: &str, trail: &[PathBuf], secret: bool) -> Scan {
+        let mut scan = Scan::default();
+        let Ok(listing) = fs::read_dir(real) else {
+            scan.unreadable.push(path.to_owned());
+            return scan;
+        };
+        let secret = secret || self.secret_places.iter().any(|place| place == real);
+        let entries: Vec<DirEntry> = listing.flatten().collect();
+        let seen: Vec<Seen> =
+            entries.into_par_iter().filter_map(|entry| self.entry(&entry, path, trail, secret)).collect();
+        for seen in seen {
+            match seen {
+                Seen::Note(note) => scan.notes.push(note),
+                Seen::ConflictCopy(path) => scan.conflict_copies.push(path),
+                Seen::Unreadable(path) => scan.unreadable.push(path),
+                Seen::Folder(mut inner) => {
+                    scan.notes.append(&mut inner.notes);
+                    scan.conflict_copies.append(&mut inner.conflict_copies);
+                    scan.unreadable.append(&mut inner.unreadable);
+                }
+            }
+        }
+        scan
+    }
+
+    fn entry(&self, entry: &DirEntry, folder: &str, trail: &[PathBuf], secret: bool) -> Option<Seen> {
+        let name = entry.file_name();
+        let lossy = name.to_str().map_or_else(|| name.to_string_lossy(), Into::into);
+        let path = if folder.is_empty() { lossy.to_string() } else { [folder, "/", &lossy].concat() };
+        let kind = entry.file_type().ok()?;
+        if matches!(lossy, std::borrow::Cow::Owned(_)) {
+            return (kind.is_dir() || is_note_file(&path, self.settings)).then_some(Seen::Unreadable(path));
+        }
+        if kind.is_dir() {
+            let scan = || Box::new(self.folder(&entry.path(), &path, trail, secret));
+            return is_note_folder(&path, self.settings).then(scan).map(Seen::Folder);
+        }
+        if kind.is_symlink() {
+            return self.symlink(&entry.path(), path, trail, secret);
+        }
+        self.file(path, secret, || entry.metadata().ok())
+    }
+
+    fn file(&self, path: String, links_to_secret: bool, stat: impl Fn() -> Option<Metadata>) -> Option<Seen> {
+        if !is_note_file(&path, self.settings) {
+            return None;
+        }
+        if is_conflict_copy(last_part(&path)) {
+            return Some(Seen::ConflictCopy(path));
+        }
+        let stamp = FileStamp::of(&stat().filter(Metadata::is_file)?);
+        Some(Seen::Note(ScannedNote { path: path.into(), stamp, links_to_secret }))
+    }
+
+    fn symlink(&self, link: &Path, path: String, trail: &[PathBuf], secret: bool) -> Option<Seen> {
+        let real = link.canonicalize().ok()?;
+        let secret = secret || self.is_secret_place(&real);
+        if !real.is_dir() {
+            let is_markdown = real.extension().is_some_and(|end| end.eq_ignore_ascii_case("md"));
+            let is_settings = real == self.root.join(SETTINGS_FILE);
+            return self
+                .file(path, secret, || fs::metadata(&real).ok().filter(|_| is_markdown && !is_settings));
+        }
+        // A folder inside the campaign is listed under its own name already.
+        let seen = trail.iter().any(|earlier| earlier.starts_with(&real) || real.starts_with(earlier));
+        if seen || !is_note_folder(&path, self.settings) {
+            return None;
+        }
+        let trail = [trail, std::slice::from_ref(&real)].concat();
+        Some(Seen::Folder(Box::new(self.folder(&real, &path, &trail, secret))))
+    }
+
+    fn is_secret_place(&self, real: &Path) -> bool {
+        let shared = real.components().zip(self.root.components()).take_while(|(a, b)| a == b).count();
+        let parts: Vec<_> =
+            real.components().skip(shared).map(|part| part.as_os_str().to_string_lossy()).collect();
+        self.settings.in_secret_folder(&(parts.join("/") + "/"))
+            || self.secret_places.iter().any(|place| real.starts_with(place))
+    }
+}
