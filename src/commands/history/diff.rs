@@ -1,5 +1,3 @@
-use std::collections::BTreeSet;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -7,10 +5,9 @@ use serde_json::json;
 use crate::engine::campaign::Campaign;
 use crate::engine::command::{Answer, CommandSpec, ReadCommand};
 use crate::engine::history::History;
-use crate::engine::history::story_changes::{StoryChange, compare};
+pub use crate::engine::history::story_changes::between;
 use crate::engine::visibility::View;
 use crate::error::{Code, Error, Result};
-use crate::model::NotePath;
 use crate::storage::change::revert::{self, Landed, Reverted};
 use crate::storage::change::{Event, Op};
 use crate::storage::paths::TEMPORAL_INDEX;
@@ -64,19 +61,6 @@ impl ReadCommand for Diff {
             warnings: history.warnings(view),
             ..Answer::listing(json!({"changes": changes}), lines, "Nothing changed in the story.")
         })
-    }
-}
-
-/// What changed at `paths`, for the audience of `today`.
-pub fn between(
-    old: &Campaign,
-    new: &Campaign,
-    today: &View<'_>,
-    paths: &BTreeSet<NotePath>,
-) -> Vec<StoryChange> {
-    match (today.for_other_state(old), today.for_other_state(new)) {
-        (Some(old), Some(new)) => compare(&old, &new, today, paths),
-        _ => Vec::new(),
     }
 }
 

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::visible::VisibleChange;
+use crate::engine::campaign::Campaign;
 use crate::engine::record::Record;
 use crate::engine::visibility::View;
 use crate::markdown::fields::{self, Lookup, plain_key};
@@ -31,6 +32,19 @@ struct Facet {
 }
 
 type Facets = BTreeMap<String, Facet>;
+
+/// What changed at `paths`, for the audience of `today`.
+pub fn between(
+    old: &Campaign,
+    new: &Campaign,
+    today: &View<'_>,
+    paths: &BTreeSet<NotePath>,
+) -> Vec<StoryChange> {
+    match (today.for_other_state(old), today.for_other_state(new)) {
+        (Some(old), Some(new)) => compare(&old, &new, today, paths),
+        _ => Vec::new(),
+    }
+}
 
 /// Compares the notes at `paths`. `today` is the same audience's view of the working tree: what it
 /// hides now is not told from an older state either.
