@@ -1,9 +1,10 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+use crate::commands::shared::is_default;
 use crate::commands::shared::knowing::{self, Learning};
 use crate::commands::shared::{ensure_living, names};
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::model::Kind;
@@ -11,19 +12,24 @@ use crate::model::fact::{Source, Stance};
 use crate::storage::change::FieldPath;
 
 /// Have someone come to hold a fact, change their stance on it, or forget it
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Learn {
     /// A person, a faction, or party
-    who: String,
-    fact: String,
+    pub who: String,
+    /// The fact
+    pub fact: String,
     /// believes if they were told, else knows
-    stance: Option<Stance>,
-    source: Option<Source>,
+    pub stance: Option<Stance>,
+    /// How someone came by a fact.
+    pub source: Option<Source>,
     /// Who tells them
-    by: Option<String>,
+    pub by: Option<String>,
     /// They no longer hold it
-    #[serde(default)]
-    forget: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub forget: bool,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for Learn {

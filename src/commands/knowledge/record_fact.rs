@@ -1,9 +1,10 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+use crate::commands::shared::is_default;
 use crate::commands::shared::knowing::{self, Learning};
 use crate::commands::shared::required_line;
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::words::name_key;
@@ -16,31 +17,34 @@ const NAME_WORDS: usize = 7;
 /// Record a fact, and who holds it
 ///
 /// A lie is a false fact with a teller: the teller disbelieves it, and the hearers believe it.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct RecordFact {
     /// The fact, in one sentence
-    statement: String,
+    pub statement: String,
     /// A short name; its first words if left out
-    name: Option<String>,
+    pub name: Option<String>,
     /// Whom or what it concerns
-    #[serde(default)]
-    about: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub about: Vec<String>,
     /// true if left out
-    truth: Option<Truth>,
+    pub truth: Option<Truth>,
     /// Its coming out would be an event
-    #[serde(default)]
-    confidential: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub confidential: bool,
     /// Everyone knows it
-    #[serde(default)]
-    common: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub common: bool,
     /// Who knows it at first hand
-    #[serde(default)]
-    known_by: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub known_by: Vec<String>,
     /// Who tells it
-    told_by: Option<String>,
+    pub told_by: Option<String>,
     /// Who hears it
-    #[serde(default)]
-    told_to: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub told_to: Vec<String>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for RecordFact {

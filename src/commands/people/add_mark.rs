@@ -1,8 +1,9 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+use crate::commands::shared::is_default;
 use crate::commands::shared::required_line;
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Lookup;
@@ -13,16 +14,24 @@ use crate::storage::change::FieldPath;
 use serde_json::json;
 
 /// Leave a lasting scar, blessing or curse on someone, or lift one
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct AddMark {
-    who: String,
-    kind: MarkKind,
-    name: String,
+    /// A PC or NPC, or party
+    pub who: String,
+    /// A lasting change to someone.
+    // Required. No kind is a natural default, so `None` is refused like any missing argument.
+    #[schemars(required)]
+    pub kind: Option<MarkKind>,
+    /// What it is called
+    pub name: String,
     /// What it allows or forbids, in words; never a bonus
-    effect: Option<String>,
+    pub effect: Option<String>,
     /// Take it away
-    #[serde(default)]
-    lift: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lift: bool,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for AddMark {
@@ -31,7 +40,10 @@ impl WriteCommand for AddMark {
         .with_secret_help("Keep it in gm_marks");
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
-        let (kind, name) = (self.kind, required_line(&self.name, "name")?);
+        let kind = self.kind.ok_or_else(|| {
+            Error::new(Code::Usage, "`add_mark` needs `kind`").in_argument("kind").with_hint("pass `kind`")
+        })?;
+        let name = required_line(&self.name, "name")?;
         let key = if transaction.secrecy_requested() { "gm_marks" } else { "marks" };
         let list = FieldPath::of(key);
         let people = transaction.find_all(std::slice::from_ref(&self.who), Kind::PEOPLE)?;

@@ -1,9 +1,9 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::commands::shared::clocks;
 use crate::commands::shared::holdings;
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
@@ -17,14 +17,23 @@ use serde_json::Number;
 /// Spend or gain gold, hit points, spell slots or another amount
 ///
 /// Spending more than is held is refused. Hit points, and gains past a maximum, clamp.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct AdjustResource {
     /// A PC, NPC or faction, or party for each member
-    who: String,
+    pub who: String,
     /// gold, hp, spell_slots.1st, or a key of resources
-    resource: String,
+    pub resource: String,
     /// Negative spends
-    delta: Number,
+    pub delta: Number,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
+}
+
+impl Default for AdjustResource {
+    fn default() -> Self {
+        Self { who: String::new(), resource: String::new(), delta: 0.into(), non_exhaustive: NonExhaustive }
+    }
 }
 
 impl WriteCommand for AdjustResource {

@@ -1,8 +1,9 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::commands::shared::assign::Assigner;
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::commands::shared::is_default;
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::Fields;
@@ -12,22 +13,26 @@ use crate::model::{Kind, Status};
 /// Add a person, place, item or other note to the canon
 ///
 /// Refuses a name that is taken, and warns of one that is near another.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct CreateEntity {
     /// pc, npc, location, item, faction, quest, arc, mode…
-    r#type: String,
-    name: String,
+    pub r#type: String,
+    /// Its name
+    pub name: String,
     /// Words that call it up, such as "the landlady"
-    #[serde(default)]
-    trigger: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub trigger: Vec<String>,
     /// Properties by path, such as role, location, temperament
-    #[serde(default)]
-    set: Fields,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub set: Fields,
     /// Its text, in markdown
-    body: Option<String>,
+    pub body: Option<String>,
     /// Someone whose name is not known yet
-    #[serde(default)]
-    anonymous: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub anonymous: bool,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for CreateEntity {

@@ -1,8 +1,9 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+use crate::commands::shared::is_default;
 use crate::commands::shared::required_line;
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
@@ -17,17 +18,22 @@ use serde_json::{Value, json};
 /// Declare that two notes are rivals, kin, a member and a faction, and so on
 ///
 /// The link is kept in A's note, reads "A is KIND of B", and shows from both ends.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct LinkEntities {
-    a: String,
-    b: String,
+    /// The first note
+    pub a: String,
+    /// The second note
+    pub b: String,
     /// What A is to B: rival, kin, member…
-    kind: String,
+    pub kind: String,
     /// A few words on why
-    note: Option<String>,
+    pub note: Option<String>,
     /// End the link
-    #[serde(default)]
-    remove: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub remove: bool,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for LinkEntities {

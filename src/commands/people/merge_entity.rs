@@ -1,12 +1,12 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::rename_entity::ensure_movable;
 use crate::commands::shared::staging;
 use crate::engine::bookkeeping::references;
 use crate::engine::bookkeeping::summary;
 use crate::engine::campaign::Campaign;
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
@@ -24,12 +24,15 @@ use serde_json::Value;
 ///
 /// No text is lost: the body moves over, lists are joined, and a property on which the two differ is
 /// written out under the moved text.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct MergeEntity {
     /// The note that goes
-    name: String,
+    pub name: String,
     /// The note that stays
-    into: String,
+    pub into: String,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for MergeEntity {

@@ -1,9 +1,9 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::commands::shared::holdings::{self, Thing};
 use crate::commands::shared::{ensure_living, nothing_asked, required_line};
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
@@ -21,22 +21,27 @@ const HOLDERS: &[Kind] = &[Kind::Pc, Kind::Npc, Kind::Faction, Kind::Location];
 /// Give, take, buy, find or lose a thing
 ///
 /// `from` alone is a loss, and `to` alone a find. A seller need not list the item or keep gold.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct MoveItem {
     /// An item note, or plain words
-    item: String,
+    pub item: String,
     /// Who gives it up
-    from: Option<String>,
+    pub from: Option<String>,
     /// Who gets it, or the place where it is left
-    to: Option<String>,
+    pub to: Option<String>,
     /// How many (1)
-    quantity: Option<i64>,
-    slot: Option<Slot>,
+    pub quantity: Option<i64>,
+    /// Where on a person a thing is kept.
+    pub slot: Option<Slot>,
     /// Such as cracked
-    condition: Option<String>,
-    notes: Option<String>,
+    pub condition: Option<String>,
+    /// Other details
+    pub notes: Option<String>,
     /// Gold that the taker pays the giver, in all
-    price: Option<Number>,
+    pub price: Option<Number>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for MoveItem {

@@ -1,8 +1,9 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::commands::shared::ensure_living;
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::commands::shared::is_default;
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Lookup;
@@ -10,12 +11,16 @@ use crate::model::{Kind, Tier};
 use crate::storage::change::FieldPath;
 
 /// Have an NPC at +3 join the party, or leave it
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct PromoteCompanion {
-    npc: String,
+    /// The NPC
+    pub npc: String,
     /// They leave the party
-    #[serde(default)]
-    dismiss: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub dismiss: bool,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for PromoteCompanion {

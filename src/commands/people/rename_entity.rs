@@ -1,9 +1,9 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::engine::bookkeeping::references;
 use crate::engine::bookkeeping::summary;
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
@@ -16,11 +16,15 @@ use crate::storage::change::FieldPath;
 /// Rename a note, and mend every reference to it
 ///
 /// The old name stays as an alias.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct RenameEntity {
-    name: String,
+    /// The note
+    pub name: String,
     /// The new name
-    new: String,
+    pub new: String,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for RenameEntity {

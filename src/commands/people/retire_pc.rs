@@ -1,19 +1,23 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::link_entities::link;
 use crate::commands::shared::staging;
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::model::{Kind, Status};
 
 /// Take a PC out of play; their note stays, so that they can return in the story
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct RetirePc {
-    pc: String,
+    /// The PC
+    pub pc: String,
     /// The PC who takes over their open promises
-    heir: Option<String>,
+    pub heir: Option<String>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for RetirePc {

@@ -1,9 +1,10 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::commands::shared::assign::{self, Assigner};
+use crate::commands::shared::is_default;
 use crate::commands::shared::nothing_asked;
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
@@ -14,25 +15,29 @@ use crate::model::Kind;
 ///
 /// A value is YAML if it is a number, boolean, list or map, and text otherwise. Known properties keep
 /// their rules; tiers and clocks have tools of their own.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct UpdateEntity {
-    name: String,
+    /// The note
+    pub name: String,
     /// Properties by path, such as status, role or spell_slots.1st.current
-    #[serde(default)]
-    set: Fields,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub set: Fields,
     /// Paths to remove
-    #[serde(default)]
-    unset: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unset: Vec<String>,
     /// Entries to add to lists
-    #[serde(default)]
-    add: Fields,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub add: Fields,
     /// Entries to take from lists
-    #[serde(default)]
-    remove: Fields,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub remove: Fields,
     /// The heading to append under (Notes); made if missing
-    section: Option<String>,
+    pub section: Option<String>,
     /// Markdown to add
-    append: Option<String>,
+    pub append: Option<String>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for UpdateEntity {

@@ -1,9 +1,10 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::commands::shared::assign::{self, Assigner};
+use crate::commands::shared::is_default;
 use crate::commands::shared::nothing_asked;
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
 use crate::markdown::Fields;
@@ -12,23 +13,35 @@ use serde_json::{Number, Value};
 /// Set a PC's hit points, gold, level, place or conditions
 ///
 /// Hit points clamp. Moving the focal PC starts a new scene.
-#[derive(Deserialize, JsonSchema, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct UpdatePc {
     /// The focal or only PC if left out
-    pc: Option<String>,
-    hp_current: Option<i64>,
-    hp_max: Option<i64>,
-    gold: Option<Number>,
-    level: Option<i64>,
-    location: Option<String>,
+    pub pc: Option<String>,
+    /// Hit points
+    pub hp_current: Option<i64>,
+    /// Most hit points
+    pub hp_max: Option<i64>,
+    /// Gold held
+    pub gold: Option<Number>,
+    /// Their level
+    pub level: Option<i64>,
+    /// Where they are
+    pub location: Option<String>,
     /// "exhaustion 2" replaces "exhaustion 1"
-    add_condition: Vec<String>,
-    remove_condition: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub add_condition: Vec<String>,
+    /// Conditions that end
+    #[serde(skip_serializing_if = "is_default")]
+    pub remove_condition: Vec<String>,
     /// All conditions, replacing the old
-    conditions: Option<Vec<String>>,
+    pub conditions: Option<Vec<String>>,
     /// Other properties by path
-    set: Fields,
+    #[serde(skip_serializing_if = "is_default")]
+    pub set: Fields,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for UpdatePc {

@@ -1,8 +1,8 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::commands::shared::regard;
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
 use crate::model::Kind;
@@ -10,18 +10,21 @@ use crate::model::Kind;
 /// Move how someone regards another, on the scale from -3 to +3
 ///
 /// Each side has its own tier, so this serves a PC's side too. A faction's tier is the PC's reputation with it.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct UpdateRelationship {
     /// Whose feeling changes: an NPC, a PC or a faction
-    npc: String,
+    pub npc: String,
     /// Usually +1 or -1; 0 only records
-    delta: i64,
+    pub delta: i64,
     /// The focal or only PC if left out
-    toward: Option<String>,
+    pub toward: Option<String>,
     /// What this side calls it, such as Confidante
-    title: Option<String>,
+    pub title: Option<String>,
     /// How this side sees it
-    description: Option<String>,
+    pub description: Option<String>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for UpdateRelationship {

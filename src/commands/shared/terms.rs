@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::assign::Assigner;
 use crate::commands::shared::clocks;
+use crate::engine::command::NonExhaustive;
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
@@ -16,43 +17,53 @@ use crate::model::thread::Priority;
 use crate::model::time::TimeOfDay;
 use crate::model::{Clock, Kind};
 
-#[derive(Deserialize, JsonSchema, Default)]
+/// The optional terms of a thread. `None` leaves a term as it is, and empty text removes it.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Terms {
+pub struct ThreadTerms {
+    /// How hard a thread presses.
     pub priority: Option<Priority>,
     /// What the party could do next
-    next_step: Option<String>,
+    pub next_step: Option<String>,
     /// What stands to be lost
-    stakes: Option<String>,
+    pub stakes: Option<String>,
     /// The people, places and things in it
-    involves: Option<Vec<String>>,
+    pub involves: Option<Vec<String>>,
     /// The size of its clock, 2 to 12
-    segments: Option<i64>,
+    pub segments: Option<i64>,
+    /// The pace and consequences of its clock
     #[serde(flatten)]
-    clock: ClockTerms,
+    pub clock: ClockTerms,
     /// The last day to act
-    due_day: Option<i64>,
+    pub due_day: Option<i64>,
     /// A word such as evening, or 14:30
-    due_time: Option<String>,
+    pub due_time: Option<String>,
     /// The front behind it
-    front: Option<String>,
+    pub front: Option<String>,
     /// For a promise or debt: who owes
-    owed_by: Option<String>,
+    pub owed_by: Option<String>,
     /// To whom it is owed
-    owed_to: Option<String>,
+    pub owed_to: Option<String>,
     /// Who knows of it, if not the whole party
-    known_by: Option<Vec<String>>,
+    pub known_by: Option<Vec<String>>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
-#[derive(Deserialize, JsonSchema, Default)]
+/// How fast a clock fills, and what comes of it. `None` leaves a term as it is, and empty text removes it.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ClockTerms {
     /// What happens when the clock fills
-    if_filled: Option<String>,
+    pub if_filled: Option<String>,
     /// What happens if no one acts
-    if_ignored: Option<String>,
+    pub if_ignored: Option<String>,
     /// Days that time takes to fill a segment; 0 for never
-    days_per_segment: Option<i64>,
+    pub days_per_segment: Option<i64>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 /// The properties that a call gives; empty text stands for one to remove.
@@ -63,7 +74,7 @@ fn text(value: &Option<String>) -> Option<Value> {
 }
 
 impl ClockTerms {
-    pub fn given(&self) -> Given {
+    pub(crate) fn given(&self) -> Given {
         vec![
             ("if_filled", text(&self.if_filled)),
             ("if_ignored", text(&self.if_ignored)),
@@ -72,13 +83,13 @@ impl ClockTerms {
     }
 }
 
-impl Terms {
-    pub fn resizes(&self) -> bool {
+impl ThreadTerms {
+    pub(crate) fn resizes(&self) -> bool {
         self.segments.is_some()
     }
 
     /// Resolves every name, so that the call knows whether it is secret before it writes.
-    pub fn given(&self, transaction: &mut Transaction) -> Result<Given> {
+    pub(crate) fn given(&self, transaction: &mut Transaction) -> Result<Given> {
         let mut notes = |names: Option<Vec<String>>, kinds: &[Kind], single: bool| -> Result<Option<Value>> {
             let Some(names) = names else { return Ok(None) };
             let names: Vec<String> = names.into_iter().filter(|name| !name.trim().is_empty()).collect();
@@ -115,7 +126,7 @@ impl Terms {
     }
 
     /// Writes the terms, and says what changed.
-    pub fn write(
+    pub(crate) fn write(
         &self,
         transaction: &mut Transaction,
         thread: &Arc<Record>,

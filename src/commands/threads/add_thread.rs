@@ -1,9 +1,9 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::commands::shared::required_line;
-use crate::commands::shared::terms::{self, Terms};
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::commands::shared::terms::{self, ThreadTerms};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
 use crate::markdown::Fields;
@@ -11,13 +11,18 @@ use crate::model::thread::Priority;
 use crate::model::{Kind, Status, Tier};
 
 /// Open a thread: a plot, threat, promise or debt
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct AddThread {
-    name: String,
+    /// Its name
+    pub name: String,
     /// Who, where, in what state, and why it matters
-    description: String,
+    pub description: String,
+    /// Its optional terms
     #[serde(flatten)]
-    terms: Terms,
+    pub terms: ThreadTerms,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for AddThread {

@@ -1,18 +1,22 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::commands::shared::clocks;
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
 use crate::model::Kind;
 
 /// Advance every live clock in a front, as one event
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct AdvanceFront {
-    front: String,
+    /// The front
+    pub front: String,
     /// Segments to fill (1); negative winds back
-    segments: Option<i64>,
+    pub segments: Option<i64>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for AdvanceFront {

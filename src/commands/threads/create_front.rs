@@ -1,25 +1,29 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::commands::shared::terms;
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
 use crate::markdown::Fields;
 use crate::model::{Kind, Status};
 
 /// Add a front: a threat that drives several threads
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct CreateFront {
-    name: String,
+    /// Its name
+    pub name: String,
     /// The want that drives it, such as hunger or ambition
-    scarcity: Option<String>,
+    pub scarcity: Option<String>,
     /// What happens if no one stops it
-    dark_future: Option<String>,
+    pub dark_future: Option<String>,
     /// What it does by nature
-    impulse: Option<String>,
+    pub impulse: Option<String>,
     /// The pace of its threads' clocks, in days
-    days_per_segment: Option<i64>,
+    pub days_per_segment: Option<i64>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for CreateFront {

@@ -1,20 +1,26 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::commands::shared::clocks;
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::commands::shared::is_default;
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::model::Kind;
 
 /// Put a thread under a front, or take it out
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct LinkThreadToFront {
-    thread: String,
-    front: String,
+    /// The thread
+    pub thread: String,
+    /// The front
+    pub front: String,
     /// Take it out
-    #[serde(default)]
-    remove: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub remove: bool,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for LinkThreadToFront {

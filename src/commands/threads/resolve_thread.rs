@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
@@ -10,11 +10,15 @@ use crate::model::{Kind, Status};
 use serde_json::json;
 
 /// Close a thread; a promise or debt closes as kept, broken or forgiven
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ResolveThread {
-    thread: String,
+    /// The thread
+    pub thread: String,
     /// resolved, or kept for a promise, if left out
-    outcome: Option<Outcome>,
+    pub outcome: Option<Outcome>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for ResolveThread {

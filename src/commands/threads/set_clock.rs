@@ -1,24 +1,29 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::commands::shared::assign;
 use crate::commands::shared::clocks;
 use crate::commands::shared::terms::{self, ClockTerms};
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
 use crate::model::Kind;
 
 /// Give a thread a clock, or resize or reset the one it has
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct SetClock {
-    thread: String,
+    /// The thread
+    pub thread: String,
     /// 2 to 12; usually 4, 6 or 8
-    segments: i64,
+    pub segments: i64,
     /// As it was if left out; 0 resets
-    filled: Option<i64>,
+    pub filled: Option<i64>,
+    /// The pace and consequences of the clock
     #[serde(flatten)]
-    terms: ClockTerms,
+    pub terms: ClockTerms,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for SetClock {

@@ -1,9 +1,9 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use crate::commands::shared::terms::{self, Terms};
+use crate::commands::shared::terms::{self, ThreadTerms};
 use crate::commands::shared::{assign, nothing_asked, required_line};
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
 use crate::model::Kind;
@@ -11,15 +11,20 @@ use crate::model::Kind;
 /// Change a thread's terms
 ///
 /// A list replaces the old one, and empty text removes a term. A new `due_day` answers a missed deadline.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct UpdateThread {
-    thread: String,
+    /// The thread
+    pub thread: String,
     /// Who, where, in what state, and why it matters
-    description: Option<String>,
+    pub description: Option<String>,
     /// active, dormant, resolved or failed
-    status: Option<String>,
+    pub status: Option<String>,
+    /// The terms to change
     #[serde(flatten)]
-    terms: Terms,
+    pub terms: ThreadTerms,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for UpdateThread {

@@ -1,9 +1,9 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::commands::shared::clocks;
 use crate::engine::bookkeeping::logs;
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
@@ -17,13 +17,19 @@ use std::sync::Arc;
 /// Let story time pass; paced clocks tick and deadlines fall due
 ///
 /// With no argument, one day passes. `to` alone means the next such time.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct AdvanceTime {
-    days: Option<i64>,
-    hours: Option<i64>,
-    minutes: Option<i64>,
+    /// Days to pass
+    pub days: Option<i64>,
+    /// Hours to pass
+    pub hours: Option<i64>,
+    /// Minutes to pass
+    pub minutes: Option<i64>,
     /// dawn, morning, midday, afternoon, evening, night, or 14:30
-    to: Option<String>,
+    pub to: Option<String>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for AdvanceTime {

@@ -1,8 +1,9 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::start_session::session_note;
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::commands::shared::is_default;
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::plain;
@@ -10,13 +11,16 @@ use crate::storage::change::Actor;
 use crate::storage::git;
 
 /// End the session; downtime runs until the next one starts
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct EndSession {
     /// What happened, for the session's note
-    summary: Option<String>,
+    pub summary: Option<String>,
     /// Also commit the campaign's files in git, and tag the commit (not for agents)
-    #[serde(default)]
-    commit: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub commit: bool,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for EndSession {

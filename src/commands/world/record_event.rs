@@ -1,23 +1,26 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::commands::shared::required_line;
 use crate::engine::bookkeeping::logs;
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::plain;
 use crate::model::time::TimeOfDay;
 
 /// Add a line to the timeline
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct RecordEvent {
     /// What happened
-    text: String,
+    pub text: String,
     /// Today if left out
-    day: Option<i64>,
+    pub day: Option<i64>,
     /// A word such as evening, or 14:30; now if left out
-    time: Option<String>,
+    pub time: Option<String>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for RecordEvent {

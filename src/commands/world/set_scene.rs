@@ -1,8 +1,9 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+use crate::commands::shared::is_default;
 use crate::commands::shared::{ensure_living, names, nothing_asked, staging};
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::story::scene::Scene;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
@@ -13,26 +14,32 @@ use crate::model::Kind;
 ///
 /// The scene changes whole or not at all. A new location starts afresh with the party who were
 /// present, and moves them there. A list replaces the old one.
-#[derive(Deserialize, JsonSchema, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct SetScene {
-    location: Option<String>,
+    /// Where it is
+    pub location: Option<String>,
     /// Who is there; the party stays unless a PC is named
-    present: Option<Vec<String>>,
+    pub present: Option<Vec<String>>,
     /// Who is close by
-    nearby: Option<Vec<String>>,
+    pub nearby: Option<Vec<String>>,
     /// Nameless people, in words
-    extra: Option<Vec<String>>,
+    pub extra: Option<Vec<String>>,
     /// Things that matter here
-    object: Option<Vec<String>>,
+    pub object: Option<Vec<String>>,
     /// What is going on
-    situation: Option<String>,
+    pub situation: Option<String>,
     /// The PC whom the story follows
-    focus: Option<String>,
+    pub focus: Option<String>,
     /// Who arrives
-    enter: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub enter: Vec<String>,
     /// Who goes
-    leave: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub leave: Vec<String>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for SetScene {

@@ -1,9 +1,9 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::commands::shared::{ensure_living, regard, required_line};
 use crate::engine::bookkeeping::logs;
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
 use crate::markdown::fields::Lookup;
@@ -12,13 +12,17 @@ use crate::model::Kind;
 /// Record a visit, which raises the NPC's tier by one
 ///
 /// Only the first visit of a story day raises it; later ones are recorded.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct SpendTimeWith {
-    npc: String,
+    /// The NPC
+    pub npc: String,
     /// What they did together
-    activity: String,
+    pub activity: String,
     /// The focal or only PC if left out
-    pc: Option<String>,
+    pub pc: Option<String>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for SpendTimeWith {

@@ -1,9 +1,9 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::commands::shared::ensure_living;
 use crate::engine::bookkeeping::logs;
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
 use crate::markdown::Fields;
@@ -11,15 +11,19 @@ use crate::model::clock::PROJECT_SEGMENTS;
 use crate::model::{Clock, Kind, Status};
 
 /// Start a long piece of work for downtime, with a clock
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct StartProject {
-    name: String,
+    /// Its name
+    pub name: String,
     /// What it will achieve
-    description: Option<String>,
+    pub description: Option<String>,
     /// The size of its clock (8)
-    segments: Option<i64>,
+    pub segments: Option<i64>,
     /// The focal or only PC if left out
-    owner: Option<String>,
+    pub owner: Option<String>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for StartProject {

@@ -1,18 +1,22 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::commands::shared::clocks;
-use crate::engine::command::{CommandSpec, WriteCommand};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
 use crate::model::Kind;
 
 /// Fill segments of a project's clock; a full clock completes it
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct WorkOnProject {
-    project: String,
+    /// The project
+    pub project: String,
     /// Segments to fill (1); negative is a setback
-    effort: Option<i64>,
+    pub effort: Option<i64>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl WriteCommand for WorkOnProject {
