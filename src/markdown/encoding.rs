@@ -1,46 +1,44 @@
-//! Bytes to text, for files as editors really save them.
+//! Turns a file's bytes into text. encoding_rs decodes, and chardetng guesses legacy encodings.
 
-/// A file's text, and the name of its encoding unless that is UTF-8.
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+
+/// A file's text.
 pub struct Decoded {
     pub text: String,
+    /// `None` if `text` has exactly the file's bytes. Otherwise this describes the file's encoding
+    /// for a message, and the file must not be written back.
     pub foreign: Option<&'static str>,
 }
 
+/// Valid UTF-8 is kept without a copy, byte order mark included. UTF-16 needs a byte order mark.
 pub fn decode(bytes: Vec<u8>) -> Decoded {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = rest.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
-        Decoded { text: String::from_utf16_lossy(&units), foreign: Some("UTF-16") }
-    };
-    match bytes.as_slice() {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [1..=0x7f, 0, 1..=0x7f, 0, ..] => utf16(&bytes, u16::from_le_bytes),
-        [0, 1..=0x7f, 0, 1..=0x7f, ..] => utf16(&bytes, u16::from_be_bytes),
-        _ => match String::from_utf8(bytes) {
-            Ok(text) if text.contains('\r') && !text.contains('\n') => Decoded {
-                text: text.replace('\r', "\n"),
-                foreign: Some("text with carriage returns for line ends"),
-            },
-            Ok(text) => Decoded { text, foreign: None },
-            Err(error) => Decoded {
-                text: mixed(error.as_bytes()),
-                foreign: Some("Windows-1252 or another legacy encoding"),
-            },
+    // A file with a NUL at its start is not readable text. It may pass as UTF-8, but its
+    // secret headings would not be recognised, so none of it is shown.
+    if bytes.iter().take(2).any(|&byte| byte == 0) {
+        return Decoded { text: String::new(), foreign: Some("binary, or UTF-16 with no byte order mark") };
+    }
+    match String::from_utf8(bytes) {
+        Ok(text) if !text.contains('\n') && text.contains('\r') => Decoded {
+            text: text.replace('\r', "\n"),
+            foreign: Some("text with carriage returns for line ends"),
         },
+        Ok(text) => Decoded { text, foreign: None },
+        Err(error) => decode_other_encoding(error.as_bytes()),
     }
 }
 
-/// Keeps what is valid UTF-8, and reads each other byte as Windows-1252.
-fn mixed(bytes: &[u8]) -> String {
-    const HIGH: &str = "€?‚ƒ„…†‡ˆ‰Š‹Œ?Ž??‘’“”•–—˜™š›œ?žŸ";
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(
-            chunk.invalid().iter().map(|&byte| {
-                HIGH.chars().nth(usize::from(byte).wrapping_sub(0x80)).unwrap_or(char::from(byte))
-            }),
-        );
-    }
-    text
+fn decode_other_encoding(bytes: &[u8]) -> Decoded {
+    let encoding = Encoding::for_bom(bytes).map_or_else(|| guess_encoding(bytes), |(encoding, _)| encoding);
+    let (text, _had_errors) = encoding.decode_with_bom_removal(bytes);
+    let is_utf16 = encoding == UTF_16LE || encoding == UTF_16BE;
+    let description = if is_utf16 { "UTF-16" } else { "Windows-1252 or another legacy encoding" };
+    Decoded { text: text.into_owned(), foreign: Some(description) }
+}
+
+fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    // Fed as an unfinished stream, so that UTF-8 which was cut off inside a character is still UTF-8.
+    detector.feed(bytes, false);
+    detector.guess(None, Utf8Detection::Allow)
 }

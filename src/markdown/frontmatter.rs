@@ -119,6 +119,17 @@ pub fn read(text: &str) -> Frontmatter {
 }
 
 impl Frontmatter {
+    /// True if reading `new_text`, which was edited from `edit_start` on, would give the same result.
+    pub fn is_unchanged_by_edit(&self, edit_start: usize, new_text: &str) -> bool {
+        self.yaml.is_some()
+            && edit_start >= self.body_start
+            // A closing fence with no line ending would run into text that is added after it.
+            && new_text[..self.body_start].ends_with('\n')
+            // Conflict markers are the one thing that is looked for in the body too.
+            && self.flaws.iter().all(|error| error.kind != FlawKind::Conflict)
+            && conflict_marker(new_text).is_none()
+    }
+
     fn flaw(&mut self, kind: FlawKind, offset: usize, key: Option<&str>, message: String) {
         self.flaws.push(Flaw { kind, offset, key: key.map(str::to_owned), message });
     }

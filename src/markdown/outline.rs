@@ -38,7 +38,7 @@ pub struct Heading {
 
 impl Heading {
     pub fn is_titled(&self, title: &str) -> bool {
-        words::name_key(&link::unlinked(&self.title)) == words::name_key(&link::unlinked(title))
+        words::same_name(&link::unlinked(&self.title), &link::unlinked(title))
     }
 }
 

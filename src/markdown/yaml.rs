@@ -32,7 +32,7 @@ pub fn parse(source: &str) -> Result<Value, String> {
 }
 
 /// A whole note's properties as gray_matter finds them: a second opinion on where the fences are.
-pub fn second_reading(note: &str) -> Option<Value> {
+pub fn read_with_gray_matter(note: &str) -> Option<Value> {
     struct Limited;
     impl gray_matter::engine::Engine for Limited {
         fn parse(content: &str) -> gray_matter::Result<Pod> {
