@@ -1,14 +1,16 @@
 //! One note as an audience sees it.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use serde_json::{Value, json};
 
+use crate::markdown::fields;
 use crate::markdown::fields::Key;
 use crate::markdown::fields::Lookup;
 use crate::markdown::outline::Outline;
 use crate::markdown::{Fields, prose};
 use crate::model::NotePath;
+use crate::model::Property;
 use crate::model::{Kind, Status, chronicle, fact, identity};
 
 #[derive(Debug)]
@@ -22,7 +24,15 @@ pub struct Record {
     pub secret: bool,
     pub fields: Fields,
     pub body: String,
-    pub(in crate::engine) outline: OnceCell<Outline>,
+    pub(in crate::engine) derived: Derived,
+}
+
+/// What is worked out from the body when it is first asked for.
+#[derive(Debug, Default)]
+pub(in crate::engine) struct Derived {
+    outline: OnceLock<Outline>,
+    opening: OnceLock<Option<String>>,
+    chronicle: OnceLock<Vec<chronicle::Line>>,
 }
 
 impl Lookup for Record {
@@ -50,13 +60,13 @@ impl Record {
             name: self.name.clone(),
             fields,
             body,
-            outline: OnceCell::new(),
+            derived: Derived::default(),
             ..*self
         }
     }
 
     pub fn outline(&self) -> &Outline {
-        self.outline.get_or_init(|| Outline::read(&self.body))
+        self.derived.outline.get_or_init(|| Outline::read(&self.body))
     }
 
     /// `{id, path, type, name}`.
@@ -66,10 +76,8 @@ impl Record {
 
     /// A property as one line of words.
     pub fn line(&self, key: impl Key) -> Option<String> {
-        let words = prose::flat(&crate::markdown::fields::display(
-            self.value(key).filter(|_| !self.list(key).is_empty())?,
-        ));
-        Some(words).filter(|words| !words.is_empty())
+        let value = self.value(key).filter(|value| !fields::list(value).is_empty())?;
+        Some(prose::flat(&fields::display(value))).filter(|line| !line.is_empty())
     }
 
     /// The text under the first of these headings that has any.
@@ -82,24 +90,33 @@ impl Record {
 
     /// The first paragraph outside the Chronicle and anyone's own knowledge, as one line.
     pub fn opening(&self) -> Option<String> {
+        self.derived.opening.get_or_init(|| self.find_opening()).clone()
+    }
+
+    fn find_opening(&self) -> Option<String> {
         let headings = self.outline().headings.iter();
-        let apart: Vec<_> = headings
-            .filter(|h| h.is_titled(chronicle::CHRONICLE) || fact::knower(&h.title).is_some())
-            .map(|h| h.span.start..h.end)
+        let skipped: Vec<_> = headings
+            .filter(|heading| {
+                heading.is_titled(chronicle::CHRONICLE) || fact::knower(&heading.title).is_some()
+            })
+            .map(|heading| heading.span.start..heading.end)
             .collect();
         let paragraphs = prose::paragraphs(&self.body, self.outline()).into_iter();
-        let outside = paragraphs.filter(|span| apart.iter().all(|section| !section.contains(&span.start)));
+        let outside = paragraphs.filter(|span| skipped.iter().all(|section| !section.contains(&span.start)));
         outside
             .map(|span| prose::flat(&self.body[span]))
             .find(|text| !text.is_empty() && !text.starts_with('|'))
     }
 
     pub fn description(&self) -> Option<String> {
-        self.line("description").or_else(|| self.opening())
+        self.line(Property::Description).or_else(|| self.opening())
     }
 
-    pub fn chronicle(&self) -> Vec<chronicle::Line> {
-        chronicle::read(&self.body, self.outline(), chronicle::CHRONICLE)
+    /// The lines of its Chronicle that are not struck through, oldest first.
+    pub fn chronicle(&self) -> &[chronicle::Line] {
+        self.derived
+            .chronicle
+            .get_or_init(|| chronicle::read(&self.body, self.outline(), chronicle::CHRONICLE))
     }
 
     /// The name, with the status of anyone who is out of play.

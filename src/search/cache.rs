@@ -1,4 +1,4 @@
-//! Keeps the catalogue and the shards between requests: in memory, and in a folder if it has one.
+//! Keeps the catalogue and the search index between processes, in a folder of the user's.
 //!
 //! Nothing here can fail a request. What is missing, corrupt, old or unwritable is made again.
 
@@ -7,7 +7,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -17,14 +17,17 @@ use super::passage::{self, Document};
 use super::row::Row;
 use super::shard::Shard;
 use crate::model::Settings;
-use crate::storage::scan::{self, Scan};
 
 /// Changes with the code that reads notes, so that no build trusts another's rows.
-const READER: &str = env!("PALIMPSEST_READER");
+const CODE_VERSION: &str = env!("PALIMPSEST_READER");
 
-/// Until this much is new, it is indexed in memory on each request: quicker than a synced shard.
-const LOOSE_NOTES: usize = 12;
-const LOOSE_BYTES: u64 = 48 << 10;
+/// How much may be indexed in memory only. Writing and syncing a shard takes longer than indexing this
+/// much again in the next process.
+const FEW: Amount = Amount { notes: Cache::FEW_NOTES, bytes: 48 << 10 };
+/// The same for a long-lived process, which keeps its shards in memory between requests.
+const FEW_WHEN_LONG_LIVED: Amount = Amount { notes: 256, bytes: 2 << 20 };
+/// More shards in memory than this are merged into one.
+const MAX_RECENT_SHARDS: usize = 8;
 /// Bounds the memory that building takes.
 const SHARD_BYTES: u64 = 24 << 20;
 
@@ -46,58 +49,56 @@ impl ProgressReporter {
     }
 }
 
+struct Amount {
+    notes: usize,
+    bytes: u64,
+}
+
 pub struct Cache {
     root: PathBuf,
     folder: Option<PathBuf>,
-    meter: ProgressReporter,
-    catalogue: Mutex<Option<(u64, Arc<Catalogue>)>>,
-    shards: Mutex<Vec<Arc<Shard>>>,
+    is_long_lived: bool,
+    pub progress: ProgressReporter,
+    /// Locked only to copy it or replace it, since building shards uses rayon.
+    shards: Mutex<OpenShards>,
+}
+
+#[derive(Default, Clone)]
+struct OpenShards {
+    /// On disk, if the cache has a folder.
+    lasting: Vec<Arc<Shard>>,
+    /// Small shards of the latest changes, in memory only.
+    recent: Vec<Arc<Shard>>,
+}
+
+/// A shard, and the keys of those of its documents that match a current note.
+struct LiveShard {
+    shard: Arc<Shard>,
+    live_keys: Vec<u64>,
 }
 
 impl Cache {
-    pub fn new(root: &Path, home: Option<&Path>, meter: ProgressReporter) -> Self {
+    /// Rereading this many notes is quicker than saving what was read.
+    pub const FEW_NOTES: usize = 12;
+
+    pub fn new(root: &Path, home: Option<&Path>, progress: ProgressReporter, is_long_lived: bool) -> Self {
         let key = xxhash_rust::xxh3::xxh3_64(root.as_os_str().as_encoded_bytes());
         let folder = home.map(|home| home.join(format!("{key:016x}")));
-        Self { root: root.to_owned(), folder, meter, catalogue: Mutex::default(), shards: Mutex::default() }
-    }
-
-    /// Scans the campaign. The scan's notes have become the catalogue's rows.
-    pub fn catalogue(&self, settings: &Settings, for_a_write: bool) -> (Arc<Catalogue>, Scan) {
-        let mut held = self.catalogue.lock().unwrap_or_else(PoisonError::into_inner);
-        let kept = held.take().filter(|(fingerprint, _)| *fingerprint == settings.fingerprint);
-        let moment = SystemTime::now();
-        let (mut scan, mut catalogue) = rayon::join(
-            || scan::scan(&self.root, settings),
-            || kept.map_or_else(|| Arc::new(self.load(settings).unwrap_or_default()), |(_, kept)| kept),
-        );
-        let mut found = std::mem::take(&mut scan.notes);
-        if !catalogue.is_current(&found) {
-            let old =
-                Arc::try_unwrap(catalogue).map_or_else(|shared| shared.rows().to_vec(), Catalogue::into_rows);
-            let (fresh, read) =
-                Catalogue::refreshed(old, &mut found, &self.root, settings, moment, &self.meter);
-            // A write is about to make it stale again, so a few rows are not worth saving.
-            if !for_a_write || read > LOOSE_NOTES {
-                self.save(&fresh, settings);
-            }
-            catalogue = Arc::new(fresh);
-        }
-        *held = Some((settings.fingerprint, catalogue.clone()));
-        (catalogue, scan)
+        Self { root: root.to_owned(), folder, is_long_lived, progress, shards: Mutex::default() }
     }
 
     fn header(settings: &Settings) -> String {
-        format!("palimpsest {READER} {:016x}\n", settings.fingerprint)
+        format!("palimpsest {CODE_VERSION} {:016x}\n", settings.fingerprint)
     }
 
-    fn load(&self, settings: &Settings) -> Option<Catalogue> {
+    pub fn load_catalogue(&self, settings: &Settings) -> Option<Catalogue> {
         let bytes = fs::read(self.folder.as_ref()?.join("catalogue")).ok()?;
         let (sum, rows) = bytes.strip_prefix(Self::header(settings).as_bytes())?.split_first_chunk()?;
         (u32::from_le_bytes(*sum) == crc32fast::hash(rows)).then(|| postcard::from_bytes(rows).ok())?
     }
 
-    /// Not synced: the checksum catches what a crash leaves.
-    fn save(&self, catalogue: &Catalogue, settings: &Settings) -> Option<()> {
+    /// The file is not synced: the checksum catches whatever a crash leaves.
+    pub fn save_catalogue(&self, catalogue: &Catalogue, settings: &Settings) -> Option<()> {
         let folder = self.private_folder()?;
         let rows = postcard::to_stdvec(catalogue).ok()?;
         let mut file = tempfile::Builder::new().prefix("tmp-").tempfile_in(folder).ok()?;
@@ -118,54 +119,61 @@ impl Cache {
         builder.recursive(true).create(folder).ok().map(|()| folder)
     }
 
-    /// Shards that between them hold every row's public document, and with `gm` its whole one too.
+    /// Shards that between them hold every note's public document and, with `gm`, its unredacted one too.
     ///
-    /// A shard never changes, and a document counts only while a row has its key. So processes share
-    /// shards without a lock, and the index can lag the catalogue but never contradict it.
+    /// Editing a note changes its key, and search ignores documents that have an old key. So a shard never
+    /// has to change, and processes share shards without a lock.
     pub fn shards(&self, catalogue: &Catalogue, settings: &Settings, gm: bool) -> Vec<Arc<Shard>> {
-        let mut held = self.shards.lock().unwrap_or_else(PoisonError::into_inner);
-        self.open_new(&mut held);
-        held.sort_by_key(|shard| std::cmp::Reverse(shard.keys().len()));
+        let lock = || self.shards.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut open = lock().clone();
+        self.open_new(&mut open.lasting);
+        open.lasting.sort_by_key(|shard| std::cmp::Reverse(shard.keys().len()));
         let rows: Vec<&Row> = catalogue.rows().iter().filter(|row| row.is_story()).collect();
         let mut missing = FxHashSet::with_capacity_and_hasher(rows.len() * 3 / 2, Default::default());
         missing.extend(rows.iter().flat_map(|row| passage::keys(row)));
-        let live: Vec<Vec<u64>> = held
-            .iter()
-            .map(|shard| shard.keys().iter().copied().filter(|key| missing.remove(key)).collect())
-            .collect();
         let is_wanted = |row: &Row, key: u64| gm || key == row.content_key;
-        let lacking = |missing: &FxHashSet<u64>| -> Vec<&Row> {
-            let rows = rows.iter().copied().filter(|_| !missing.is_empty());
-            rows.filter(|row| passage::keys(row).any(|key| is_wanted(row, key) && missing.contains(&key)))
-                .collect()
+        let rows_to_index = |missing: &FxHashSet<u64>| -> Vec<&Row> {
+            if missing.is_empty() {
+                return Vec::new();
+            }
+            let lacks =
+                |row: &&Row| passage::keys(row).any(|key| is_wanted(row, key) && missing.contains(&key));
+            rows.iter().copied().filter(lacks).collect()
         };
-        let loose = lacking(&missing);
-        let few =
-            loose.len() <= LOOSE_NOTES && loose.iter().map(|row| row.stamp.size).sum::<u64>() <= LOOSE_BYTES;
-        // Shards that are mostly dead, or no larger than the new one, go into it: their number stays logarithmic.
-        let mut kept = Vec::new();
-        for (shard, live) in std::mem::take(&mut *held).into_iter().zip(live).rev() {
-            if live.is_empty()
-                || (!few && (live.len() <= loose.len().min(2000) || live.len() * 2 < shard.keys().len()))
-            {
-                missing.extend(live);
+
+        let lasting = claim_keys(std::mem::take(&mut open.lasting), &mut missing);
+        let unsaved = rows_to_index(&missing);
+        let few = if self.is_long_lived { FEW_WHEN_LONG_LIVED } else { FEW };
+        let are_few =
+            unsaved.len() <= few.notes && unsaved.iter().map(|row| row.stamp.size).sum::<u64>() <= few.bytes;
+        for LiveShard { shard, live_keys } in lasting.into_iter().rev() {
+            // Merging the small and the mostly dead into the new shard keeps the number of shards logarithmic.
+            let is_worth_merging =
+                live_keys.len() <= unsaved.len().min(2000) || live_keys.len() * 2 < shard.keys().len();
+            if live_keys.is_empty() || (!are_few && is_worth_merging) {
+                missing.extend(live_keys);
                 shard.delete();
             } else {
-                kept.push(shard);
+                open.lasting.push(shard);
             }
         }
-        let lasting = !few || kept.is_empty();
-        let built = self.build(
-            &lacking(&missing),
-            &|row, key| is_wanted(row, key) && missing.contains(&key),
-            settings,
-            lasting,
-        );
-        *held = kept.iter().chain(built.iter().filter(|_| lasting)).cloned().collect();
-        [kept, built].concat()
+        let should_last = !are_few || open.lasting.is_empty();
+        if should_last || open.recent.len() >= MAX_RECENT_SHARDS {
+            open.recent.clear();
+        }
+        let recent = claim_keys(open.recent, &mut missing).into_iter();
+        open.recent =
+            recent.filter(|recent| !recent.live_keys.is_empty()).map(|recent| recent.shard).collect();
+
+        let wants = |row: &Row, key: u64| is_wanted(row, key) && missing.contains(&key);
+        let built = self.build(&rows_to_index(&missing), &wants, settings, should_last);
+        if should_last { &mut open.lasting } else { &mut open.recent }.extend(built);
+        *lock() = open.clone();
+        [open.lasting, open.recent].concat()
     }
 
-    fn open_new(&self, held: &mut Vec<Arc<Shard>>) {
+    /// Opens the shards that other processes have written, and deletes damaged and abandoned ones.
+    fn open_new(&self, open: &mut Vec<Arc<Shard>>) {
         let entries = self.folder.iter().flat_map(fs::read_dir).flatten().flatten();
         for entry in entries.filter(|entry| entry.file_name() != "catalogue") {
             let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
@@ -178,9 +186,9 @@ impl Cache {
                 if age.is_some_and(|age| age > Duration::from_secs(3600)) {
                     let _ = fs::remove_dir_all(&path).or_else(|_| fs::remove_file(&path));
                 }
-            } else if name.starts_with("shard-") && held.iter().all(|shard| shard.folder() != Some(&path)) {
-                match Shard::open(&path, READER) {
-                    Some(shard) => held.push(Arc::new(shard)),
+            } else if name.starts_with("shard-") && open.iter().all(|shard| shard.folder() != Some(&path)) {
+                match Shard::open(&path, CODE_VERSION) {
+                    Some(shard) => open.push(Arc::new(shard)),
                     None => drop(fs::remove_dir_all(&path)),
                 }
             }
@@ -197,16 +205,16 @@ impl Cache {
         let bytes: u64 = rows.iter().map(|row| row.stamp.size).sum();
         let threads = if bytes > 1 << 20 { rayon::current_num_threads().min(4) } else { 1 };
         let parts = (bytes.div_ceil(SHARD_BYTES) as usize).max(1).next_multiple_of(threads);
-        let tick = self.meter.start("Indexing", rows.len());
+        let report_one = self.progress.start("Indexing", rows.len());
         let folder = if lasting { self.private_folder() } else { None };
         let documents = |row: &&Row| -> Vec<Document> {
-            tick();
+            report_one();
             passage::read_documents(&self.root, row, settings, |key| wants(row, key))
         };
         let chunks: Vec<&[&Row]> = rows.chunks(rows.len().div_ceil(parts).max(1)).collect();
         let build = |rows: &&[&Row]| {
             let on_disk = folder.and_then(|folder| {
-                Shard::write(folder, READER, rows.iter().flat_map(documents), &settings.language)
+                Shard::write(folder, CODE_VERSION, rows.iter().flat_map(documents), &settings.language)
             });
             Arc::new(
                 on_disk
@@ -215,4 +223,13 @@ impl Cache {
         };
         chunks.chunks(threads).flat_map(|batch| batch.par_iter().map(build).collect::<Vec<_>>()).collect()
     }
+}
+
+/// Takes the keys that each shard holds out of `missing`. The first shard to hold a key gets it.
+fn claim_keys(shards: Vec<Arc<Shard>>, missing: &mut FxHashSet<u64>) -> Vec<LiveShard> {
+    let claim = |shard: Arc<Shard>| {
+        let live_keys = shard.keys().iter().copied().filter(|key| missing.remove(key)).collect();
+        LiveShard { shard, live_keys }
+    };
+    shards.into_iter().map(claim).collect()
 }

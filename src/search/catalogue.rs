@@ -1,52 +1,77 @@
-//! One row for each note, brought up to date by a scan.
+//! One row for each note, with indexes by name, type and flag.
 
-use std::path::Path;
-use std::time::SystemTime;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::cache::ProgressReporter;
 use super::row::{Row, RowFlag};
-use crate::markdown::Note;
-use crate::model::Settings;
-use crate::storage::paths;
+use crate::model::{Kind, Vocabulary};
 use crate::storage::scan::{FileStamp, ScannedNote};
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
 pub struct Catalogue {
     /// In order of path.
     rows: Vec<Row>,
-    /// The hash of each folded name above the number of its row, in order.
-    names: Vec<[u8; 8]>,
-    /// Stands for every path and stamp in any order, so that an unchanged campaign needs no sorting.
-    /// None while a stamp is too recent to trust.
+    /// Sorted, so that the rows with one name are found by binary search.
+    names: Vec<NameEntry>,
+    /// A hash of every path and stamp that does not depend on their order, so that an unchanged
+    /// campaign is recognised without sorting its scan. `None` if a stamp is too recent to trust.
     digest: Option<u64>,
+    #[serde(skip)]
+    groups: OnceLock<Groups>,
 }
 
-fn digest(path: &str, stamp: FileStamp, links_to_secret: bool) -> u64 {
+/// The hash of a folded name, and the number of a row that has it. Both are big-endian bytes, which
+/// sort as the numbers do and load without decoding.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+struct NameEntry {
+    hash: [u8; 4],
+    row: [u8; 4],
+}
+
+impl NameEntry {
+    fn new(name: &str, row: usize) -> Self {
+        let hash = xxhash_rust::xxh3::xxh3_64(name.as_bytes()) as u32;
+        Self { hash: hash.to_be_bytes(), row: (row as u32).to_be_bytes() }
+    }
+
+    fn row(self) -> usize {
+        u32::from_be_bytes(self.row) as usize
+    }
+
+    fn order(self) -> (u32, u32) {
+        (u32::from_be_bytes(self.hash), u32::from_be_bytes(self.row))
+    }
+}
+
+/// Row numbers for each type and each flag.
+#[derive(Debug, Clone)]
+struct Groups {
+    by_kind: Vec<Vec<u32>>,
+    by_flag: [Vec<u32>; RowFlag::CAPACITY],
+}
+
+fn digest_of(path: &str, stamp: FileStamp, links_to_secret: bool) -> u64 {
     xxhash_rust::xxh3::xxh3_64_with_seed(path.as_bytes(), stamp.digest() ^ u64::from(links_to_secret))
 }
 
-fn hash(key: &str) -> u32 {
-    xxhash_rust::xxh3::xxh3_64(key.as_bytes()) as u32
-}
-
 impl Catalogue {
-    fn new(rows: Vec<Row>) -> Self {
-        let numbered = rows.par_iter().enumerate();
-        let mut names: Vec<u64> = numbered
-            .flat_map_iter(|(at, row)| {
-                row.names().map(move |(_, key)| u64::from(hash(key)) << 32 | at as u64)
-            })
+    /// `rows` must be in order of path.
+    pub fn new(rows: Vec<Row>) -> Self {
+        let mut names: Vec<NameEntry> = rows
+            .par_iter()
+            .enumerate()
+            .flat_map_iter(|(number, row)| row.names().map(move |(_, name)| NameEntry::new(name, number)))
             .collect();
-        names.par_sort_unstable();
+        names.par_sort_unstable_by_key(|entry| entry.order());
         names.dedup();
-        let digests = rows
-            .iter()
-            .map(|row| row.settled.then(|| digest(&row.path, row.stamp, row.is(RowFlag::LinksToSecret))));
-        let digest = digests.into_iter().try_fold(0, |all: u64, own| Some(all.wrapping_add(own?)));
-        Self { rows, names: names.into_iter().map(u64::to_be_bytes).collect(), digest }
+        let digest = rows.iter().all(|row| row.settled).then(|| {
+            let digests =
+                rows.iter().map(|row| digest_of(&row.path, row.stamp, row.is(RowFlag::LinksToSecret)));
+            digests.fold(0, u64::wrapping_add)
+        });
+        Self { rows, names, digest, groups: OnceLock::new() }
     }
 
     pub fn rows(&self) -> &[Row] {
@@ -57,68 +82,86 @@ impl Catalogue {
         self.rows
     }
 
+    fn position(&self, path: &str) -> Result<usize, usize> {
+        self.rows.binary_search_by(|row| row.path.as_str().cmp(path))
+    }
+
     pub fn at(&self, path: &str) -> Option<&Row> {
-        self.rows.binary_search_by(|row| row.path.as_str().cmp(path)).ok().map(|at| &self.rows[at])
+        self.position(path).ok().map(|number| &self.rows[number])
     }
 
-    /// The rows that may have this folded name.
-    pub fn maybe_named(&self, key: &str) -> impl Iterator<Item = &Row> + use<'_> {
-        let wanted = u64::from(hash(key));
-        let from = self.names.partition_point(|name| u64::from_be_bytes(*name) >> 32 < wanted);
-        let names = self.names[from..].iter().map(|name| u64::from_be_bytes(*name));
-        names.take_while(move |name| name >> 32 == wanted).map(|name| &self.rows[name as u32 as usize])
+    /// True if any note lies under this folder.
+    pub fn has_folder(&self, folder: &str) -> bool {
+        let prefix = format!("{folder}/");
+        let first = self.position(&prefix).unwrap_or_else(|next| next);
+        self.rows.get(first).is_some_and(|row| row.path.starts_with(&prefix))
     }
 
-    pub fn is_current(&self, found: &[ScannedNote]) -> bool {
-        let digests = found.iter().map(|note| digest(&note.path, note.stamp, note.links_to_secret));
+    /// The rows that have this folded name, and rarely one whose name only has the same hash.
+    pub fn maybe_named(&self, name: &str) -> impl Iterator<Item = &Row> + use<'_> {
+        let wanted = NameEntry::new(name, 0);
+        let first = self.names.partition_point(|entry| entry.order() < wanted.order());
+        let same_hash = self.names[first..].iter().take_while(move |entry| entry.hash == wanted.hash);
+        same_hash.map(|entry| &self.rows[entry.row()])
+    }
+
+    pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Row> {
+        self.groups().by_kind[kind as usize].iter().map(|&number| &self.rows[number as usize])
+    }
+
+    pub fn flagged(&self, flag: RowFlag) -> impl Iterator<Item = &Row> {
+        self.groups().by_flag[flag as usize].iter().map(|&number| &self.rows[number as usize])
+    }
+
+    fn groups(&self) -> &Groups {
+        self.groups.get_or_init(|| {
+            let mut groups =
+                Groups { by_kind: vec![Vec::new(); Kind::ALL.len()], by_flag: Default::default() };
+            for (row, number) in self.rows.iter().zip(0..) {
+                groups.by_kind[row.kind as usize].push(number);
+                for flag in row.flag_numbers() {
+                    groups.by_flag[flag].push(number);
+                }
+            }
+            groups
+        })
+    }
+
+    /// True if a scan found exactly these notes with these stamps.
+    pub fn matches(&self, scanned: &[ScannedNote]) -> bool {
+        let digests = scanned.iter().map(|note| digest_of(&note.path, note.stamp, note.links_to_secret));
         self.digest == Some(digests.fold(0, u64::wrapping_add))
     }
 
-    /// The rows for `found`, reading only the notes that `old` cannot vouch for. The scan began at
-    /// `moment`. Also gives how many were read.
-    pub fn refreshed(
-        old: Vec<Row>,
-        found: &mut [ScannedNote],
-        root: &Path,
-        settings: &Settings,
-        moment: SystemTime,
-        meter: &ProgressReporter,
-    ) -> (Self, usize) {
-        found.par_sort_unstable_by(|a, b| a.path.cmp(&b.path));
-        let mut old = old.into_iter().peekable();
-        let mut rows: Vec<Option<Row>> = (found.iter())
-            .map(|note| {
-                while old.next_if(|row| row.path < note.path).is_some() {}
-                old.next_if(|row| still_holds(row, note))
-            })
-            .collect();
-        let stale: Vec<_> = rows.iter_mut().zip(&*found).filter(|(row, _)| row.is_none()).collect();
-        let read = stale.len();
-        let tick = meter.start("Reading notes", read);
-        stale.into_par_iter().for_each(|(row, note)| {
-            *row = read_row(root, note, settings, moment);
-            tick();
-        });
-        (Self::new(rows.into_iter().flatten().collect()), read)
+    /// Replaces, adds or removes the row of one note.
+    pub fn set(&mut self, path: &str, row: Option<Row>) {
+        self.digest = None;
+        self.groups = OnceLock::new();
+        if let Ok(number) = self.position(path) {
+            if let Some(row) = row.as_ref().filter(|row| row.names().eq(self.rows[number].names())) {
+                self.rows[number] = row.clone();
+                return;
+            }
+            self.rows.remove(number);
+            self.names.retain(|entry| entry.row() != number);
+            self.renumber(number, -1);
+        }
+        if let (Some(row), Err(number)) = (row, self.position(path)) {
+            self.renumber(number, 1);
+            for (_, name) in row.names() {
+                let entry = NameEntry::new(name, number);
+                if let Err(place) = self.names.binary_search(&entry) {
+                    self.names.insert(place, entry);
+                }
+            }
+            self.rows.insert(number, row);
+        }
     }
-}
 
-fn still_holds(row: &Row, note: &ScannedNote) -> bool {
-    row.settled
-        && row.stamp == note.stamp
-        && row.path == note.path
-        && row.is(RowFlag::LinksToSecret) == note.links_to_secret
-}
-
-fn read_row(root: &Path, found: &ScannedNote, settings: &Settings, moment: SystemTime) -> Option<Row> {
-    let of = |text: String| Row::of(&found.path, &Note::parse(text), settings, found.links_to_secret);
-    let mut row = match paths::read_text(root, &found.path) {
-        Ok(None) => return None,
-        Ok(Some(read)) if read.foreign.is_some() => of(read.text).with_flag(RowFlag::Flawed),
-        Ok(Some(read)) => of(read.text),
-        Err(_) => of(String::new()).with_flag(RowFlag::Unreadable),
-    };
-    row.stamp = found.stamp;
-    row.settled = found.stamp.is_settled(moment) && !row.is(RowFlag::Unreadable);
-    Some(row)
+    /// Moves the name entries of the rows from `first` on, after a row was inserted or removed there.
+    fn renumber(&mut self, first: usize, by: i32) {
+        for entry in self.names.iter_mut().filter(|entry| entry.row() >= first) {
+            entry.row = (entry.row() as u32).wrapping_add_signed(by).to_be_bytes();
+        }
+    }
 }

@@ -3,42 +3,47 @@
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use crate::markdown::fields::Key;
 use crate::markdown::fields::Lookup;
 use crate::markdown::words::name_key;
 use crate::markdown::{Note, link};
 use crate::model::NotePath;
+use crate::model::Property;
 use crate::model::identity::{self, Identity};
 use crate::model::settings::last_part;
 use crate::model::{Kind, Settings, Status, fact, reference};
 use crate::storage::scan::FileStamp;
+use crate::storage::scan::ScannedNote;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Row {
     pub path: NotePath,
     pub stamp: FileStamp,
-    /// Whether the stamp alone can be trusted to show the next edit.
+    /// True if the next edit is sure to change the stamp. Otherwise a stat pass rereads the note.
     pub settled: bool,
-    /// Stands for this path with this text under these settings.
+    /// A hash of the path, the text and the settings. Search ignores index entries with any other.
     #[serde(with = "postcard::fixint::le")]
     pub content_key: u64,
     pub kind: Kind,
     pub status: Status,
     /// The number in a session note's name.
     pub number: Option<u32>,
-    marks: u16,
-    /// One bit for each reference in a property, so that most rows are ruled out without reading `words`.
+    flags: u16,
+    /// One bit for each reference in a property, so that most rows are ruled out without reading `lines`.
     #[serde(with = "postcard::fixint::le")]
-    referred: u64,
-    /// Lines, each led by a character that says what it is: the name, a folded [`Naming`], or the
-    /// folded target of a reference. One string keeps loading cheap.
-    words: String,
+    reference_bits: u64,
+    /// The name; then a line for each folded name and for each folded target of a reference, with a
+    /// prefix that says which it is. One string loads faster than many.
+    lines: String,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub enum RowFlag {
     Secret,
+    /// It is reached through a symlink, or a folder, that leads to the GM's notes.
     LinksToSecret,
     HasSecretParts,
+    /// Part of it cannot be read, or it is not UTF-8.
     Flawed,
     /// Too large, or the disk refused it.
     Unreadable,
@@ -46,12 +51,20 @@ pub enum RowFlag {
     NotStory,
     Pinned,
     Companion,
+    /// A fact that everyone knows.
     Common,
+    Confidential,
+    /// It has a `What … Knows` section.
     HasKnows,
     /// It is hostile, or worse, toward someone.
     HoldsGrudge,
     /// A thread that so far is only a block in `open-threads.md`.
     Unwritten,
+}
+
+impl RowFlag {
+    /// How many flags a row has room for.
+    pub const CAPACITY: usize = u16::BITS as usize;
 }
 
 /// The ways to name a note, strongest first.
@@ -63,7 +76,7 @@ pub enum NameKind {
     Trigger,
 }
 
-const NAMINGS: [(NameKind, char); 4] =
+const NAME_PREFIXES: [(NameKind, char); 4] =
     [(NameKind::Id, 'i'), (NameKind::Name, 'n'), (NameKind::Alias, 'a'), (NameKind::Trigger, 't')];
 /// The property that marks a note as made from the others.
 pub const DERIVED: &str = "palimpsest_derived";
@@ -76,12 +89,24 @@ pub fn content_key(path: &str, text: &str, settings: &Settings) -> u64 {
 
 impl Row {
     pub fn of(path: &str, note: &Note, settings: &Settings, links_to_secret: bool) -> Self {
-        let identity = Identity::of(path, note, settings, links_to_secret);
+        Self::new(path, note, &Identity::of(path, note, settings, links_to_secret), settings, links_to_secret)
+    }
+
+    /// Like [`Self::of`], for a caller that has the note's identity already.
+    pub fn new(
+        path: &str,
+        note: &Note,
+        identity: &Identity,
+        settings: &Settings,
+        links_to_secret: bool,
+    ) -> Self {
         let fields = note.fields();
         let knowers: Vec<String> =
             note.outline().headings.iter().filter_map(|h| fact::knower(&h.title)).collect();
-        let flag = |key: &str| fields.flag(key) && !settings.secrets.is_secret_property(key);
-        let marks = [
+        let flag = |property: Property| {
+            fields.flag(property) && !settings.secrets.is_secret_property(property.key())
+        };
+        let flags = [
             (RowFlag::Secret, identity.hidden.is_some()),
             (RowFlag::LinksToSecret, links_to_secret),
             (
@@ -91,15 +116,16 @@ impl Row {
             ),
             (RowFlag::Flawed, !note.flaws().is_empty()),
             (RowFlag::NotStory, ["excalidraw-plugin", DERIVED].iter().any(|key| fields.raw(key).is_some())),
-            (RowFlag::Pinned, flag("pinned")),
-            (RowFlag::Companion, flag("companion")),
-            (RowFlag::Common, flag("common")),
+            (RowFlag::Pinned, flag(Property::Pinned)),
+            (RowFlag::Companion, flag(Property::Companion)),
+            (RowFlag::Common, flag(Property::Common)),
+            (RowFlag::Confidential, fields.flag(Property::Confidential)),
             (
                 RowFlag::HoldsGrudge,
                 fields
-                    .list("relationships")
+                    .list(Property::Relationships)
                     .iter()
-                    .any(|entry| entry.int("tier").is_some_and(|tier| tier <= -2)),
+                    .any(|entry| entry.int(Property::Tier).is_some_and(|tier| tier <= -2)),
             ),
             (RowFlag::HasKnows, !knowers.is_empty()),
         ];
@@ -109,12 +135,12 @@ impl Row {
         let names = [
             vec![identity::id(path).to_owned()],
             vec![identity.name.clone()],
-            identity.aliases,
-            identity.triggers,
+            identity.aliases.clone(),
+            identity.triggers.clone(),
         ];
         let mut lines: Vec<(char, String)> = Vec::new();
-        for ((_, lead), names) in NAMINGS.into_iter().zip(names) {
-            lines.extend(names.iter().map(|name| (lead, name_key(name))));
+        for ((_, prefix), names) in NAME_PREFIXES.into_iter().zip(names) {
+            lines.extend(names.iter().map(|name| (prefix, name_key(name))));
         }
         lines.dedup_by(|next, kept| next.1 == kept.1);
         let mut targets: Vec<_> = (references.iter().flat_map(|r| [target(&r.target), name_key(&r.target)]))
@@ -124,11 +150,11 @@ impl Row {
             .collect();
         targets.sort();
         targets.dedup();
-        let mut words = identity.name + "\n";
-        for (lead, key) in lines.iter().chain(&targets).filter(|(_, key)| !key.is_empty()) {
-            words.push(*lead);
-            words.push_str(key);
-            words.push('\n');
+        let mut text = format!("{}\n", identity.name);
+        for (prefix, key) in lines.iter().chain(&targets).filter(|(_, key)| !key.is_empty()) {
+            text.push(*prefix);
+            text.push_str(key);
+            text.push('\n');
         }
         Self {
             path: path.into(),
@@ -138,22 +164,42 @@ impl Row {
             kind: identity.kind,
             status: identity.status,
             number: (identity.kind == Kind::Session).then(|| number_in(identity::id(path))).flatten(),
-            marks: marks.iter().map(|&(mark, set)| u16::from(set) << mark as u16).sum(),
-            referred: targets
+            flags: flags.iter().map(|&(flag, is_set)| u16::from(is_set) << flag as u16).sum(),
+            reference_bits: targets
                 .iter()
-                .filter(|(lead, _)| *lead == IN_PROPERTY)
+                .filter(|(prefix, _)| *prefix == IN_PROPERTY)
                 .fold(0, |bits, (_, key)| bits | bit(key)),
-            words,
+            lines: text,
         }
     }
 
-    pub fn with_flag(mut self, mark: RowFlag) -> Self {
-        self.marks |= 1 << mark as u16;
+    pub fn with_flag(mut self, flag: RowFlag) -> Self {
+        self.flags |= 1 << flag as u16;
         self
     }
 
-    pub fn is(&self, mark: RowFlag) -> bool {
-        self.marks & (1 << mark as u16) != 0
+    pub fn is(&self, flag: RowFlag) -> bool {
+        self.flags & (1 << flag as u16) != 0
+    }
+
+    /// The flags that are set, each as its number.
+    pub fn flag_numbers(&self) -> impl Iterator<Item = usize> + use<> {
+        let flags = self.flags;
+        (0..RowFlag::CAPACITY - flags.leading_zeros() as usize)
+            .filter(move |number| flags & (1 << number) != 0)
+    }
+
+    /// True if the note cannot have changed since this row was made.
+    pub fn is_current_for(&self, note: &ScannedNote) -> bool {
+        self.settled && self.stamp == note.stamp && self.is(RowFlag::LinksToSecret) == note.links_to_secret
+    }
+
+    /// True if every name and link that leads to this row would lead to `other` in its place.
+    pub fn is_found_like(&self, other: &Self) -> bool {
+        self.kind == other.kind
+            && self.is(RowFlag::Secret) == other.is(RowFlag::Secret)
+            && self.is_story() == other.is_story()
+            && self.names().eq(other.names())
     }
 
     pub fn is_story(&self) -> bool {
@@ -174,53 +220,55 @@ impl Row {
     }
 
     pub fn name(&self) -> &str {
-        self.words.split('\n').next().unwrap_or_default()
+        self.lines.split('\n').next().unwrap_or_default()
     }
 
     /// Each folded name, strongest first.
     pub fn names(&self) -> impl Iterator<Item = (NameKind, &str)> {
-        self.words.split('\n').skip(1).map_while(|line| {
-            NAMINGS.into_iter().find_map(|(naming, lead)| Some((naming, line.strip_prefix(lead)?)))
+        self.lines.split('\n').skip(1).map_while(|line| {
+            NAME_PREFIXES.into_iter().find_map(|(how, prefix)| Some((how, line.strip_prefix(prefix)?)))
         })
     }
 
-    /// Tests other rows for a possible reference to this one, in a property or also in prose.
+    /// Gives a test of whether another row may refer to this one: in a property, or with `in_prose` also in
+    /// its text. It can pass a row that does not, so the caller must check.
     pub fn referrer_test(&self, in_prose: bool) -> impl Fn(&Row) -> bool + use<> {
         let name = name_key(self.name());
         let first_name = name.split(' ').next().filter(|_| self.kind.is_person());
         let keys: Vec<&str> = self
             .names()
-            .filter(|(naming, _)| *naming < NameKind::Trigger)
+            .filter(|(how, _)| *how < NameKind::Trigger)
             .map(|(_, key)| key)
             .chain(first_name)
             .collect();
-        let leads = [IN_PROPERTY, IN_PROSE].into_iter().take(1 + usize::from(in_prose));
-        let finders: Vec<_> = leads.flat_map(|lead| keys.iter().map(move |key| finder(lead, key))).collect();
+        let prefixes = [IN_PROPERTY, IN_PROSE].into_iter().take(1 + usize::from(in_prose));
+        let finders: Vec<_> =
+            prefixes.flat_map(|prefix| keys.iter().map(move |key| finder(prefix, key))).collect();
         let bits = keys.iter().fold(0, |bits, key| bits | bit(key));
         move |row| {
-            (in_prose || row.referred & bits != 0)
-                && finders.iter().any(|finder| finder.find(row.words.as_bytes()).is_some())
+            (in_prose || row.reference_bits & bits != 0)
+                && finders.iter().any(|finder| finder.find(row.lines.as_bytes()).is_some())
         }
     }
 
     /// The folded words of each property that may be a reference.
     pub fn values(&self) -> impl Iterator<Item = &str> {
-        self.words.split('\n').skip(1).filter_map(|line| line.strip_prefix(IN_PROPERTY))
+        self.lines.split('\n').skip(1).filter_map(|line| line.strip_prefix(IN_PROPERTY))
     }
 
-    /// Whether a link with these words hides whom it leads to, as `[[voss|a hooded man]]` does.
+    /// Whether a link with these words hides whom it prefixes to, as `[[voss|a hooded man]]` does.
     pub fn is_masked_by(&self, label: &str) -> bool {
         let (key, name) = (name_key(label), name_key(self.name()));
-        let is_own = self.names().any(|(naming, own)| naming != NameKind::Alias && own == key);
+        let is_real_name = self.names().any(|(how, known)| how != NameKind::Alias && known == key);
         let is_part = label.contains(char::is_uppercase)
-            && key.split(' ').all(|word| name.split(' ').any(|own| own == word));
-        Kind::ACTORS.contains(&self.kind) && !is_own && !is_part
+            && key.split(' ').all(|word| name.split(' ').any(|known| known == word));
+        Kind::ACTORS.contains(&self.kind) && !is_real_name && !is_part
     }
 
-    /// Tests rows for a property that holds these words.
+    /// Gives a test of whether a row has a property whose value is these words.
     pub fn holding(words: &str) -> impl Fn(&Row) -> bool + use<> {
         let finder = finder(IN_PROPERTY, &name_key(words));
-        move |row| finder.find(row.words.as_bytes()).is_some()
+        move |row| finder.find(row.lines.as_bytes()).is_some()
     }
 }
 
@@ -228,8 +276,8 @@ fn bit(key: &str) -> u64 {
     1 << (xxh3_64(key.as_bytes()) % 64)
 }
 
-fn finder(lead: char, key: &str) -> memchr::memmem::Finder<'static> {
-    memchr::memmem::Finder::new(&format!("\n{lead}{key}\n")).into_owned()
+fn finder(prefix: char, key: &str) -> memchr::memmem::Finder<'static> {
+    memchr::memmem::Finder::new(&format!("\n{prefix}{key}\n")).into_owned()
 }
 
 /// The number in a name such as `session-05` or `Session 5 - The Docks`. A date is none.

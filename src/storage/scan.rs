@@ -1,19 +1,23 @@
-//! Lists a campaign's notes with their stamps. This pass is the floor on every request's time.
+//! Lists a campaign's notes with their stamps. A request without a watcher starts with this stat pass.
 
 use std::fs::{self, DirEntry, Metadata};
+#[cfg(unix)]
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::paths::{LEDGER, PROPOSALS, UNDONE};
+use super::paths::{LEDGER, PROPOSALS, UNDONE, is_missing};
 use crate::markdown::words::name_key;
-use crate::model::NotePath;
 use crate::model::Settings;
 use crate::model::settings::{SETTINGS_FILE, ancestors, last_part};
 
-/// What the file system says of a file, as far as it shows a change.
+const GM_FOLDERS: [&str; 2] = ["_gm", "gm"];
+
+/// A file's size, times and inode. An edit changes at least one of them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileStamp {
     pub size: u64,
@@ -33,10 +37,8 @@ impl FileStamp {
     pub fn of(file: &Metadata) -> Self {
         let modified = file.modified().map_or(0, nanoseconds);
         #[cfg(unix)]
-        let (changed, inode) = {
-            use std::os::unix::fs::MetadataExt;
-            (file.ctime().saturating_mul(1_000_000_000).saturating_add(file.ctime_nsec()), file.ino())
-        };
+        let (changed, inode) =
+            (file.ctime().saturating_mul(1_000_000_000).saturating_add(file.ctime_nsec()), file.ino());
         #[cfg(not(unix))]
         let (changed, inode) = (modified, 0);
         Self { size: file.len(), modified, changed, inode }
@@ -47,40 +49,104 @@ impl FileStamp {
         xxhash_rust::xxh3::xxh3_64(parts.as_flattened())
     }
 
-    /// Whether any edit after `moment` is sure to give another stamp. One within the same tick of the
-    /// file system's clock may not, and whole or hundredth seconds mean that the tick is long.
+    /// True if any edit after `moment` is sure to change the stamp. An edit within the same tick of the
+    /// file system's clock may not. A time in whole or hundredth seconds suggests a long tick.
     pub fn is_settled(self, moment: SystemTime) -> bool {
         let tick = if self.changed % 10_000_000 == 0 { 2_100_000_000 } else { 30_000_000 };
         self.changed.saturating_add(tick) < nanoseconds(moment)
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct ScannedNote {
-    pub path: NotePath,
+    pub path: String,
     pub stamp: FileStamp,
     /// Reached through a symlink that leads into a secret folder.
     pub links_to_secret: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Scan {
     /// In no order.
     pub notes: Vec<ScannedNote>,
     pub conflict_copies: Vec<String>,
     /// Folders that could not be listed, and files whose names are not Unicode.
     pub unreadable: Vec<String>,
+    /// True if a symlink, hard link or mount was met. A note can then change without an event in the campaign.
+    pub has_links: bool,
+}
+
+impl Scan {
+    /// True if a conflict copy or something unreadable was found at this path, or under it.
+    pub fn reports(&self, path: &str) -> bool {
+        self.conflict_copies.iter().chain(&self.unreadable).any(|found| Path::new(found).starts_with(path))
+    }
+}
+
+/// What is at one path.
+pub enum PathState {
+    Note(ScannedNote),
+    /// Nothing, or a file that the scan ignores.
+    NoNote,
+    /// A folder, a link or a conflict copy.
+    NeedsScan,
+}
+
+/// Looks at one path as the scan would, in a campaign that has no links.
+pub fn state_of(root: &Path, settings: &Settings, path: &str) -> PathState {
+    let file = match fs::symlink_metadata(root.join(path)) {
+        Ok(file) => file,
+        Err(cause) if is_missing(&cause) => return PathState::NoNote,
+        Err(_) => return PathState::NeedsScan,
+    };
+    if !file.is_file() || has_other_names(&file) || is_conflict_copy(last_part(path)) {
+        return PathState::NeedsScan;
+    }
+    if !is_note(path, settings) {
+        return PathState::NoNote;
+    }
+    let links_to_secret = path.split_once('/').is_some_and(|(top, _)| GM_FOLDERS.contains(&top));
+    PathState::Note(ScannedNote { path: path.to_owned(), stamp: FileStamp::of(&file), links_to_secret })
+}
+
+/// The device and inode of a file, on systems that have them.
+#[cfg(unix)]
+pub fn file_identity(file: &Metadata) -> (u64, u64) {
+    (file.dev(), file.ino())
+}
+
+#[cfg(not(unix))]
+pub fn file_identity(_file: &Metadata) -> (u64, u64) {
+    (0, 0)
+}
+
+/// True for a file with hard links.
+#[cfg(unix)]
+fn has_other_names(file: &Metadata) -> bool {
+    file.nlink() > 1
+}
+
+#[cfg(not(unix))]
+fn has_other_names(_file: &Metadata) -> bool {
+    false
 }
 
 pub fn scan(root: &Path, settings: &Settings) -> Scan {
-    let secret_places = ["_gm", "gm"].iter().filter_map(|name| root.join(name).canonicalize().ok()).collect();
-    let mut scan = Walk { root, settings, secret_places }.folder(root, "", &[root.to_owned()], false);
+    let walk = Walk {
+        root,
+        settings,
+        secret_places: GM_FOLDERS.iter().filter_map(|name| root.join(name).canonicalize().ok()).collect(),
+        device: fs::metadata(root).map_or(0, |folder| file_identity(&folder).0),
+        has_links: AtomicBool::new(false),
+    };
+    let mut scan = walk.folder(root, "", &[root.to_owned()], false);
+    scan.has_links = walk.has_links.into_inner();
     scan.conflict_copies.sort();
     scan.unreadable.sort();
     scan
 }
 
-/// Whether the scan would list a file at this path.
+/// True if the scan would list a file at this path.
 pub fn is_note(path: &str, settings: &Settings) -> bool {
     is_note_file(path, settings)
         && !is_conflict_copy(last_part(path))
@@ -124,9 +190,11 @@ struct Walk<'a> {
     settings: &'a Settings,
     /// Where the GM's folders really are, should they be symlinks.
     secret_places: Vec<PathBuf>,
+    device: u64,
+    has_links: AtomicBool,
 }
 
-enum Seen {
+enum FolderItem {
     Note(ScannedNote),
     Folder(Box<Scan>),
     ConflictCopy(String),
@@ -143,14 +211,14 @@ impl Walk<'_> {
         };
         let secret = secret || self.secret_places.iter().any(|place| place == real);
         let entries: Vec<DirEntry> = listing.flatten().collect();
-        let seen: Vec<Seen> =
+        let items: Vec<FolderItem> =
             entries.into_par_iter().filter_map(|entry| self.entry(&entry, path, trail, secret)).collect();
-        for seen in seen {
-            match seen {
-                Seen::Note(note) => scan.notes.push(note),
-                Seen::ConflictCopy(path) => scan.conflict_copies.push(path),
-                Seen::Unreadable(path) => scan.unreadable.push(path),
-                Seen::Folder(mut inner) => {
+        for item in items {
+            match item {
+                FolderItem::Note(note) => scan.notes.push(note),
+                FolderItem::ConflictCopy(path) => scan.conflict_copies.push(path),
+                FolderItem::Unreadable(path) => scan.unreadable.push(path),
+                FolderItem::Folder(mut inner) => {
                     scan.notes.append(&mut inner.notes);
                     scan.conflict_copies.append(&mut inner.conflict_copies);
                     scan.unreadable.append(&mut inner.unreadable);
@@ -160,36 +228,47 @@ impl Walk<'_> {
         scan
     }
 
-    fn entry(&self, entry: &DirEntry, folder: &str, trail: &[PathBuf], secret: bool) -> Option<Seen> {
+    fn entry(&self, entry: &DirEntry, folder: &str, trail: &[PathBuf], secret: bool) -> Option<FolderItem> {
         let name = entry.file_name();
         let lossy = name.to_str().map_or_else(|| name.to_string_lossy(), Into::into);
         let path = if folder.is_empty() { lossy.to_string() } else { [folder, "/", &lossy].concat() };
         let kind = entry.file_type().ok()?;
         if matches!(lossy, std::borrow::Cow::Owned(_)) {
-            return (kind.is_dir() || is_note_file(&path, self.settings)).then_some(Seen::Unreadable(path));
+            return (kind.is_dir() || is_note_file(&path, self.settings))
+                .then_some(FolderItem::Unreadable(path));
         }
         if kind.is_dir() {
             let scan = || Box::new(self.folder(&entry.path(), &path, trail, secret));
-            return is_note_folder(&path, self.settings).then(scan).map(Seen::Folder);
+            return is_note_folder(&path, self.settings).then(scan).map(FolderItem::Folder);
         }
         if kind.is_symlink() {
+            self.has_links.fetch_or(!lossy.starts_with('.'), Ordering::Relaxed);
             return self.symlink(&entry.path(), path, trail, secret);
         }
         self.file(path, secret, || entry.metadata().ok())
     }
 
-    fn file(&self, path: String, links_to_secret: bool, stat: impl Fn() -> Option<Metadata>) -> Option<Seen> {
+    fn file(
+        &self,
+        path: String,
+        links_to_secret: bool,
+        stat: impl Fn() -> Option<Metadata>,
+    ) -> Option<FolderItem> {
         if !is_note_file(&path, self.settings) {
             return None;
         }
         if is_conflict_copy(last_part(&path)) {
-            return Some(Seen::ConflictCopy(path));
+            return Some(FolderItem::ConflictCopy(path));
         }
-        let stamp = FileStamp::of(&stat().filter(Metadata::is_file)?);
-        Some(Seen::Note(ScannedNote { path: path.into(), stamp, links_to_secret }))
+        let file = stat().filter(Metadata::is_file)?;
+        if has_other_names(&file) || file_identity(&file).0 != self.device {
+            self.has_links.store(true, Ordering::Relaxed);
+        }
+        let stamp = FileStamp::of(&file);
+        Some(FolderItem::Note(ScannedNote { path, stamp, links_to_secret }))
     }
 
-    fn symlink(&self, link: &Path, path: String, trail: &[PathBuf], secret: bool) -> Option<Seen> {
+    fn symlink(&self, link: &Path, path: String, trail: &[PathBuf], secret: bool) -> Option<FolderItem> {
         let real = link.canonicalize().ok()?;
         let secret = secret || self.is_secret_place(&real);
         if !real.is_dir() {
@@ -199,12 +278,12 @@ impl Walk<'_> {
                 .file(path, secret, || fs::metadata(&real).ok().filter(|_| is_markdown && !is_settings));
         }
         // A folder inside the campaign is listed under its own name already.
-        let seen = trail.iter().any(|earlier| earlier.starts_with(&real) || real.starts_with(earlier));
-        if seen || !is_note_folder(&path, self.settings) {
+        let is_listed = trail.iter().any(|earlier| earlier.starts_with(&real) || real.starts_with(earlier));
+        if is_listed || !is_note_folder(&path, self.settings) {
             return None;
         }
         let trail = [trail, std::slice::from_ref(&real)].concat();
-        Some(Seen::Folder(Box::new(self.folder(&real, &path, &trail, secret))))
+        Some(FolderItem::Folder(Box::new(self.folder(&real, &path, &trail, secret))))
     }
 
     fn is_secret_place(&self, real: &Path) -> bool {

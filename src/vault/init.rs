@@ -34,7 +34,7 @@ impl Vault {
     pub fn init(folder: impl AsRef<Path>) -> Result<Reply> {
         let root = folder.as_ref();
         scaffold::make_folder(&RealDisk, root)?;
-        let campaign = Self::open(root)?.load(false)?;
+        let campaign = Self::open(root)?.loader.load(false)?;
         let is_blank = campaign.rows().next().is_none();
         let kinds =
             [Kind::Pc, Kind::Npc, Kind::Location, Kind::Item, Kind::Faction, Kind::Thread, Kind::Session];

@@ -8,7 +8,7 @@ mod reply;
 mod turns;
 mod write;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -17,6 +17,8 @@ use crate::commands::look::list::List;
 use crate::commands::look::search::{Hit, Search};
 use crate::commands::shared::brief::{Context, ReadContext};
 use crate::engine::campaign::Campaign;
+use crate::engine::campaign::Loader;
+pub(crate) use crate::engine::command::Form;
 use crate::engine::command::call::Call;
 use crate::engine::visibility::{Audience, View};
 use crate::error::{Code, Error, Problem, Result};
@@ -35,9 +37,9 @@ pub use reply::{Entity, Reply};
 /// Clones are cheap, share one cache, and can be used from several threads.
 #[derive(Clone)]
 pub struct Vault {
-    root: Arc<PathBuf>,
+    root: Arc<Path>,
     options: Options,
-    cache: Arc<Cache>,
+    loader: Arc<Loader>,
     audience: Audience,
     actor: Actor,
 }
@@ -72,8 +74,11 @@ impl Vault {
             Error::new(Code::NoCampaign, format!("there is no folder `{}`", folder.as_ref().display()))
                 .with_hint("check the path, or make a campaign there with `init`")
         })?;
-        let cache = Arc::new(Cache::new(&root, options.cache_folder.as_deref(), options.meter.clone()));
-        Ok(Self { root: Arc::new(root), options, cache, audience: Audience::Narrator, actor: Actor::Person })
+        let root: Arc<Path> = root.into();
+        let cache =
+            Cache::new(&root, options.cache_folder.as_deref(), options.progress.clone(), options.watch_files);
+        let loader = Arc::new(Loader::new(root.clone(), Arc::new(cache), options.watch_files));
+        Ok(Self { root, options, loader, audience: Audience::Narrator, actor: Actor::Person })
     }
 
     /// The same campaign through other eyes.
@@ -181,23 +186,28 @@ impl Vault {
     /// # Ok::<(), palimpsest::Error>(())
     /// ```
     pub fn call(&self, tool: &str, args: Value) -> Result<Reply> {
+        self.call_for(tool, args, Form::Both)
+    }
+
+    /// Like [`Self::call`], but a read is rendered only in the form that the caller will use.
+    pub(crate) fn call_for(&self, tool: &str, args: Value, form: Form) -> Result<Reply> {
         let call = crate::commands::registry::parse_call(tool, &args)?;
         let receipt = match (call.definition.read, call.is_write()) {
             (Some(_), false) => None,
             (Some(_), true) if call.definition.reports_problems => Some(self.write(&call)?),
             _ => return self.write(&call),
         };
-        self.read(&call).map(|report| match receipt {
+        self.read(&call, form).map(|report| match receipt {
             Some(receipt) => receipt.followed_by(report),
             None => report,
         })
     }
 
-    fn read(&self, call: &Call) -> Result<Reply> {
+    fn read(&self, call: &Call, form: Form) -> Result<Reply> {
         let read = call.definition.read.ok_or_else(|| Error::new(Code::Usage, "that tool only writes"))?;
         self.with_campaign(|campaign, mut warnings| {
             let view = self.view_of(campaign)?;
-            let answer = read(&view, call.command_args()).map_err(|error| call.locate_error(error))?;
+            let answer = read(&view, call.command_args(), form).map_err(|error| call.locate_error(error))?;
             warnings.extend(if call.definition.reports_problems { Vec::new() } else { view.warnings() });
             Ok(Reply::of(answer, warnings))
         })
@@ -235,7 +245,7 @@ impl Vault {
                 recovered => recovered?,
             };
         }
-        let result = read(&self.load(false)?, recovered);
+        let result = read(&self.loader.load(false)?, recovered);
         drop(lock);
         result
     }
@@ -248,7 +258,7 @@ impl Vault {
     /// What the store reports may name a secret note.
     fn screened(&self, mut problems: Vec<Problem>) -> Result<Vec<Problem>> {
         if !problems.is_empty() && self.audience != Audience::Gm {
-            let campaign = self.load(false)?;
+            let campaign = self.loader.load(false)?;
             let is_open = |path: &str| {
                 campaign
                     .row(path)
@@ -262,9 +272,5 @@ impl Vault {
             }
         }
         Ok(problems)
-    }
-
-    fn load(&self, for_a_write: bool) -> Result<Campaign> {
-        Ok(Campaign::load(&self.root, self.cache.clone(), Campaign::read_settings(&self.root)?, for_a_write))
     }
 }

@@ -15,7 +15,8 @@ pub struct Options {
     pub(super) cache_folder: Option<PathBuf>,
     pub(super) clock: Arc<dyn Fn() -> Moment + Send + Sync>,
     seed: Option<u64>,
-    pub(super) meter: ProgressReporter,
+    pub(super) watch_files: bool,
+    pub(super) progress: ProgressReporter,
     pub(super) disk: Arc<dyn Disk>,
 }
 
@@ -25,7 +26,8 @@ impl Default for Options {
             cache_folder: None,
             clock: Arc::new(Moment::now),
             seed: None,
-            meter: ProgressReporter::default(),
+            watch_files: false,
+            progress: ProgressReporter::default(),
             disk: Arc::new(RealDisk),
         }
     }
@@ -47,6 +49,15 @@ impl Options {
         Self { cache_folder: Some(folder.into()), ..self }
     }
 
+    /// Learns of changes from the system's file events, so that a request need not stat every note. It
+    /// suits a vault that serves many requests. Every edit that ended before a request is still in its answer.
+    ///
+    /// This takes effect on Linux, on a local disk, in a campaign without symlinks or hard links.
+    #[must_use]
+    pub fn watch_files(self, watch_files: bool) -> Self {
+        Self { watch_files, ..self }
+    }
+
     /// The source of events' times and of `last_updated`.
     #[must_use]
     pub fn clock(self, now: impl Fn() -> Moment + Send + Sync + 'static) -> Self {
@@ -63,7 +74,7 @@ impl Options {
     /// notes are done, and how many there are.
     #[must_use]
     pub fn on_progress(self, report: impl Fn(&str, usize, usize) + Send + Sync + 'static) -> Self {
-        Self { meter: ProgressReporter(Some(Arc::new(report))), ..self }
+        Self { progress: ProgressReporter(Some(Arc::new(report))), ..self }
     }
 
     /// Sends every write through a disk that a test controls.

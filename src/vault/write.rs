@@ -51,7 +51,7 @@ impl Vault {
         }
         let _lock = Lock::exclusive(&self.root)?;
         let mut warnings = self.recover()?;
-        let transaction = match self.plan(&self.load(true)?, call, &mut warnings)? {
+        let transaction = match self.plan(&self.loader.load(true)?, call, &mut warnings)? {
             Planned::Answered(answer) => return Ok(with_warnings(answer, warnings)),
             Planned::Ready(transaction) => transaction,
         };
@@ -63,7 +63,10 @@ impl Vault {
             if changes { &Outcome::Committed } else { &Outcome::Unchanged },
         );
         if changes {
-            warnings.extend(self.screened(commit::commit(&self.root, &*self.options.disk, plan)?)?);
+            let problems = commit::commit(&self.root, &*self.options.disk, plan)
+                .inspect_err(|_| self.loader.forget())?;
+            self.loader.remember_commit(transaction.campaign());
+            warnings.extend(self.screened(problems)?);
         }
         if let Some((tag, message)) = &transaction.git_commit {
             git::commit_and_tag(&self.root, tag, message).map_err(|error| {

@@ -195,7 +195,7 @@ fn clutter(view: &View<'_>) -> Result<Vec<Clutter>> {
                 && !line.text.contains("%%")
             {
                 found.push(Clutter {
-                    block: line.block,
+                    block: line.block.clone(),
                     ..item(&note, if repeats { "repeated" } else { "momentary" }, text)
                 });
             }

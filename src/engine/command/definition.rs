@@ -5,12 +5,12 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::call::Call;
-use super::{Answer, CommandSpec, ReadCommand, WriteCommand};
+use super::{Answer, CommandSpec, Form, ReadCommand, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::engine::visibility::View;
 use crate::error::{Code, Error, Result};
 
-type Read = fn(&View<'_>, Value) -> Result<Answer>;
+type Read = fn(&View<'_>, Value, Form) -> Result<Answer>;
 type Plan = fn(&mut Transaction, Value) -> Result<String>;
 /// Lists the calls that a flag such as `approve --all` stands for. Each is its own commit.
 type Expand = fn(&View<'_>) -> Vec<(&'static str, Value)>;
@@ -106,7 +106,7 @@ impl CommandDefinition {
     }
 
     pub const fn read<T: ReadCommand>(group: Group) -> Self {
-        let read: Read = |view, args| Ok(Answer::render(&parse::<T>(args)?.read(view)?));
+        let read: Read = |view, args, form| Ok(Answer::render_as(&parse::<T>(args)?.read(view)?, form));
         Self { read: Some(read), ..Self::new::<T>(T::SPEC, group) }
     }
 

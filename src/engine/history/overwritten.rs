@@ -55,7 +55,10 @@ fn check_note(view: &View<'_>, path: &str, updates: &[NoteUpdate<'_>]) -> Option
     }
     let message = format!("the note has lost what event {} did: {summary}", last.event.id.short());
     let fix = "if an editor saved over it, make the change again; if it was meant, this ends in two sessions";
-    Some(Problem::warning("overwritten-change", path, file.note.line_of(edit.path.key()), message).with_fix(fix))
+    Some(
+        Problem::warning("overwritten-change", path, file.note.line_of(edit.path.key()), message)
+            .with_fix(fix),
+    )
 }
 
 /// The newest run of consecutive updates that left no trace in the note. It need not end with the

@@ -151,7 +151,7 @@ impl People<'_> {
                 (reworded || line.what().starts_with("toward ")) && links.iter().any(leads_there)
             }
         };
-        who.chronicle().into_iter().filter(about).collect()
+        who.chronicle().iter().filter(|line| about(line)).cloned().collect()
     }
 
     /// The last reasons for a relationship, newest first.

@@ -42,6 +42,7 @@ impl Record {
         self.chronicle()
             .into_iter()
             .rfind(|line| line.what().starts_with("clock") || line.what().starts_with("deadline"))
+            .cloned()
     }
 
     pub fn is_promise(&self) -> bool {

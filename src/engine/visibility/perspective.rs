@@ -1,8 +1,8 @@
 //! What one character may see. It is cut from the narrator's view, so it never holds a secret.
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
+use std::sync::Mutex;
 
 use serde_json::{Value, json};
 
@@ -55,7 +55,7 @@ pub struct Perspective {
     /// The party's: every session note and the timeline.
     reads_logs: bool,
     timeline: Option<NotePath>,
-    records: RefCell<HashMap<NotePath, Arc<Record>>>,
+    records: Mutex<HashMap<NotePath, Arc<Record>>>,
 }
 
 impl Perspective {
@@ -104,7 +104,7 @@ impl Perspective {
             grants,
             reads_logs: in_party,
             timeline,
-            records: RefCell::default(),
+            records: Mutex::default(),
         };
         perspective.add_mentions(narrator);
         perspective
@@ -163,7 +163,9 @@ impl Perspective {
     }
 
     pub fn record(&self, campaign: &Campaign, row: &Row) -> Option<Arc<Record>> {
-        if let Some(record) = self.records.borrow().get(&row.path) {
+        if let Some(record) =
+            self.records.lock().unwrap_or_else(std::sync::PoisonError::into_inner).get(&row.path)
+        {
             return Some(record.clone());
         }
         let narrator = campaign.narrator();
@@ -179,7 +181,10 @@ impl Perspective {
             blind(link).then(|| if link.embed { "" } else { link.words() }.to_owned())
         });
         let record = Arc::new(whole.showing(fields, body.trim().to_owned()));
-        self.records.borrow_mut().insert(row.path.clone(), record.clone());
+        self.records
+            .lock()
+            .unwrap_or_else(std::sync::PoisonError::into_inner)
+            .insert(row.path.clone(), record.clone());
         Some(record)
     }
 

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::{BinaryHeap, HashMap};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
@@ -32,31 +32,35 @@ pub struct Searcher<'a> {
     view: View<'a>,
     /// In order of path, but for threads with no note, so that ties break the same way everywhere.
     rows: Vec<&'a Row>,
-    corpus: Corpus,
+    corpus: Arc<Corpus>,
     documents: RefCell<HashMap<usize, Arc<Document>>>,
 }
 
 impl<'a> View<'a> {
     pub fn searcher(&self) -> Searcher<'a> {
         let rows: Vec<&Row> = self.rows().collect();
-        let mut documents = HashMap::new();
+        // A character's corpus depends on who it is, so only the narrator's and the GM's are kept.
+        let shared = self.character().is_none().then(|| &self.campaign.corpora[usize::from(self.is_gm())]);
+        let corpus = shared.and_then(OnceLock::get).cloned().unwrap_or_else(|| Arc::new(self.corpus(&rows)));
+        if let Some(shared) = shared {
+            shared.get_or_init(|| corpus.clone());
+        }
+        Searcher { view: self.clone(), rows, corpus, documents: RefCell::default() }
+    }
+
+    fn corpus(&self, rows: &[&Row]) -> Corpus {
+        let mut unindexed = Vec::new();
         let mut keys = Vec::with_capacity(rows.len());
-        for (note, row) in rows.iter().enumerate() {
-            let own = (!self.reads_index(row)).then(|| self.document(row)).flatten();
-            keys.push(own.as_ref().map_or(passage::key_for(row, self.is_gm()), |document| document.key));
-            documents.extend(own.map(|document| (note, Arc::new(document))));
+        for row in rows {
+            let document = if self.reads_index(row) { None } else { self.document(row) };
+            keys.push(document.as_ref().map_or(passage::key_for(row, self.is_gm()), |document| document.key));
+            unindexed.extend(document.map(Arc::unwrap_or_clone));
         }
         let mut shards = self.campaign.shards(self.is_gm());
-        if !documents.is_empty() {
-            let own = documents.values().map(|document| Document::clone(document));
-            shards.push(Arc::new(Shard::in_memory(own, &self.settings().language)));
+        if !unindexed.is_empty() {
+            shards.push(Arc::new(Shard::in_memory(unindexed.into_iter(), &self.settings().language)));
         }
-        Searcher {
-            view: self.clone(),
-            corpus: Corpus::new(shards, &keys, self.is_gm()),
-            rows,
-            documents: documents.into(),
-        }
+        Corpus::new(shards, &keys, self.is_gm())
     }
 
     /// Whether the shared index holds this note as this audience reads it.
@@ -65,17 +69,21 @@ impl<'a> View<'a> {
             && !matches!(&self.viewer, Viewer::Character(perspective) if !perspective.reads_whole(row))
     }
 
-    fn document(&self, row: &Row) -> Option<Document> {
+    fn document(&self, row: &Row) -> Option<Arc<Document>> {
         let record = self.record(&row.path)?;
         let file = self.campaign.source(row)?;
-        let mut document = Document::of(row, &file.note, self.settings(), self.is_gm());
-        if self.character().is_some() && !self.reads_index(row) {
-            document.key = document.key.rotate_left(17);
-            document.other_names = self.campaign.identity(row, &file.note).triggers;
-            document.passages =
-                passage::passages(&record.name, &record.fields, &record.body, self.settings(), false);
+        let make = || Arc::new(Document::of(row, &file.note, self.settings(), self.is_gm()));
+        let document = file.documents[usize::from(self.is_gm())].get_or_init(make);
+        if self.character().is_none() || self.reads_index(row) {
+            return Some(document.clone());
         }
-        Some(document)
+        Some(Arc::new(Document {
+            // Any other key will do, as long as the shared index does not have it.
+            key: passage::key_for(row, false).rotate_left(17),
+            other_names: self.campaign.identity_of(row, &file).triggers.clone(),
+            passages: passage::passages(&record.name, &record.fields, &record.body, self.settings(), false),
+            ..Document::clone(document)
+        }))
     }
 }
 
@@ -135,7 +143,7 @@ impl<'a> Searcher<'a> {
 
     fn document(&self, note: usize) -> Option<Arc<Document>> {
         let known = self.documents.borrow().get(&note).cloned();
-        let document = known.or_else(|| self.view.document(self.rows[note]).map(Arc::new))?;
+        let document = known.or_else(|| self.view.document(self.rows[note]))?;
         self.documents.borrow_mut().insert(note, document.clone());
         Some(document)
     }

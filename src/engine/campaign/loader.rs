@@ -1,0 +1,112 @@
+//! Gives each request the campaign as it is at that moment, reusing the last request's snapshot.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::SystemTime;
+
+use super::Campaign;
+use super::snapshot::{Renewal, Snapshot};
+use crate::error::Result;
+use crate::markdown::Note;
+use crate::model::Settings;
+use crate::model::settings::SETTINGS_FILE;
+use crate::search::Cache;
+use crate::storage::paths;
+use crate::storage::watcher::{Position, Watcher};
+
+pub struct Loader {
+    root: Arc<Path>,
+    cache: Arc<Cache>,
+    /// Started by the first request. It holds `None` if none was asked for, or none can be trusted here.
+    watcher: OnceLock<Option<Watcher>>,
+    /// Locked only to copy it or replace it. Renewing uses rayon, and a rayon thread that waits may
+    /// pick up another request, which would then wait for the lock that its own thread holds.
+    latest: Mutex<Option<Latest>>,
+}
+
+#[derive(Clone)]
+struct Latest {
+    campaign: Campaign,
+    settings_text: Arc<str>,
+    /// Where the watcher's log stood before the campaign was read.
+    position: Option<Position>,
+    /// The campaign as the last commit left it. The notes that it wrote need not be parsed again.
+    committed: Option<Campaign>,
+}
+
+impl Loader {
+    pub fn new(root: Arc<Path>, cache: Arc<Cache>, watch_files: bool) -> Self {
+        let watcher = if watch_files { OnceLock::new() } else { OnceLock::from(None) };
+        Self { root, cache, watcher, latest: Mutex::default() }
+    }
+
+    fn latest(&self) -> MutexGuard<'_, Option<Latest>> {
+        self.latest.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The campaign with every edit that ended before this call.
+    pub fn load(&self, for_a_write: bool) -> Result<Campaign> {
+        let watcher = self.watcher.get_or_init(|| Watcher::start(&self.root)).as_ref();
+        let settings_text =
+            paths::read_text(&self.root, SETTINGS_FILE)?.map(|read| read.text).unwrap_or_default();
+        let previous = self.latest().clone().filter(|latest| *latest.settings_text == settings_text);
+        let mut position = watcher.and_then(Watcher::sync);
+        let campaign = match &previous {
+            Some(previous) => match Self::renew(previous, watcher, &mut position, for_a_write) {
+                Some(renewal) => previous.campaign.renewed(renewal),
+                None => previous.campaign.for_another_request(),
+            },
+            None => {
+                let settings = Arc::new(Settings::read(&Note::parse(settings_text.clone()))?);
+                Campaign::new(Snapshot::load(self.root.clone(), settings, self.cache.clone(), for_a_write))
+            }
+        };
+        // Of two requests at once the older may be stored last. The next then only has more to catch up on.
+        let latest = Latest {
+            campaign: campaign.clone(),
+            settings_text: settings_text.into(),
+            position,
+            committed: None,
+        };
+        *self.latest() = Some(latest);
+        Ok(campaign)
+    }
+
+    /// Gives `None` if no note has changed.
+    fn renew(
+        previous: &Latest,
+        watcher: Option<&Watcher>,
+        position: &mut Option<Position>,
+        for_a_write: bool,
+    ) -> Option<Renewal> {
+        let snapshot = &previous.campaign.snapshot;
+        let in_memory = |path: &str| previous.committed.as_ref()?.edited_note(path);
+        let started = SystemTime::now();
+        let reported = watcher
+            .zip(previous.position.zip(*position))
+            .and_then(|(watcher, (from, to))| watcher.changed_between(from, to))
+            .and_then(|paths| snapshot.notes_among(paths));
+        match reported {
+            Some(notes) if notes.is_empty() => None,
+            Some(notes) => Some(snapshot.updated(notes, started, &in_memory)),
+            None => {
+                // A new folder is watched only after its event has been delivered. A second cookie
+                // waits for that, so that no edit falls between the stat pass and the watch.
+                *position = position.and_then(|_| watcher?.sync());
+                snapshot.rescanned(&in_memory, for_a_write)
+            }
+        }
+    }
+
+    /// Keeps the notes that a commit has just written, for the next request.
+    pub fn remember_commit(&self, committed: &Campaign) {
+        if let Some(latest) = &mut *self.latest() {
+            latest.committed = Some(committed.clone());
+        }
+    }
+
+    /// Makes the next request start afresh, after a commit has found the disk other than expected.
+    pub fn forget(&self) {
+        *self.latest() = None;
+    }
+}
