@@ -23,26 +23,25 @@ struct Campaign {
 }
 
 impl Campaign {
-    fn of(files: &[(&str, &[u8])]) -> Self {
+    fn with_files(files: &[(&str, &[u8])]) -> Self {
         // In memory where the system has such a folder, since every write is synced.
         let home = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
         let root = home.path().join("campaign");
         for (path, bytes) in files.iter().chain(&[("canon/pcs/bo.md", &b"# Bo\n"[..])]) {
-            fs::create_dir_all(root.join(path).parent().unwrap())
-                .and_then(|()| fs::write(root.join(path), bytes))
-                .unwrap();
+            fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
+            fs::write(root.join(path), bytes).unwrap();
         }
         let options = Options::default().seed(1).clock(|| Moment::parse("2026-03-16T19:30:00Z").unwrap());
         Self { gm: Vault::open_with(root, options).unwrap().with_audience(Audience::Gm), home }
     }
 
-    /// Every file in and around the campaign, but for its ledger and what is local.
+    /// Returns every file in and around the campaign, except the ledger and those in `.palimpsest/`.
     fn files(&self) -> BTreeMap<String, String> {
         fn add(folder: &Path, files: &mut BTreeMap<String, String>) {
             for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
                 match fs::read(&path) {
                     Ok(bytes) => {
-                        drop(files.insert(path.display().to_string(), bytes.escape_ascii().to_string()))
+                        files.insert(path.display().to_string(), bytes.escape_ascii().to_string());
                     }
                     Err(_) if path.ends_with(".palimpsest") || path.ends_with("_gm/ledger") => {}
                     Err(_) => add(&path, files),
@@ -74,13 +73,13 @@ impl Campaign {
 
 fn note(bytes: &[u8], on_disk: bool) {
     let text = String::from_utf8_lossy(bytes);
-    // Whatever comes after it, what an opening comment holds changes nothing that is shown.
+    // The text of a comment at the start of a note never changes what is shown, whatever follows it.
     let [one, other] = ["one", "another"].map(|secret| read_note(&format!("%% {secret} %%\n\n{text}")));
     assert_eq!(one, other);
     if read_note(&text).is_some() && !on_disk {
         return;
     }
-    let campaign = Campaign::of(&[(NOTE, bytes)]);
+    let campaign = Campaign::with_files(&[(NOTE, bytes)]);
     for (tool, args) in [
         ("show", json!({"name": NOTE})),
         ("check", json!({})),
@@ -93,45 +92,51 @@ fn note(bytes: &[u8], on_disk: bool) {
 
 /// The first line is a value to write, and the rest is the note.
 fn edit(bytes: &[u8], on_disk: bool) {
-    let (value, note) = bytes.split_at(bytes.iter().position(|byte| *byte == b'\n').map_or(0, |at| at + 1));
-    let words = String::from_utf8_lossy(value.trim_ascii_end());
-    let (text, value) = (String::from_utf8_lossy(note), serde_json::from_str(&words).unwrap_or(json!(words)));
-    for (edited, reverted) in
-        [Some(value.clone()), None].into_iter().filter_map(|value| set_and_revert(&text, words.len(), value))
+    let (value, note) =
+        bytes.split_at(bytes.iter().position(|byte| *byte == b'\n').map_or(0, |newline| newline + 1));
+    let value_text = String::from_utf8_lossy(value.trim_ascii_end());
+    let (text, value) =
+        (String::from_utf8_lossy(note), serde_json::from_str(&value_text).unwrap_or(json!(value_text)));
+    for (edited, reverted) in [Some(value.clone()), None]
+        .into_iter()
+        .filter_map(|value| set_and_revert(&text, value_text.len(), value))
     {
         assert_eq!(reverted.as_deref(), Some(&*text), "by way of {edited:?}");
     }
     if !on_disk {
         return;
     }
-    let campaign = Campaign::of(&[(NOTE, note)]);
+    let campaign = Campaign::with_files(&[(NOTE, note)]);
     let fields = || campaign.gm.get_entity(NOTE).map(|note| note.frontmatter).unwrap_or_default();
     let old = fields();
-    let key = old.keys().nth(words.len() % (old.len() + 1)).map_or("role", String::as_str);
-    let keeps_the_rest = || {
-        let is_other = |own: &&String| {
-            !own.eq_ignore_ascii_case(key) && own.starts_with("x_") && !key.contains('.') && key.is_ascii()
+    let key = old.keys().nth(value_text.len() % (old.len() + 1)).map_or("role", String::as_str);
+    let assert_others_unchanged = || {
+        let is_other = |other_key: &&String| {
+            !other_key.eq_ignore_ascii_case(key)
+                && other_key.starts_with("x_")
+                && !key.contains('.')
+                && key.is_ascii()
         };
         let new = fields();
         assert!(
             new.is_empty()
                 || old
                     .iter()
-                    .filter(|(own, _)| is_other(own))
-                    .all(|(own, value)| new.get(own) == Some(value))
+                    .filter(|(other_key, _)| is_other(other_key))
+                    .all(|(other_key, value)| new.get(other_key) == Some(value))
         );
     };
     for args in [
         json!({"set": {key: value}}),
         json!({"add": {key: value}}),
         json!({"unset": [key]}),
-        json!({"section": "Role", "append": words}),
+        json!({"section": "Role", "append": value_text}),
     ] {
         let mut args = args;
         args["name"] = NOTE.into();
-        campaign.write("update_entity", args, keeps_the_rest);
+        campaign.write("update_entity", args, assert_others_unchanged);
     }
-    campaign.write("update_relationship", json!({"npc": NOTE, "delta": 1, "reason": words}), || {});
+    campaign.write("update_relationship", json!({"npc": NOTE, "delta": 1, "reason": value_text}), || {});
 }
 
 fn summary(bytes: &[u8], on_disk: bool) {
@@ -140,7 +145,7 @@ fn summary(bytes: &[u8], on_disk: bool) {
     if !on_disk {
         return;
     }
-    let campaign = Campaign::of(&[("canon/open-threads.md", bytes)]);
+    let campaign = Campaign::with_files(&[("canon/open-threads.md", bytes)]);
     campaign.read("status", json!({}));
     campaign.write("add_thread", json!({"name": "New", "description": "Bo waits."}), || {});
     for thread in campaign.gm.list_entities(Some("thread")).unwrap().iter().take(2) {
@@ -163,7 +168,7 @@ fn ledger(bytes: &[u8], on_disk: bool) {
     {
         return;
     }
-    let campaign = Campaign::of(&[(NOTE, ANA), ("_gm/ledger/session-001.jsonl", bytes)]);
+    let campaign = Campaign::with_files(&[(NOTE, ANA), ("_gm/ledger/session-001.jsonl", bytes)]);
     for (tool, args) in [
         ("log", json!({})),
         ("why", json!({"name": "ana"})),
@@ -186,7 +191,7 @@ fn ledger(bytes: &[u8], on_disk: bool) {
 
 fn import(bytes: &[u8], _: bool) {
     let Ok(data) = palimpsest::cli::read_card(bytes.to_vec()) else { return };
-    let campaign = Campaign::of(&[(NOTE, ANA)]);
+    let campaign = Campaign::with_files(&[(NOTE, ANA)]);
     campaign.write("import", json!({"data": data}), || {
         assert_eq!(campaign.gm.call("import", json!({"data": data})).unwrap().json["status"], "unchanged");
         let report = campaign.gm.call("check", json!({})).unwrap().text;

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::support::*;
 
 #[test]
-fn it_writes_only_the_settings_and_only_when_told_to() {
+fn adopt_writes_only_the_settings_and_only_when_told_to() {
     let table = Table::with(&[
         (
             "02 - Mundo/Personagens/Velho Tomé.md",
@@ -21,9 +21,12 @@ fn it_writes_only_the_settings_and_only_when_told_to() {
         ("Spoilers/Zqx.md", "zqx"),
     ]);
     let before = table.notes();
-    let shown = table.sh("adopt");
-    has(&shown, &["npc_folders", "2 notes: Bia; Velho Tomé", "Morto=deceased", "Nothing has been written"]);
-    lacks(&shown, &["zqx"]);
+    let proposal = table.sh("adopt");
+    has(
+        &proposal,
+        &["npc_folders", "2 notes: Bia; Velho Tomé", "Morto=deceased", "Nothing has been written"],
+    );
+    lacks(&proposal, &["zqx"]);
     has(&printed(&table.run("adopt --yes --agent")), &["error[forbidden]"]);
     table.assert_notes(&before);
     table.sh("adopt --yes");
@@ -33,10 +36,10 @@ fn it_writes_only_the_settings_and_only_when_told_to() {
     );
     has(&table.sh("adopt"), &["fits the vault already"]);
 
-    let listed = table.text("list");
-    has(&listed, &["pc        Ana", "Velho Tomé (deceased)", "faction   Guilda", "location  Porto Frio"]);
+    let listing = table.text("list");
+    has(&listing, &["pc        Ana", "Velho Tomé (deceased)", "faction   Guilda", "location  Porto Frio"]);
     lacks(
-        &(listed + &table.text("show 'velho tome'") + &table.text("search zqx --json")),
+        &(listing + &table.text("show 'velho tome'") + &table.text("search zqx --json")),
         &["Goblin", "zqx"],
     );
     table.play(&[
@@ -53,7 +56,7 @@ fn it_writes_only_the_settings_and_only_when_told_to() {
 }
 
 #[test]
-fn it_knows_folders_in_cyrillic_and_cjk() {
+fn adopt_knows_folders_in_cyrillic_and_cjk() {
     let folders = [
         ("Персонажи", "npc"),
         ("Игроки", "pc"),
@@ -69,18 +72,17 @@ fn it_knows_folders_in_cyrillic_and_cjk() {
         ("The Lower City", "note"),
     ];
     let table = Table::with(&[]);
-    folders
-        .iter()
-        .enumerate()
-        .for_each(|(at, (folder, _))| table.write(&format!("{folder}/n{at}.md"), "Words."));
+    for (index, (folder, _)) in folders.iter().enumerate() {
+        table.write(&format!("{folder}/n{index}.md"), "Words.");
+    }
     table.vault.adopt(&Default::default()).unwrap();
-    for (at, (folder, kind)) in folders.iter().enumerate() {
-        assert_eq!(table.vault.get_entity(&format!("n{at}")).unwrap().kind, *kind, "{folder}");
+    for (index, (folder, kind)) in folders.iter().enumerate() {
+        assert_eq!(table.vault.get_entity(&format!("n{index}")).unwrap().kind, *kind, "{folder}");
     }
 }
 
 #[test]
-fn settings_that_are_there_are_kept_and_added_to() {
+fn existing_settings_are_kept_and_added_to() {
     let old = "---\npolicy: review  # mine\nnpc_folders: [Folk]\nfile_names: slug\n---\nMy words.\n";
     let table = Table::with(&[
         ("palimpsest.md", old),

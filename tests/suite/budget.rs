@@ -8,7 +8,7 @@ use crate::support::*;
 
 static O200K: LazyLock<tiktoken_rs::CoreBPE> = LazyLock::new(|| tiktoken_rs::o200k_base().unwrap());
 
-fn real(text: &str) -> usize {
+fn real_token_count(text: &str) -> usize {
     O200K.encode_ordinary(text).len()
 }
 
@@ -16,13 +16,13 @@ proptest! {
     #![proptest_config(seeded(400))]
 
     #[test]
-    fn our_count_is_the_tokenizers(text in "([a-zA-Z]{1,9}|[ \n\t\r]{1,3}|[0-9]{1,5}|'[sSt]|'ll|[-*/.,→█░·]{1,4}|[а-яА-Я]{1,8}|[一-龥ぁ-ん가-힣]{1,5}|e\u{301}|🐟){0,30}") {
-        prop_assert_eq!(palimpsest::internals::count_tokens(&text), real(&text), "{:?}", text);
+    fn our_count_equals_the_real_tokenizers(text in "([a-zA-Z]{1,9}|[ \n\t\r]{1,3}|[0-9]{1,5}|'[sSt]|'ll|[-*/.,→█░·]{1,4}|[а-яА-Я]{1,8}|[一-龥ぁ-ん가-힣]{1,5}|e\u{301}|🐟){0,30}") {
+        prop_assert_eq!(palimpsest::internals::count_tokens(&text), real_token_count(&text), "{:?}", text);
     }
 }
 
 #[test]
-fn no_script_goes_over_and_english_fills_the_budget() {
+fn text_in_any_script_fills_the_budget_and_never_exceeds_it() {
     let samples = [
         "The lamplighter of Xyr'qoth counted the boats twice, and then went home to his supper.",
         "Фонарщик дважды пересчитал лодки и пошёл домой ужинать.",
@@ -35,7 +35,7 @@ fn no_script_goes_over_and_english_fills_the_budget() {
         table.write("canon/npcs/lampman.md", format!("# Lampman\n\n{}", paragraphs.join("\n\n")));
         for budget in [120, 250, 700, 2000, 3000] {
             let context = table.vault.context("Lampman", budget).unwrap();
-            assert_eq!(context.tokens, real(&context.text));
+            assert_eq!(context.tokens, real_token_count(&context.text));
             assert!(
                 context.tokens <= budget && context.tokens * 10 >= budget * 8,
                 "{} of {budget}:\n{}",
@@ -55,15 +55,13 @@ fn entries_shrink_before_they_are_dropped_and_explain_accounts_for_them() {
         &["Day 5", "HP 16/18", "**Marlena**", "**Brass Courier Token**", "Pip watches the door", "left out"],
     );
     lacks(&tight.text, &["Feeds people"]);
-    let whole = table.vault.context("I ask the component dealer about the token", 9000).unwrap();
+    let roomy = table.vault.context("I ask the component dealer about the token", 9000).unwrap();
     let accounted: Vec<&str> =
         tight.included.iter().chain(&tight.omitted).map(|choice| choice.id.as_str()).collect();
-    let filler = |why: &str| why.starts_with("a passage") || why.starts_with("linked from");
-    whole
-        .included
-        .iter()
-        .filter(|choice| !filler(&choice.why))
-        .for_each(|choice| assert!(accounted.contains(&choice.id.as_str()), "{choice:?}"));
+    let is_filler = |why: &str| why.starts_with("a passage") || why.starts_with("linked from");
+    for choice in roomy.included.iter().filter(|choice| !is_filler(&choice.why)) {
+        assert!(accounted.contains(&choice.id.as_str()), "{choice:?}");
+    }
     has(&table.text("context 'the token' --explain"), &["brass-courier-token: called up by \"the token\""]);
     has(table.refuses("context --budget 10", "budget-too-small").hint().unwrap(), &["at least"]);
 }
@@ -71,9 +69,9 @@ fn entries_shrink_before_they_are_dropped_and_explain_accounts_for_them() {
 #[test]
 fn six_people_get_cards_and_the_rest_are_named() {
     let table = Table::with(&[("pcs/hero.md", "---\nlocation: inn\n---"), ("places/inn.md", "")]);
-    (1..=9).for_each(|number| {
-        table.write(&format!("npcs/guest-{number}.md"), "---\nlocation: inn\ntemperament: cautious\n---")
-    });
+    for number in 1..=9 {
+        table.write(&format!("npcs/guest-{number}.md"), "---\nlocation: inn\ntemperament: cautious\n---");
+    }
     let context = table.text("context");
     assert_eq!((context.matches("**guest-").count(), context.matches("Temperament").count()), (9, 6));
 }

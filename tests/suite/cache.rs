@@ -25,7 +25,7 @@ fn answers(vault: &Vault) -> Vec<Value> {
         .collect()
 }
 
-/// Every text is the same size.
+/// Every text has the same length, so a file's size does not show that it was edited.
 const TEXTS: [&str; 5] = [
     "salt salt rope\n\nbell bell bell\n",
     "rope bell salt\n\n%%salt bell %%\n",
@@ -42,19 +42,30 @@ proptest! {
         prop_assert!(TEXTS.iter().all(|text| text.len() == TEXTS[0].len()));
         let table = Table::with(&[]);
         let path = |number: usize| table.root.join(format!("n{number}.md"));
-        (0..40).for_each(|number| fs::write(path(number), TEXTS[number % 5]).unwrap());
-        let (moment, lasting) = (fs::metadata(path(0)).unwrap().modified().unwrap(), cached(&table));
+        for number in 0..40 {
+            fs::write(path(number), TEXTS[number % 5]).unwrap();
+        }
+        let modified = fs::metadata(path(0)).unwrap().modified().unwrap();
+        let long_lived = cached(&table);
         for (number, action) in edits {
             match action {
                 // The size and the time stay as they were, as within one tick of a coarse clock.
-                0..5 => fs::write(path(number), TEXTS[action]).and_then(|()| fs::File::options().write(true).open(path(number))?.set_modified(moment)).unwrap(),
-                5 => _ = fs::remove_file(path(number)),
-                6 => _ = fs::rename(path(number), path((number + 1) % 40)),
-                _ => (0..15).for_each(|step| fs::write(path((number + step) % 40), TEXTS[(number + 2 * step) % 5]).unwrap()),
+                0..5 => {
+                    fs::write(path(number), TEXTS[action]).unwrap();
+                    fs::File::options().write(true).open(path(number)).unwrap().set_modified(modified).unwrap();
+                }
+                // These two fail if an earlier step took the file away.
+                5 => drop(fs::remove_file(path(number))),
+                6 => drop(fs::rename(path(number), path((number + 1) % 40))),
+                _ => {
+                    for step in 0..15 {
+                        fs::write(path((number + step) % 40), TEXTS[(number + 2 * step) % 5]).unwrap();
+                    }
+                }
             }
             let rebuilt = answers(&Vault::open_with(&table.root, options()).unwrap());
             prop_assert_eq!(&answers(&cached(&table)), &rebuilt);
-            prop_assert_eq!(&answers(&lasting), &rebuilt);
+            prop_assert_eq!(&answers(&long_lived), &rebuilt);
         }
     }
 }
@@ -67,15 +78,15 @@ fn a_broken_cache_and_a_lost_ledger_change_no_context() {
     let files = files_in(&cache);
     assert!(files.keys().any(|path| path.contains("shard-")));
     fs::remove_dir_all(table.root.join("_gm/ledger")).unwrap();
-    files.iter().for_each(|(path, bytes)| {
-        fs::write(
-            cache.join(path),
-            bytes.iter().enumerate().map(|(at, byte)| byte ^ u8::from(at % 97 == 96)).collect::<Vec<_>>(),
-        )
-        .unwrap()
-    });
+    for (path, mut bytes) in files {
+        for byte in bytes.iter_mut().skip(96).step_by(97) {
+            *byte ^= 1;
+        }
+        fs::write(cache.join(path), bytes).unwrap();
+    }
     assert_eq!(answers(&cached(&table)), expected);
-    fs::remove_dir_all(&cache).and_then(|()| fs::write(&cache, "in the way")).unwrap();
+    fs::remove_dir_all(&cache).unwrap();
+    fs::write(&cache, "in the way").unwrap();
     assert_eq!(answers(&cached(&table)), expected);
 }
 
@@ -84,9 +95,9 @@ fn a_change_of_settings_shows_at_once_and_reading_writes_nothing() {
     let table = Table::seagate();
     let before = files_in(&table.root);
     has(&table.sh("search bootlace"), &["marlena"]);
-    ["context token", "status", "log", "review", "tidy", "prep --gm"]
-        .iter()
-        .for_each(|line| drop(table.sh(line)));
+    for line in ["context token", "status", "log", "review", "tidy", "prep --gm"] {
+        table.sh(line);
+    }
     assert!(files_in(&table.root) == before);
     table.edit("palimpsest.md", "format: 1", "secret_headings: [Appearance]");
     lacks(&table.sh("search bootlace"), &["marlena"]);

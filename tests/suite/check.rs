@@ -87,7 +87,9 @@ fn fix_makes_the_safe_repairs_as_one_event_and_loses_no_words() {
     for code in ["dead-in-scene", "disposition-disagrees", "parent-cycle"] {
         let renamed =
             |text: &str| if code == "dead-in-scene" { text.replace("bo", "cy") } else { text.to_owned() };
-        fixture(code).notes().iter().for_each(|(path, text)| table.write(&renamed(path), renamed(text)));
+        for (path, text) in fixture(code).notes().iter() {
+            table.write(&renamed(path), renamed(text));
+        }
     }
     let before = table.notes();
     assert_eq!(table.json("check --fix --dry-run")["status"], "dry-run");
@@ -105,7 +107,7 @@ fn fix_makes_the_safe_repairs_as_one_event_and_loses_no_words() {
 }
 
 #[test]
-fn a_stale_save_is_told_from_a_hand_edit() {
+fn a_stale_save_is_reported_but_a_hand_edit_is_not() {
     let (table, path) = (Table::seagate(), "canon/threads/missing-shipment.md");
     let stale = table.read(path);
     table.play(&["advance-clock missing-shipment --reason One"]);
@@ -123,7 +125,7 @@ fn a_stale_save_is_told_from_a_hand_edit() {
 }
 
 #[test]
-fn problems_in_secrets_are_the_gms_alone() {
+fn only_the_gm_sees_problems_in_secrets() {
     let table = Table::seagate();
     table.write("_gm/npcs/marlena.md", "---\ntype: npc\ntemperament: zqx\n---\n");
     table.write("canon/npcs/zqx.md", "---\nsecret: true\n---\n");

@@ -9,7 +9,7 @@ fn classic() -> Table {
 }
 
 #[test]
-fn the_brief_stands_on_dispositions_and_the_summary() {
+fn the_brief_is_built_from_dispositions_and_the_thread_summary() {
     let context = classic().text("context 'I ask the mapmaker about Tamsin'");
     has(
         &context,
@@ -71,7 +71,7 @@ fn a_field_keeps_its_style_of_reference_and_disposition_follows_the_tier() {
 }
 
 #[test]
-fn names_resolve_by_strength_and_never_by_guess() {
+fn a_name_resolves_to_its_best_match_and_is_never_guessed() {
     let table = classic();
     for (name, id) in [
         ("DROWNED_BELL", "the-drowned-bell"),

@@ -8,11 +8,11 @@ use crate::support::*;
 
 const ANA: &str = "canon/npcs/ana.md";
 
-fn small() -> Table {
+fn two_notes() -> Table {
     Table::with(&[(ANA, "---\nrole: cook\n---\n# Ana\n\nKin of [[bo]].\n"), ("canon/npcs/bo.md", "# Bo\n")])
 }
 
-/// Cuts a commit off with every file in place and nothing in the ledger.
+/// Interrupts a commit after it has changed every note, but before it has written its event.
 fn crash(table: &Table) {
     let (disk, ledger) = (Fragile::over(&table.root, Quirks::default()), table.root.join("_gm/ledger"));
     disk.before_each_step(move |_| if ledger.exists() { full_disk() } else { Ok(()) });
@@ -23,8 +23,8 @@ fn crash(table: &Table) {
 }
 
 #[test]
-fn recovery_reverts_change_by_change_and_names_a_third_value() {
-    let table = small();
+fn recovery_reverts_change_by_change_and_reports_a_value_edited_since() {
+    let table = two_notes();
     crash(&table);
     table.edit(ANA, "role: smith\n---\n", "role: guard\n---\nTyped.\n");
     let codes: Vec<String> =
@@ -36,7 +36,7 @@ fn recovery_reverts_change_by_change_and_names_a_third_value() {
 
 #[test]
 fn recovery_touches_nothing_once_git_has_moved_to_other_history() {
-    let table = small();
+    let table = two_notes();
     table.commit("First");
     table.git("commit --quiet --allow-empty -m Second");
     crash(&table);
@@ -48,7 +48,7 @@ fn recovery_touches_nothing_once_git_has_moved_to_other_history() {
 
 #[test]
 fn a_torn_line_is_reported_and_a_path_out_of_the_campaign_refused() {
-    let (table, ledger) = (small(), "_gm/ledger/session-001.jsonl");
+    let (table, ledger) = (two_notes(), "_gm/ledger/session-001.jsonl");
     table.write(ledger, "{\"v\":1,\"id\":\"01");
     assert_eq!(table.json("create-entity npc Dee")["warnings"][0]["code"], "torn-ledger-line");
     assert_eq!(table.json("log")["events"].as_array().unwrap().len(), 1);
@@ -59,19 +59,16 @@ fn a_torn_line_is_reported_and_a_path_out_of_the_campaign_refused() {
 #[cfg(unix)]
 #[test]
 fn a_write_goes_through_a_symlink_and_keeps_permissions() {
+    use std::fs;
     use std::os::unix::fs::{PermissionsExt, symlink};
-    let table = small();
+    let table = two_notes();
     let real = table.home.path().join("dee.md");
-    std::fs::write(&real, "# Dee\n")
-        .and_then(|()| std::fs::set_permissions(&real, PermissionsExt::from_mode(0o640)))
-        .unwrap();
+    fs::write(&real, "# Dee\n").unwrap();
+    fs::set_permissions(&real, PermissionsExt::from_mode(0o640)).unwrap();
     symlink(&real, table.root.join("canon/npcs/dee.md")).unwrap();
     table.play(&["update-entity dee --set role=spy"]);
     assert_eq!(
-        (
-            std::fs::read_to_string(&real).unwrap().as_str(),
-            real.metadata().unwrap().permissions().mode() & 0o777
-        ),
+        (fs::read_to_string(&real).unwrap().as_str(), real.metadata().unwrap().permissions().mode() & 0o777),
         ("---\nrole: spy\n---\n# Dee\n", 0o640)
     );
 }

@@ -1,19 +1,20 @@
 //! The docs say what the binary does. `UPDATE_DOCS=1` rewrites the generated parts.
 
 use std::fs;
+use std::process::Command;
 
 use crate::support::*;
 
+/// Asserts that the file holds `text`.
 #[track_caller]
 fn assert_current(path: &str, text: &str) {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         fs::write(project(path), text).unwrap();
     }
     let stored = fs::read_to_string(project(path)).unwrap();
-    stored
-        .lines()
-        .zip(text.lines())
-        .for_each(|(stored, line)| assert_eq!(stored, line, "{path} is stale; run with UPDATE_DOCS=1"));
+    for (stored_line, line) in stored.lines().zip(text.lines()) {
+        assert_eq!(stored_line, line, "{path} is stale; run with UPDATE_DOCS=1");
+    }
     assert_eq!(stored.len(), text.len(), "{path} is stale; run with UPDATE_DOCS=1");
 }
 
@@ -21,30 +22,32 @@ fn assert_current(path: &str, text: &str) {
 fn play(path: &str) {
     let table = Table::seagate();
     table.commit("Seagate");
-    let (mut played, mut in_console) = (String::new(), false);
+    let (mut transcript, mut in_console) = (String::new(), false);
     for line in fs::read_to_string(project(path)).unwrap().lines() {
         in_console = line == "```console" || (in_console && line != "```");
         if !in_console || line == "```console" || line.starts_with("$ ") {
-            played += &format!("{line}\n");
+            transcript += &format!("{line}\n");
         }
-        if let Some(script) = line.strip_prefix("$ ").filter(|_| in_console) {
-            let mut shell = std::process::Command::new("sh");
+        if in_console && let Some(script) = line.strip_prefix("$ ") {
+            let mut shell = Command::new("sh");
             shell.args([
                 "-c",
                 &format!("palimpsest() {{ \"$0\" \"$@\"; }}; {script}"),
                 env!("CARGO_BIN_EXE_palimpsest"),
             ]);
             table.isolate(&mut shell);
-            played += &printed(&shell.env("PALIMPSEST_SEED", "1").output().unwrap());
+            transcript += &printed(&shell.env("PALIMPSEST_SEED", "1").output().unwrap());
         }
     }
-    assert_current(path, &played);
+    assert_current(path, &transcript);
 }
 
 #[cfg(unix)]
 #[test]
 fn the_transcripts_are_real() {
-    ["README.md", "docs/tutorial.md", "docs/history.md"].into_iter().for_each(play);
+    for page in ["README.md", "docs/tutorial.md", "docs/history.md"] {
+        play(page);
+    }
 }
 
 #[test]

@@ -1,5 +1,9 @@
 //! A write changes only the bytes that it means to, and text stays text.
 
+use std::fs;
+use std::ops::Range;
+
+use palimpsest::Audience;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
@@ -8,9 +12,8 @@ use crate::support::*;
 const ANA: &str = "canon/npcs/ana.md";
 
 #[test]
-fn notes_as_people_save_them() {
-    let cases: Value =
-        serde_json::from_slice(&std::fs::read(project("fixtures/awkward.json")).unwrap()).unwrap();
+fn awkward_notes_are_patched_exactly_or_refused() {
+    let cases: Value = serde_json::from_slice(&fs::read(project("fixtures/awkward.json")).unwrap()).unwrap();
     for case in cases["cases"].as_array().unwrap() {
         let note = case["note"].as_str().unwrap();
         let table = Table::with(&[(ANA, note)]);
@@ -28,6 +31,7 @@ fn notes_as_people_save_them() {
     }
 }
 
+/// Asserts that `update-entity` with these flags turns the frontmatter `before` into `after`, and undoes it.
 #[track_caller]
 fn check(before: &str, flags: &str, after: &str) {
     let note = format!("---\n{before}---\nText");
@@ -178,6 +182,7 @@ const STYLES: [&str; 16] = [
     "K: -\n",
     "K: [\n  a,\n  b,\n]\n",
 ];
+/// What can stand between two properties.
 const GAPS: [&str; 3] = ["", "\n", "# a remark\n"];
 
 fn value() -> impl Strategy<Value = Value> {
@@ -206,27 +211,32 @@ proptest! {
         (operation, value) in (0..4, value()),
         (crlf, bom, ending) in (any::<bool>(), any::<bool>(), proptest::sample::select(&["", "\n", "\nText", "\n# Ana\n\nText\n"][..])),
     ) {
-        let saved = |text: &str| if crlf { text.replace('\n', "\r\n") } else { text.to_owned() };
-        let spelt: Vec<String> = entries.iter().enumerate().map(|(at, (style, _))| saved(&STYLES[*style].replace('K', &format!("k{at}")))).collect();
-        let run = |range: std::ops::Range<usize>| range.map(|at| saved(GAPS[entries[at].1]) + &spelt[at]).collect::<String>();
-        let at = target.min(entries.len());
-        let head = format!("{}{}{}", if bom { "\u{feff}" } else { "" }, saved("---\n"), run(0..at)) + &entries.get(at).map_or(String::new(), |(_, gap)| saved(GAPS[*gap]));
-        let tail = run((at + 1).min(entries.len())..entries.len()) + &saved(&format!("---{ending}"));
-        let own = spelt.get(at).cloned().unwrap_or_default();
-        let note = format!("{head}{own}{tail}");
-        let (table, key) = (Table::with(&[(ANA, &note)]), format!("k{at}"));
+        let with_line_ends = |text: &str| if crlf { text.replace('\n', "\r\n") } else { text.to_owned() };
+        let property = |index: usize| match entries.get(index) {
+            Some((style, _)) => with_line_ends(&STYLES[*style].replace('K', &format!("k{index}"))),
+            None => String::new(),
+        };
+        let gap = |index: usize| entries.get(index).map_or(String::new(), |(_, gap)| with_line_ends(GAPS[*gap]));
+        let properties = |range: Range<usize>| range.map(|index| gap(index) + &property(index)).collect::<String>();
+        // A target past the last property is a new one.
+        let target = target.min(entries.len());
+        let head = format!("{}{}{}{}", if bom { "\u{feff}" } else { "" }, with_line_ends("---\n"), properties(0..target), gap(target));
+        let tail = properties(target + 1..entries.len()) + &with_line_ends(&format!("---{ending}"));
+        let old_text = property(target);
+        let note = format!("{head}{old_text}{tail}");
+        let (table, key) = (Table::with(&[(ANA, &note)]), format!("k{target}"));
         let args = match operation {
             0 => json!({"name": "ana", "set": {&key: value}}),
             1 => json!({"name": "ana", "unset": [&key]}),
             2 => json!({"name": "ana", "add": {&key: value}}),
             _ => json!({"name": "ana", "remove": {&key: "a"}}),
         };
-        match table.vault.with_audience(palimpsest::Audience::Gm).call("update_entity", args) {
+        match table.vault.with_audience(Audience::Gm).call("update_entity", args) {
             Ok(reply) => {
                 let edited = table.read(ANA);
                 prop_assert!(edited.starts_with(&head) && edited.ends_with(&tail), "{note:?} became {edited:?}");
                 prop_assert!(!crlf || !edited.replace("\r\n", "").contains('\n'));
-                prop_assert!(["# why", "# none", "# bee", "# list"].iter().all(|comment| !own.contains(comment) || edited.contains(comment)), "{edited:?}");
+                prop_assert!(["# why", "# none", "# bee", "# list"].iter().all(|comment| !old_text.contains(comment) || edited.contains(comment)), "{edited:?}");
                 if operation == 0 && reply.json["status"] == "applied" {
                     prop_assert_eq!(table.field("ana", &key), value);
                 }

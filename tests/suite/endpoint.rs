@@ -4,9 +4,11 @@ use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
+use std::thread;
 
 use serde_json::{Value, json};
 
+/// How the endpoint answers one request.
 pub enum Step {
     /// A whole answer, streamed in small pieces.
     Says(String),
@@ -14,8 +16,9 @@ pub enum Step {
     RunsOut(&'static str),
     /// A status, further headers, and a body.
     Raw(u16, &'static str, String),
-    /// Streams this much, and then hangs up or stays silent.
+    /// Streams this much, and then hangs up.
     Breaks(&'static str),
+    /// Streams this much, and then stays silent.
     Stalls(&'static str),
 }
 
@@ -25,7 +28,7 @@ struct Script {
     narration: VecDeque<Step>,
     reading: VecDeque<Step>,
     /// Each request's head and body.
-    heard: Vec<(String, Value)>,
+    requests: Vec<(String, Value)>,
 }
 
 pub struct Endpoint {
@@ -37,10 +40,12 @@ pub fn says(text: &str) -> Step {
     Step::Says(text.to_owned())
 }
 
+/// The answer to the state reader's first request: which parts of the state the turn changed.
 pub fn triage(parts: &[&str]) -> Step {
     Step::Says(json!({"changed": parts}).to_string())
 }
 
+/// The answer to its second request: the changes, each made by [`change`].
 pub fn changes(changes: &[Value]) -> Step {
     Step::Says(json!({"changes": changes}).to_string())
 }
@@ -50,45 +55,58 @@ pub fn change(kind: &str, quote: &str, args: Value) -> Value {
 }
 
 impl Endpoint {
+    /// Starts an endpoint that gives these answers to the state reader, in order.
     pub fn reading(steps: impl IntoIterator<Item = Step>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let script =
             Arc::new(Mutex::new(Script { reading: steps.into_iter().collect(), ..Script::default() }));
         let endpoint =
             Self { url: format!("http://{}", listener.local_addr().unwrap()), script: script.clone() };
-        std::thread::spawn(move || {
+        thread::spawn(move || {
             for stream in listener.incoming().flatten() {
                 let script = script.clone();
-                std::thread::spawn(move || answer(stream, &script));
+                thread::spawn(move || answer(stream, &script));
             }
         });
         endpoint
     }
 
+    /// Adds the answers for requests to narrate.
     pub fn narrating(self, steps: impl IntoIterator<Item = Step>) -> Self {
         self.script.lock().unwrap().narration.extend(steps);
         self
     }
 
-    pub fn heard(&self) -> Vec<(String, Value)> {
-        self.script.lock().unwrap().heard.clone()
+    /// Returns the HTTP head and the body of each request so far.
+    pub fn requests(&self) -> Vec<(String, Value)> {
+        self.script.lock().unwrap().requests.clone()
     }
 
-    /// The messages of each request for narration, or of each other one.
-    pub fn sent(&self, narration: bool) -> Vec<String> {
-        let heard = self.heard().into_iter().filter(|(_, body)| is_narration(body) == narration);
-        let words = |body: Value| {
-            body["messages"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|said| said["content"].as_str().unwrap().to_owned() + "\n")
-                .collect()
-        };
-        heard.map(|(_, body)| words(body)).collect()
+    /// Returns the text that was sent in each request to narrate.
+    pub fn narrator_prompts(&self) -> Vec<String> {
+        self.requests()
+            .iter()
+            .filter(|(_, body)| is_narration(body))
+            .map(|(_, body)| prompt_text(body))
+            .collect()
+    }
+
+    /// Returns the text that was sent in each of the state reader's requests.
+    pub fn reader_prompts(&self) -> Vec<String> {
+        self.requests()
+            .iter()
+            .filter(|(_, body)| !is_narration(body))
+            .map(|(_, body)| prompt_text(body))
+            .collect()
     }
 }
 
+fn prompt_text(body: &Value) -> String {
+    let messages = body["messages"].as_array().unwrap();
+    messages.iter().map(|message| message["content"].as_str().unwrap().to_owned() + "\n").collect()
+}
+
+/// Only the state reader caps the length of an answer.
 fn is_narration(body: &Value) -> bool {
     body["max_tokens"].is_null()
 }
@@ -104,31 +122,36 @@ fn answer(mut stream: TcpStream, script: &Mutex<Script>) -> std::io::Result<()> 
     let narrates = is_narration(&body);
     let step = {
         let mut script = script.lock().unwrap();
-        script.heard.push((head, body));
+        script.requests.push((head, body));
         if narrates { script.narration.pop_front() } else { script.reading.pop_front() }
     };
     let usage = json!({"prompt_tokens": 321, "completion_tokens": 45});
-    let cut = |text: &str| {
+    let truncated = |text: &str| {
         json!({"choices": [{"message": {"content": text}, "finish_reason": "length"}], "usage": usage})
             .to_string()
     };
-    let pieces = |text: &str| -> String {
+    let as_stream = |text: &str| -> String {
         let piece = |piece: &[char]| {
             format!("data: {}\n\n", json!({"choices": [{"delta": {"content": String::from_iter(piece)}}]}))
         };
         text.chars().collect::<Vec<_>>().chunks(3).map(piece).collect()
     };
-    let (events, stalls) = ("content-type: text/event-stream\r\n", matches!(step, Some(Step::Stalls(_))));
+    let (stream_header, stalls) =
+        ("content-type: text/event-stream\r\n", matches!(step, Some(Step::Stalls(_))));
     let (status, headers, body) = match step.unwrap_or(Step::Raw(410, "", "the script has ended".to_owned()))
     {
         Step::Says(text) => (
             200,
-            events,
-            format!("{}data: {}\n\ndata: [DONE]\n\n", pieces(&text), json!({"choices": [], "usage": usage})),
+            stream_header,
+            format!(
+                "{}data: {}\n\ndata: [DONE]\n\n",
+                as_stream(&text),
+                json!({"choices": [], "usage": usage})
+            ),
         ),
-        Step::RunsOut(text) => (200, "", cut(text)),
+        Step::RunsOut(text) => (200, "", truncated(text)),
         Step::Raw(status, headers, body) => (status, headers, body),
-        Step::Breaks(text) | Step::Stalls(text) => (200, events, pieces(text)),
+        Step::Breaks(text) | Step::Stalls(text) => (200, stream_header, as_stream(text)),
     };
     write!(stream, "HTTP/1.1 {status} X\r\nconnection: close\r\n{headers}\r\n{body}")?;
     if stalls {

@@ -1,5 +1,10 @@
 //! Imports, exports and dashboards.
 
+use std::collections::BTreeSet;
+use std::fs;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -22,12 +27,11 @@ pub fn card() -> Value {
     }})
 }
 
+/// Returns a PNG that has only a text chunk for each keyword and card.
 pub fn png(chunks: &[(&str, &Value)]) -> Vec<u8> {
-    use base64::Engine;
     let mut bytes = b"\x89PNG\r\n\x1a\n".to_vec();
     for (keyword, card) in chunks {
-        let chunk =
-            format!("tEXt{keyword}\0{}", base64::engine::general_purpose::STANDARD.encode(card.to_string()));
+        let chunk = format!("tEXt{keyword}\0{}", STANDARD.encode(card.to_string()));
         bytes.extend(
             [
                 &(chunk.len() as u32 - 4).to_be_bytes(),
@@ -40,10 +44,10 @@ pub fn png(chunks: &[(&str, &Value)]) -> Vec<u8> {
     bytes
 }
 
-/// The command that imports these bytes.
+/// Saves the bytes in a file, and returns the command line that imports it.
 pub fn importing(table: &Table, bytes: impl AsRef<[u8]>) -> String {
     let file = table.home.path().join("incoming");
-    std::fs::write(&file, bytes).unwrap();
+    fs::write(&file, bytes).unwrap();
     format!("import '{}'", file.display())
 }
 
@@ -101,7 +105,7 @@ fn a_card_is_the_same_from_json_and_from_png() {
 #[test]
 fn what_cannot_be_imported_is_refused_with_the_cause() {
     let table = Table::seagate();
-    let cut = png(&[("chara", &card())])[..200].to_vec();
+    let truncated = png(&[("chara", &card())])[..200].to_vec();
     for (bytes, cause) in [
         (&b"{\"entries\": {\n,"[..], "not JSON"),
         (b"{\"a\": 1}", "neither"),
@@ -109,14 +113,14 @@ fn what_cannot_be_imported_is_refused_with_the_cause() {
         (b"{\"entries\": 4}", "not a list"),
         (b"PK\x03\x04", "CHARX"),
         (&png(&[]), "no character card"),
-        (&cut, "no character card"),
+        (&truncated, "no character card"),
     ] {
         has(table.refuses(&importing(&table, bytes), "invalid-value").message(), &[cause]);
     }
 }
 
 #[test]
-fn an_exported_lorebook_has_no_secret_and_gives_back_what_was_kept() {
+fn an_exported_lorebook_has_no_secret_and_keeps_the_fields_that_were_imported() {
     let table = Table::seagate();
     table.play(&[&importing(&table, lorebook().to_string())]);
     let mut command = table.command("export lorebook ../book.json");
@@ -166,10 +170,10 @@ fn a_players_vault_holds_what_they_know_and_no_link_tells_more() {
     assert!(!table.home.path().join("sam").exists());
     table.sh("export player ../sam --as jake");
     let files = files_in(&table.home.path().join("sam"));
-    let all: String =
+    let exported: String =
         files.iter().map(|(path, bytes)| format!("{path}\n{}", String::from_utf8_lossy(bytes))).collect();
     has(
-        &all,
+        &exported,
         &[
             "A hooded man, Unwritten, , x and a shape.",
             "Knowledge/The tide is late.md",
@@ -177,7 +181,7 @@ fn a_players_vault_holds_what_they_know_and_no_link_tells_more() {
         ],
     );
     lacks(
-        &all,
+        &exported,
         &[
             "Tidewife",
             "pawned",
@@ -192,7 +196,7 @@ fn a_players_vault_holds_what_they_know_and_no_link_tells_more() {
             "|a masked",
         ],
     );
-    for target in all.split("[[").skip(1).map(|rest| rest.split([']', '|']).next().unwrap()) {
+    for target in exported.split("[[").skip(1).map(|rest| rest.split([']', '|']).next().unwrap()) {
         assert!(files.keys().any(|path| path.ends_with(&format!("/{target}.md"))), "{target}");
     }
 
@@ -251,7 +255,7 @@ fn a_base_leaves_out_secret_notes_and_columns() {
     // Obsidian's filters know nothing of this spelling, and would show the comment.
     table.write("canon/npcs/zqx.md", "---\ntype: npc\nSECRET: yes\n---\n");
     table.edit("canon/npcs/pip.md", "role: pickpocket", "role: pickpocket %% zqx %%");
-    std::fs::create_dir(table.home.path().join(".obsidian")).unwrap();
+    fs::create_dir(table.home.path().join(".obsidian")).unwrap();
     has(&base("Cast").to_string(), &[r#"file.path == \"campaign/canon/npcs/pip.md\""#, "temperament"]);
     lacks(&base("Cast").to_string(), &["zqx", "role"]);
 }
@@ -260,16 +264,16 @@ fn a_base_leaves_out_secret_notes_and_columns() {
 fn a_canvas_keeps_to_its_format_and_no_cards_overlap() {
     for (campaign, extras) in [("seagate", 0), ("ironvale", 0), ("ironvale", 50)] {
         let table = Table::copy_of(&project(&format!("campaigns/{campaign}")));
-        (0..extras).for_each(|at| {
+        for index in 0..extras {
             table.write(
-                &format!("npcs/n{at}.md"),
-                format!("---\nlinks: [{{to: n{}, kind: kin}}]\n---\n", at / 2),
-            )
-        });
+                &format!("npcs/n{index}.md"),
+                format!("---\nlinks: [{{to: n{}, kind: kin}}]\n---\n", index / 2),
+            );
+        }
         table.vault.dashboard(&Default::default()).unwrap();
         let canvas: Value = serde_json::from_str(&table.read("dashboard/Map.canvas")).unwrap();
         let [nodes, edges] = ["nodes", "edges"].map(|key| canvas[key].as_array().unwrap());
-        let ids: std::collections::BTreeSet<&str> =
+        let ids: BTreeSet<&str> =
             nodes.iter().chain(edges).map(|item| item["id"].as_str().unwrap()).collect();
         assert!(ids.len() == nodes.len() + edges.len() && !edges.is_empty());
         assert!(
@@ -283,9 +287,9 @@ fn a_canvas_keeps_to_its_format_and_no_cards_overlap() {
             .inspect(|node| assert!(node["text"].is_string()));
         let boxes: Vec<[i64; 4]> =
             cards.map(|node| ["x", "y", "width", "height"].map(|key| node[key].as_i64().unwrap())).collect();
-        for (at, [x, y, width, height]) in boxes.iter().enumerate() {
+        for (index, [x, y, width, height]) in boxes.iter().enumerate() {
             assert!(
-                boxes[..at]
+                boxes[..index]
                     .iter()
                     .all(|[a, b, w, h]| x + width <= *a || a + w <= *x || y + height <= *b || b + h <= *y)
             );
@@ -294,7 +298,7 @@ fn a_canvas_keeps_to_its_format_and_no_cards_overlap() {
 }
 
 #[test]
-fn a_cards_secret_stays_one_and_a_namesake_is_not_passed_over() {
+fn a_cards_secret_stays_hidden_and_a_card_with_a_taken_name_is_still_imported() {
     let table = Table::seagate();
     let card = json!({"name": "Sera", "description": "A pilot.\n## Secrets\nzqx", "personality": "Dry."});
     has(&table.json(&importing(&table, card.to_string())).to_string(), &["partly-secret"]);

@@ -1,10 +1,11 @@
-//! Whatever happens at whichever step of a commit, the notes are the old or the new, or a conflict
-//! is named, and no one's text is gone.
+//! Whatever goes wrong at any step of a commit, the notes are all old or all new, or a conflict is
+//! reported. No text that a person wrote is ever lost.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
-use std::sync::Arc;
+use std::process::Command;
+use std::sync::{Arc, OnceLock};
 
 use palimpsest::{Error, Reply, Vault};
 use serde_json::json;
@@ -15,8 +16,8 @@ use crate::support::*;
 const ANA: &str = "npcs/ana.md";
 const BO: &str = "npcs/bo.md";
 const TYPED: &str = "Typed by hand.\n";
-/// Every way in which [`Fragile::lose_power`] can fall.
-const LUCKS: usize = 24;
+/// The number of different outcomes that [`Fragile::lose_power`] can have.
+const POWER_CUT_OUTCOMES: usize = 24;
 
 type Notes = BTreeMap<String, String>;
 type Verdict = Result<(), String>;
@@ -32,7 +33,7 @@ fn table() -> Table {
     ])
 }
 
-fn through(table: &Table, disk: &Arc<Fragile>) -> Vault {
+fn open_on(table: &Table, disk: &Arc<Fragile>) -> Vault {
     Vault::open_with(&table.root, options().disk(disk.clone())).unwrap()
 }
 
@@ -40,14 +41,15 @@ fn through(table: &Table, disk: &Arc<Fragile>) -> Vault {
 fn commit(table: &Table, disk: &Arc<Fragile>) -> Result<Reply, Error> {
     let rename = json!({"tool": "rename_entity", "args": {"name": "bo", "new": "Cy"}});
     let retrain = json!({"tool": "update_entity", "args": {"name": "ana", "set": {"role": "smith"}}});
-    through(table, disk).call("apply", json!({"calls": [rename, retrain]}))
+    open_on(table, disk).call("apply", json!({"calls": [rename, retrain]}))
 }
 
-/// A spare file that outlives a loss of power is litter, and no note.
+/// Returns the notes, without any temporary file that a power cut left behind.
 fn notes(table: &Table) -> Notes {
     table.notes().into_iter().filter(|(path, _)| !path.ends_with(".tmp")).collect()
 }
 
+/// What an undisturbed [`commit`] does on one kind of disk, to compare the disturbed ones with.
 struct Trial {
     quirks: Quirks,
     old: Notes,
@@ -65,7 +67,7 @@ impl Trial {
         Self { quirks, old, new: notes(&table), steps, syncs }
     }
 
-    /// A commit on a disk that refuses the steps for which `fails`.
+    /// Commits on a disk that refuses each step for which `fails` is true. The flag is true if it succeeded.
     fn failing(&self, fails: impl Fn(usize) -> bool + Send + 'static) -> (Table, Arc<Fragile>, bool) {
         let table = table();
         let disk = Fragile::over(&table.root, self.quirks);
@@ -74,35 +76,39 @@ impl Trial {
         (table, disk, succeeded)
     }
 
-    /// Runs the next command on a sound disk. Gives whether the event is in the log, and the warnings.
+    /// Runs the next command on a healthy disk. Returns whether the event is in the log, and the warnings.
     fn recover(table: &Table) -> (bool, Vec<String>) {
         let log =
-            through(table, &Fragile::over(&table.root, Quirks::default())).call("log", json!({})).unwrap();
+            open_on(table, &Fragile::over(&table.root, Quirks::default())).call("log", json!({})).unwrap();
         assert!(!table.root.join(".palimpsest/journal").exists());
         (!log.json["events"][0].is_null(), log.warnings.iter().map(ToString::to_string).collect())
     }
 
-    fn judge(&self, table: &Table, succeeded: bool) -> Verdict {
+    /// After recovery the notes must agree with the log, and a commit that reported success must be in it.
+    fn verify(&self, table: &Table, succeeded: bool) -> Verdict {
         let (is_logged, warnings) = Self::recover(table);
-        match notes(table) == *if is_logged { &self.new } else { &self.old } && (is_logged || !succeeded) {
-            true => Ok(()),
-            false => {
-                Err(format!("succeeded {succeeded}, logged {is_logged}, {warnings:?}\n{:#?}", notes(table)))
-            }
+        let expected = if is_logged { &self.new } else { &self.old };
+        if notes(table) == *expected && (is_logged || !succeeded) {
+            return Ok(());
         }
+        Err(format!("succeeded {succeeded}, logged {is_logged}, {warnings:?}\n{:#?}", notes(table)))
     }
 
-    fn power_cuts(&self, lucks: impl Iterator<Item = usize> + Clone) -> Verdict {
-        for (cut, luck) in (0..=self.steps).rev().flat_map(|cut| lucks.clone().map(move |luck| (cut, luck))) {
+    /// Cuts the power before each step in turn, once for each outcome.
+    fn power_cuts(&self, outcomes: impl Iterator<Item = usize> + Clone) -> Verdict {
+        for (cut, outcome) in
+            (0..=self.steps).rev().flat_map(|cut| outcomes.clone().map(move |outcome| (cut, outcome)))
+        {
             let (table, disk, succeeded) = self.failing(move |step| step >= cut);
-            disk.lose_power(luck);
-            self.judge(&table, succeeded).map_err(|wrong| format!("cut at {cut}, luck {luck}: {wrong}"))?;
+            disk.lose_power(outcome);
+            self.verify(&table, succeeded)
+                .map_err(|failure| format!("cut at {cut}, outcome {outcome}: {failure}"))?;
         }
         Ok(())
     }
 
     /// Lets `outsider` act before each step in turn. The commit then goes on, or its process dies.
-    fn beside(&self, outsider: fn(&Path), in_git: bool) -> Verdict {
+    fn with_outsider(&self, outsider: fn(&Path), in_git: bool) -> Verdict {
         let fresh = || {
             let table = table();
             if in_git {
@@ -112,48 +118,64 @@ impl Trial {
         };
         let (before, after) = (fresh(), fresh());
         commit(&after, &Fragile::over(&after.root, self.quirks)).unwrap();
-        let [old, new] = [before, after].map(|table| (outsider(&table.root), notes(&table)).1);
+        let [old, new] = [before, after].map(|table| {
+            outsider(&table.root);
+            notes(&table)
+        });
         // Step 0 comes before the notes are read, so an edit there is simply an earlier one.
-        for (at, dies) in (1..self.steps).flat_map(|at| [(at, false), (at, true)]) {
+        for (chosen_step, dies) in
+            (1..self.steps).flat_map(|chosen_step| [(chosen_step, false), (chosen_step, true)])
+        {
             let table = fresh();
-            let (disk, root, wrote) = (
-                Fragile::over(&table.root, self.quirks),
-                table.root.clone(),
-                Arc::new(std::sync::OnceLock::new()),
-            );
-            let saw = wrote.clone();
+            let disk = Fragile::over(&table.root, self.quirks);
+            let root = table.root.clone();
+            let outsider_typed = Arc::new(OnceLock::new());
+            let hook_typed = outsider_typed.clone();
             disk.before_each_step(move |step| {
-                if step == at {
+                if step == chosen_step {
                     outsider(&root);
-                    saw.set(
-                        files_in(&root).values().any(|bytes| String::from_utf8_lossy(bytes).contains(TYPED)),
-                    )
-                    .unwrap();
+                    hook_typed
+                        .set(
+                            files_in(&root)
+                                .values()
+                                .any(|bytes| String::from_utf8_lossy(bytes).contains(TYPED)),
+                        )
+                        .unwrap();
                 }
-                if dies && step >= at { full_disk() } else { Ok(()) }
+                if dies && step >= chosen_step { full_disk() } else { Ok(()) }
             });
-            let said = format!("{:?}", commit(&table, &disk));
+            let answer = format!("{:?}", commit(&table, &disk));
             let (is_logged, warnings) = Self::recover(&table);
-            let is_named = ["was edited during", "crossed a write"]
+            let conflict_reported = ["was edited during", "crossed a write"]
                 .iter()
-                .any(|words| (warnings.concat() + &said).contains(words));
-            let (now, all) = (notes(&table), files_in(&table.root));
-            let kept =
-                all.iter().filter(|(path, _)| path.ends_with(".md") && (is_named || !path.starts_with('.')));
-            let kept: String = kept.map(|(_, bytes)| String::from_utf8_lossy(bytes)).collect();
-            let is_owed = |words: &&str| {
-                [&old, &new].iter().all(|notes| notes.values().any(|text| text.contains(words)))
+                .any(|phrase| (warnings.concat() + &answer).contains(phrase));
+            let current = notes(&table);
+            // A copy that was rescued into `.palimpsest/` counts only if the user was told of the conflict.
+            let mut surviving_text = String::new();
+            for (path, bytes) in files_in(&table.root) {
+                if path.ends_with(".md") && (conflict_reported || !path.starts_with('.')) {
+                    surviving_text += &String::from_utf8_lossy(&bytes);
+                }
+            }
+            let must_survive = |phrase: &&str| {
+                [&old, &new].iter().all(|notes| notes.values().any(|text| text.contains(phrase)))
             };
-            let mut owed = ["own words", "Kin of", "Run by"]
-                .into_iter()
-                .filter(is_owed)
-                .chain((wrote.get() == Some(&true)).then_some(TYPED));
+            let mut required_phrases: Vec<&str> =
+                ["own words", "Kin of", "Run by"].into_iter().filter(must_survive).collect();
+            if outsider_typed.get() == Some(&true) {
+                required_phrases.push(TYPED);
+            }
             // The outsider may have found nothing to act on, as when the note had just been moved.
-            let is_whole =
-                if is_logged { now == new || now == self.new } else { now == old || now == self.old };
-            if !(is_whole || is_named) || !owed.all(|words| kept.contains(words)) {
+            let is_old_or_new = if is_logged {
+                current == new || current == self.new
+            } else {
+                current == old || current == self.old
+            };
+            if !(is_old_or_new || conflict_reported)
+                || !required_phrases.iter().all(|phrase| surviving_text.contains(phrase))
+            {
                 return Err(format!(
-                    "at {at}, dies {dies}, logged {is_logged}: {said} {warnings:?}\n{now:#?}"
+                    "at {chosen_step}, dies {dies}, logged {is_logged}: {answer} {warnings:?}\n{current:#?}"
                 ));
             }
         }
@@ -164,9 +186,8 @@ impl Trial {
 /// Saves as an editor does: reads the note, and renames a new file over it.
 fn save(root: &Path, path: &str, edit: impl Fn(String) -> String) {
     if let Ok(text) = fs::read_to_string(root.join(path)) {
-        fs::write(root.join("saving"), edit(text))
-            .and_then(|()| fs::rename(root.join("saving"), root.join(path)))
-            .unwrap();
+        fs::write(root.join("saving"), edit(text)).unwrap();
+        fs::rename(root.join("saving"), root.join(path)).unwrap();
     }
 }
 
@@ -175,8 +196,10 @@ fn types_prose(root: &Path) {
 }
 
 #[track_caller]
-fn holds(verdict: Verdict) {
-    verdict.unwrap_or_else(|wrong| panic!("{wrong}"));
+fn assert_ok(verdict: Verdict) {
+    if let Err(failure) = verdict {
+        panic!("{failure}");
+    }
 }
 
 fn both_kinds_of_disk() -> [Trial; 2] {
@@ -186,12 +209,18 @@ fn both_kinds_of_disk() -> [Trial; 2] {
 #[test]
 fn any_step_can_fail_once_or_from_then_on() {
     for trial in both_kinds_of_disk() {
-        for (at, lasts) in (0..trial.steps).flat_map(|at| [(at, false), (at, true)]) {
-            let (table, _, succeeded) = trial.failing(move |step| step == at || (lasts && step > at));
-            // Where the disk came back, the command itself has tidied up, and its word is final.
-            assert!(lasts || notes(&table) == *if succeeded { &trial.new } else { &trial.old }, "step {at}");
-            holds(trial.judge(&table, succeeded));
-            assert_eq!(table.notes(), notes(&table), "step {at} left litter");
+        for (chosen_step, keeps_failing) in
+            (0..trial.steps).flat_map(|chosen_step| [(chosen_step, false), (chosen_step, true)])
+        {
+            let (table, _, succeeded) =
+                trial.failing(move |step| step == chosen_step || (keeps_failing && step > chosen_step));
+            // If only one step failed, the command has cleaned up by itself, and no recovery is needed.
+            assert!(
+                keeps_failing || notes(&table) == *if succeeded { &trial.new } else { &trial.old },
+                "step {chosen_step}"
+            );
+            assert_ok(trial.verify(&table, succeeded));
+            assert_eq!(table.notes(), notes(&table), "step {chosen_step} left litter");
         }
     }
 }
@@ -199,8 +228,8 @@ fn any_step_can_fail_once_or_from_then_on() {
 #[test]
 fn the_power_can_go_at_any_step() {
     let [usual, plain] = both_kinds_of_disk();
-    holds(usual.power_cuts(0..LUCKS));
-    holds(plain.power_cuts((0..LUCKS).step_by(5)));
+    assert_ok(usual.power_cuts(0..POWER_CUT_OUTCOMES));
+    assert_ok(plain.power_cuts((0..POWER_CUT_OUTCOMES).step_by(5)));
 }
 
 #[test]
@@ -215,12 +244,12 @@ fn the_power_can_go_again_at_any_step_of_recovery() {
                 disk = Fragile::over(&table.root, trial.quirks);
             }
             disk.before_each_step(move |step| if step >= second { full_disk() } else { Ok(()) });
-            through(&table, &disk).call("list", json!({})).unwrap();
+            open_on(&table, &disk).call("list", json!({})).unwrap();
             disk.lose_power(first + second * 5);
-            holds(
+            assert_ok(
                 trial
-                    .judge(&table, succeeded)
-                    .map_err(|wrong| format!("cuts at {first} and {second}: {wrong}")),
+                    .verify(&table, succeeded)
+                    .map_err(|failure| format!("cuts at {first} and {second}: {failure}")),
             );
             if disk.counts().0 <= second {
                 break;
@@ -235,11 +264,9 @@ fn an_outsider_can_act_between_any_two_steps() {
     let outsiders: [fn(&Path); 7] = [
         types_prose,
         |root| {
-            [BO, "npcs/cy.md"]
-                .into_iter()
-                .find(|path| root.join(path).exists())
-                .into_iter()
-                .for_each(|path| save(root, path, |text| text + TYPED))
+            if let Some(path) = [BO, "npcs/cy.md"].into_iter().find(|path| root.join(path).exists()) {
+                save(root, path, |text| text + TYPED);
+            }
         },
         |root| {
             save(root, ANA, |text| {
@@ -252,14 +279,16 @@ fn an_outsider_can_act_between_any_two_steps() {
         |root| drop(fs::rename(root.join(BO), root.join("npcs/bob.md"))),
     ];
     for (number, outsider) in outsiders.into_iter().enumerate() {
-        holds(trial.beside(outsider, false).map_err(|wrong| format!("outsider {number}, {wrong}")));
+        assert_ok(
+            trial.with_outsider(outsider, false).map_err(|failure| format!("outsider {number}, {failure}")),
+        );
     }
 }
 
 #[test]
 fn git_can_reset_between_any_two_steps() {
     let reset = |root: &Path| {
-        let mut git = std::process::Command::new("git");
+        let mut git = Command::new("git");
         assert!(
             git.args(["--git-dir=.git", "--work-tree=.", "reset", "--quiet", "--hard"])
                 .current_dir(root)
@@ -268,11 +297,11 @@ fn git_can_reset_between_any_two_steps() {
                 .success()
         );
     };
-    holds(Trial::new(Quirks::default()).beside(reset, true));
+    assert_ok(Trial::new(Quirks::default()).with_outsider(reset, true));
 }
 
 #[test]
-fn the_harness_notices_any_sync_removed() {
+fn the_harness_fails_if_any_sync_is_skipped() {
     for skipped in 0..Trial::new(Quirks::default()).syncs {
         let trial = Trial::new(Quirks { skipped_sync: Some(skipped), ..Quirks::default() });
         assert!(trial.power_cuts([0, 7, 2, 5].into_iter()).is_err(), "sync {skipped} is not missed");
@@ -280,12 +309,16 @@ fn the_harness_notices_any_sync_removed() {
 }
 
 #[test]
-fn the_harness_notices_the_compares_removed() {
+fn the_harness_fails_if_edits_by_others_go_unchecked() {
     assert!(
-        Trial::new(Quirks { unseen: Some(TYPED), ..Quirks::default() }).beside(types_prose, false).is_err()
+        Trial::new(Quirks { unseen: Some(TYPED), ..Quirks::default() })
+            .with_outsider(types_prose, false)
+            .is_err()
     );
     // Without an exchange the second compare cannot be made, which is the limit that the manual states.
     assert!(
-        Trial::new(Quirks { cannot_exchange: true, ..Quirks::default() }).beside(types_prose, false).is_err()
+        Trial::new(Quirks { cannot_exchange: true, ..Quirks::default() })
+            .with_outsider(types_prose, false)
+            .is_err()
     );
 }

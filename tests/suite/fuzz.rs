@@ -35,7 +35,11 @@ fn samples(target: &str) -> Vec<Vec<u8>> {
 #[test]
 fn every_sample_and_past_finding_passes() {
     for (name, target) in targets::ALL {
-        assert!(samples(name).iter().map(|bytes| target(bytes, true)).count() > 0, "{name}");
+        let samples = samples(name);
+        assert!(!samples.is_empty(), "{name}");
+        for bytes in samples {
+            target(&bytes, true);
+        }
     }
 }
 
@@ -43,12 +47,12 @@ proptest! {
     #![proptest_config(seeded(40))]
 
     #[test]
-    fn mutations_of_them_pass(sample: Index, splices in proptest::collection::vec((any::<Index>(), 0..6_usize, select(PIECES)), 1..4)) {
+    fn mutations_of_the_samples_pass(sample: Index, splices in proptest::collection::vec((any::<Index>(), 0..6_usize, select(PIECES)), 1..4)) {
         for (name, target) in targets::ALL {
             let mut bytes = sample.get(&samples(name)).clone();
-            for (at, cut, piece) in &splices {
-                let at = at.index(bytes.len() + 1);
-                bytes.splice(at..bytes.len().min(at + cut), piece.bytes());
+            for (position, removed, piece) in &splices {
+                let start = position.index(bytes.len() + 1);
+                bytes.splice(start..bytes.len().min(start + removed), piece.bytes());
             }
             target(&bytes, true);
         }

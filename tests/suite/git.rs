@@ -1,4 +1,4 @@
-//! With the real `git`.
+//! `diff`, branches and merges, with the real `git`.
 
 use crate::support::*;
 

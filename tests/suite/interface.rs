@@ -4,6 +4,7 @@
 //! `UPDATE_DOCS=1` adds lines to it, and nothing takes one away.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::Path;
 
 use palimpsest::*;
@@ -11,10 +12,11 @@ use serde_json::{Map, Value, json};
 
 use crate::endpoint::{Endpoint, change, changes, triage};
 use crate::exchange::{importing, lorebook};
+use crate::mcp::Client;
 use crate::support::{Table, project};
 
-/// Keys whose own keys are the campaign's, or a schema's.
-const OPEN: [&str; 6] = ["frontmatter", "args", "before", "after", "input_schema", "messages"];
+/// JSON keys whose values have no fixed shape, because the campaign or a schema decides it.
+const FREE_FORM_KEYS: [&str; 6] = ["frontmatter", "args", "before", "after", "input_schema", "messages"];
 /// Enough play for every list in every answer to have something in it.
 const SESSION: &[&str] = &[
     "advance-clock missing-shipment 3 --reason Night",
@@ -66,16 +68,21 @@ const SESSION: &[&str] = &[
     "man",
 ];
 
-fn keys(prefix: &str, value: &Value, lines: &mut BTreeSet<String>) {
+/// Adds a line for the type of `value`, and for each value inside it: `json log.events[].id: text`.
+fn add_keys(prefix: &str, value: &Value, lines: &mut BTreeSet<String>) {
     let kind = match value {
-        _ if OPEN.iter().any(|open| prefix.ends_with(&format!(".{open}"))) => "any",
+        _ if FREE_FORM_KEYS.iter().any(|key| prefix.ends_with(&format!(".{key}"))) => "any",
         Value::Null => "null",
         Value::Object(map) => {
-            map.iter().for_each(|(key, value)| keys(&format!("{prefix}.{key}"), value, lines));
+            for (key, value) in map {
+                add_keys(&format!("{prefix}.{key}"), value, lines);
+            }
             "object"
         }
         Value::Array(items) => {
-            items.iter().for_each(|item| keys(&format!("{prefix}[]"), item, lines));
+            for item in items {
+                add_keys(&format!("{prefix}[]"), item, lines);
+            }
             "list"
         }
         Value::String(_) => "text",
@@ -85,7 +92,8 @@ fn keys(prefix: &str, value: &Value, lines: &mut BTreeSet<String>) {
     lines.insert(format!("{prefix}: {kind}"));
 }
 
-fn answers(lines: &mut BTreeSet<String>) {
+/// Adds the keys of every JSON answer, and the tools that the MCP server lists.
+fn add_answers(lines: &mut BTreeSet<String>) {
     let table = Table::seagate();
     table.write("Villains/odd.md", "---\nrole: \"a\" b\n---\n## Secret Doors\n");
     table.commit("Start");
@@ -104,7 +112,7 @@ fn answers(lines: &mut BTreeSet<String>) {
     {
         let answer: Value =
             serde_json::from_slice(&table.run(&format!("{line} --json")).stdout).expect(&line);
-        let words = line
+        let command_words = line
             .split(' ')
             .take_while(|word| !word.starts_with('-'))
             .take(if line.starts_with("turn") || line.starts_with("export") { 2 } else { 1 });
@@ -115,31 +123,32 @@ fn answers(lines: &mut BTreeSet<String>) {
         } else if is_receipt {
             "receipt".to_owned()
         } else {
-            words.collect::<Vec<_>>().join("-")
+            command_words.collect::<Vec<_>>().join("-")
         };
-        keys(&format!("json {name}"), &answer, lines);
+        add_keys(&format!("json {name}"), &answer, lines);
     }
-    let served = crate::mcp::Client::start(&table, "", true).tools();
+    let served = Client::start(&table, "", true).tools();
     lines.extend(served.iter().map(|tool| format!("mcp {}", tool["name"].as_str().unwrap())));
 }
 
-fn spellings(lines: &mut BTreeSet<String>) {
+/// Adds the commands, flags, codes and tool arguments.
+fn add_names(lines: &mut BTreeSet<String>) {
     lines.extend(cli::spellings());
     lines
         .extend(Code::ALL.iter().map(|code| format!("error {} exits {}", code.as_str(), code.exit_status())));
     lines.extend(
-        std::fs::read_dir(project("fixtures/checks"))
+        fs::read_dir(project("fixtures/checks"))
             .unwrap()
             .map(|code| format!("problem {}", code.unwrap().file_name().display())),
     );
     for tool in tools() {
         let (name, schema) = (tool.name(), tool.schema());
-        // One line, so that to require one more argument is to lose it.
+        // All on one line, so that a newly required argument changes the line and fails the test.
         lines.insert(format!("tool {name} requires {}", schema["required"]));
-        for (key, own) in schema["properties"].as_object().unwrap() {
-            lines.insert(format!("tool {name}.{key}: {}", own["type"].as_str().unwrap()));
+        for (key, property) in schema["properties"].as_object().unwrap() {
+            lines.insert(format!("tool {name}.{key}: {}", property["type"].as_str().unwrap()));
             lines.extend(
-                own["enum"]
+                property["enum"]
                     .as_array()
                     .into_iter()
                     .flatten()
@@ -151,25 +160,23 @@ fn spellings(lines: &mut BTreeSet<String>) {
 
 #[test]
 fn the_interface_only_grows() {
-    let (mut now, path) = (BTreeSet::new(), project("fixtures/interface.txt"));
-    spellings(&mut now);
-    answers(&mut now);
-    let frozen: BTreeSet<String> =
-        std::fs::read_to_string(&path).unwrap().lines().map(str::to_owned).collect();
-    assert_eq!(frozen.difference(&now).collect::<Vec<_>>(), [""; 0], "these were promised, and are gone");
-    match std::env::var_os("UPDATE_DOCS") {
-        Some(_) => {
-            std::fs::write(path, now.iter().map(|line| format!("{line}\n")).collect::<String>()).unwrap()
-        }
-        None => assert_eq!(
-            now.difference(&frozen).collect::<Vec<_>>(),
-            [""; 0],
-            "these are new; run with UPDATE_DOCS=1"
-        ),
+    let (mut current, path) = (BTreeSet::new(), project("fixtures/interface.txt"));
+    add_names(&mut current);
+    add_answers(&mut current);
+    let frozen: BTreeSet<String> = fs::read_to_string(&path).unwrap().lines().map(str::to_owned).collect();
+    assert_eq!(frozen.difference(&current).collect::<Vec<_>>(), [""; 0], "these were promised, and are gone");
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(path, current.iter().map(|line| format!("{line}\n")).collect::<String>()).unwrap();
+        return;
     }
+    assert_eq!(
+        current.difference(&frozen).collect::<Vec<_>>(),
+        [""; 0],
+        "these are new; run with UPDATE_DOCS=1"
+    );
 }
 
-/// It has only to compile.
+/// This is never called: it stops compiling if a public type or signature changes.
 #[expect(dead_code)]
 fn the_library_keeps_its_types(
     vault: &Vault,
@@ -199,8 +206,8 @@ fn the_library_keeps_its_types(
     let _: ([String; 5], Map<String, Value>, Vec<Entity>) =
         ([id, file_path, kind, name, content], frontmatter, vault.list_entities(Some(""))?);
     let Context { text, tokens, included, mut omitted, .. } = shared(vault.context("", 1_usize)?);
-    let Choice { id, why, tokens: own, .. } = omitted.remove(0);
-    let _: ([String; 3], [usize; 2], Vec<Choice>) = ([text, id, why], [tokens, own], included);
+    let Choice { id, why, tokens: choice_tokens, .. } = omitted.remove(0);
+    let _: ([String; 3], [usize; 2], Vec<Choice>) = ([text, id, why], [tokens, choice_tokens], included);
     let Hit { id, path: file_path, name, heading, text, score, .. } =
         shared(vault.search("", 1_usize)?).remove(0);
     let _: ([String; 5], f64) = ([id, file_path, name, heading, text], score);

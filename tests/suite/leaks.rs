@@ -66,7 +66,7 @@ fn planted(word: &str, times: usize) -> Table {
     table
 }
 
-/// Each secret write, the status that it must end in, and a read by the GM that must then show these words.
+/// Each is a secret write, the status that it must end in, a read by the GM, and words that the read must show.
 const SECRET_MOVES: [(&str, &str, &str, &str); 12] = [
     (
         "update-relationship pip 1 --toward jake --secret --reason zqx --title zqx-title",
@@ -230,7 +230,7 @@ proptest! {
     fn many_games_show_no_marker((public_moves, secret_places) in games(), first_read in 0..READ_STRIDE) {
         let table = play_game(&public_moves, &secret_places);
         assert_reads_do_not_leak(&table, library_reads(&table).into_iter().skip(first_read).step_by(READ_STRIDE));
-        // These tell of what was played, so every game makes them.
+        // These reads report what was played, so every game makes them.
         for line in ["log --limit 100", "diff --session 5", "review", "context 'Pip and Jorah'", "undo --dry-run"] {
             assert_no_leak(line, table.try_do(line));
         }

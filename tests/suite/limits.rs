@@ -2,6 +2,8 @@
 
 #![cfg(target_os = "linux")]
 
+use std::process::Command;
+
 use serde_json::json;
 
 use crate::support::*;
@@ -9,7 +11,7 @@ use crate::support::*;
 /// Runs a line of shell arguments with the address space capped. A crash has no exit code.
 #[track_caller]
 fn capped(table: &Table, line: &str) -> String {
-    let mut shell = std::process::Command::new("sh");
+    let mut shell = Command::new("sh");
     shell.args(["-c", &format!("ulimit -v 1000000; exec \"$0\" {line}"), env!("CARGO_BIN_EXE_palimpsest")]);
     table.isolate(&mut shell);
     // Each thread's stack counts against the cap, and a large machine would start hundreds.
@@ -20,8 +22,8 @@ fn capped(table: &Table, line: &str) -> String {
 
 #[test]
 fn a_note_past_a_limit_is_a_warning_and_the_rest_works() {
-    let bomb = (1..10).fold("a0: &a0 [x, x, x, x, x, x, x, x, x]\n".to_owned(), |yaml, at| {
-        format!("{yaml}a{at}: &a{at} [{}]\n", vec![format!("*a{}", at - 1); 9].join(", "))
+    let bomb = (1..10).fold("a0: &a0 [x, x, x, x, x, x, x, x, x]\n".to_owned(), |yaml, level| {
+        format!("{yaml}a{level}: &a{level} [{}]\n", vec![format!("*a{}", level - 1); 9].join(", "))
     });
     let wide = format!("a: &a [{}]\nb: [{}]\n", "x, ".repeat(3000), "*a, ".repeat(3000));
     let fenced = |yaml: String| format!("---\n{yaml}\n---\n");
@@ -44,7 +46,7 @@ fn a_note_past_a_limit_is_a_warning_and_the_rest_works() {
 }
 
 #[test]
-fn an_input_past_a_limit_is_refused_by_its_name() {
+fn an_input_past_a_limit_is_refused_and_the_limit_is_named() {
     let table = Table::seagate();
     let (before, call) = (table.notes(), json!({"tool": "advance_time", "args": {}}));
     let long = json!({"tool": "record_event", "args": {"text": "x".repeat((1 << 20) + 1)}});
@@ -101,7 +103,7 @@ fn odd_names_stay_inside_the_campaign() {
 }
 
 #[test]
-fn symlink_loops_and_pipes_are_passed_over() {
+fn symlink_loops_and_pipes_are_skipped() {
     let table = Table::seagate();
     let before = table.text("list");
     for (target, link) in [
@@ -114,13 +116,7 @@ fn symlink_loops_and_pipes_are_passed_over() {
     ] {
         std::os::unix::fs::symlink(target, table.root.join(link)).unwrap();
     }
-    assert!(
-        std::process::Command::new("mkfifo")
-            .arg(table.root.join("canon/npcs/pipe.md"))
-            .status()
-            .unwrap()
-            .success()
-    );
+    assert!(Command::new("mkfifo").arg(table.root.join("canon/npcs/pipe.md")).status().unwrap().success());
     assert_eq!(capped(&table, "list").trim_end(), before);
     has(&capped(&table, "create-entity npc Pipe"), &["Added"]);
     has(&capped(&table, "check"), &["0 errors"]);

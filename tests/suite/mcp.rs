@@ -11,7 +11,7 @@ pub struct Client {
     child: Child,
     answers: std::io::Lines<BufReader<ChildStdout>>,
     sent: u64,
-    /// The revision that has no handshake, and says who is asking in every request.
+    /// True for revision 2026-07-28, which has no handshake and names its version in every request.
     modern: bool,
 }
 
@@ -99,10 +99,10 @@ fn the_default_list_has_what_play_needs_in_7000_tokens() {
     let table = Table::seagate();
     for flags in ["", "--gm"] {
         let tools = Client::start(&table, flags, true).tools();
-        let shown: Vec<Value> = tools.iter().map(|tool| json!({"name": tool["name"], "description": tool["description"], "inputSchema": tool["inputSchema"]})).collect();
-        let tokens = palimpsest::internals::count_tokens(&json!(shown).to_string());
+        let sent_to_model: Vec<Value> = tools.iter().map(|tool| json!({"name": tool["name"], "description": tool["description"], "inputSchema": tool["inputSchema"]})).collect();
+        let tokens = palimpsest::internals::count_tokens(&json!(sent_to_model).to_string());
         assert!(tokens <= 7000, "{tokens}");
-        lacks(&json!(shown).to_string(), &["oneOf", "anyOf", "\"format\"", "$ref"]);
+        lacks(&json!(sent_to_model).to_string(), &["oneOf", "anyOf", "\"format\"", "$ref"]);
         assert!(tools.iter().all(|tool| tool["annotations"].as_object().unwrap().len() == 4));
     }
     let names = Client::start(&table, "", true).names();
@@ -140,7 +140,7 @@ fn the_list_can_be_narrowed_and_widened_but_never_to_approval() {
 }
 
 #[test]
-fn it_is_an_agent_that_sees_secrets_only_when_launched_to() {
+fn the_server_is_an_agent_that_sees_secrets_only_when_launched_to() {
     let table = Table::seagate();
     table.play(&["advance-time 1"]);
     let mut client = Client::start(&table, "", false);
@@ -155,9 +155,10 @@ fn it_is_an_agent_that_sees_secrets_only_when_launched_to() {
     let listed = client.ask("resources/list", json!({}))["result"]["resources"].take();
     let read =
         |client: &mut Client, uri: &Value| client.ask("resources/read", json!({"uri": uri})).to_string();
-    let all: String = listed.as_array().unwrap().iter().map(|note| read(&mut client, &note["uri"])).collect();
-    has(&all, &["component dealer"]);
-    lacks(&(all + &listed.to_string()), &["Tidewife", "\"error\""]);
+    let contents: String =
+        listed.as_array().unwrap().iter().map(|note| read(&mut client, &note["uri"])).collect();
+    has(&contents, &["component dealer"]);
+    lacks(&(contents + &listed.to_string()), &["Tidewife", "\"error\""]);
     for name in ["_gm/secrets/the-tidewife.md", "palimpsest.md", "../campaign/_gm/secrets/the-tidewife.md"] {
         has(&read(&mut client, &json!(format!("palimpsest:///{name}"))), &["-32002"]);
     }
@@ -170,7 +171,9 @@ fn it_is_an_agent_that_sees_secrets_only_when_launched_to() {
 #[test]
 fn resources_come_in_pages() {
     let table = Table::with(&[]);
-    (0..250).for_each(|number| table.write(&format!("canon/é {number:03}.md"), "Words."));
+    for number in 0..250 {
+        table.write(&format!("canon/é {number:03}.md"), "Words.");
+    }
     let mut client = Client::start(&table, "", true);
     let first = client.ask("resources/list", json!({}))["result"].take();
     let second = client.ask("resources/list", json!({"cursor": first["nextCursor"]}))["result"].take();
@@ -187,7 +190,9 @@ fn parallel_calls_lose_nothing_and_bad_messages_stop_nothing() {
         client.ask("tools/call", json!({"name": "search", "arguments": {"query": "x".repeat(9 << 20)}}));
     has(&huge.to_string(), &["limit of 8 MiB"]);
     let gain = json!({"name": "adjust_resource", "arguments": {"who": "jake", "resource": "gold", "delta": 1, "reason": "Tip"}});
-    (0..30).for_each(|_| client.send("tools/call", gain.clone()));
+    for _ in 0..30 {
+        client.send("tools/call", gain.clone());
+    }
     drop(client.child.stdin.take());
     assert!((0..30).all(|_| client.receive()["result"]["isError"] == false));
     assert_eq!(table.field("jake", "gold"), 45);

@@ -1,7 +1,9 @@
 //! Random calls to every story tool in Seagate, for the property tests.
 
 use palimpsest::{Error, Reply};
+use proptest::collection::vec;
 use proptest::prelude::*;
+use proptest::sample::select;
 
 use crate::support::*;
 
@@ -81,22 +83,24 @@ const WORDS: &[(&str, &[&str])] = &[
     ("$n", &["1", "1", "2", "-1", "3", "-4", "9"]),
 ];
 
+/// Generates from one to `most` command lines.
 pub fn moves(most: usize) -> impl Strategy<Value = Vec<String>> {
-    let line = (proptest::sample::select(LINES), proptest::collection::vec(any::<usize>(), 8)).prop_map(
-        |(line, mut picks)| {
-            let mut line = line.to_owned();
-            for (name, words) in WORDS {
-                while line.contains(name) {
-                    line = line.replacen(name, words[picks.pop().unwrap() % words.len()], 1);
-                }
-            }
-            line
-        },
-    );
-    proptest::collection::vec(line, 1..=most)
+    let template_and_picks = (select(LINES), vec(any::<usize>(), 8));
+    vec(template_and_picks.prop_map(|(template, picks)| fill_in(template, picks)), 1..=most)
 }
 
-/// Makes a move that the story may refuse, but only for one of the story's reasons.
+/// Replaces each `$word` in a template with the choice that the next of `picks` selects.
+fn fill_in(template: &str, mut picks: Vec<usize>) -> String {
+    let mut line = template.to_owned();
+    for (placeholder, choices) in WORDS {
+        while line.contains(placeholder) {
+            line = line.replacen(placeholder, choices[picks.pop().unwrap() % choices.len()], 1);
+        }
+    }
+    line
+}
+
+/// Makes a move. A rule of the game may refuse it, but a usage, parse or disk error fails the test.
 pub fn attempt(table: &Table, line: &str) -> Result<Reply, Error> {
     let outcome = table.try_do(line);
     if let Err(error) = &outcome {

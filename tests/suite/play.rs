@@ -41,8 +41,8 @@ fn a_reply_reaches_the_session_note_and_the_state_and_its_plan_reaches_neither()
     let endpoint = Endpoint::reading(payment(5).into_iter().chain([triage(&[])]))
         .narrating([first, says("Rain. <plan>Never closed")]);
     let table = Table::seagate();
-    let shown = play(&table, &endpoint, "I buy a pearl\nI wait\n/status\n");
-    has(&shown, &["It costs you 5 gold, and 2 < 3.", "15 → 10", "gold 10"]);
+    let output = play(&table, &endpoint, "I buy a pearl\nI wait\n/status\n");
+    has(&output, &["It costs you 5 gold, and 2 < 3.", "15 → 10", "gold 10"]);
     has(
         &table.read(SESSION),
         &[
@@ -50,9 +50,9 @@ fn a_reply_reaches_the_session_note_and_the_state_and_its_plan_reaches_neither()
         ],
     );
     let everything =
-        shown + &table.notes().into_values().collect::<String>() + &endpoint.sent(false).concat();
+        output + &table.notes().into_values().collect::<String>() + &endpoint.reader_prompts().concat();
     lacks(&everything, &["raids at dusk", "Be sly", "Never closed", "<plan"]);
-    has(&endpoint.sent(true)[1], &["Voss raids at dusk.", "I buy a pearl\nIt costs you 5 gold"]);
+    has(&endpoint.narrator_prompts()[1], &["Voss raids at dusk.", "I buy a pearl\nIt costs you 5 gold"]);
     has(&table.sh("turn show"), &["SCENE PLAN\n  Never closed", "[narration, system]"]);
 }
 
@@ -65,9 +65,9 @@ fn the_narrator_knows_what_the_focal_character_does_unless_the_settings_say_more
     play(&table, &endpoint, "I ask Marlena about her licence\n");
     table.edit("palimpsest.md", "policy:", "perspective: narrator\npolicy:");
     has(&play(&table, &endpoint, "I ask Marlena about her licence\n"), &["Rain.", "Hail."]);
-    lacks(&endpoint.sent(true)[0], &["pawned", "Tidewife"]);
-    has(&endpoint.sent(true)[1], &["pawned"]);
-    lacks(&endpoint.sent(true)[1], &["Tidewife"]);
+    lacks(&endpoint.narrator_prompts()[0], &["pawned", "Tidewife"]);
+    has(&endpoint.narrator_prompts()[1], &["pawned"]);
+    lacks(&endpoint.narrator_prompts()[1], &["Tidewife"]);
 }
 
 #[test]
@@ -77,21 +77,21 @@ fn a_replaced_reply_is_undone_first_and_the_new_one_is_read_once() {
         Table::seagate(),
         Endpoint::reading(readings).narrating([costs(5), costs(2), costs(3), says("Rain.")]),
     );
-    let shown = play(
+    let output = play(
         &table,
         &endpoint,
         "I buy a pearl\n/regenerate\n/regenerate\n/switch 2\n/status\n/update\n/update\nI go on\n",
     );
-    has(&shown, &["gold 15", "up to date"]);
+    has(&output, &["gold 15", "up to date"]);
     lacks(
-        &(table.read(SESSION) + &endpoint.sent(true)[1..].concat()),
+        &(table.read(SESSION) + &endpoint.narrator_prompts()[1..].concat()),
         &["costs you 5", "costs you 3", "gold 10"],
     );
-    assert_eq!((table.field("jake", "gold"), endpoint.sent(false).len()), (json!(13), 5));
+    assert_eq!((table.field("jake", "gold"), endpoint.reader_prompts().len()), (json!(13), 5));
 }
 
 #[test]
-fn leaving_reads_the_reply_that_stands_and_its_words_are_a_persons() {
+fn quitting_reads_the_chosen_reply_and_an_agent_cannot_undo_the_transcript() {
     let readings = [payment(5), payment(2), payment(1)].into_iter().flatten();
     let (table, endpoint) =
         (Table::seagate(), Endpoint::reading(readings).narrating([costs(5), costs(2), costs(1)]));
@@ -158,7 +158,7 @@ fn a_broken_stream_keeps_the_message_and_what_came() {
     has(&table.read(SESSION), &["I knock twice"]);
     has(&play(&table, &endpoint, "/regenerate\n"), &["no reply yet", "The door op", "cut off"]);
     has(&table.read(SESSION), &["I knock twice\n\nThe door op"]);
-    assert_eq!(endpoint.sent(true).len(), 2);
+    assert_eq!(endpoint.narrator_prompts().len(), 2);
 }
 
 #[cfg(unix)]
@@ -168,8 +168,8 @@ fn ctrl_c_keeps_the_reply_so_far() {
     let (table, endpoint) =
         (Table::seagate(), Endpoint::reading([triage(&[])]).narrating([Step::Stalls("The door opens on Z")]));
     let mut child = start(&table, &endpoint, "I knock\n");
-    let mut shown = std::io::BufReader::new(child.stdout.as_mut().unwrap()).bytes();
-    assert!(shown.any(|byte| byte.unwrap() == b'Z'));
+    let mut output = std::io::BufReader::new(child.stdout.as_mut().unwrap()).bytes();
+    assert!(output.any(|byte| byte.unwrap() == b'Z'));
     assert!(
         std::process::Command::new("sh")
             .args(["-c", &format!("kill -INT {}", child.id())])

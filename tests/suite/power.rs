@@ -1,7 +1,7 @@
 //! A disk that can be failed, interfered with, or cut off from power before any step.
 //!
-//! It passes each step to the real one, and keeps count of what would survive: a file's bytes once
-//! the file is synced, and a name once its folder is. The rest may be kept, torn or lost.
+//! It passes each step to the real disk, and tracks what would survive a power cut: a file's bytes once
+//! the file is synced, and a file's name once its folder is synced. The rest may be kept, torn or lost.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -9,34 +9,38 @@ use std::sync::{Arc, Mutex};
 use std::{fs, io};
 
 use palimpsest::internals::{Disk, RealDisk};
+use walkdir::WalkDir;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Node {
     Folder,
+    /// An index into [`State::files`].
     File(usize),
 }
 
 type Names = BTreeMap<PathBuf, Node>;
 type Hook = Box<dyn FnMut(usize) -> io::Result<()> + Send>;
 
-/// What is wrong with the disk itself, to show that the tests would notice it in the code.
+/// Defects of the disk that imitate bugs in the commit code, to show that the tests would catch those.
 #[derive(Clone, Copy, Default, Debug)]
 pub struct Quirks {
-    /// As on Windows.
+    /// Two files cannot be swapped atomically, as on Windows.
     pub cannot_exchange: bool,
     /// The sync with this number does nothing.
     pub skipped_sync: Option<usize>,
-    /// No read shows these words, as if nothing were compared.
+    /// Reads leave out this text, as if a commit did not check for edits by others.
     pub unseen: Option<&'static str>,
 }
 
 #[derive(Default)]
 struct State {
+    /// The names that a running program sees.
     live: Names,
+    /// The names that are sure to survive a power cut.
     durable: Names,
     /// The changes of name that no sync has covered. Each happens whole or not at all.
     pending: Vec<Vec<(PathBuf, Option<Node>)>>,
-    /// Each file's bytes now, and when it was last synced.
+    /// Each file's current bytes, and its bytes when it was last synced.
     files: Vec<(Vec<u8>, Vec<u8>)>,
     steps: usize,
     syncs: usize,
@@ -63,10 +67,10 @@ pub fn full_disk() -> io::Result<()> {
 }
 
 impl Fragile {
-    /// Whatever is under `root` now is safe.
+    /// Wraps the real disk. The files that are already under `root` count as synced.
     pub fn over(root: &Path, quirks: Quirks) -> Arc<Self> {
         let mut state = State::default();
-        for entry in walkdir::WalkDir::new(root)
+        for entry in WalkDir::new(root)
             .min_depth(1)
             .into_iter()
             .filter_entry(|entry| entry.file_name() != ".git")
@@ -90,50 +94,66 @@ impl Fragile {
         state.hook = Some(Box::new(hook));
     }
 
+    /// Returns how many steps and how many syncs have been made.
     pub fn counts(&self) -> (usize, usize) {
         let state = self.state.lock().unwrap();
         (state.steps, state.syncs)
     }
 
-    /// Leaves the real folder as a loss of power might. The low bits of `luck` say which folders keep
-    /// their unsynced names, and the rest how much unsynced data is kept: none, half or all.
-    pub fn lose_power(&self, luck: usize) {
+    /// Rewrites the real folder as a power cut might leave it.
+    ///
+    /// The low three bits of `outcome` say which folders keep their unsynced names. The other bits say how
+    /// much unsynced data is kept: none, half or all.
+    pub fn lose_power(&self, outcome: usize) {
         let state = self.state.lock().unwrap();
         let folder = |changes: &[(PathBuf, Option<Node>)]| changes[0].0.parent().unwrap().to_owned();
         let folders: BTreeSet<PathBuf> = state.pending.iter().map(|changes| folder(changes)).collect();
-        let is_lucky = |own: PathBuf| {
-            folders.iter().position(|other| *other == own).is_some_and(|at| luck >> (at % 3) & 1 == 1)
+        let keeps_names = |wanted: PathBuf| {
+            folders
+                .iter()
+                .position(|other| *other == wanted)
+                .is_some_and(|index| outcome >> (index % 3) & 1 == 1)
         };
         let mut names = state.durable.clone();
-        state
-            .pending
-            .iter()
-            .filter(|changes| is_lucky(folder(changes)))
-            .for_each(|changes| rename(&mut names, changes));
-        fs::remove_dir_all(&self.root).and_then(|()| fs::create_dir(&self.root)).unwrap();
+        for changes in &state.pending {
+            if keeps_names(folder(changes)) {
+                rename(&mut names, changes);
+            }
+        }
+        fs::remove_dir_all(&self.root).unwrap();
+        fs::create_dir(&self.root).unwrap();
         for (path, node) in names.iter().filter(|(path, _)| path.parent().unwrap().is_dir()) {
             match node {
                 Node::Folder => fs::create_dir(path).unwrap(),
                 Node::File(file) => {
-                    let (now, synced) = &state.files[*file];
-                    fs::write(path, &now[..synced.len() + (now.len() - synced.len()) * (luck / 8 % 3) / 2])
-                        .unwrap();
+                    let (current, synced) = &state.files[*file];
+                    let surviving = (current.len() - synced.len()) * (outcome / 8 % 3) / 2;
+                    fs::write(path, &current[..synced.len() + surviving]).unwrap();
                 }
             }
         }
     }
 
-    fn step<T>(&self, real: impl FnOnce() -> io::Result<T>, note: impl FnOnce(&mut State)) -> io::Result<T> {
+    /// Asks the hook, which may fail the step; then does `real`, and on success lets `record` track it.
+    fn step<T>(
+        &self,
+        real: impl FnOnce() -> io::Result<T>,
+        record: impl FnOnce(&mut State),
+    ) -> io::Result<T> {
         let mut state = self.state.lock().unwrap();
         let step = state.steps;
         state.steps += 1;
-        state.hook.as_mut().map_or(Ok(()), |hook| hook(step))?;
-        real().inspect(|_| note(&mut state))
+        if let Some(hook) = &mut state.hook {
+            hook(step)?;
+        }
+        let result = real()?;
+        record(&mut state);
+        Ok(result)
     }
 }
 
 impl State {
-    fn name(&mut self, changes: &[(&Path, Option<Node>)]) {
+    fn change_names(&mut self, changes: &[(&Path, Option<Node>)]) {
         let changes: Vec<_> = changes.iter().map(|(path, node)| (path.to_path_buf(), *node)).collect();
         rename(&mut self.live, &changes);
         self.pending.push(changes);
@@ -141,7 +161,7 @@ impl State {
 
     fn write(&mut self, path: &Path, bytes: &[u8]) {
         if !self.live.contains_key(path) {
-            self.name(&[(path, Some(Node::File(self.files.len())))]);
+            self.change_names(&[(path, Some(Node::File(self.files.len())))]);
             self.files.push(Default::default());
         }
         if let Node::File(file) = self.live[path] {
@@ -149,23 +169,35 @@ impl State {
         }
     }
 
-    fn shift(&mut self, from: &Path, to: &Path, left: Option<Node>) {
-        self.name(&[(to, self.live.get(from).copied()), (from, left)]);
+    /// Makes a file's bytes durable, or the names in a folder.
+    fn sync(&mut self, path: &Path) {
+        if let Some(&Node::File(file)) = self.live.get(path) {
+            self.files[file].1 = self.files[file].0.clone();
+            return;
+        }
+        for changes in self.pending.extract_if(.., |changes| changes[0].0.parent() == Some(path)) {
+            rename(&mut self.durable, &changes);
+        }
+    }
+
+    /// Moves the file at `from` to `to`, and leaves `replacement` at `from`.
+    fn move_file(&mut self, from: &Path, to: &Path, replacement: Option<Node>) {
+        self.change_names(&[(to, self.live.get(from).copied()), (from, replacement)]);
     }
 }
 
 impl Disk for Fragile {
     fn read(&self, path: &Path) -> io::Result<Option<Vec<u8>>> {
-        let blind = |bytes: Vec<u8>| {
+        let without_unseen = |bytes: Vec<u8>| {
             self.quirks
                 .unseen
-                .map_or(bytes.clone(), |words| String::from_utf8_lossy(&bytes).replace(words, "").into())
+                .map_or(bytes.clone(), |unseen| String::from_utf8_lossy(&bytes).replace(unseen, "").into())
         };
-        self.step(|| Ok(RealDisk.read(path)?.map(blind)), |_| {})
+        self.step(|| Ok(RealDisk.read(path)?.map(without_unseen)), |_| {})
     }
 
     fn create_folder(&self, path: &Path) -> io::Result<()> {
-        self.step(|| RealDisk.create_folder(path), |state| state.name(&[(path, Some(Node::Folder))]))
+        self.step(|| RealDisk.create_folder(path), |state| state.change_names(&[(path, Some(Node::Folder))]))
     }
 
     fn create(&self, path: &Path, bytes: &[u8], like: &Path) -> io::Result<()> {
@@ -184,36 +216,31 @@ impl Disk for Fragile {
         self.step(
             || path.metadata().map(drop),
             |state| {
+                let is_skipped = self.quirks.skipped_sync == Some(state.syncs);
                 state.syncs += 1;
-                match state.live.get(path) {
-                    _ if self.quirks.skipped_sync == Some(state.syncs - 1) => {}
-                    Some(&Node::File(file)) => state.files[file].1 = state.files[file].0.clone(),
-                    _ => {
-                        let covered =
-                            state.pending.extract_if(.., |changes| changes[0].0.parent() == Some(path));
-                        covered.for_each(|changes| rename(&mut state.durable, &changes));
-                    }
+                if !is_skipped {
+                    state.sync(path);
                 }
             },
         )
     }
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
-        self.step(|| RealDisk.rename(from, to), |state| state.shift(from, to, None))
+        self.step(|| RealDisk.rename(from, to), |state| state.move_file(from, to, None))
     }
 
     fn rename_new(&self, from: &Path, to: &Path) -> io::Result<()> {
-        self.step(|| RealDisk.rename_new(from, to), |state| state.shift(from, to, None))
+        self.step(|| RealDisk.rename_new(from, to), |state| state.move_file(from, to, None))
     }
 
     fn exchange(&self, a: &Path, b: &Path) -> io::Result<bool> {
         if self.quirks.cannot_exchange {
             return Ok(false);
         }
-        self.step(|| RealDisk.exchange(a, b), |state| state.shift(a, b, state.live.get(b).copied()))
+        self.step(|| RealDisk.exchange(a, b), |state| state.move_file(a, b, state.live.get(b).copied()))
     }
 
     fn remove(&self, path: &Path) -> io::Result<()> {
-        self.step(|| RealDisk.remove(path), |state| state.name(&[(path, None)]))
+        self.step(|| RealDisk.remove(path), |state| state.change_names(&[(path, None)]))
     }
 }

@@ -18,19 +18,19 @@ fn every_note_is_read_and_takes_a_patch_and_an_undo() {
     let notes: Vec<_> = files_in(&vaults()).into_iter().filter(|(path, _)| path.ends_with(".md")).collect();
     assert!(!notes.is_empty());
     for (path, bytes) in notes {
-        // Alone, so that those in template folders are read too.
+        // Each note gets a campaign to itself, so that those in template folders are read too.
         let table = Table::with(&[]);
         table.write("note.md", &bytes);
         let (text, gm) = (table.read("note.md"), table.vault.with_audience(Audience::Gm));
         assert_eq!(gm.call("show", json!({"name": "note.md"})).expect(&path).warnings, [], "{path}");
-        let own = gm
+        let existing_key = gm
             .get_entity("note.md")
             .unwrap()
             .frontmatter
             .into_iter()
             .map(|(key, _)| key)
             .rfind(|key| !["type", "status", "name", "location"].contains(&key.as_str()));
-        for key in own.into_iter().chain(["probe".to_owned()]) {
+        for key in existing_key.into_iter().chain(["probe".to_owned()]) {
             gm.call("update_entity", json!({"name": "note.md", "set": {&key: "patched"}})).expect(&path);
             assert_eq!(table.field("note.md", &key), "patched", "{path}");
             gm.call("undo", json!({})).expect(&path);
@@ -43,7 +43,7 @@ fn every_note_is_read_and_takes_a_patch_and_an_undo() {
 #[ignore = "needs PUBLIC_VAULTS"]
 fn what_an_author_marked_secret_stays_so_and_the_rest_is_shown() {
     let table = Table::copy_of(&vaults().join("dnd-campaigner"));
-    let (mut hidden, mut shown) = (0, 0);
+    let (mut hidden_lines, mut shown_lines) = (0, 0);
     for (path, text) in table.notes().into_iter().filter(|(path, _)| path.ends_with(".md")) {
         let content = table.vault.get_entity(&path).unwrap().content;
         let (mut secret_level, mut heading) = (None, "");
@@ -55,21 +55,21 @@ fn what_an_author_marked_secret_stays_so_and_the_rest_is_shown() {
                         .iter()
                         .any(|mark| line.contains(mark));
                 (secret_level, heading) =
-                    (secret_level.filter(|open| *open < level).or(marked.then_some(level)), line);
+                    (secret_level.filter(|open_level| *open_level < level).or(marked.then_some(level)), line);
             } else if line.len() > 40 && secret_level.is_some() && text.matches(line).count() == 1 {
                 assert!(!content.contains(line), "{path}: {line}");
-                hidden += 1;
+                hidden_lines += 1;
             } else if secret_level.is_none()
                 && ["Appearance", "Personality", "Public Knowledge"]
                     .iter()
                     .any(|title| heading.ends_with(title))
             {
                 assert!(content.contains(line.trim_end()), "{path}: {line}");
-                shown += 1;
+                shown_lines += 1;
             }
         }
     }
-    assert!(hidden > 300 && shown > 300, "{hidden} hidden, {shown} shown");
+    assert!(hidden_lines > 300 && shown_lines > 300, "{hidden_lines} hidden, {shown_lines} shown");
 }
 
 #[test]

@@ -2,7 +2,8 @@
 
 use crate::support::*;
 
-fn called(table: &Table, message: &str) -> Vec<String> {
+/// Returns the ids of the notes that the message triggers.
+fn triggered(table: &Table, message: &str) -> Vec<String> {
     let choices = table.vault.context(message, 4000).unwrap().included.into_iter();
     choices.filter(|choice| choice.why.starts_with("called up")).map(|choice| choice.id).collect()
 }
@@ -12,9 +13,9 @@ fn triggers_match_whole_words_in_any_script_and_the_longest_wins() {
     let table = Table::with(&[]);
     let triggers =
         ["Ana", "old man", "José", "Ana's shop", "The Well", "李明", "李明华", "アナ", "민수", "Пётр"];
-    triggers.iter().enumerate().for_each(|(number, trigger)| {
-        table.write(&format!("items/n{number}.md"), format!("---\ntriggers: [\"{trigger}\"]\n---"))
-    });
+    for (number, trigger) in triggers.iter().enumerate() {
+        table.write(&format!("items/n{number}.md"), format!("---\ntriggers: [\"{trigger}\"]\n---"));
+    }
     for (message, expected) in [
         ("Hasta mañana", &[][..]),
         ("a bold manner", &[]),
@@ -30,7 +31,7 @@ fn triggers_match_whole_words_in_any_script_and_the_longest_wins() {
         ("민수에게 물어본다", &["n8"]),
         ("ПЕТР пришёл", &["n9"]),
     ] {
-        assert_eq!(called(&table, message), expected, "{message}");
+        assert_eq!(triggered(&table, message), expected, "{message}");
     }
 }
 
@@ -63,7 +64,7 @@ fn search_answers_questions_and_puts_names_first() {
 }
 
 #[test]
-fn a_link_fills_spare_room_but_an_index_never_fans_out() {
+fn linked_notes_fill_spare_budget_unless_an_index_links_them() {
     let notes = [
         ("items/lamp.md", "It was [[bo]]'s."),
         ("npcs/bo.md", "He trims wicks."),

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use crate::moves::{attempt, moves};
 use crate::support::*;
 
-fn under(policy: &str) -> Table {
+/// Returns Seagate with this review policy.
+fn with_policy(policy: &str) -> Table {
     let table = Table::seagate();
     table.edit("palimpsest.md", "policy: automatic", &format!("policy: {policy}"));
     table
@@ -22,19 +23,20 @@ fn batch(lines: &[impl AsRef<str>]) -> Value {
     lines.iter().map(|line| call(line.as_ref())).collect()
 }
 
+/// Applies the command lines as one agent's batch, under this turn id.
 fn turn(table: &Table, id: &str, lines: &[impl AsRef<str>]) -> Result<Reply, Error> {
     table.vault.for_agent().call("apply", json!({"calls": batch(lines), "turn": id}))
 }
 
 /// The notes without proposals, and without the block ids that differ from event to event.
 fn canon(table: &Table) -> Vec<(String, String)> {
-    let unmarked =
+    let without_block_ids =
         |text: &str| text.lines().map(|line| line.split(" ^").next().unwrap()).collect::<Vec<_>>().join("\n");
     table
         .notes()
         .into_iter()
         .filter(|(path, _)| !path.starts_with("_gm/proposals"))
-        .map(|(path, text)| (path, unmarked(&text)))
+        .map(|(path, text)| (path, without_block_ids(&text)))
         .collect()
 }
 
@@ -63,7 +65,7 @@ fn automatic_holds_big_changes_whatever_tool_makes_them() {
         ("update-entity marlena --append '#secret'", "hiding"),
         ("advance-time --unsure", "not sure"),
     ] {
-        let table = under("automatic");
+        let table = with_policy("automatic");
         let before = canon(&table);
         assert_eq!(table.json(&format!("{line} --agent"))["status"], "proposed", "{line}");
         assert!(canon(&table) == before);
@@ -73,7 +75,7 @@ fn automatic_holds_big_changes_whatever_tool_makes_them() {
         table.play(&["approve --all"]);
         assert!(canon(&table) != before && waiting(&table).is_empty(), "{line}");
     }
-    let table = under("automatic");
+    let table = with_policy("automatic");
     for line in [
         "update-relationship pip 1 --reason x",
         "advance-time 7",
@@ -90,8 +92,8 @@ fn automatic_holds_big_changes_whatever_tool_makes_them() {
 }
 
 #[test]
-fn a_batch_commits_what_is_clear_and_proposes_the_rest_with_what_needs_it() {
-    let table = under("automatic");
+fn a_batch_commits_its_safe_calls_and_proposes_the_others_with_their_dependants() {
+    let table = with_policy("automatic");
     let lines = [
         "create-entity npc Hood --anonymous",
         "advance-clock missing-shipment --reason x",
@@ -116,8 +118,8 @@ fn a_batch_commits_what_is_clear_and_proposes_the_rest_with_what_needs_it() {
 }
 
 #[test]
-fn an_agent_cannot_decide_or_undo_a_person() {
-    let table = under("automatic");
+fn an_agent_cannot_decide_a_proposal_or_undo_a_persons_event() {
+    let table = with_policy("automatic");
     let id = table.json("advance-time 9 --agent")["proposals"][0].as_str().unwrap().to_owned();
     table.play(&["update-pc --level 4"]);
     for line in [
@@ -136,7 +138,7 @@ fn an_agent_cannot_decide_or_undo_a_person() {
 
 #[test]
 fn a_stale_or_damaged_proposal_is_refused_and_kept() {
-    let table = under("review");
+    let table = with_policy("review");
     let propose =
         |line: &str| table.json(&format!("{line} --agent"))["proposals"][0].as_str().unwrap().to_owned();
     let ids = [
@@ -159,7 +161,7 @@ fn a_stale_or_damaged_proposal_is_refused_and_kept() {
 
 #[test]
 fn a_status_set_in_obsidian_is_carried_out_once() {
-    let table = under("review");
+    let table = with_policy("review");
     let path =
         format!("_gm/proposals/{}.md", table.json("advance-time --agent")["proposals"][0].as_str().unwrap());
     table.edit(&path, "status: pending", "status: Approved");
@@ -171,7 +173,7 @@ fn a_status_set_in_obsidian_is_carried_out_once() {
 
 #[test]
 fn regenerating_an_approved_turn_waits_and_then_counts_once() {
-    let table = under("review");
+    let table = with_policy("review");
     turn(&table, "t", &["adjust-resource jake gold -5 --reason a"]).unwrap();
     table.play(&["approve --all"]);
     for spent in [-14, -12] {
@@ -192,7 +194,7 @@ proptest! {
 
     #[test]
     fn under_review_and_manual_no_agent_call_changes_canon(lines in moves(12), manual in any::<bool>()) {
-        let table = under("automatic");
+        let table = with_policy("automatic");
         turn(&table, "old", &["advance-clock missing-shipment --reason x", "record-fact 'Pip nods'"]).unwrap();
         table.edit("palimpsest.md", "policy: automatic", if manual { "policy: manual" } else { "policy: review" });
         let before = canon(&table);
@@ -207,7 +209,7 @@ proptest! {
     #[test]
     fn regenerating_a_turn_equals_having_played_only_its_last_version(versions in proptest::collection::vec(moves(5), 2..4)) {
         let playable = |lines: &Vec<String>| {
-            let scratch = under("automatic");
+            let scratch = with_policy("automatic");
             lines.iter().filter(|line| !line.starts_with("rename") && attempt(&scratch, line).is_ok()).cloned().collect::<Vec<_>>()
         };
         let versions: Vec<Vec<String>> = versions.iter().map(playable).collect();
@@ -215,27 +217,29 @@ proptest! {
             table.edit("canon/npcs/marlena.md", "## Personality\n", &format!("## Personality\n- Typed in round {round}\n"));
             table.edit("canon/threads/missing-shipment.md", "type: thread\n", &format!("type: thread\nmine{round}: kept # too\n"));
         };
-        let (regenerated, once) = (under("automatic"), under("automatic"));
+        let (regenerated, once) = (with_policy("automatic"), with_policy("automatic"));
         for (round, lines) in versions.iter().enumerate() {
             by_hand(&regenerated, round);
             by_hand(&once, round);
             turn(&regenerated, "t", lines).unwrap();
         }
         turn(&once, "t", versions.last().unwrap()).unwrap();
-        canon(&regenerated).iter().zip(canon(&once)).for_each(|(got, wanted)| assert_eq!(*got, wanted));
+        for (actual, expected) in canon(&regenerated).into_iter().zip(canon(&once)) {
+            assert_eq!(actual, expected);
+        }
         let summaries = |table: &Table| waiting(table).iter().map(|proposal| proposal["summary"].clone()).collect::<Vec<_>>();
         prop_assert_eq!((canon(&regenerated).len(), summaries(&regenerated)), (canon(&once).len(), summaries(&once)));
     }
 }
 
 #[test]
-fn a_detour_does_not_get_round_the_policy() {
+fn harmless_steps_that_add_up_to_a_big_change_are_still_proposed() {
     let fact = "update-entity marlena-pawned-her-licence --set status";
     for lines in [
         [format!("{fact}=retired"), "learn jake marlena-pawned-her-licence".into(), format!("{fact}=active")],
         ["type=item", "deceased=true", "type=npc"].map(|value| format!("update-entity elara --set {value}")),
     ] {
-        let table = under("automatic");
+        let table = with_policy("automatic");
         assert_eq!(turn(&table, "t", &lines).unwrap().json["proposals"].as_array().unwrap().len(), 1);
         lacks(&table.text("knows jake"), &["pawned"]);
         lacks(&table.text("list npc"), &["Elara (deceased)"]);

@@ -1,6 +1,9 @@
 //! What holds after any sequence of tools.
 
+use std::collections::BTreeSet;
+
 use palimpsest::Audience;
+use palimpsest::Entity;
 use proptest::prelude::*;
 use serde_json::Value;
 
@@ -16,28 +19,32 @@ fn assert_rules(table: &Table) {
     let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
     for note in &notes {
         let fields = Value::from(note.frontmatter.clone());
-        let within = |value: &Value, low: f64, high: f64| {
+        let assert_within = |value: &Value, low: f64, high: f64| {
             assert!(value.as_f64().is_none_or(|value| (low..=high).contains(&value)), "{}: {fields}", note.id)
         };
-        within(&fields["clock_filled"], 0.0, fields["clock_segments"].as_f64().unwrap_or(0.0));
-        within(&fields["hp_current"], 0.0, fields["hp_max"].as_f64().unwrap_or(f64::MAX));
-        within(&fields["gold"], 0.0, f64::MAX);
-        within(&fields["spell_slots"]["1st"]["current"], 0.0, 4.0);
-        let sides = list(&fields["relationships"]);
-        sides.iter().for_each(|side| within(&side["tier"], -3.0, 3.0));
-        let toward: std::collections::BTreeSet<String> =
-            sides.iter().map(|side| find(&side["toward"]).id).collect();
-        assert!(toward.len() == sides.len() && !toward.contains(&note.id), "{}: {fields}", note.id);
-        list(&fields["involves"]).iter().for_each(|link| drop(find(link)));
-        list(&fields["present"])
-            .iter()
-            .for_each(|link| assert_ne!(find(link).frontmatter.get("status"), Some(&"deceased".into())));
+        assert_within(&fields["clock_filled"], 0.0, fields["clock_segments"].as_f64().unwrap_or(0.0));
+        assert_within(&fields["hp_current"], 0.0, fields["hp_max"].as_f64().unwrap_or(f64::MAX));
+        assert_within(&fields["gold"], 0.0, f64::MAX);
+        assert_within(&fields["spell_slots"]["1st"]["current"], 0.0, 4.0);
+        let relationships = list(&fields["relationships"]);
+        for relationship in relationships.iter() {
+            assert_within(&relationship["tier"], -3.0, 3.0);
+        }
+        let toward: BTreeSet<String> =
+            relationships.iter().map(|relationship| find(&relationship["toward"]).id).collect();
+        assert!(toward.len() == relationships.len() && !toward.contains(&note.id), "{}: {fields}", note.id);
+        for link in list(&fields["involves"]) {
+            find(&link);
+        }
+        for link in list(&fields["present"]) {
+            assert_ne!(find(&link).frontmatter.get("status"), Some(&"deceased".into()));
+        }
         if note.kind == "item" {
-            let holds = |holder: &&palimpsest::Entity| {
+            let holds = |holder: &&Entity| {
                 holder
                     .frontmatter
                     .get("inventory")
-                    .is_some_and(|all| all.to_string().contains(&format!("[[{}]]", note.id)))
+                    .is_some_and(|inventory| inventory.to_string().contains(&format!("[[{}]]", note.id)))
             };
             let holders: Vec<String> = notes.iter().filter(holds).map(|holder| holder.id.clone()).collect();
             assert_eq!(
@@ -59,9 +66,10 @@ proptest! {
         let table = Table::seagate();
         let mut states = vec![table.notes()];
         for line in &lines {
-            match attempt(&table, line).map(|reply| reply.json["status"] == "applied") {
-                Ok(true) => states.push(table.notes()),
-                _ => table.assert_notes(states.last().unwrap()),
+            if attempt(&table, line).is_ok_and(|reply| reply.json["status"] == "applied") {
+                states.push(table.notes());
+            } else {
+                table.assert_notes(states.last().unwrap());
             }
         }
         assert_rules(&table);
@@ -87,7 +95,9 @@ proptest! {
                 "set-clock two-favours 12",
                 "link-thread-to-front two-favours undertow --gm",
             ]);
-            steps.iter().for_each(|days| drop(table.play(&[&format!("advance-time {days}")])));
+            for days in steps {
+                table.play(&[&format!("advance-time {days}")]);
+            }
             let threads = table.vault.with_audience(Audience::Gm).list_entities(Some("thread")).unwrap();
             threads.into_iter().map(|thread| (thread.id, thread.frontmatter)).collect::<Vec<_>>()
         };

@@ -7,24 +7,26 @@ fn utf16(text: &str, bytes_of: fn(u16) -> [u8; 2]) -> Vec<u8> {
     format!("\u{feff}{text}").encode_utf16().flat_map(bytes_of).collect()
 }
 
-/// The text in each encoding, and with each of `respelt` replaced.
-fn ways(text: &str, respelt: &[(&str, &str)]) -> Vec<Vec<u8>> {
-    let respelt = respelt.iter().fold(text.to_owned(), |text, (old, new)| {
-        assert!(text.contains(old), "{old}");
-        text.replace(old, new)
-    });
+/// Returns the text saved in four ways: with a BOM and CRLF, with the `replacements` made, and as UTF-16
+/// in both byte orders.
+fn saved_variants(text: &str, replacements: &[(&str, &str)]) -> Vec<Vec<u8>> {
+    let mut replaced = text.to_owned();
+    for (old, new) in replacements {
+        assert!(replaced.contains(old), "{old}");
+        replaced = replaced.replace(old, new);
+    }
     let crlf = text.replace('\n', "\r\n");
     vec![
         format!("\u{feff}{crlf}").into(),
-        respelt.into(),
+        replaced.into(),
         utf16(&crlf, u16::to_le_bytes),
         utf16(text, u16::to_be_bytes),
     ]
 }
 
 #[test]
-fn a_note_and_the_time() {
-    for (path, respelt, write) in [
+fn a_note_and_the_time_file_are_read_however_they_were_saved() {
+    for (path, replacements, write) in [
         (
             "canon/threads/missing-shipment.md",
             [("clock_filled: 5", "Clock_Filled: \"5\""), ("urgent", "Urgent")],
@@ -39,12 +41,15 @@ fn a_note_and_the_time() {
         let clean = Table::seagate();
         let (text, before) = (clean.read(path), clean.text("context"));
         clean.play(&[write]);
-        for (way, bytes) in ways(&text, &respelt).into_iter().enumerate() {
+        for (variant, bytes) in saved_variants(&text, &replacements).into_iter().enumerate() {
             let table = Table::seagate();
             table.write(path, bytes);
-            assert_eq!(table.text("context"), before, "{path}, way {way}");
-            match way {
-                0 | 1 => assert_eq!((table.play(&[write]), table.text("context")).1, clean.text("context")),
+            assert_eq!(table.text("context"), before, "{path}, variant {variant}");
+            match variant {
+                0 | 1 => {
+                    table.play(&[write]);
+                    assert_eq!(table.text("context"), clean.text("context"));
+                }
                 _ => has(table.refuses(write, "broken-note").message(), &["UTF-16"]),
             }
         }
@@ -52,10 +57,10 @@ fn a_note_and_the_time() {
 }
 
 #[test]
-fn a_batch_and_a_lorebook() {
+fn a_batch_and_a_lorebook_are_read_however_they_were_saved() {
     let batch = "[\n{\"tool\": \"advance_clock\", \"args\": {\"thread\": \"missing-shipment\", \"segments\": 2, \"reason\": \"Café\"}}\n]\n";
     let book = format!("{:#}", lorebook());
-    for (command, text, respelt) in [
+    for (command, text, replacements) in [
         ("apply", batch, [("\"tool\"", "\"Tool\""), (": 2", ": \"2\""), ("\"reason\"", "\"Reason\"")]),
         (
             "import",
@@ -69,9 +74,8 @@ fn a_batch_and_a_lorebook() {
             table.notes()
         };
         let clean = result(text.into());
-        ways(text, &respelt)
-            .into_iter()
-            .enumerate()
-            .for_each(|(way, bytes)| assert!(result(bytes) == clean, "{command}, way {way}"));
+        for (variant, bytes) in saved_variants(text, &replacements).into_iter().enumerate() {
+            assert!(result(bytes) == clean, "{command}, variant {variant}");
+        }
     }
 }

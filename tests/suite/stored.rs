@@ -1,6 +1,7 @@
-//! What a release stored opens whole in every later one.
+//! A campaign that one release stored can be read, undone and recovered by every later release.
 
 use std::collections::BTreeMap;
+use std::fs;
 
 use serde_json::json;
 
@@ -34,17 +35,17 @@ fn format_1_is_read_whole() {
 #[test]
 fn format_1_can_be_undone_to_its_first_byte() {
     let table = format_1();
-    while table
-        .try_do("undo --gm")
-        .map_err(|error| assert_eq!(error.code().as_str(), "nothing-to-undo", "{error}"))
-        .is_ok()
-    {}
-    let start: BTreeMap<String, u32> =
-        serde_json::from_slice(&std::fs::read(project("fixtures/format-1/before-play.json")).unwrap())
-            .unwrap();
-    let now: BTreeMap<String, u32> =
+    let error = loop {
+        if let Err(error) = table.try_do("undo --gm") {
+            break error;
+        }
+    };
+    assert_eq!(error.code().as_str(), "nothing-to-undo", "{error}");
+    let checksums_before_play: BTreeMap<String, u32> =
+        serde_json::from_slice(&fs::read(project("fixtures/format-1/before-play.json")).unwrap()).unwrap();
+    let checksums: BTreeMap<String, u32> =
         table.notes().into_iter().map(|(path, text)| (path, crc32fast::hash(text.as_bytes()))).collect();
-    assert_eq!(now, start);
+    assert_eq!(checksums, checksums_before_play);
 }
 
 #[test]
@@ -65,5 +66,5 @@ fn format_1s_journal_is_recovered_and_its_turn_retried() {
     assert_eq!(table.field("jake", "gold"), json!(8));
     table.assert_notes(&before);
     table.sh(&format!("turn retry --url {}", endpoint.url));
-    has(&endpoint.sent(false)[0], &["The tide comes in."]);
+    has(&endpoint.reader_prompts()[0], &["The tide comes in."]);
 }

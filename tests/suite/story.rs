@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::support::*;
 
 #[test]
-fn bad_input_is_refused_with_its_cause_and_a_place() {
+fn bad_input_is_refused_with_its_cause_and_the_file_or_argument_at_fault() {
     let table = Table::seagate();
     for (line, code) in [
         ("advance-clock shipmnt --reason x", "unknown-name"),
@@ -107,7 +107,7 @@ fn time_keeps_the_word_the_hour_and_the_calendar_in_step() {
 }
 
 #[test]
-fn the_timeline_gains_what_it_lacks_in_order() {
+fn the_timeline_gains_missing_days_and_times_in_order() {
     let table = Table::seagate();
     table.play(&[
         "record-event Now",
@@ -116,7 +116,7 @@ fn the_timeline_gains_what_it_lacks_in_order() {
         "record-event Hush --secret",
     ]);
     let timeline = table.read("canon/timeline.md");
-    let places = [
+    let positions = [
         "### Dawn",
         "### Midday\n- Noon",
         "### Afternoon",
@@ -125,7 +125,7 @@ fn the_timeline_gains_what_it_lacks_in_order() {
         "## Day 5 (Session 05 - 2026-03-16)\n\n### Morning\n- Now",
     ]
     .map(|part| timeline.find(part).expect(part));
-    assert!(places.is_sorted(), "{timeline}");
+    assert!(positions.is_sorted(), "{timeline}");
     lacks(&timeline, &["Hush"]);
 }
 
@@ -170,9 +170,9 @@ fn things_and_amounts_change_hands_exactly() {
 #[test]
 fn tiers_unlock_behaviour_and_hostility_asks_for_a_thread() {
     let table = Table::seagate();
-    let offer = &table.json("update-relationship pip -5 --reason 'Turned him in'")["follow_ups"][0];
-    assert!(offer.is_null(), "Pip shares a live thread with Jake already");
-    let offer =
+    let follow_up = &table.json("update-relationship pip -5 --reason 'Turned him in'")["follow_ups"][0];
+    assert!(follow_up.is_null(), "Pip shares a live thread with Jake already");
+    let follow_up =
         table.json("update-relationship red-sashes -1 --reason 'A second handcart'")["follow_ups"][0].clone();
     has(
         &table.text("context"),
@@ -181,7 +181,7 @@ fn tiers_unlock_behaviour_and_hostility_asks_for_a_thread() {
             "Reputation: The Red Sashes hostile (-2)",
         ],
     );
-    table.vault.call("add_thread", offer["args"].clone()).unwrap();
+    table.vault.call("add_thread", follow_up["args"].clone()).unwrap();
     lacks(&table.text("context"), &["no thread says"]);
     table.play(&[
         "spend-time-with marlena --activity Supper",
@@ -211,7 +211,12 @@ fn a_visit_counts_once_a_day_and_party_means_everyone() {
     ]);
     let tiers = table.json("get-npc-relationships tarn")["relationships"].clone();
     assert_eq!(
-        tiers.as_array().unwrap().iter().map(|side| side["label"].as_str().unwrap()).collect::<Vec<_>>(),
+        tiers
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|relationship| relationship["label"].as_str().unwrap())
+            .collect::<Vec<_>>(),
         ["neighbour"; 4]
     );
     assert_eq!(tiers[2]["reasons"], json!(["Prayers", "Hauling"]));
@@ -270,7 +275,7 @@ fn a_rename_mends_every_reference_hidden_ones_too() {
 }
 
 #[test]
-fn a_merge_loses_no_text_and_bares_no_secret() {
+fn a_merge_loses_no_text_and_reveals_no_secret() {
     let table = Table::seagate();
     let pip = table.read("canon/npcs/pip.md");
     table.play(&["merge-entity pip jorah --reason 'One boy'"]);
@@ -293,7 +298,7 @@ fn a_mode_adds_its_guidance_and_spends_the_budget_on_its_types_first() {
 }
 
 #[test]
-fn a_death_is_carried_into_the_threads_and_a_public_note_about_a_secret_is_pointed_out() {
+fn a_death_shows_in_its_threads_and_a_public_note_about_a_secret_gets_a_warning() {
     let table = Table::seagate();
     has(
         &table.json("update-entity pip --set status=deceased").to_string(),

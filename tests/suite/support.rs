@@ -4,29 +4,38 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::thread;
+use std::time::Duration;
 
 use palimpsest::{Audience, Error, Moment, Options, Reply, Vault};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
+use walkdir::WalkDir;
 
 pub const NOW: &str = "2026-03-16T19:30:00Z";
 
+/// A campaign to test on.
 pub struct Table {
+    /// The temporary folder that holds `root`, the cache, and whatever a test exports.
     pub home: tempfile::TempDir,
     pub root: PathBuf,
     pub vault: Vault,
 }
 
+/// Returns the absolute path of a file in this repository.
 pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// Pins the time and the event ids.
 pub fn options() -> Options {
     Options::default().clock(|| Moment::parse(NOW).unwrap()).seed(1)
 }
 
-/// The same cases on every run; `PROPTEST_SEED` and `PROPTEST_CASES` look further, and
-/// `PROPTEST_SHRINK` spends that many runs on making a failure smaller.
+/// Returns a proptest configuration that makes the same cases on every run.
+///
+/// `PROPTEST_SEED` picks other cases, `PROPTEST_CASES` sets how many, and `PROPTEST_SHRINK` spends that
+/// many runs on making a failure smaller.
 pub fn seeded(cases: u32) -> Config {
     let number = |name: &str| std::env::var(name).ok().map(|text| text.parse::<u32>().unwrap());
     let rng_seed = RngSeed::Fixed(number("PROPTEST_SEED").unwrap_or(7).into());
@@ -39,31 +48,34 @@ pub fn seeded(cases: u32) -> Config {
     }
 }
 
+/// Returns the bytes of every file under `root`, by its relative path.
 pub fn files_in(root: &Path) -> BTreeMap<String, Vec<u8>> {
-    let files = walkdir::WalkDir::new(root).into_iter().flatten().filter(|entry| entry.file_type().is_file());
+    let mut files = BTreeMap::new();
+    for entry in WalkDir::new(root).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
+        let path = entry.path().strip_prefix(root).unwrap().to_string_lossy().replace('\\', "/");
+        files.insert(path, fs::read(entry.path()).unwrap());
+    }
     files
-        .map(|file| {
-            (
-                file.path().strip_prefix(root).unwrap().to_string_lossy().replace('\\', "/"),
-                fs::read(file.path()).unwrap(),
-            )
-        })
-        .collect()
 }
 
 impl Table {
+    /// Makes a campaign of these notes, each given as a path and a text.
     pub fn with(notes: &[(&str, &str)]) -> Self {
         let home = tempfile::tempdir().unwrap();
         let root = home.path().canonicalize().unwrap().join("campaign");
         fs::create_dir(&root).unwrap();
         let table = Self { vault: Vault::open_with(&root, options()).unwrap(), home, root };
-        notes.iter().for_each(|(path, text)| table.write(path, text));
+        for (path, text) in notes.iter() {
+            table.write(path, text);
+        }
         table
     }
 
     pub fn copy_of(source: &Path) -> Self {
         let table = Self::with(&[]);
-        files_in(source).iter().for_each(|(path, bytes)| table.write(path, bytes));
+        for (path, bytes) in files_in(source).iter() {
+            table.write(path, bytes);
+        }
         table
     }
 
@@ -80,17 +92,17 @@ impl Table {
         fs::read_to_string(self.root.join(path)).unwrap_or_else(|cause| panic!("{path}: {cause}"))
     }
 
-    /// A hand edit.
+    /// Replaces the first `old` in a file, as a person would by hand.
     pub fn edit(&self, path: &str, old: &str, new: &str) {
         let text = self.read(path);
         assert!(text.contains(old), "{path} lacks {old:?}:\n{text}");
         self.write(path, text.replacen(old, new, 1));
     }
 
-    /// Every file but the ledger and what is local.
+    /// Returns the text of every file, except the ledger and those in `.palimpsest/` and `.git/`.
     pub fn notes(&self) -> BTreeMap<String, String> {
         let is_note = |path: &String| {
-            !["_gm/ledger", ".palimpsest/", ".git/"].iter().any(|other| path.starts_with(other))
+            !["_gm/ledger", ".palimpsest/", ".git/"].iter().any(|folder| path.starts_with(folder))
         };
         files_in(&self.root)
             .into_iter()
@@ -103,7 +115,9 @@ impl Table {
     pub fn assert_notes(&self, expected: &BTreeMap<String, String>) {
         let notes = self.notes();
         assert_eq!(notes.keys().collect::<Vec<_>>(), expected.keys().collect::<Vec<_>>());
-        notes.iter().for_each(|(path, text)| assert_eq!(text, &expected[path], "{path}"));
+        for (path, text) in notes.iter() {
+            assert_eq!(text, &expected[path], "{path}");
+        }
     }
 
     /// Calls a tool from a line such as `advance-clock missing-shipment --reason "…"`, without a process.
@@ -111,7 +125,8 @@ impl Table {
         let words = shlex::split(line).unwrap_or_else(|| panic!("bad quoting: {line}"));
         let (tool, args, audience, agent) = palimpsest::cli::parse(&words)?;
         let vault = self.vault.with_audience(audience);
-        if agent { vault.for_agent() } else { vault }.call(&tool, args)
+        let vault = if agent { vault.for_agent() } else { vault };
+        vault.call(&tool, args)
     }
 
     #[track_caller]
@@ -124,13 +139,14 @@ impl Table {
         self.try_do(line).unwrap_or_else(|error| panic!("{line}\n{error}")).text
     }
 
-    /// Runs lines that must succeed, and gives the last one's event.
+    /// Runs lines that must succeed, and returns the id of the last one's event.
     #[track_caller]
     pub fn play(&self, lines: &[&str]) -> String {
-        lines.iter().fold(Value::Null, |_, line| self.json(line))["event"]
-            .as_str()
-            .unwrap_or_default()
-            .to_owned()
+        let mut receipt = Value::Null;
+        for line in lines {
+            receipt = self.json(line);
+        }
+        receipt["event"].as_str().unwrap_or_default().to_owned()
     }
 
     /// The line must be refused with this code and a hint, and change nothing.
@@ -144,12 +160,14 @@ impl Table {
         error
     }
 
+    /// Returns a property as the GM sees it, or null. `pointer` is a path such as `relationships/0/tier`.
     #[track_caller]
     pub fn field(&self, name: &str, pointer: &str) -> Value {
         let entity = self.vault.with_audience(Audience::Gm).get_entity(name).unwrap();
         json!(entity.frontmatter).pointer(&format!("/{pointer}")).cloned().unwrap_or_default()
     }
 
+    /// Returns the binary with these arguments, ready to run in the campaign.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_palimpsest"));
         command.args(shlex::split(line).unwrap());
@@ -157,12 +175,13 @@ impl Table {
         command
     }
 
+    /// Makes a command run in the campaign, untouched by the user's environment, cache and git settings.
     pub fn isolate(&self, command: &mut Command) {
-        std::env::vars()
-            .filter(|(name, _)| {
-                name.starts_with("PALIMPSEST_") || name.starts_with("GIT_") || name.contains("COLOR")
-            })
-            .for_each(|(name, _)| _ = command.env_remove(name));
+        for (name, _) in std::env::vars() {
+            if name.starts_with("PALIMPSEST_") || name.starts_with("GIT_") || name.contains("COLOR") {
+                command.env_remove(name);
+            }
+        }
         command
             .current_dir(&self.root)
             .env("PALIMPSEST_CACHE_DIR", self.home.path().join("cache"))
@@ -177,7 +196,7 @@ impl Table {
         self.command(line).output().unwrap()
     }
 
-    /// Runs the binary, which must succeed, and gives stdout and stderr.
+    /// Runs the binary, which must succeed, and returns stdout and stderr.
     #[track_caller]
     pub fn sh(&self, line: &str) -> String {
         succeed(self.command(line))
@@ -190,6 +209,7 @@ impl Table {
         succeed(command)
     }
 
+    /// Commits every file to git, and starts the repository if there is none.
     pub fn commit(&self, message: &str) {
         if !self.root.join(".git").exists() && !self.home.path().join(".git").exists() {
             self.git("init --quiet --initial-branch main");
@@ -199,6 +219,7 @@ impl Table {
     }
 }
 
+/// Returns stdout followed by stderr.
 pub fn printed(output: &Output) -> String {
     format!("{}{}", String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr))
 }
@@ -210,21 +231,31 @@ fn succeed(mut command: Command) -> String {
     printed(&output)
 }
 
+/// Asserts that `text` contains every one of `parts`.
 #[track_caller]
 pub fn has(text: &str, parts: &[&str]) {
-    parts.iter().for_each(|part| assert!(text.contains(part), "{part:?} is not in:\n{text}"));
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
 }
 
+/// Asserts that `text` contains none of `parts`, in any letter case.
 #[track_caller]
 pub fn lacks(text: &str, parts: &[&str]) {
-    parts.iter().for_each(|part| {
-        assert!(!text.to_lowercase().contains(&part.to_lowercase()), "{part:?} is in:\n{text}")
-    });
+    let lowercase = text.to_lowercase();
+    for part in parts {
+        assert!(!lowercase.contains(&part.to_lowercase()), "{part:?} is in:\n{text}");
+    }
 }
 
-/// Waits for what another process is about to do.
+/// Waits up to a minute for something that another process is about to do.
 #[track_caller]
 pub fn eventually(mut has_happened: impl FnMut() -> bool) {
-    let nap = || std::thread::sleep(std::time::Duration::from_millis(10));
-    assert!((0..6000).any(|_| has_happened() || (nap(), false).1), "it never happened");
+    for _ in 0..6000 {
+        if has_happened() {
+            return;
+        }
+        thread::sleep(Duration::from_millis(10));
+    }
+    panic!("it never happened");
 }

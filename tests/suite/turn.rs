@@ -34,8 +34,8 @@ fn a_turn_that_changes_nothing_takes_one_request() {
     let (table, endpoint) = (Table::seagate(), Endpoint::reading([triage(&[])]));
     let before = table.notes();
     assert_eq!(table.sh(&turn(&endpoint, "")), "Nothing changed.\n");
-    assert_eq!(endpoint.heard().len(), 1);
-    has(&endpoint.heard()[0].0, &["POST /v1/chat/completions "]);
+    assert_eq!(endpoint.requests().len(), 1);
+    has(&endpoint.requests()[0].0, &["POST /v1/chat/completions "]);
     table.assert_notes(&before);
 }
 
@@ -49,17 +49,20 @@ fn only_the_parts_that_triage_names_are_read_and_no_secret_is_sent() {
         (table.field("jake", "gold"), &receipt["dropped"][0]["why"]),
         (json!(10), &json!("triage did not name its part"))
     );
-    let schema = endpoint.heard()[1].1["response_format"].to_string();
+    let schema = endpoint.requests()[1].1["response_format"].to_string();
     has(&schema, &["\"strict\":true", "move_item", "quote", "confidence"]);
     lacks(&schema, &["set_scene", "add_thread"]);
-    has(&endpoint.sent(false)[1], &["gold 15", REPLY]);
-    lacks(&endpoint.sent(false).concat(), &["Tidewife", "Long Walk"]);
+    has(&endpoint.reader_prompts()[1], &["gold 15", REPLY]);
+    lacks(&endpoint.reader_prompts().concat(), &["Tidewife", "Long Walk"]);
     assert_eq!(table.json("log")["events"][0]["actor"], "agent");
 }
 
 #[test]
 fn each_change_is_kept_proposed_or_dropped_with_its_reason() {
-    let with = |mut change: Value, key: &str, value: Value| (change[key] = value, change).1;
+    let with = |mut change: Value, key: &str, value: Value| {
+        change[key] = value;
+        change
+    };
     let kind =
         change("update_relationship", "\"kind of you\", SHE says", json!({"npc": "Marlena", "delta": 1}));
     let answer = [
@@ -80,8 +83,12 @@ fn each_change_is_kept_proposed_or_dropped_with_its_reason() {
         Endpoint::reading([triage(&["arrivals", "belongings", "relationships"]), changes(&answer)]),
     );
     let receipt = json_of(&table, &turn(&endpoint, "--turn 7"));
-    let whys: Vec<&str> =
-        receipt["dropped"].as_array().unwrap().iter().map(|one| one["why"].as_str().unwrap()).collect();
+    let reasons: Vec<&str> = receipt["dropped"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|dropped| dropped["why"].as_str().unwrap())
+        .collect();
     let expected = [
         "that name is not",
         "it repeats",
@@ -92,8 +99,9 @@ fn each_change_is_kept_proposed_or_dropped_with_its_reason() {
         "there is no such",
     ];
     assert!(
-        whys.len() == expected.len() && whys.iter().zip(expected).all(|(why, start)| why.starts_with(start)),
-        "{whys:?}"
+        reasons.len() == expected.len()
+            && reasons.iter().zip(expected).all(|(why, start)| why.starts_with(start)),
+        "{reasons:?}"
     );
     assert_eq!(
         (table.field("jake", "gold"), table.field("marlena", "relationships/0/tier")),
@@ -129,8 +137,8 @@ fn an_invalid_call_gets_one_chance_of_repair() {
         [triage(&["belongings"]), changes(&[named("Jaek"), pays(500)]), changes(&[named("Jake"), pays(400)])];
     let (table, endpoint) = (Table::seagate(), Endpoint::reading(steps));
     has(&table.sh(&turn(&endpoint, "")), &["15 → 10", "Dropped 3"]);
-    has(&endpoint.sent(false)[2], &["did you mean `jake`?"]);
-    assert_eq!((endpoint.heard().len(), table.field("jake", "gold")), (3, json!(10)));
+    has(&endpoint.reader_prompts()[2], &["did you mean `jake`?"]);
+    assert_eq!((endpoint.requests().len(), table.field("jake", "gold")), (3, json!(10)));
 }
 
 #[test]
@@ -144,11 +152,11 @@ fn a_turn_is_read_once_and_new_words_replace_it() {
     let (table, endpoint) = (Table::seagate(), Endpoint::reading(steps));
     let before = table.notes();
     let first = json_of(&table, &turn(&endpoint, "--turn 1"));
-    assert_eq!((json_of(&table, &turn(&endpoint, "--turn 1")), endpoint.heard().len()), (first, 2));
+    assert_eq!((json_of(&table, &turn(&endpoint, "--turn 1")), endpoint.requests().len()), (first, 2));
     table.sh(&turn(&endpoint, "--turn 1").replace("Kind of", "Good of"));
     assert_eq!(table.field("jake", "gold"), 13);
     // The reader saw the purse as it was before the replaced reply.
-    has(&endpoint.sent(false)[3], &["gold 15"]);
+    has(&endpoint.reader_prompts()[3], &["gold 15"]);
     table.sh(&turn(&endpoint, "--turn 1").replace("Kind of", "Odd of"));
     table.assert_notes(&before);
     table.sh(&turn(&endpoint, ""));
@@ -159,7 +167,7 @@ fn a_turn_is_read_once_and_new_words_replace_it() {
 }
 
 #[test]
-fn passing_faults_are_tried_again() {
+fn temporary_faults_are_retried() {
     let raw = |status, headers, body: &str| Step::Raw(status, headers, body.to_owned());
     let fenced = format!("<think>{{hm}}</think>```json\n{}\n```", json!({"changes": [pays(5)]}));
     let steps = [
@@ -180,7 +188,7 @@ fn passing_faults_are_tried_again() {
         &table.sh("turn show"),
         &["HTTP 429: slow down", "HTTP 503", "timed out", "was cut off", "is not JSON"],
     );
-    let last = endpoint.heard().pop().unwrap().1;
+    let last = endpoint.requests().pop().unwrap().1;
     assert_eq!(
         (&last["response_format"]["type"], &last["max_tokens"]),
         (&json!("json_object"), &json!(4000))
@@ -194,7 +202,7 @@ fn a_failed_turn_changes_nothing_and_can_be_retried() {
     let (table, endpoint) = (Table::seagate(), Endpoint::reading(failing.into_iter().chain(payment(5))));
     let (before, output) = (table.notes(), table.run(&turn(&endpoint, "--turn 3")));
     has(&printed(&output), &["error[model-failed]: the repair failed 4 times", "`turn retry 3`"]);
-    assert_eq!((output.status.code(), endpoint.heard().len()), (Some(4), 6));
+    assert_eq!((output.status.code(), endpoint.requests().len()), (Some(4), 6));
     table.assert_notes(&before);
     has(&table.sh("turn activity --limit 0"), &["3 ", "failed"]);
     table.sh(&format!("turn retry --url {}", endpoint.url));
@@ -205,7 +213,7 @@ fn a_failed_turn_changes_nothing_and_can_be_retried() {
 }
 
 #[test]
-fn lasting_faults_are_not_tried_again() {
+fn permanent_faults_are_not_retried() {
     let table = Table::seagate();
     for (step, cause) in [
         (Step::Raw(429, "retry-after: 3600\r\n", String::new()), "a pause of 3600 seconds"),
@@ -214,7 +222,7 @@ fn lasting_faults_are_not_tried_again() {
     ] {
         let endpoint = Endpoint::reading([step]);
         has(&printed(&table.run(&turn(&endpoint, ""))), &[cause]);
-        assert_eq!(endpoint.heard().len(), 1);
+        assert_eq!(endpoint.requests().len(), 1);
     }
 }
 
@@ -223,10 +231,11 @@ fn a_killed_update_shows_as_interrupted() {
     let (table, endpoint) =
         (Table::seagate(), Endpoint::reading([Step::Stalls("")].into_iter().chain(payment(5))));
     let mut child = table.command(&turn(&endpoint, "--turn 9")).stdout(Stdio::null()).spawn().unwrap();
-    eventually(|| !endpoint.heard().is_empty());
+    eventually(|| !endpoint.requests().is_empty());
     has(&table.sh("turn activity"), &["reading"]);
     assert_eq!(table.run(&turn(&endpoint, "--turn 9")).status.code(), Some(3));
-    child.kill().and_then(|()| child.wait()).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
     has(&table.sh("turn activity"), &["interrupted"]);
     has(&table.sh(&format!("turn retry --url {}", endpoint.url)), &["15 → 10"]);
 }
@@ -238,21 +247,23 @@ fn a_key_goes_to_its_own_endpoint_and_nowhere_else() {
         Table::seagate(),
         Endpoint::reading([Step::Raw(401, "", format!("bad key {key}")), says(key), triage(&[])]),
     );
-    let mut shown = printed(&table.run(&turn(&endpoint, &format!("--key {key}")).replace("I pay her", key)));
-    has(&endpoint.heard()[0].0, &[&format!("Bearer {key}")]);
-    shown += &table.sh(&format!(
+    let mut output = printed(&table.run(&turn(&endpoint, &format!("--key {key}")).replace("I pay her", key)));
+    has(&endpoint.requests()[0].0, &[&format!("Bearer {key}")]);
+    output += &table.sh(&format!(
         "turn retry --url {}/other --key {key} --reader-url {0} --reader-model small",
         endpoint.url
     ));
-    assert!(!endpoint.heard()[1].0.contains(key) && endpoint.heard()[1].1["model"] == "small");
-    shown += &(table.sh("turn show") + &table.sh("turn show --json") + &table.sh("turn activity"));
-    has(&shown, &["bad key [key]", "check the key"]);
-    lacks(&shown, &[key]);
-    files_in(&table.root).values().for_each(|bytes| lacks(&String::from_utf8_lossy(bytes), &[key]));
+    assert!(!endpoint.requests()[1].0.contains(key) && endpoint.requests()[1].1["model"] == "small");
+    output += &(table.sh("turn show") + &table.sh("turn show --json") + &table.sh("turn activity"));
+    has(&output, &["bad key [key]", "check the key"]);
+    lacks(&output, &[key]);
+    for bytes in files_in(&table.root).values() {
+        lacks(&String::from_utf8_lossy(bytes), &[key]);
+    }
 }
 
 #[test]
-fn the_policy_binds_a_turn() {
+fn the_review_policy_applies_to_a_turn() {
     let (table, endpoint) =
         (Table::seagate(), Endpoint::reading([payment(5), payment(5)].into_iter().flatten()));
     has(&table.sh(&turn(&endpoint, "--dry-run")), &["+gold: 10"]);
@@ -276,15 +287,15 @@ fn with_no_endpoint_it_says_how_to_set_one() {
 #[test]
 fn the_labels_score_full_marks_and_silence_scores_none() {
     let set: Value = serde_json::from_slice(&std::fs::read(project("fixtures/turns.json")).unwrap()).unwrap();
-    let all = ["scene", "time", "belongings", "relationships", "knowledge", "threads", "arrivals"];
+    let all_parts = ["scene", "time", "belongings", "relationships", "knowledge", "threads", "arrivals"];
     let labels = set["turns"]
         .as_array()
         .unwrap()
         .iter()
-        .flat_map(|turn| [triage(&all), changes(turn["changes"].as_array().unwrap())]);
+        .flat_map(|turn| [triage(&all_parts), changes(turn["changes"].as_array().unwrap())]);
     let (table, endpoint) = (Table::with(&[]), Endpoint::reading(labels.chain((0..30).map(|_| triage(&[])))));
-    let [full, none] =
-        [(); 2].map(|()| json_of(&table, &format!("turn score --url {}", endpoint.url))["totals"].take());
+    let score = || json_of(&table, &format!("turn score --url {}", endpoint.url))["totals"].take();
+    let (full, none) = (score(), score());
     assert_eq!((&full["exact"], &full["invented"]), (&json!(30), &json!(0)), "{full:#}");
     assert_eq!(
         (&none["exact"], &none["found"], &none["missed"]),
@@ -317,7 +328,7 @@ fn a_turn_read_late_leaves_the_scene_to_the_gm_and_an_old_sessions_id_is_refused
 }
 
 #[test]
-fn a_stand_in_key_is_left_in_the_story() {
+fn a_placeholder_key_is_not_redacted_from_the_story() {
     let (table, endpoint) = (Table::seagate(), Endpoint::reading([triage(&[])]));
     table.sh(&turn(&endpoint, "--key Brannoch"));
     has(&table.sh("turn show"), &[REPLY]);

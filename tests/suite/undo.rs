@@ -79,17 +79,17 @@ fn a_moved_block_that_was_edited_is_neither_lost_nor_doubled() {
 }
 
 #[test]
-fn a_retcon_names_what_rests_on_it_and_cascades() {
+fn undoing_an_old_event_names_the_events_that_depend_on_it_and_can_cascade() {
     let table = Table::seagate();
     let start = table.notes();
     let arrival = table.play(&["create-entity npc Hask"]);
-    let apart = table.play(&["adjust-resource jake gold -5 --reason Rent"]);
+    let unrelated = table.play(&["adjust-resource jake gold -5 --reason Rent"]);
     let link = table.play(&["link-entities pip hask --kind kin"]);
     let caused = table.play(&[&format!("advance-clock harbor-patrol --reason Talk --because {link}")]);
     assert_eq!(table.refuses(&format!("undo {arrival}"), "undo-conflict").candidates(), [link, caused]);
     table.play(&[&format!("undo {arrival} --cascade")]);
     assert_eq!(table.field("jake", "gold"), 10);
-    table.play(&[&format!("undo {}", &apart[20..].to_lowercase())]);
+    table.play(&[&format!("undo {}", &unrelated[20..].to_lowercase())]);
     table.assert_notes(&start);
 }
 
@@ -104,10 +104,10 @@ fn redo_ends_when_something_else_is_done() {
 fn why_follows_the_causes_that_tools_and_people_link() {
     let table = Table::seagate();
     table.play(&["advance-time 3"]);
-    let offer =
+    let follow_up =
         table.json("resolve-thread reading-lessons --outcome broken --reason 'Jake forgot'")["follow_ups"][0]
             .clone();
-    table.play(&[offer["command"].as_str().unwrap().trim_start_matches("palimpsest ")]);
+    table.play(&[follow_up["command"].as_str().unwrap().trim_start_matches("palimpsest ")]);
     let why = table.json("why pip tier");
     let (tier, promise) = (&why["causes"][0], &why["causes"][0]["because"][0]);
     has(

@@ -1,26 +1,35 @@
 //! `watch`, as a real process.
 
+use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{Receiver, channel};
+use std::thread;
 use std::time::Duration;
 
 use crate::support::*;
 
+/// A running `watch`, and the lines that it prints.
 struct Watching(Child, Receiver<String>);
 
 impl Watching {
-    /// Waits for a line; the patience is only so that a failure ends.
+    /// Waits for a line that contains `expected`. No line on the way may show the secret `ZZZ`.
     #[track_caller]
-    fn sees(&self, words: &str) {
-        let mut lines = std::iter::from_fn(|| self.1.recv_timeout(Duration::from_secs(60)).ok());
-        assert!(lines.any(|line| (lacks(&line, &["ZZZ"]), line.contains(words)).1), "never saw {words:?}");
+    fn sees(&self, expected: &str) {
+        while let Ok(line) = self.1.recv_timeout(Duration::from_secs(60)) {
+            lacks(&line, &["ZZZ"]);
+            if line.contains(expected) {
+                return;
+            }
+        }
+        panic!("never saw {expected:?}");
     }
 }
 
 impl Drop for Watching {
     fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
+        let _ = self.0.kill();
+        let _ = self.0.wait();
     }
 }
 
@@ -30,17 +39,17 @@ fn watch_follows_saves_renames_checkouts_and_approvals() {
     table.commit("Start");
     let mut child = table.command("watch").stdout(Stdio::piped()).spawn().unwrap();
     let ((sender, lines), output) = (channel(), BufReader::new(child.stdout.take().unwrap()));
-    std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+    thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
     let watching = Watching(child, lines);
     watching.sees("Watching");
 
     table.write("_gm/ZZZ.md", "---\nbroken: \"ZZZ\" x\n---\n");
     table.write("canon/npcs/pip.tmp", table.read("canon/npcs/pip.md").replace("tier: 0", "tier: 2"));
-    std::fs::rename(table.root.join("canon/npcs/pip.tmp"), table.root.join("canon/npcs/pip.md")).unwrap();
+    fs::rename(table.root.join("canon/npcs/pip.tmp"), table.root.join("canon/npcs/pip.md")).unwrap();
     watching.sees("Pip toward Jake: neutral (0) → trusted (+2)");
     table.git("checkout -- .");
     watching.sees("Pip toward Jake: trusted (+2) → neutral (0)");
-    std::fs::rename(
+    fs::rename(
         table.root.join("canon/items/lorcans-daybook.md"),
         table.root.join("canon/items/The Brown Book.md"),
     )
