@@ -115,25 +115,6 @@ pub fn receipt(view: &View<'_>, event: &Event, outcome: &Outcome) -> Answer {
     Answer::new(json, lines.join("\n"))
 }
 
-/// A draft's edits as a unified diff of what its caller may see.
-pub fn diff(start: &Campaign, transaction: &Transaction) -> String {
-    let (before, after) = (if transaction.gm { start.gm() } else { start.narrator() }, transaction.view());
-    let of = |path: &crate::model::NotePath| {
-        let (old, new) = (before.source_text(path), after.source_text(path));
-        let name = |side: &str, text: &Option<String>| {
-            if text.is_some() { format!("{side}/{path}") } else { "/dev/null".to_owned() }
-        };
-        let (old_name, new_name) = (name("a", &old), name("b", &new));
-        let (old, new) = (old.unwrap_or_default(), new.unwrap_or_default());
-        similar::TextDiff::from_lines(&old, &new)
-            .unified_diff()
-            .context_radius(1)
-            .header(&old_name, &new_name)
-            .to_string()
-    };
-    transaction.campaign().edited_paths().map(of).collect()
-}
-
 /// A call as a line for the shell.
 fn command(tool: &str, args: &Value) -> String {
     let positional =

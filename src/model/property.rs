@@ -97,6 +97,7 @@ vocabulary! {
         Status "status",
         Subclass "subclass",
         Summary "summary",
+        Tag "tag",
         Tags "tags",
         Temperament "temperament",
         Tier "tier",

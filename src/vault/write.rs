@@ -121,11 +121,13 @@ impl Vault {
         };
         let mut transaction =
             Transaction::new(campaign.clone(), view.is_gm(), metadata, call.args.text("turn"));
-        crate::engine::review::policy::submit(&mut transaction, call)?;
+        crate::engine::review::policy::submit(&mut transaction, call)
+            .and_then(|()| transaction.finish())
+            .map_err(|error| transaction.redact_error(error))?;
         let outcome = match transaction.metadata.is_dry_run {
-            true => Outcome::DryRun(receipt::diff(campaign, &transaction)),
+            true => Outcome::DryRun(transaction.diff()),
             false
-                if transaction.files()?.is_empty()
+                if transaction.plan()?.files.is_empty()
                     && transaction.reverts.is_empty()
                     && transaction.git_commit.is_none() =>
             {

@@ -70,7 +70,7 @@ fn describe(view: &View<'_>, proposal: &Proposal) -> Value {
         "summary": if hidden { "(it touches a secret; see `review --gm`)".to_owned() } else { crate::markdown::plain::one_line(&proposal.summary) },
         "status": proposal.status,
         "turn": proposal.turn,
-        "diff": (planned.is_ok() && !hidden).then(|| receipt::diff(view.campaign(), &transaction).replace(" ^000000", "")),
+        "diff": (planned.is_ok() && !hidden).then(|| transaction.diff().replace(" ^000000", "")),
         "problem": planned.err().filter(|_| !hidden || proposal.held.is_err()).map(|error| error.message().to_owned()),
     })
 }

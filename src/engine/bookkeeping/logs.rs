@@ -1,15 +1,19 @@
 //! The campaign's own logs: the time, the timeline, and the Downtime of a session's note.
 
+use std::ops::Range;
+
 use serde_json::{Value, json};
 
 use crate::engine::story::sessions::DOWNTIME;
 use crate::engine::transaction::Transaction;
+use crate::engine::transaction::appends::Destination;
+use crate::engine::transaction::prose::no_place;
 use crate::error::Result;
 use crate::markdown::outline::{Heading, covers};
 use crate::markdown::plain;
 use crate::markdown::words::words;
+use crate::model::Now;
 use crate::model::time::Watch;
-use crate::model::{Now, Vocabulary};
 use crate::storage::change::FieldPath;
 use crate::storage::paths::TEMPORAL_INDEX;
 
@@ -18,7 +22,7 @@ const GM_TIMELINE: &str = "_gm/gm-timeline.md";
 
 /// Sets one key of `temporal-index.json`, which is made if it is missing.
 pub fn set_time(transaction: &mut Transaction, key: &str, value: Value, delta: bool) -> Result<()> {
-    if transaction.campaign().file(TEMPORAL_INDEX)?.is_none() {
+    if transaction.file(TEMPORAL_INDEX)?.is_none() {
         let Now { day, time, session } = transaction.campaign().default_time();
         let start = json!({"current_day": day, "current_time": time.to_string(), "session": session});
         transaction
@@ -27,89 +31,88 @@ pub fn set_time(transaction: &mut Transaction, key: &str, value: Value, delta: b
     transaction.put(TEMPORAL_INDEX, &FieldPath::of(key), Some(value), delta)
 }
 
-/// Between sessions, notes something that the players will hear of. Secrets are left out.
-pub fn note_downtime(transaction: &mut Transaction, words: &str) -> Result<()> {
-    let ended = transaction
-        .campaign()
-        .narrator()
-        .sessions()
-        .ended()
-        .filter(|_| !transaction.is_secret() && !transaction.has_gm_access());
-    let Some(ended) = ended else { return Ok(()) };
-    let line = transaction.line_with_block_id(&ended.path, &plain::inert_line(words));
-    transaction.as_bookkeeping(|transaction| transaction.append(&ended.path, DOWNTIME, &line))
-}
-
-/// Adds a bullet to the timeline, with any headings that it lacks, in order. A secret one goes to
-/// the GM's own timeline.
-pub fn note_in_timeline(transaction: &mut Transaction, day: i64, watch: Watch, words: &str) -> Result<()> {
-    let public = transaction.campaign().special_note("timeline").map_or(TIMELINE, |row| &row.path);
-    let path = if transaction.is_secret() { GM_TIMELINE } else { public }.to_owned();
-    if transaction.campaign().file(&path)?.is_none() {
-        let title = if transaction.is_secret() { "GM Timeline" } else { "Timeline" };
-        transaction.as_bookkeeping(|transaction| {
-            transaction.create_file(&path, format!("---\ntype: index\n---\n\n# {title}\n"))
-        })?;
+/// Between sessions, adds a line that the players will hear of to the last session's note. Nothing is
+/// added for a secret call.
+pub fn note_downtime(transaction: &mut Transaction, text: &str) -> Result<()> {
+    if transaction.is_secret() || transaction.has_gm_access() {
+        return Ok(());
     }
-    let now = transaction.view().now();
-    let title = match day == now.day {
-        true => format!("## Day {day} (Session {:02} - {})", now.session, transaction.metadata.today),
-        false => format!("## Day {day}"),
-    };
-    let whole = 0..transaction.open(&path)?.note.body().len();
-    let of_day = heading_in_order(transaction, &path, whole, &title, day, |heading| {
-        day_of(heading).filter(|_| heading.level == 2)
-    })?;
-    let rank = |watch: Watch| Watch::ALL.iter().position(|own| *own == watch).unwrap_or_default() as i64;
-    let order = |heading: &Heading| Watch::from_word(&heading.title).filter(|_| heading.level == 3).map(rank);
-    let of_watch = heading_in_order(
-        transaction,
-        &path,
-        of_day.span.start..of_day.end,
-        &format!("### {}", watch.title()),
-        rank(watch),
-        order,
-    )?;
-    let line = transaction.line_with_block_id(&path, &plain::inert_line(words));
-    transaction.insert(&path, of_watch.span.start..of_watch.own_end, &line, Some(&watch.title()))
+    let Some(session) = transaction.narrator_view().sessions().ended() else { return Ok(()) };
+    transaction.append_log_line(&session.path, DOWNTIME, &plain::inert_line(text))
 }
 
-/// The last public heading in `within` whose `order` is `wanted`, added in its place if there is none.
-fn heading_in_order(
+/// Adds a bullet to the timeline under its day and time, making those headings if they are missing. A
+/// secret call writes to the GM's own timeline.
+pub fn note_in_timeline(transaction: &mut Transaction, day: i64, watch: Watch, text: &str) -> Result<()> {
+    let (path, title) = if transaction.is_secret() {
+        (GM_TIMELINE.into(), "GM Timeline")
+    } else {
+        (transaction.special_note("timeline").map_or(TIMELINE.into(), |row| row.path.clone()), "Timeline")
+    };
+    if transaction.file(&path)?.is_none() {
+        let empty = format!("---\ntype: index\n---\n\n# {title}\n");
+        transaction.as_bookkeeping(|transaction| transaction.create_file(&path, empty))?;
+    }
+    let line = transaction.line_with_block_id(&path, &plain::inert_line(text));
+    let section = watch.title();
+    let to = Destination { path: &path, key: &format!("{day} {section}"), section: Some(&section) };
+    transaction.append_line(to, &line, |transaction| {
+        let heading = timeline_heading(transaction, &path, day, watch)?;
+        transaction.insert(&path, heading.span.start..heading.own_end, &line, to.section)
+    })
+}
+
+fn timeline_heading(transaction: &mut Transaction, path: &str, day: i64, watch: Watch) -> Result<Heading> {
+    let now = transaction.view().now();
+    let mut day_line = format!("## Day {day}");
+    if day == now.day {
+        day_line += &format!(" (Session {:02} - {})", now.session, transaction.metadata.today);
+    }
+    let body = 0..transaction.open(path)?.note.body().len();
+    let day_heading = heading_in_order(transaction, path, body, &day_line, day, day_of)?;
+    let day_section = day_heading.span.start..day_heading.end;
+    heading_in_order(transaction, path, day_section, &format!("### {}", watch.title()), watch, watch_of)
+}
+
+/// The last public heading in `within` for which `order` gives `wanted`. If there is none, `line` is added
+/// before the first that comes later.
+fn heading_in_order<T: Ord>(
     transaction: &mut Transaction,
     path: &str,
-    within: std::ops::Range<usize>,
+    mut within: Range<usize>,
     line: &str,
-    wanted: i64,
-    order: impl Fn(&Heading) -> Option<i64>,
+    wanted: T,
+    order: fn(&Heading) -> Option<T>,
 ) -> Result<Heading> {
-    let mut within = within;
+    // The second round finds the heading that the first one added.
     for _ in 0..2 {
         let file = transaction.open(path)?;
-        let hidden = transaction.secret_spans(&file.note);
-        let inside = file
-            .note
-            .outline()
-            .headings
-            .iter()
-            .filter(|h| within.contains(&h.span.start) && !covers(&hidden, h.span.start));
-        let ordered: Vec<_> = inside.filter_map(|heading| Some((order(heading)?, heading))).collect();
-        if let Some((_, heading)) = ordered.iter().rfind(|(own, _)| *own == wanted) {
-            return Ok((*heading).clone());
+        let secrets = transaction.secret_spans(&file.note);
+        let is_candidate = |heading: &&Heading| {
+            within.contains(&heading.span.start) && !covers(&secrets, heading.span.start)
+        };
+        let candidates = || file.note.outline().headings.iter().filter(is_candidate);
+        if let Some(heading) = candidates().rfind(|heading| order(heading).as_ref() == Some(&wanted)) {
+            return Ok(heading.clone());
         }
-        let later = ordered.iter().find(|(own, _)| *own > wanted).map(|(_, next)| next.span.start);
-        let end = later.or(ordered.last().map(|(_, last)| last.end)).unwrap_or(within.end);
-        transaction.as_bookkeeping(|transaction| {
-            transaction.insert(path, within.start..end, line, Some(line.trim_start_matches(['#', ' '])))
-        })?;
+        let later = candidates().find(|heading| order(heading).is_some_and(|rank| rank > wanted));
+        let last = candidates().rfind(|heading| order(heading).is_some());
+        let end = later.map(|next| next.span.start).or(last.map(|last| last.end)).unwrap_or(within.end);
+        let title = line.trim_start_matches(['#', ' ']);
+        transaction
+            .as_bookkeeping(|transaction| transaction.insert(path, within.start..end, line, Some(title)))?;
         within.end += transaction.open(path)?.note.body().len().saturating_sub(file.note.body().len());
     }
-    Err(crate::engine::transaction::prose::no_place(path))
+    Err(no_place(path))
+}
+
+fn watch_of(heading: &Heading) -> Option<Watch> {
+    if heading.level == 3 { Watch::from_word(&heading.title) } else { None }
 }
 
 fn day_of(heading: &Heading) -> Option<i64> {
     match words(&heading.title).as_slice() {
-        [day, number, ..] if day == "day" => number.parse().ok(),
+        [day, number, ..] if heading.level == 2 && day == "day" => number.parse().ok(),
         _ => None,
     }
 }

@@ -5,67 +5,77 @@ use std::ops::Range;
 use crate::engine::campaign::Campaign;
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
+use crate::engine::transaction::appends::Destination;
 use crate::error::Result;
 use crate::markdown::fields::Lookup;
 use crate::markdown::outline::covers;
 use crate::markdown::{line_end, line_start, plain};
 use crate::model::summary::{BULLETS, Block, Shelf};
+use crate::model::{NotePath, Property};
 
-/// Where a thread's note keeps words that only its block had.
-const KEPT: &str = "From Open Threads";
+/// The section of a thread's note that keeps text which only its block had.
+const KEPT_SECTION: &str = "From Open Threads";
 
-/// Patches what differs between the thread in `before` and now. The note wins, so a summary that
-/// cannot be written is only a warning.
+/// Updates a thread's block with whatever differs between the thread in `before` and now. The note is
+/// what counts, so a summary that cannot be written is only a warning.
 pub fn keep_summary_in_step(transaction: &mut Transaction, before: &Campaign, thread: &str) -> Result<()> {
-    let Some(summary) = transaction.campaign().special_note("open-threads").map(|row| row.path.clone())
-    else {
-        return Ok(());
-    };
-    let (was, now) = (before.narrator().record(thread), transaction.campaign().narrator().record(thread));
-    let untouched = transaction.clone();
-    let patched = match now {
-        Some(now) => Summary { transaction: transaction, path: &summary, thread }.patch(was.as_deref(), &now),
-        None if was.is_some() => Summary { transaction: transaction, path: &summary, thread }.withdraw(),
-        None => Ok(()),
-    };
-    if let Err(error) = patched {
-        *transaction = untouched;
-        transaction.warn("summary-not-updated", format!("{summary} was left as it was: {}", error.message()));
+    let Some(path) = summary_path(transaction) else { return Ok(()) };
+    let (old, new) = (before.narrator().record(thread), transaction.narrator_view().record(thread));
+    let result = transaction.attempt(|transaction| {
+        let mut editor = BlockEditor { transaction, path: &path, thread };
+        match (old, new) {
+            (old, Some(new)) => editor.update(old.as_deref(), &new),
+            (Some(_), None) => editor.withdraw(),
+            (None, None) => Ok(()),
+        }
+    });
+    if let Err(error) = result {
+        transaction.warn("summary-not-updated", format!("{path} was left as it was: {}", error.message()));
     }
     Ok(())
 }
 
-/// Makes a thread's block say what its note does, keeping in the note any words that differed.
+/// Makes a thread's block say what its note does. Text in which they differed is kept in the note.
 pub fn rewrite_summary_of(transaction: &mut Transaction, thread: &str) -> Result<()> {
-    let summary = transaction.campaign().special_note("open-threads").map(|row| row.path.clone());
-    let Some((summary, note)) = summary.zip(transaction.campaign().narrator().record(thread)) else {
+    let Some((path, note)) = summary_path(transaction).zip(transaction.narrator_view().record(thread)) else {
         return Ok(());
     };
-    Summary { transaction: transaction, path: &summary, thread }.patch(None, &note)
+    BlockEditor { transaction, path: &path, thread }.update(None, &note)
 }
 
-/// Takes a thread's block out, keeping in its note any words that only the block had.
+/// Takes a thread's block out. Text that only the block had is kept in the note.
 pub fn withdraw_from_summary(transaction: &mut Transaction, thread: &str) -> Result<()> {
-    let Some(summary) = transaction.campaign().special_note("open-threads").map(|row| row.path.clone())
-    else {
-        return Ok(());
-    };
-    transaction.as_bookkeeping(|transaction| Summary { transaction, path: &summary, thread }.withdraw())
+    let Some(path) = summary_path(transaction) else { return Ok(()) };
+    transaction.as_bookkeeping(|transaction| BlockEditor { transaction, path: &path, thread }.withdraw())
 }
 
-struct Summary<'a> {
+fn summary_path(transaction: &Transaction) -> Option<NotePath> {
+    transaction.special_note("open-threads").map(|row| row.path.clone())
+}
+
+/// Each bullet's label, and the property that it repeats.
+fn mirrored_properties() -> impl Iterator<Item = (&'static str, Property)> {
+    BULLETS
+        .into_iter()
+        .filter_map(|(label, key)| Some((label, <Property as crate::model::Vocabulary>::parse(key)?)))
+        .chain([("Resolved", Property::Resolution)])
+}
+
+fn shelf_of(thread: &Record) -> Shelf {
+    Shelf::for_thread(thread.status, thread.priority())
+}
+
+struct BlockEditor<'a> {
     transaction: &'a mut Transaction,
+    /// The path of `open-threads.md`.
     path: &'a str,
     thread: &'a str,
 }
 
-impl Summary<'_> {
+impl BlockEditor<'_> {
     fn block(&self) -> Option<Block> {
-        let blocks = self.transaction.campaign().summary_blocks().iter();
-        blocks
-            .filter(|(_, thread)| thread.as_deref() == Some(self.thread))
-            .map(|(block, _)| block.clone())
-            .next()
+        let mut blocks = self.transaction.campaign().summary_blocks().iter();
+        blocks.find(|(_, thread)| thread.as_deref() == Some(self.thread)).map(|(block, _)| block.clone())
     }
 
     fn edit(&mut self, span: Range<usize>, with: &str) -> Result<()> {
@@ -73,65 +83,84 @@ impl Summary<'_> {
         self.transaction.edit_text(self.path, start + span.start..start + span.end, with, None)
     }
 
-    fn patch(&mut self, was: Option<&Record>, now: &Record) -> Result<()> {
-        let shelf = Shelf::for_thread(now.status, now.priority());
-        let linked = format!(
-            "{}|{}]]",
-            self.transaction.link(now).trim_end_matches(']'),
-            now.name.replace(['[', ']', '|'], " ")
-        );
+    fn update(&mut self, old: Option<&Record>, new: &Record) -> Result<()> {
+        let shelf = shelf_of(new);
+        let has_moved = old.is_none_or(|old| shelf_of(old) != shelf);
+        let is_renamed = old.is_some_and(|old| old.name != new.name);
+        let link =
+            format!("[[{}|{}]]", self.transaction.link_target(new), new.name.replace(['[', ']', '|'], " "));
+        if old.is_none() && shelf != Shelf::Closed && self.block().is_none() {
+            return self.add_block(shelf, &link, new);
+        }
+        let is_reworded = old
+            .is_none_or(|old| mirrored_properties().any(|(_, key)| old.mirrored(key) != new.mirrored(key)));
+        if has_moved || is_renamed || is_reworded || self.block().is_some_and(|block| block.link.is_none()) {
+            self.transaction.flush_appends()?;
+        }
         let is_new = self.block().is_none();
         if is_new {
             // A person who took a thread off the page does not want it back at every tick.
-            if was.is_some_and(|was| Shelf::for_thread(was.status, was.priority()) == shelf) {
+            if !has_moved {
                 return Ok(());
             }
-            self.shelve(shelf, &format!("### {linked}"))?;
+            self.shelve(shelf, &format!("### {link}"))?;
         }
-        let renamed = was.is_some_and(|was| was.name != now.name);
-        if let Some(block) = self.block().filter(|block| block.link.is_none() || renamed) {
-            self.edit(block.name_span, &linked)?;
+        if let Some(block) = self.block().filter(|block| block.link.is_none() || is_renamed) {
+            self.edit(block.name_span, &link)?;
         }
-        for (label, key) in BULLETS.into_iter().chain([("Resolved", "resolution")]) {
-            let text = now.mirrored(key);
-            let hidden = text.is_none()
+        for (label, key) in mirrored_properties() {
+            let (old_text, new_text) = (old.and_then(|old| old.mirrored(key)), new.mirrored(key));
+            let is_hidden = new_text.is_none()
                 && self
                     .transaction
-                    .campaign()
-                    .gm()
+                    .gm_view()
                     .record(self.thread)
-                    .is_some_and(|whole| whole.value(key).is_some());
-            if !hidden
-                && (is_new || was.is_none_or(|was| was.mirrored(key) != text))
-                && (was.is_some() || text.is_some())
-            {
-                let own = self
-                    .block()
-                    .and_then(|block| Some(block.bullet(label)?.text.clone()))
-                    .filter(|own| !own.is_empty());
-                let is_mirror = |own: &String| {
-                    [was.and_then(|was| was.mirrored(key)), text.clone()]
-                        .contains(&Some(plain::disarmed(own)))
-                };
-                if let Some(own) = own.filter(|own| !is_mirror(own)) {
-                    self.transaction.append(
-                        self.thread,
-                        KEPT,
-                        &format!("- {label}: {}", plain::inert_line(&own)),
-                    )?;
-                    self.transaction.warn(
-                        "summary-differed",
-                        format!(
-                            "`{label}` in {} had other words, which are kept under \"{KEPT}\" in the note",
-                            self.path
-                        ),
-                    );
-                }
-                self.set_bullet(label, text.as_deref())?;
+                    .is_some_and(|note| note.value(key).is_some());
+            let needs_writing =
+                if old.is_some() { is_new || old_text != new_text } else { new_text.is_some() };
+            if needs_writing && !is_hidden {
+                self.keep_differing_bullet(label, [&old_text, &new_text])?;
+                self.set_bullet(label, new_text.as_deref())?;
             }
         }
-        let moved = was.is_none_or(|was| Shelf::for_thread(was.status, was.priority()) != shelf);
-        if moved { self.reshelve(shelf) } else { Ok(()) }
+        if has_moved { self.reshelve(shelf) } else { Ok(()) }
+    }
+
+    /// Adds the block of a thread that has just been opened.
+    fn add_block(&mut self, shelf: Shelf, link: &str, note: &Record) -> Result<()> {
+        let (path, thread) = (self.path, self.thread);
+        let to = Destination { path, key: &format!("{shelf:?}"), section: None };
+        let heading = format!("### {link}");
+        self.transaction.append_line(to, &heading, |transaction| {
+            BlockEditor { transaction, path, thread }.shelve(shelf, &heading)
+        })?;
+        for (label, key) in mirrored_properties() {
+            let Some(text) = note.mirrored(key) else { continue };
+            self.transaction.append_line(to, &format!("- **{label}:** {text}"), |transaction| {
+                transaction.flush_appends()?;
+                BlockEditor { transaction, path, thread }.set_bullet(label, Some(&text))
+            })?;
+        }
+        Ok(())
+    }
+
+    /// If a person has given a bullet text of their own, copies it to the note before it is overwritten.
+    fn keep_differing_bullet(&mut self, label: &str, from_note: [&Option<String>; 2]) -> Result<()> {
+        let text = self.block().and_then(|block| Some(block.bullet(label)?.text.clone())).unwrap_or_default();
+        if text.is_empty() || from_note.contains(&&Some(plain::disarmed(&text))) {
+            return Ok(());
+        }
+        self.transaction.append(
+            self.thread,
+            KEPT_SECTION,
+            &format!("- {label}: {}", plain::inert_line(&text)),
+        )?;
+        let message = format!(
+            "`{label}` in {} had other words, which are kept under \"{KEPT_SECTION}\" in the note",
+            self.path
+        );
+        self.transaction.warn("summary-differed", message);
+        Ok(())
     }
 
     fn set_bullet(&mut self, label: &str, text: Option<&str>) -> Result<()> {
@@ -158,18 +187,18 @@ impl Summary<'_> {
             hidden.map(|span| span.start..span.end.min(bullet.span.end)).collect();
         let gap =
             |span: &Range<usize>| if body[..span.start].ends_with('\n') { file.note.newline() } else { " " };
-        let kept: String =
+        let kept_secrets: String =
             secrets.iter().map(|span| format!("{}{}", gap(span), &body[span.clone()])).collect();
         match text {
             Some(text) if text == bullet.text => Ok(()),
-            None if kept.is_empty() => {
+            None if kept_secrets.is_empty() => {
                 let start = body[..line_start(body, bullet.span.start)].trim_end_matches(['\r', '\n']).len();
                 self.edit(start..bullet.span.end, "")
             }
             text => self.edit(
                 bullet.span.clone(),
                 &format!(
-                    "{}{}{kept}",
+                    "{}{}{kept_secrets}",
                     if bullet.span.is_empty() { " " } else { "" },
                     text.unwrap_or_default()
                 ),
@@ -186,10 +215,11 @@ impl Summary<'_> {
             self.edit(name.clone(), &format!("~~{}~~ (Session {session})", &body[name]))?;
         } else if shelf != Shelf::Closed && block.struck {
             let tail = &body[name.end + 2..block.heading.span.end];
-            let dated = tail.find(')').filter(|_| tail.starts_with(" (Session ")).map_or(0, |at| at + 1);
-            self.edit(name.start - 2..name.end + 2 + dated, &body[name])?;
+            let session_length =
+                tail.find(')').filter(|_| tail.starts_with(" (Session ")).map_or(0, |at| at + 1);
+            self.edit(name.start - 2..name.end + 2 + session_length, &body[name])?;
         }
-        match self.block().filter(|block| !block.shelf.is_some_and(|own| own.holds(shelf))) {
+        match self.block().filter(|block| !block.shelf.is_some_and(|current| current.holds(shelf))) {
             Some(block) => self.cut(&block).and_then(|text| self.shelve(shelf, &text)),
             None => Ok(()),
         }
@@ -217,30 +247,33 @@ impl Summary<'_> {
         let shelves: Vec<_> =
             headings.filter_map(|heading| Some((Shelf::of_heading(&heading.title)?, heading))).collect();
         if let Some((_, heading)) =
-            shelves.iter().filter(|(own, _)| own.holds(shelf)).min_by_key(|(own, _)| *own)
+            shelves.iter().filter(|(existing, _)| existing.holds(shelf)).min_by_key(|(existing, _)| *existing)
         {
             return self.transaction.insert(self.path, heading.span.start..heading.end, text, None);
         }
         let end = shelves
             .iter()
-            .find(|(own, _)| *own > shelf)
+            .find(|(existing, _)| *existing > shelf)
             .map_or(file.note.body().len(), |(_, next)| next.span.start);
         self.transaction.insert(self.path, 0..end, &format!("## {}\n\n{text}", shelf.title()), None)
     }
 
     fn withdraw(&mut self) -> Result<()> {
-        let (Some(block), Some(thread)) =
-            (self.block(), self.transaction.campaign().gm().record(self.thread))
+        let (Some(block), Some(thread)) = (self.block(), self.transaction.gm_view().record(self.thread))
         else {
             return Ok(());
         };
         let text = self.cut(&block)?;
         let in_note = |line: &str| {
             BULLETS.iter().any(|(label, key)| {
-                thread.mirrored(key).is_some_and(|text| line == format!("- **{label}:** {text}"))
+                thread.mirrored(*key).is_some_and(|text| line == format!("- **{label}:** {text}"))
             })
         };
         let rest = text.lines().skip(1).filter(|line| !in_note(line)).collect::<Vec<_>>().join("\n");
-        if rest.trim().is_empty() { Ok(()) } else { self.transaction.append(self.thread, KEPT, rest.trim()) }
+        if rest.trim().is_empty() {
+            Ok(())
+        } else {
+            self.transaction.append(self.thread, KEPT_SECTION, rest.trim())
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! One call to a tool, with its arguments checked.
+//! One call of a command, with its arguments checked against the schema.
 
 use serde_json::{Value, json};
 
@@ -7,13 +7,23 @@ use crate::engine::bookkeeping::references;
 use crate::engine::history::{self, History};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
-use crate::markdown::Fields;
 use crate::markdown::fields::{self, Lookup};
+use crate::markdown::{Fields, plain};
 use crate::storage::change::CallRecord;
 use crate::storage::ledger;
 
-/// The arguments that every write takes, as opposed to a tool's own.
-const SHARED: [&str; 7] = ["reason", "secret", "because", "unsure", "turn", "request_id", "dry_run"];
+pub const REASON: &str = "reason";
+pub const SECRET: &str = "secret";
+pub const BECAUSE: &str = "because";
+pub const UNSURE: &str = "unsure";
+pub const TURN: &str = "turn";
+pub const REQUEST_ID: &str = "request_id";
+pub const DRY_RUN: &str = "dry_run";
+/// The arguments that writes share. They are not fields of a command's struct.
+const SHARED: [&str; 7] = [REASON, SECRET, BECAUSE, UNSURE, TURN, REQUEST_ID, DRY_RUN];
+
+/// How much of the ledger's end is searched for a cause before all of it is read.
+const RECENT_CAUSE_BYTES: u64 = 1 << 20;
 
 #[derive(Debug, Clone)]
 pub struct Call {
@@ -22,26 +32,23 @@ pub struct Call {
 }
 
 impl Call {
-    pub fn new(entry: &'static CommandDefinition, args: &Value) -> Result<Self> {
-        let args = arguments::fit(entry.spec, &entry.schema(), args)?;
-        match ["reason", "turn", "request_id"].into_iter().find(|key| {
-            args.contains_key(*key)
-                && args.text(key).is_none_or(|text| crate::markdown::plain::one_line(&text).is_empty())
-        }) {
-            Some(key) => Err(Error::new(Code::InvalidValue, format!("`{key}` is blank"))
-                .in_argument(key)
-                .with_hint("give it a few words")),
-            None => Ok(Self { definition: entry, args }),
+    pub fn new(definition: &'static CommandDefinition, args: &Value) -> Result<Self> {
+        let args = arguments::fit(definition.spec, &definition.shared_schema(), args)?;
+        for key in [REASON, TURN, REQUEST_ID] {
+            if args.contains_key(key) && args.text(key).is_none_or(|text| plain::one_line(&text).is_empty()) {
+                let error = Error::new(Code::InvalidValue, format!("`{key}` is blank"));
+                return Err(error.in_argument(key).with_hint("give it a few words"));
+            }
         }
+        Ok(Self { definition, args })
     }
 
-    /// As a proposal keeps it.
+    /// The call as a proposal stores it.
     pub fn to_json(&self) -> Value {
-        let mut args = self.args.clone();
-        args.retain(|key, _| !["turn", "request_id", "dry_run", "unsure"].contains(&key.as_str()));
-        json!({"tool": self.definition.spec.name, "args": args})
+        json!({"tool": self.definition.spec.name, "args": self.args_without(&[TURN, REQUEST_ID, DRY_RUN, UNSURE])})
     }
 
+    /// True if the command's switch, such as `--fix` or `--all`, was passed.
     pub fn is_switched(&self) -> bool {
         self.definition.switch.is_some_and(|flag| self.args.flag(flag))
     }
@@ -50,89 +57,116 @@ impl Call {
         self.definition.read.is_none() || self.is_switched()
     }
 
+    pub fn is_dry_run(&self) -> bool {
+        self.args.flag(DRY_RUN)
+    }
+
+    pub fn is_unsure(&self) -> bool {
+        self.args.flag(UNSURE)
+    }
+
+    /// The arguments that are fields of the command's struct.
     pub fn command_args(&self) -> Value {
-        self.args_without(None)
+        self.args_without(&SHARED)
     }
 
+    /// The arguments as the ledger records them. An imported file is left out.
     pub fn logged_args(&self) -> Value {
-        self.args_without(self.definition.spec.file)
+        self.args_without(&[&SHARED, self.definition.spec.file.as_slice()].concat())
     }
 
-    fn args_without(&self, other: Option<&str>) -> Value {
-        self.args
-            .iter()
-            .filter(|(key, _)| !SHARED.contains(&key.as_str()) && other != Some(key))
-            .map(|(key, value)| (key.clone(), value.clone()))
-            .collect()
+    fn args_without(&self, keys: &[&str]) -> Value {
+        let args = self.args.iter().filter(|(key, _)| !keys.contains(&key.as_str()));
+        args.map(|(key, value)| (key.clone(), value.clone())).collect()
     }
 
+    /// The calls inside a batch. Each inherits the batch's reason, causes and `unsure`, unless it has its own.
+    pub fn unpack(&self) -> Result<Vec<Self>> {
+        let Some(unpack) = self.definition.unpack else { return Ok(Vec::new()) };
+        let mut calls = unpack(self.command_args())?;
+        for (key, value) in
+            [UNSURE, BECAUSE, REASON].into_iter().filter_map(|key| self.args.get_key_value(key))
+        {
+            for call in &mut calls {
+                call.args.entry(key).or_insert_with(|| value.clone());
+            }
+        }
+        Ok(calls)
+    }
+
+    /// Makes the call's edits in the transaction.
     pub fn plan(&self, transaction: &mut Transaction) -> Result<()> {
-        let Some(plan) = self.definition.plan else { return Ok(()) };
+        self.plan_with_buffers(transaction)?;
+        transaction.flush_appends()
+    }
+
+    fn plan_with_buffers(&self, transaction: &mut Transaction) -> Result<()> {
+        let Some(plan_command) = self.definition.plan else { return Ok(()) };
         self.link_causes(transaction)?;
         let record = CallRecord {
             tool: self.definition.spec.name.to_owned(),
             args: self.logged_args(),
-            reason: self.args.text("reason"),
-            secret: self.args.flag("secret"),
+            reason: self.args.text(REASON),
+            secret: self.args.flag(SECRET),
             ..CallRecord::default()
         };
-        let (before, first) = (transaction.campaign().clone(), transaction.changes().len());
-        let pin = |transaction: &mut Transaction| {
+        let plan = |transaction: &mut Transaction| {
+            let (before, first_change) = (transaction.campaign().clone(), transaction.changes().len());
+            let summary = plan_command(transaction, self.command_args())?;
             if self.definition.role == Role::Story {
-                references::pin_hidden(transaction, &before, first)
-            } else {
-                Ok(())
+                references::pin_hidden(transaction, &before, first_change)?;
             }
+            Ok(summary)
         };
-        transaction
-            .call(record, |transaction| {
-                plan(transaction, self.command_args()).and_then(|summary| pin(transaction).map(|()| summary))
-            })
-            .map_err(|error| self.locate_error(error))
+        let result = if self.definition.buffers_appends {
+            transaction.call_with_buffered_appends(record, plan)
+        } else {
+            transaction.call(record, plan)
+        };
+        result.map_err(|error| self.locate_error(error))
     }
 
     fn link_causes(&self, transaction: &mut Transaction) -> Result<()> {
-        for typed in self.args.texts("because") {
+        for typed in self.args.texts(BECAUSE) {
             let root = transaction.campaign().root();
-            let recent = ledger::recent_holding(root, &history::id_part(&typed), 1 << 20)?;
+            let recent = ledger::recent_holding(root, &history::id_part(&typed), RECENT_CAUSE_BYTES)?;
             let cause = history::one_event(recent.iter(), &typed).map(|event| event.id.clone());
             let cause = cause.or_else(|_| History::load(root)?.find(&typed).map(|event| event.id.clone()));
-            transaction.because.push(cause.map_err(|error| error.in_argument("because"))?);
+            transaction.because.push(cause.map_err(|error| error.in_argument(BECAUSE))?);
         }
         Ok(())
     }
 
-    /// Gives an error that names no file the argument whose value it quotes, or else the first.
+    /// Points an error that names no file at an argument: the one whose name or value the message
+    /// quotes, or else the first positional one.
     pub fn locate_error(&self, error: Error) -> Error {
-        let quotes = |value: &Value| {
-            let parts: Vec<String> = match value {
-                Value::Object(map) => {
-                    map.iter().flat_map(|(key, value)| [key.clone(), fields::display(value)]).collect()
-                }
-                _ => fields::list(value).iter().map(fields::display).collect(),
-            };
-            parts.iter().any(|part| error.message().contains(&format!("`{}`", part.trim())))
+        if error.path().is_some() {
+            return error;
+        }
+        let is_quoted = |text: &str| error.message().contains(&format!("`{}`", text.trim()));
+        let is_value_quoted = |value: &Value| match value {
+            Value::Object(map) => {
+                map.iter().any(|(key, value)| is_quoted(key) || is_quoted(&fields::display(value)))
+            }
+            _ => fields::list(value).iter().any(|item| is_quoted(&fields::display(item))),
         };
-        let quoted = self.args.iter().find(|(key, value)| {
-            *key != "reason" && (quotes(value) || error.message().contains(&format!("`{key}`")))
-        });
-        let argument = quoted.map(|(key, _)| key.as_str()).or(self
-            .definition
-            .spec
-            .positional
-            .first()
-            .copied()
-            .filter(|first| self.args.contains_key(*first)));
-        match argument.filter(|_| error.path().is_none()) {
+        let quoted = self
+            .args
+            .iter()
+            .find(|(key, value)| *key != REASON && (is_value_quoted(value) || is_quoted(key)));
+        let first =
+            self.definition.spec.positional.first().copied().filter(|first| self.args.contains_key(*first));
+        match quoted.map(|(key, _)| key.as_str()).or(first) {
             Some(argument) => error.in_argument(argument),
             None => error,
         }
     }
 }
 
-/// Plans one call of a batch, and names it in any error.
+/// Plans one call of a batch, and names it in any error. The calls must be planned in order.
 pub fn plan_in_batch(transaction: &mut Transaction, calls: &[Call], index: usize) -> Result<()> {
-    calls[index].plan(transaction).map_err(|error| {
-        error.during(format_args!("call {} ({})", index + 1, calls[index].definition.spec.name))
-    })
+    let call = &calls[index];
+    let result =
+        if index + 1 == calls.len() { call.plan(transaction) } else { call.plan_with_buffers(transaction) };
+    result.map_err(|error| error.during(format_args!("call {} ({})", index + 1, call.definition.spec.name)))
 }

@@ -72,6 +72,9 @@ pub struct CommandDefinition {
     /// True for `check`: its result already lists the campaign's problems, and is printed after the
     /// receipt when it also writes.
     pub reports_problems: bool,
+    /// True if the command reads no line that an earlier call may have appended, so that a batch of such
+    /// calls can buffer those lines.
+    pub buffers_appends: bool,
     /// The schema of the command's struct, without the arguments that all writes share.
     pub(in crate::engine) struct_schema: fn() -> Value,
 }
@@ -101,6 +104,7 @@ impl CommandDefinition {
             switch: None,
             expand: None,
             reports_problems: false,
+            buffers_appends: false,
             struct_schema: schema_of::<T>,
         }
     }
@@ -126,6 +130,10 @@ impl CommandDefinition {
     /// Makes a read command write when the flag `switch` is passed.
     pub const fn writing_with<T: WriteCommand>(self, switch: &'static str) -> Self {
         Self { plan: Self::write::<T>(self.group).plan, switch: Some(switch), ..self }
+    }
+
+    pub const fn buffering_appends(self) -> Self {
+        Self { buffers_appends: true, ..self }
     }
 
     pub const fn reporting_problems(self) -> Self {

@@ -1,21 +1,37 @@
 //! The JSON Schema of a command's arguments.
 
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
 use serde_json::{Value, json};
 
-use super::{CommandDefinition, Role};
+use super::{CommandDefinition, Role, call};
 use crate::markdown::Fields;
+use crate::markdown::fields::list;
+use crate::markdown::plain::one_line;
 
 impl CommandDefinition {
-    /// The struct's own schema, without what clients stumble on, and with the arguments of every write.
+    /// The JSON Schema of the command's arguments, including those that writes share.
     pub fn schema(&self) -> Value {
-        let own = (self.struct_schema)();
-        let mut properties: Fields = own["properties"]
+        Value::clone(&self.shared_schema())
+    }
+
+    /// The same, built once for the whole process.
+    pub fn shared_schema(&self) -> Arc<Value> {
+        static SCHEMAS: Mutex<BTreeMap<&str, Arc<Value>>> = Mutex::new(BTreeMap::new());
+        let mut schemas = SCHEMAS.lock().unwrap_or_else(PoisonError::into_inner);
+        schemas.entry(self.spec.name).or_insert_with(|| Arc::new(self.build_schema())).clone()
+    }
+
+    fn build_schema(&self) -> Value {
+        let derived = (self.struct_schema)();
+        let mut properties: Fields = derived["properties"]
             .as_object()
             .into_iter()
             .flatten()
-            .map(|(name, schema)| (name.clone(), plain(schema)))
+            .map(|(name, schema)| (name.clone(), simplified(schema)))
             .collect();
-        let mut required = own["required"].as_array().cloned().unwrap_or_default();
+        let mut required = derived["required"].as_array().cloned().unwrap_or_default();
         let mut add = |name: &str, kind: &str, description: &str| {
             let mut schema = json!({"type": kind, "description": description});
             if kind == "array" {
@@ -24,28 +40,24 @@ impl CommandDefinition {
             properties.insert(name.to_owned(), schema);
         };
         if self.plan.is_some() || self.role == Role::Batch {
-            add("reason", "string", "Why");
-            required.extend(self.spec.needs_reason.then(|| "reason".into()));
+            add(call::REASON, "string", "Why");
+            required.extend(self.spec.needs_reason.then(|| call::REASON.into()));
         }
         if self.plan.is_some() && self.role == Role::Story {
-            add("secret", "boolean", self.spec.secret.unwrap_or("Keep the reason from the narrator"));
+            add(call::SECRET, "boolean", self.spec.secret.unwrap_or("Keep the reason from the narrator"));
         }
         if self.writes() && matches!(self.role, Role::Story | Role::Batch) {
-            add("because", "array", "The event that caused this one");
-            add("unsure", "boolean", "An agent is not certain, so the GM decides");
+            add(call::BECAUSE, "array", "The event that caused this one");
+            add(call::UNSURE, "boolean", "An agent is not certain, so the GM decides");
         }
         if self.writes() && self.role != Role::Decision {
-            add("turn", "string", "The turn that it belongs to");
+            add(call::TURN, "string", "The turn that it belongs to");
         }
         if self.writes() {
-            add("request_id", "string", "A retry with the same id returns the first receipt");
-            add("dry_run", "boolean", "Show the diff, and change nothing");
+            add(call::REQUEST_ID, "string", "A retry with the same id returns the first receipt");
+            add(call::DRY_RUN, "boolean", "Show the diff, and change nothing");
         }
-        let paragraphs = own["description"]
-            .as_str()
-            .unwrap_or_default()
-            .split("\n\n")
-            .map(crate::markdown::plain::one_line);
+        let paragraphs = derived["description"].as_str().unwrap_or_default().split("\n\n").map(one_line);
         json!({
             "type": "object",
             "description": paragraphs.collect::<Vec<_>>().join("\n\n"),
@@ -56,25 +68,22 @@ impl CommandDefinition {
     }
 }
 
-/// An optional argument is one that is not required, so `null` is no part of its type.
-fn plain(schema: &Value) -> Value {
-    let mut plain = Fields::new();
+/// Keeps only the keywords that every MCP client accepts. An optional argument is just not required, so
+/// `null` is taken out of its type.
+fn simplified(schema: &Value) -> Value {
+    let mut simple = Fields::new();
     let not_null = |all: &Value| -> Vec<Value> {
-        crate::markdown::fields::list(all)
-            .iter()
-            .filter(|one| !one.is_null() && *one != "null")
-            .cloned()
-            .collect()
+        list(all).iter().filter(|one| !one.is_null() && *one != "null").cloned().collect()
     };
     for (key, value) in schema.as_object().into_iter().flatten() {
         let value = match key.as_str() {
             "type" => not_null(value).pop().unwrap_or_default(),
             "enum" => not_null(value).into(),
-            "items" => self::plain(value),
+            "items" => simplified(value),
             "description" | "minimum" => value.clone(),
             _ => continue,
         };
-        plain.insert(key.clone(), value);
+        simple.insert(key.clone(), value);
     }
-    plain.into()
+    simple.into()
 }

@@ -3,88 +3,112 @@
 use std::sync::Arc;
 
 use super::Transaction;
+use super::calls::ChangeFlags;
 use crate::engine::campaign::File;
 use crate::engine::record::Record;
 use crate::error::{Code, Error, Result};
-use crate::markdown::{Fields, edit, plain, yaml_writer};
-use crate::model::{Kind, settings};
+use crate::markdown::fields::Key;
+use crate::markdown::{Fields, Note, edit, link, plain, yaml_writer};
+use crate::model::identity::Identity;
+use crate::model::{Kind, Property, settings};
+use crate::search::Row;
 use crate::search::row::{NameKind, RowFlag};
 use crate::storage::change::{Change, Op};
 use crate::storage::paths;
 
-const LONGEST_NAME: usize = 200;
+const MAX_NAME_CHARS: usize = 200;
+/// A new name at least this like an old one, from 0 to 1, may be a misspelling of it.
+const NEAR_NAME_LIKENESS: f64 = 0.75;
 
 impl Transaction {
-    /// A file that is about to be edited. A thread with no note gets one first.
+    /// A file that is about to be edited. A thread without a note is given one first.
     pub fn open(&mut self, path: &str) -> Result<Arc<File>> {
-        if let Some(source) = self
-            .campaign
-            .row(path)
-            .filter(|row| row.is(RowFlag::Unwritten))
-            .and_then(|row| self.campaign.source(row))
-        {
-            let dated =
-                edit::set_property(&source.note, "last_updated", Some(&self.metadata.today.clone().into()))?;
-            self.with_manner(
-                crate::engine::transaction::ChangeFlags { soft: false, ..self.flags },
-                |transaction| transaction.create_file(path, dated.text().to_owned()),
-            )?;
+        self.flush_appends_to(path)?;
+        self.open_for_properties(path)
+    }
+
+    /// Like [`Self::open`], but the body may lack lines that are still buffered.
+    pub(super) fn open_for_properties(&mut self, path: &str) -> Result<Arc<File>> {
+        let unwritten = self.campaign().row(path).filter(|row| row.is(RowFlag::Unwritten));
+        if let Some(source) = unwritten.and_then(|row| self.campaign().source(row)) {
+            let today = self.metadata.today.clone().into();
+            let dated = edit::set_property(&source.note, Property::LastUpdated.key(), Some(&today))?;
+            let flags = ChangeFlags { is_bookkeeping: false, ..self.flags };
+            self.with_flags(flags, |transaction| transaction.create_file(path, dated.text().to_owned()))?;
         }
-        let file = self.campaign.file(path)?.ok_or_else(|| {
-            Error::new(Code::Changed, "the note is gone").in_file(path).with_hint("try again")
-        })?;
+        let gone = || Error::new(Code::Changed, "the note is gone").in_file(path).with_hint("try again");
+        let file = self.file(path)?.ok_or_else(gone)?;
         if let Some(encoding) = file.foreign {
-            let error = Error::new(
-                Code::BrokenNote,
-                format!("the file is saved as {encoding}, which cannot be patched"),
-            );
-            return Err(error.in_file(path).with_hint("save it as UTF-8"));
+            let message = format!("the file is saved as {encoding}, which cannot be patched");
+            return Err(Error::new(Code::BrokenNote, message).in_file(path).with_hint("save it as UTF-8"));
         }
         edit::ensure_writable(&file.note, None).map_err(|error| error.in_file(path))?;
         Ok(file)
     }
 
     pub fn is_secret_file(&self, path: &str) -> bool {
-        self.campaign.settings().in_secret_folder(path)
-            || self.campaign.row(path).is_some_and(|row| row.is(RowFlag::Secret))
+        self.settings().in_secret_folder(path)
+            || self.campaign().row(path).is_some_and(|row| row.is(RowFlag::Secret))
     }
 
-    /// Lays down a file's new text and records the change. `judge` is asked, once the text is in
-    /// place, whether the change lies wholly within a secret part.
+    /// Gives a file its new text, or removes it, and records the change. Once the text is in place,
+    /// `is_within_a_secret` is asked whether the change lies wholly inside a secret part.
     pub fn record_change(
         &mut self,
         path: &str,
         text: Option<String>,
         op: Op,
-        judge: impl FnOnce(&Self) -> bool,
+        is_within_a_secret: impl FnOnce(&Self) -> bool,
+    ) -> Result<()> {
+        self.record_note_change(path, text.map(Note::parse), op, is_within_a_secret)
+    }
+
+    pub(super) fn record_note_change(
+        &mut self,
+        path: &str,
+        note: Option<Note>,
+        op: Op,
+        is_within_a_secret: impl FnOnce(&Self) -> bool,
     ) -> Result<()> {
         let target = if let Op::Move { to } = &op { to.clone() } else { path.into() };
-        paths::ensure_writable(path).and_then(|()| paths::ensure_writable(&target))?;
-        text.iter().try_for_each(|text| {
-            paths::ensure_readable(path, text.as_bytes()).map_err(|error| error.during("after this change"))
-        })?;
+        paths::ensure_writable(path)?;
+        paths::ensure_writable(&target)?;
         let was_secret = self.is_secret_file(path);
+        let body_start = note.as_ref().map_or(0, Note::body_start);
         if target != path {
-            self.campaign.put(path, None);
+            self.state.campaign.put(path, None);
         }
-        self.campaign.put(&target, text);
-        let secret = was_secret || self.is_secret_file(&target) || judge(self);
-        let manner = self.flags;
-        if secret && self.gm && !(manner.unseen || manner.soft || manner.restoring) {
-            self.mark_secret();
-        }
-        self.changes.push(Change {
-            note: path.into(),
-            call: manner.call,
-            secret,
-            is_bookkeeping: manner.soft,
-            op,
-        });
+        self.put_checked(&target, note)?;
+        self.move_append_points(path, body_start, &op);
+        let secret = was_secret || self.is_secret_file(&target) || is_within_a_secret(self);
+        self.push_change(path, secret, op);
         Ok(())
     }
 
+    /// Lays a note over the campaign, unless it would be too large to read back.
+    pub(super) fn put_checked(&mut self, path: &str, note: Option<Note>) -> Result<()> {
+        if let Some(note) = &note {
+            paths::ensure_readable(path, note.text().as_bytes())
+                .map_err(|error| error.during("after this change"))?;
+        }
+        self.state.campaign.put_note(path, note);
+        Ok(())
+    }
+
+    pub(super) fn push_change(&mut self, path: &str, secret: bool, op: Op) {
+        let ChangeFlags { call, is_bookkeeping, has_gm_access, is_restoring, .. } = self.flags;
+        if secret && self.gm && !(has_gm_access || is_bookkeeping || is_restoring) {
+            self.mark_secret();
+        }
+        if matches!(&op, Op::Text(edit) if edit.block_id().is_some()) {
+            let counts = &mut self.state.block_id_counts;
+            counts.insert_mut(path.into(), counts.get(path).unwrap_or(&0) + 1);
+        }
+        self.changes.push(Change { note: path.into(), call, secret, is_bookkeeping, op });
+    }
+
     pub fn create_file(&mut self, path: &str, text: String) -> Result<()> {
-        if self.campaign.file(path)?.is_some() {
+        if self.file(path)?.is_some() {
             return Err(Error::new(Code::PathTaken, "a file is in the way")
                 .in_file(path)
                 .with_hint("rename it, or choose another name"));
@@ -99,7 +123,7 @@ impl Transaction {
 
     pub fn move_file(&mut self, path: &str, to: &str) -> Result<()> {
         let text = self.open(path)?.note.text().to_owned();
-        if self.campaign.root().join(path).is_symlink() {
+        if self.campaign().root().join(path).is_symlink() {
             return Err(Error::new(Code::RuledOut, "the note is a symlink")
                 .in_file(path)
                 .with_hint("move the link and its target by hand"));
@@ -107,43 +131,41 @@ impl Transaction {
         self.record_change(path, Some(text), Op::Move { to: to.into() }, |_| false)
     }
 
-    /// A name made fit for a heading, provided that no note in sight but `own` has it.
-    pub fn available_name(&self, name: &str, own: Option<&Record>) -> Result<String> {
-        let name = plain::disarmed(&plain::one_line(&crate::markdown::link::unlinked(name)));
+    /// `name` cleaned up for use as a title. It fails if a note that the caller can see has that name,
+    /// unless that is the note being `renamed`.
+    pub fn available_name(&self, name: &str, renamed: Option<&Record>) -> Result<String> {
+        let name = plain::disarmed(&plain::one_line(&link::unlinked(name)));
         if name.eq_ignore_ascii_case("party") {
-            return Err(Error::new(
-                Code::NameTaken,
-                format!("`{name}` stands for the PCs and their companions"),
-            )
-            .with_hint("choose another name"));
+            let message = format!("`{name}` stands for the PCs and their companions");
+            return Err(Error::new(Code::NameTaken, message).with_hint("choose another name"));
         }
-        if name.is_empty() || name.chars().count() > LONGEST_NAME {
-            return Err(Error::new(Code::InvalidValue, format!("a name has 1 to {LONGEST_NAME} characters"))
-                .in_argument("name")
-                .with_hint("put the rest in the note's text"));
+        if name.is_empty() || name.chars().count() > MAX_NAME_CHARS {
+            return Err(Error::new(
+                Code::InvalidValue,
+                format!("a name has 1 to {MAX_NAME_CHARS} characters"),
+            )
+            .in_argument("name")
+            .with_hint("put the rest in the note's text"));
         }
         let view = self.view();
-        let mut rivals = view.matching(&name, Kind::ANY, NameKind::Alias).into_iter();
-        // A secret note and a public one may share a name; that is how a GM keeps a true face.
-        let clashes = |row: &&crate::search::Row| {
-            own.is_none_or(|own| own.path != row.path)
+        // A public note may take a secret note's name: that is how a GM keeps someone's true story apart.
+        let clashes = |row: &&Row| {
+            renamed.is_none_or(|renamed| renamed.path != row.path)
                 && (!row.is(RowFlag::Secret) || self.secrecy_requested())
         };
-        match rivals.find(clashes) {
-            Some(row) => Err(Error::new(
-                Code::NameTaken,
-                format!("the {} `{}` goes by `{name}` already", row.kind, row.id()),
-            )
-            .with_candidates(vec![view.shortest_reference(row)])
-            .with_hint(format!(
-                "change it with `update-entity {}`, or choose another name",
-                view.shortest_reference(row)
-            ))),
-            None => Ok(name),
-        }
+        let Some(rival) = view.matching(&name, Kind::ANY, NameKind::Alias).into_iter().find(clashes) else {
+            return Ok(name);
+        };
+        let reference = view.shortest_reference(rival);
+        Err(Error::new(
+            Code::NameTaken,
+            format!("the {} `{}` goes by `{name}` already", rival.kind, rival.id()),
+        )
+        .with_hint(format!("change it with `update-entity {reference}`, or choose another name"))
+        .with_candidates(vec![reference]))
     }
 
-    /// A new note of a type, under `_gm/` if the call is secret. `body` follows its title.
+    /// Makes a note in its type's folder, or under `_gm/` if the caller passed `secret`. `body` follows its title.
     pub fn create_note(
         &mut self,
         kind: Kind,
@@ -153,23 +175,23 @@ impl Transaction {
     ) -> Result<Arc<Record>> {
         let name = self.available_name(name, None)?;
         if !matches!(kind, Kind::Fact | Kind::Session) {
-            self.warn_if_near(kind, &name);
+            self.warn_of_similar_name(kind, &name);
         }
-        let folder = match self.secrecy_requested() {
-            true => format!("_gm/{}", settings::last_part(&kind.default_folder()).replace("canon", "notes")),
-            false => self.campaign.settings().folder_for(kind),
+        let folder = if self.secrecy_requested() {
+            format!("_gm/{}", settings::last_part(&kind.default_folder()).replace("canon", "notes"))
+        } else {
+            self.settings().folder_for(kind)
         };
         self.create_note_in(&folder, kind, name, properties, body)
     }
 
-    fn warn_if_near(&mut self, kind: Kind, name: &str) {
-        // "Guard 2" is no slip for "Guard 1".
-        let is_numbered = name.ends_with(|c: char| c.is_ascii_digit());
-        let near =
-            if is_numbered { Vec::new() } else { self.view_for_messages().similar_names(name, &[kind]) };
-        if let Some(id) =
-            near.first().filter(|(likeness, _)| *likeness >= 0.75).map(|(_, row)| row.id().to_owned())
-        {
+    fn warn_of_similar_name(&mut self, kind: Kind, name: &str) {
+        // "Guard 2" is not a misspelling of "Guard 1".
+        if name.ends_with(|c: char| c.is_ascii_digit()) {
+            return;
+        }
+        let similar = self.view_for_messages().most_similar(name, &[kind], NEAR_NAME_LIKENESS, 1);
+        if let Some(id) = similar.first().map(|(_, row)| row.id().to_owned()) {
             self.warn(
                 "near-name",
                 format!("`{name}` is close to the {kind} `{id}`; if they are one, use `merge-entity`"),
@@ -177,7 +199,7 @@ impl Transaction {
         }
     }
 
-    /// The same in a folder of the caller's choice, for a name that is known to be free.
+    /// Makes a note in `folder`, with a name that is known to be available.
     pub fn create_note_in(
         &mut self,
         folder: &str,
@@ -186,27 +208,24 @@ impl Transaction {
         properties: Fields,
         body: &str,
     ) -> Result<Arc<Record>> {
-        let path = self.campaign.free_path(folder, &name);
+        let path = self.campaign().free_path(folder, &name);
         let mut fields = Fields::new();
-        fields.extend((kind != Kind::Note).then(|| ("type".to_owned(), kind.into())));
-        fields.extend(properties);
-        fields.insert("last_updated".to_owned(), self.metadata.today.clone().into());
-        // A title that reads as a secret heading would hide the whole note.
-        let titled = !self.campaign.settings().secrets.is_secret_heading(&name);
-        let title = if titled { format!("\n# {name}\n") } else { String::new() };
-        let body = if body.trim().is_empty() { String::new() } else { format!("\n{}\n", body.trim()) };
-        let text = |fields: &Fields| format!("{}{title}{body}", yaml_writer::frontmatter(fields));
-        let read = crate::search::Row::of(
-            &path,
-            &crate::markdown::Note::parse(text(&fields)),
-            self.campaign.settings(),
-            false,
-        );
-        if read.name() != name {
-            fields.shift_insert(usize::from(kind != Kind::Note), "name".to_owned(), name.into());
+        if kind != Kind::Note {
+            fields.insert(Property::Type.into(), kind.into());
         }
-        self.create_file(&path, text(&fields))?;
-        self.campaign.gm().record(&path).ok_or_else(|| {
+        let name_position = fields.len();
+        fields.extend(properties);
+        fields.insert(Property::LastUpdated.into(), self.metadata.today.clone().into());
+        // A title such as "Secrets of the Deep" would hide the whole note.
+        let is_secret_title = self.settings().secrets.is_secret_heading(&name);
+        let title = if is_secret_title { String::new() } else { format!("\n# {name}\n") };
+        let body = if body.trim().is_empty() { String::new() } else { format!("\n{}\n", body.trim()) };
+        let text_with = |fields: &Fields| format!("{}{title}{body}", yaml_writer::frontmatter(fields));
+        if Identity::of(&path, &Note::parse(text_with(&fields)), self.settings(), false).name != name {
+            fields.shift_insert(name_position, Property::Name.into(), name.into());
+        }
+        self.create_file(&path, text_with(&fields))?;
+        self.gm_view().record(&path).ok_or_else(|| {
             Error::new(Code::BadSettings, format!("a new {kind} would go in `{folder}`, which is excluded"))
                 .in_file(settings::SETTINGS_FILE)
                 .with_hint(format!("change `exclude` or `{kind}_folders`"))

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Transaction;
 use crate::engine::record::Record;
 use crate::error::Result;
+use crate::markdown::words::name_key;
 use crate::model::Kind;
 
 impl Transaction {
@@ -17,7 +18,7 @@ impl Transaction {
         Ok(found)
     }
 
-    /// Like [`Self::find`], but words that name no note are no error.
+    /// Like [`Self::find`], but it gives `None` for a name that no note has.
     pub fn find_if_known(&mut self, name: &str, kinds: &[Kind]) -> Result<Option<Arc<Record>>> {
         let known = self.view().resolve_if_known(name, kinds)?;
         known.map(|note| self.find(&note.path, kinds)).transpose()
@@ -27,11 +28,7 @@ impl Transaction {
     pub fn find_all(&mut self, names: &[String], kinds: &[Kind]) -> Result<Vec<Arc<Record>>> {
         let mut all: Vec<Arc<Record>> = Vec::new();
         for name in names {
-            let party = if crate::markdown::words::name_key(name) == "party" {
-                self.view().people().party()
-            } else {
-                Vec::new()
-            };
+            let party = if name_key(name) == "party" { self.view().people().party() } else { Vec::new() };
             for note in if party.is_empty() { vec![self.find(name, kinds)?] } else { party } {
                 if !all.contains(&note) {
                     all.push(note);
@@ -51,12 +48,12 @@ impl Transaction {
 
     /// A note as the edits so far have left it.
     pub fn reload(&self, note: &Arc<Record>) -> Arc<Record> {
-        let view = if note.secret { self.campaign.gm() } else { self.view() };
+        let view = if note.secret { self.gm_view() } else { self.view() };
         view.record(&note.path).unwrap_or_else(|| note.clone())
     }
 
-    /// The same, with its secrets. Nothing read from it may reach the caller.
+    /// A note as the edits so far have left it, with its secrets. Nothing read from it may reach the caller.
     pub fn unredacted(&self, note: &Arc<Record>) -> Arc<Record> {
-        self.campaign.gm().record(&note.path).unwrap_or_else(|| note.clone())
+        self.gm_view().record(&note.path).unwrap_or_else(|| note.clone())
     }
 }

@@ -1,15 +1,19 @@
-//! Additions to a note's body. They land outside its secrets, and cannot restructure it.
+//! Additions to a note's body. They land outside its secrets, and cannot change its structure.
 
 use std::ops::Range;
 
 use super::Transaction;
+use super::appends::Destination;
 use crate::engine::record::Record;
 use crate::error::{Code, Error, Result};
 use crate::markdown::outline::{Heading, covers, hashed};
 use crate::markdown::secret::{self, LinePrefix};
-use crate::markdown::{Note, line_start, plain, spliced};
+use crate::markdown::{Note, bom_len, line_start, lines, plain};
 use crate::model::chronicle::{self, CHRONICLE};
 use crate::storage::change::{Op, TextEdit};
+
+/// How many places [`Transaction::insert`] tries.
+const MAX_PLACES: usize = 8;
 
 impl Transaction {
     /// Replaces a range of a file's bytes.
@@ -24,51 +28,66 @@ impl Transaction {
         if file.note.text()[range.clone()] == *with {
             return Ok(());
         }
-        let (text, edit) = TextEdit::make(file.note.text(), range, with, section);
-        let shown =
-            |transaction: &Self| transaction.campaign.narrator().record(path).map(|note| note.body.clone());
-        let before = shown(self);
-        self.record_change(path, Some(text), Op::Text(edit), |transaction| shown(transaction) == before)
+        let edited = file.note.with_replaced(range.clone(), with);
+        self.record_text_change(path, edited, TextEdit::make(file.note.text(), range, with, section).1)
+    }
+
+    fn record_text_change(&mut self, path: &str, edited: Note, edit: TextEdit) -> Result<()> {
+        let before = self.narrator_view().record(path);
+        self.record_note_change(path, Some(edited), Op::Text(edit), |transaction| {
+            let after = transaction.narrator_view().record(path);
+            before.as_ref().map(|note| &note.body) == after.as_ref().map(|note| &note.body)
+        })
     }
 
     /// The secret parts of a note's body.
     pub fn secret_spans(&self, note: &Note) -> Vec<Range<usize>> {
-        secret::spans(note.body(), note.outline(), &self.campaign.settings().secrets)
-            .into_iter()
-            .map(|secret| secret.span)
-            .collect()
+        let secrets = secret::spans(note.body(), note.outline(), &self.settings().secrets);
+        secrets.into_iter().map(|secret| secret.span).collect()
     }
 
-    /// The first heading with this title that is public, or that is secret by this very title.
+    /// The first heading with this title. One inside a secret does not count, unless the title itself is
+    /// a secret one such as "GM Notes".
     pub fn find_heading(&self, note: &Note, title: &str) -> Option<Heading> {
-        let hidden = self.secret_spans(note);
-        let open = self.campaign.settings().secrets.is_secret_heading(title);
-        let mut headings = note.outline().headings.iter();
-        headings
-            .find(|heading| heading.is_titled(title) && (open || !covers(&hidden, heading.span.start)))
-            .cloned()
+        let mut titled = note.outline().headings.iter().filter(|heading| heading.is_titled(title)).peekable();
+        titled.peek()?;
+        if self.settings().secrets.is_secret_heading(title) {
+            return titled.next().cloned();
+        }
+        let secrets = self.secret_spans(note);
+        titled.find(|heading| !covers(&secrets, heading.span.start)).cloned()
     }
 
     /// Adds lines at the end of a section, which is made if it is missing.
     pub fn append(&mut self, path: &str, section: &str, text: &str) -> Result<()> {
         let title = plain::disarmed(&plain::one_line(section.trim_start_matches(['#', ' '])));
-        let mut file = self.open(path)?;
-        if self.find_heading(&file.note, &title).is_none() {
+        let file = self.open(path)?;
+        let mut heading = self.find_heading(&file.note, &title);
+        if heading.is_none() {
             // The Chronicle stays last.
-            let end = self
-                .find_heading(&file.note, CHRONICLE)
-                .map_or(file.note.body().len(), |heading| heading.span.start);
+            let chronicle = self.find_heading(&file.note, CHRONICLE);
+            let end = chronicle.map_or(file.note.body().len(), |heading| heading.span.start);
             self.as_bookkeeping(|transaction| {
                 transaction.insert(path, 0..end, &format!("## {title}"), Some(&title))
             })?;
-            file = self.open(path)?;
+            let file = self.open(path)?;
+            heading = self.find_heading(&file.note, &title);
         }
-        let heading = self.find_heading(&file.note, &title).ok_or_else(|| no_place(path))?;
+        let heading = heading.ok_or_else(|| no_place(path))?;
         self.insert(path, heading.span.start..heading.own_end, text, Some(&title))
     }
 
-    /// Adds lines after the last that stands in `within`, a range of the body; or, where that would
-    /// put them inside a secret or lay one bare, before the secrets that end it.
+    /// Adds a bullet with this event's block id to a section of log lines, as bookkeeping.
+    pub fn append_log_line(&mut self, path: &str, section: &str, text: &str) -> Result<()> {
+        let line = self.line_with_block_id(path, text);
+        let to = Destination { path, key: section, section: Some(section) };
+        self.as_bookkeeping(|transaction| {
+            transaction.append_line(to, &line, |transaction| transaction.append(path, section, &line))
+        })
+    }
+
+    /// Adds lines at the end of `within`, a range of the body. If that would put them inside a secret, or
+    /// uncover one, they go before the secrets at the end of the range.
     pub fn insert(
         &mut self,
         path: &str,
@@ -77,51 +96,45 @@ impl Transaction {
         section: Option<&str>,
     ) -> Result<()> {
         let file = self.open(path)?;
-        let (note, body) = (&file.note, file.note.body());
-        let hidden = self.secret_spans(note);
-        let wants_secret =
-            section.is_some_and(|title| self.campaign.settings().secrets.is_secret_heading(title));
-        let earlier = hidden
-            .iter()
-            .rev()
-            .filter(|span| within.contains(&span.start))
-            .map(|span| line_start(body, span.start));
-        for end in [within.end].into_iter().chain(earlier).take(8) {
-            let at = note.body_start() + end;
-            let (at, lines) = placed(note, at, text);
-            let edited = Note::parse(spliced(note.text(), at..at, &lines));
-            let now_hidden = self.secret_spans(&edited);
-            let shifted = |offset: usize| {
-                let offset = note.body_start() + offset;
-                (offset + if offset >= at { lines.len() } else { 0 }).saturating_sub(edited.body_start())
-            };
+        let note = &file.note;
+        let secrets = self.secret_spans(note);
+        let is_meant_to_be_secret =
+            section.is_some_and(|title| self.settings().secrets.is_secret_heading(title));
+        let secrets_within = secrets.iter().rev().filter(|span| within.contains(&span.start));
+        let places =
+            [within.end].into_iter().chain(secrets_within.map(|span| line_start(note.body(), span.start)));
+        for place in places.take(MAX_PLACES) {
+            let (at, addition) = with_line_breaks(note, note.body_start() + place, text);
+            let edited = note.with_replaced(at..at, &addition);
+            let new_secrets = self.secret_spans(&edited);
             let first_word =
-                (at + lines.len() - lines.trim_start().len()).saturating_sub(edited.body_start());
-            let swallowed = now_hidden
-                .iter()
-                .any(|span| span.start < line_start(edited.body(), first_word) && span.contains(&first_word));
-            let words = crate::markdown::lines(body).filter(|(_, line)| !line.trim().is_empty());
-            let mut ends = words.flat_map(|(start, line)| [start, start + line.trim_end().len() - 1]);
-            let undisturbed =
-                ends.all(|offset| covers(&hidden, offset) == covers(&now_hidden, shifted(offset)));
-            if undisturbed && (wants_secret || !swallowed) && edited.fields() == note.fields() {
-                return self.edit_text(path, at..at, &lines, section);
+                (at + addition.len() - addition.trim_start().len()).saturating_sub(edited.body_start());
+            let first_line = line_start(edited.body(), first_word);
+            let is_swallowed =
+                new_secrets.iter().any(|span| span.start < first_line && span.contains(&first_word));
+            if (is_meant_to_be_secret || !is_swallowed)
+                && keeps_secrets((note, &secrets), (&edited, &new_secrets), at)
+            {
+                return self.record_text_change(
+                    path,
+                    edited,
+                    TextEdit::make(note.text(), at..at, &addition, section).1,
+                );
             }
         }
         Err(no_place(path))
     }
 
-    /// A bullet that carries this event's block id, inside `%% %%` if it is secret.
-    pub fn line_with_block_id(&self, path: &str, words: &str) -> String {
-        let tagged = |change: &&crate::storage::change::Change| matches!(&change.op, Op::Text(edit) if edit.block_id().is_some());
-        let id = match self.changes.iter().filter(|change| change.note == path).filter(tagged).count() {
-            0 => self.metadata.event.short(),
-            earlier => format!("{}-{}", self.metadata.event.short(), earlier + 1),
+    /// A bullet that ends in this event's block id. If the call is secret, the text is inside `%% %%`.
+    pub fn line_with_block_id(&self, path: &str, text: &str) -> String {
+        let id = match self.state.block_id_counts.get(path) {
+            None => self.metadata.event.short(),
+            Some(earlier) => format!("{}-{}", self.metadata.event.short(), earlier + 1),
         };
-        match (self.is_secret() || self.flags.unseen) && !self.is_secret_file(path) {
-            true => format!("- %% {words} %% ^{id}"),
-            false => format!("- {words} ^{id}"),
+        if (self.is_secret() || self.has_gm_access()) && !self.is_secret_file(path) {
+            return format!("- %% {text} %% ^{id}");
         }
+        format!("- {text} ^{id}")
     }
 
     /// Adds a Chronicle line for today, with the call's reason.
@@ -130,30 +143,20 @@ impl Transaction {
     }
 
     pub fn chronicle_on(&mut self, note: &Record, day: i64, what: &str, reason: Option<&str>) -> Result<()> {
-        self.open(&note.path)?;
-        let line = self.line_with_block_id(&note.path, &chronicle::entry(day, what, reason));
-        self.as_bookkeeping(|transaction| transaction.append(&note.path, CHRONICLE, &line))
+        self.open_for_properties(&note.path)?;
+        self.append_log_line(&note.path, CHRONICLE, &chronicle::entry(day, what, reason))
     }
 
-    /// A caller's markdown, made unable to close its section or swallow what follows it.
-    pub fn sanitize_markdown(&self, text: &str, deepest_banned: usize) -> String {
+    /// A caller's markdown, escaped so that it cannot end its section or swallow what follows it.
+    /// Headings of `section_level` or higher are escaped.
+    pub fn sanitize_markdown(&self, text: &str, section_level: usize) -> String {
         let text = plain::printable(text.trim_matches(['\r', '\n']).trim_end()).into_owned();
-        let probe = Note::parse(format!("\n.\n\n{text}\n\n## End\n"));
-        let closes_all = probe
-            .outline()
-            .headings
-            .last()
-            .is_some_and(|last| last.title == "End" && last.span.end == probe.body().len());
-        let fences = text
-            .lines()
-            .filter(|line| line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~"))
-            .count();
-        let text = if closes_all && fences % 2 == 0 { text } else { plain::disarmed(&text) };
+        let text = if closes_what_it_opens(&text) { text } else { plain::disarmed(&text) };
         let escaped = |line: &str| {
             let is_rule = line.trim().len() >= 2 && line.trim().chars().all(|c| c == '-' || c == '=');
-            let is_marker = line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>");
-            let outranks = hashed(line).is_some_and(|(level, _)| level <= deepest_banned);
-            if is_rule || is_marker || outranks {
+            let is_conflict_marker = line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>");
+            let ends_section = hashed(line).is_some_and(|(level, _)| level <= section_level);
+            if is_rule || is_conflict_marker || ends_section {
                 format!("\\{}", line.trim_start())
             } else {
                 line.to_owned()
@@ -163,22 +166,62 @@ impl Transaction {
     }
 }
 
-/// Where new lines go to follow the text before `end`, and those lines with the gaps that they need.
-/// They start with a line end and lack their last, so a file with no final newline still has none.
-fn placed(note: &Note, end: usize, text: &str) -> (usize, String) {
-    let (all, newline) = (note.text(), note.newline());
-    let text = text.replace('\n', newline);
-    let last_word = all[..end].trim_end().len();
-    if last_word <= crate::markdown::bom_len(all) {
-        let at = crate::markdown::bom_len(all);
-        return (at, format!("{text}{newline}{}", if all[at..].trim().is_empty() { "" } else { newline }));
+/// True if `text` leaves no comment or code fence open.
+fn closes_what_it_opens(text: &str) -> bool {
+    let probe = Note::parse(format!("\n.\n\n{text}\n\n## End\n"));
+    let last_heading = probe.outline().headings.last();
+    let is_fence = |line: &&str| line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
+    last_heading.is_some_and(|last| last.title == "End" && last.span.end == probe.body().len())
+        && text.lines().filter(is_fence).count() % 2 == 0
+}
+
+/// A note, and the secret parts of its body.
+type WithSecrets<'a> = (&'a Note, &'a [Range<usize>]);
+
+/// True if inserting text at byte `at` of the file left the properties alone, and left each line exactly
+/// as secret as it was.
+pub(super) fn keeps_secrets(
+    (old, old_secrets): WithSecrets<'_>,
+    (new, new_secrets): WithSecrets<'_>,
+    at: usize,
+) -> bool {
+    if old.fields() != new.fields() {
+        return false;
     }
-    let at = all[last_word..end].find(['\r', '\n']).map_or(end, |line_end| last_word + line_end);
-    let previous = &all[line_start(all, last_word)..at];
-    let in_list = LinePrefix::of(previous).bullet || previous.starts_with([' ', '\t']);
-    let follows_directly =
-        hashed(&text).is_none() && (hashed(previous).is_some() || (in_list && LinePrefix::of(&text).bullet));
-    (at, format!("{newline}{}{text}", if follows_directly { "" } else { newline }))
+    if old_secrets.is_empty() && new_secrets.is_empty() {
+        return true;
+    }
+    let inserted = new.text().len() - old.text().len();
+    let moved = |offset: usize| {
+        let in_file = old.body_start() + offset;
+        (in_file + if in_file >= at { inserted } else { 0 }).saturating_sub(new.body_start())
+    };
+    lines(old.body())
+        .filter(|(_, line)| !line.trim().is_empty())
+        .flat_map(|(start, line)| [start, start + line.trim_end().len() - 1])
+        .all(|offset| covers(old_secrets, offset) == covers(new_secrets, moved(offset)))
+}
+
+/// Where `text` goes in order to follow the last line before `end`, and the text with the line breaks that
+/// it needs. It starts with a line break and does not end in one, so a file without a final newline stays so.
+fn with_line_breaks(note: &Note, end: usize, text: &str) -> (usize, String) {
+    let (file, newline) = (note.text(), note.newline());
+    let text = text.replace('\n', newline);
+    let last_word_end = file[..end].trim_end().len();
+    if last_word_end <= bom_len(file) {
+        let at = bom_len(file);
+        return (at, text + &newline.repeat(if file[at..].trim().is_empty() { 1 } else { 2 }));
+    }
+    let at = file[last_word_end..end].find(['\r', '\n']).map_or(end, |line_end| last_word_end + line_end);
+    let previous_line = &file[line_start(file, last_word_end)..at];
+    (at, newline.repeat(if needs_blank_line(previous_line, &text) { 2 } else { 1 }) + &text)
+}
+
+/// A heading always has a blank line above it. Other text follows a heading directly, and a bullet its list.
+pub(super) fn needs_blank_line(previous_line: &str, text: &str) -> bool {
+    let is_in_list = LinePrefix::of(previous_line).bullet || previous_line.starts_with([' ', '\t']);
+    let follows_directly = hashed(previous_line).is_some() || (is_in_list && LinePrefix::of(text).bullet);
+    hashed(text).is_some() || !follows_directly
 }
 
 pub fn no_place(path: &str) -> Error {

@@ -3,50 +3,57 @@
 use serde_json::Value;
 
 use super::Transaction;
+use crate::markdown::plain;
 use crate::model::chronicle;
 use crate::storage::change::event::Remark;
 use crate::storage::ledger;
 
+/// The code of a remark that reports an effect.
+pub const EFFECT: &str = "effect";
+/// How far back in the ledger a cause is looked for.
+const CAUSE_SEARCH_BYTES: u64 = 256 << 10;
+
 impl Transaction {
-    pub(in crate::engine) fn remark(
+    pub(super) fn add_remark(
         &mut self,
         code: &str,
-        message: String,
+        message: &str,
         offer: Option<(String, Value)>,
         secret: bool,
     ) {
-        let remark = Remark {
-            code: code.to_owned(),
-            message: crate::markdown::plain::one_line(&message),
-            offer,
-            secret,
-        };
-        if let Some(call) = self.calls.get_mut(self.flags.call).filter(|call| !call.remarks.contains(&remark))
+        let remark = Remark { code: code.to_owned(), message: plain::one_line(message), offer, secret };
+        if let Some(call) = self.calls.get_mut(self.flags.call)
+            && !call.remarks.contains(&remark)
         {
             call.remarks.push(remark);
         }
     }
 
+    fn remarks_are_secret(&self) -> bool {
+        self.has_gm_access() || self.is_secret()
+    }
+
     pub fn warn(&mut self, code: &str, message: String) {
-        self.remark(code, message, None, self.flags.unseen || self.is_secret());
+        self.add_remark(code, &message, None, self.remarks_are_secret());
     }
 
-    /// Reports something that came of the call, beyond its summary.
+    /// Reports something that the call caused and its summary does not say, such as a clock that ticked.
     pub fn report_effect(&mut self, effect: String) {
-        self.warn("effect", effect);
+        self.warn(EFFECT, effect);
     }
 
-    /// Offers a call that may be worth making next, with this event for its cause.
+    /// Suggests a call to make next, which will name this event as its cause.
     pub fn suggest(&mut self, why: String, tool: &str, mut args: Value) {
         args["because"] = self.metadata.event.clone().into();
-        self.remark("follow-up", why, Some((tool.to_owned(), args)), self.flags.unseen || self.is_secret());
+        self.add_remark("follow-up", &why, Some((tool.to_owned(), args)), self.remarks_are_secret());
     }
 
-    /// Links the event that wrote a Chronicle line as a cause of this one, if it is recent.
+    /// Records the event that wrote a Chronicle line as a cause of this one, if it is recent.
     pub fn link_cause(&mut self, line: Option<&chronicle::Line>) {
-        let Some(block) = line.and_then(|line| line.block.as_deref()?.split('-').next()) else { return };
-        let ending = block.to_uppercase();
-        let events = ledger::recent_holding(self.campaign.root(), &ending, 256 << 10).unwrap_or_default();
-        self.because.extend(events.into_iter().map(|event| event.id).find(|id| id.ends_with(&ending)));
+        let Some(block_id) = line.and_then(|line| line.block.as_deref()?.split('-').next()) else { return };
+        let id_ending = block_id.to_uppercase();
+        let events = ledger::recent_holding(self.campaign().root(), &id_ending, CAUSE_SEARCH_BYTES)
+            .unwrap_or_default();
+        self.because.extend(events.into_iter().map(|event| event.id).find(|id| id.ends_with(&id_ending)));
     }
 }

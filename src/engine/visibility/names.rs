@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use super::View;
+use super::likeness::TypedName;
 use crate::engine::record::Record;
 use crate::error::{Code, Error, Result};
 use crate::markdown::words::name_key;
 use crate::markdown::{link, plain};
 use crate::model::Kind;
+use crate::model::identity;
 use crate::search::Row;
 use crate::search::row::{NameKind, RowFlag};
 
-const MOST_CANDIDATES: usize = 8;
+const MAX_CANDIDATES: usize = 8;
 
 impl<'a> View<'a> {
     pub fn resolve(&self, text: &str, kinds: &[Kind]) -> Result<Arc<Record>> {
@@ -20,7 +22,7 @@ impl<'a> View<'a> {
             [row] => self.record(&row.path).ok_or_else(|| self.unknown(text, kinds)),
             rows => {
                 let paths: Vec<String> =
-                    rows.iter().take(MOST_CANDIDATES).map(|row| self.shortest_reference(row)).collect();
+                    rows.iter().take(MAX_CANDIDATES).map(|row| self.shortest_reference(row)).collect();
                 Err(Error::new(
                     Code::AmbiguousName,
                     format!("more than one {} is named `{}`", Kind::describe(kinds), quoted(text)),
@@ -40,25 +42,29 @@ impl<'a> View<'a> {
         }
     }
 
-    /// The notes that `text` names most strongly, by a way no weaker than `weakest`.
+    /// The notes that `text` names in the strongest way that any does: by path, id, name, alias or
+    /// trigger, going no further than `weakest`.
     pub fn matching(&self, text: &str, kinds: &[Kind], weakest: NameKind) -> Vec<&'a Row> {
-        let linked = link::find(text.trim()).into_iter().find(|link| link.span.len() == text.trim().len());
-        let text = linked.as_ref().map_or(text.trim(), |link| &link.target);
+        let whole_link =
+            link::find(text.trim()).into_iter().find(|link| link.span.len() == text.trim().len());
+        let text = whole_link.as_ref().map_or(text.trim(), |link| &link.target);
         let path = text.replace('\\', "/");
         let path = path.trim_start_matches("./").trim_end_matches(".md");
         let fits = |row: &&Row| self.sees(row) && row.kind.is_among(kinds);
-        let by_path = match path.contains('/') {
-            true => self.campaign.linked("", path, kinds).filter(|row| self.same_ending(row, path)),
-            false => self.campaign.row(text),
+        let by_path = if path.contains('/') {
+            self.campaign.linked("", path, kinds).filter(|row| self.is_only_path_ending(row, path))
+        } else {
+            self.campaign.row(text)
         };
         if let Some(row) = by_path.filter(fits) {
             return vec![row];
         }
-        let mut found = self.campaign.named(&name_key(path));
-        found.retain(|(naming, row)| *naming <= weakest && fits(row) && self.may_use(*naming, row));
-        let strongest = found.iter().map(|(naming, _)| *naming).min();
+        let mut named = self.campaign.named(&name_key(path));
+        named.retain(|(how, row)| *how <= weakest && fits(row) && self.may_use(*how, row));
+        let strongest = named.iter().map(|(how, _)| *how).min();
         let mut rows: Vec<&Row> =
-            found.into_iter().filter(|(naming, _)| Some(*naming) == strongest).map(|(_, row)| row).collect();
+            named.into_iter().filter(|(how, _)| Some(*how) == strongest).map(|(_, row)| row).collect();
+        // Of `Pip.md` and `pip.md`, the one spelt exactly as typed wins.
         if rows.iter().filter(|row| row.id() == path).count() == 1 {
             rows.retain(|row| row.id() == path);
         }
@@ -66,58 +72,62 @@ impl<'a> View<'a> {
         rows
     }
 
-    /// Whether a partial path is this row's alone.
-    fn same_ending(&self, row: &Row, path: &str) -> bool {
+    /// True if `path` is the row's whole path, or no other visible note's path ends with it.
+    fn is_only_path_ending(&self, row: &Row, path: &str) -> bool {
         let ending = format!("/{path}.md").to_lowercase();
-        let rivals = self.campaign.named(&name_key(row.id()));
+        let ends_alike = |other: &Row| {
+            other.path != row.path && self.sees(other) && other.path.to_lowercase().ends_with(&ending)
+        };
         row.path.len() + 1 == ending.len()
-            || !rivals.iter().any(|(_, other)| {
-                other.path != row.path && self.sees(other) && other.path.to_lowercase().ends_with(&ending)
-            })
+            || !self.campaign.named(&name_key(row.id())).iter().any(|(_, other)| ends_alike(other))
     }
 
-    /// An alias can be a disguise, so a character knows no one by theirs.
-    fn may_use(&self, naming: NameKind, row: &Row) -> bool {
-        naming != NameKind::Alias || self.character().is_none_or(|who| who.path == row.path)
+    /// An alias can be a disguise, so a character cannot look anyone else up by one.
+    fn may_use(&self, how: NameKind, row: &Row) -> bool {
+        how != NameKind::Alias || self.character().is_none_or(|who| who.path == row.path)
     }
 
-    /// The shortest words that name this note alone: its id, or its path where the id is shared.
+    /// The shortest text that names only this note: its id, or its path if another note has the same id.
     pub fn shortest_reference(&self, row: &Row) -> String {
-        let rivals = self.campaign.named(&name_key(row.id()));
-        let shared = rivals.iter().any(|(naming, other)| {
-            *naming == NameKind::Id
+        let namesakes = self.campaign.named(&name_key(row.id()));
+        let is_shared = namesakes.iter().any(|(how, other)| {
+            *how == NameKind::Id
                 && other.path != row.path
                 && self.sees(other)
                 && (row.is(RowFlag::Secret) || !other.is(RowFlag::Secret))
         });
-        match shared || row.id() != crate::model::identity::stem(&row.path) {
-            true => row.path.rsplit_once('.').map_or(&*row.path, |(path, _)| path).to_owned(),
-            false => row.id().to_owned(),
+        if is_shared || row.id() != identity::stem(&row.path) {
+            return row.path.rsplit_once('.').map_or(&*row.path, |(path, _)| path).to_owned();
         }
+        row.id().to_owned()
     }
 
-    /// The notes whose names are close to `text`, closest first, with how close from 0 to 1.
+    /// Up to three notes that `text` may be a misspelling of, each with its likeness from 0 to 1, best first.
     pub fn similar_names(&self, text: &str, kinds: &[Kind]) -> Vec<(f64, &'a Row)> {
-        let key = name_key(&plain::shortened(text, 100));
-        let likeness = |name: &str| {
-            let whole = strsim::normalized_damerau_levenshtein(name, &key);
-            let word = name
-                .split(' ')
-                .filter(|word| word.len() > 2)
-                .map(|word| strsim::normalized_damerau_levenshtein(word, &key));
-            let inside = if key.len() > 2 && name.contains(&key) { 0.8 } else { 0.0 };
-            whole.max(0.8 * word.fold(0.0, f64::max)).max(inside)
-        };
-        let score = |row: &Row| {
-            let names = row.names().filter(|(naming, name)| self.may_use(*naming, row) && name.len() < 200);
-            names.map(|(_, name)| likeness(name)).fold(0.0, f64::max)
-        };
-        let mut near: Vec<_> =
-            self.rows().filter(|row| row.kind.is_among(kinds)).map(|row| (score(row), row)).collect();
-        near.retain(|(score, _)| *score >= 0.58);
-        near.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.path.cmp(&b.1.path)));
-        near.truncate(3);
-        near
+        self.most_similar(text, kinds, 0.58, 3)
+    }
+
+    /// The `count` notes whose names are most like `text`, among those with at least `min_likeness`.
+    pub fn most_similar(
+        &self,
+        text: &str,
+        kinds: &[Kind],
+        min_likeness: f64,
+        count: usize,
+    ) -> Vec<(f64, &'a Row)> {
+        let typed = TypedName::new(name_key(&plain::shortened(text, 100)));
+        let mut best: Vec<(f64, &Row)> = Vec::new();
+        for row in self.campaign.rows_of(kinds, |row| self.sees(row)) {
+            let to_beat = best.get(count - 1).map_or(min_likeness, |(likeness, _)| *likeness);
+            let names = row.names().filter(|(how, name)| self.may_use(*how, row) && name.len() < 200);
+            let likeness = names.map(|(_, name)| typed.likeness(name, to_beat)).fold(0.0, f64::max);
+            if likeness >= to_beat {
+                best.push((likeness, row));
+                best.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.path.cmp(&b.1.path)));
+                best.truncate(count);
+            }
+        }
+        best
     }
 
     fn unknown(&self, text: &str, kinds: &[Kind]) -> Error {
@@ -132,10 +142,10 @@ impl<'a> View<'a> {
                 format!("`{}` has the type {}", other.id(), other.kind)
             }
             (_, Some(nearest)) => format!("did you mean `{nearest}`?"),
-            _ => format!(
-                "`list{}` shows what there is",
-                kinds.last().filter(|_| kinds.len() == 1).map(|kind| format!(" {kind}")).unwrap_or_default()
-            ),
+            _ => match kinds {
+                [kind] => format!("`list {kind}` shows what there is"),
+                _ => "`list` shows what there is".to_owned(),
+            },
         };
         error.with_hint(hint).with_candidates(near)
     }

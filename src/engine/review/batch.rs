@@ -1,0 +1,145 @@
+//! Divides an agent's calls into those that apply at once and those that wait as proposals.
+
+use super::policy::take_back_turn;
+use super::proposal::{Held, Overwritten, Proposal};
+use super::rules::{Case, SECRET_COMING_OUT};
+use crate::engine::campaign::Campaign;
+use crate::engine::command::call::Call;
+use crate::engine::history::dependencies::rests_on;
+use crate::engine::transaction::Transaction;
+use crate::error::Result;
+use crate::model::settings::Policy;
+use crate::storage::change::{CallRecord, Change};
+
+const UNDER_REVIEW: &str = "the policy is review";
+const REPLACES_DECIDED: &str = "it replaces a turn that the GM had a hand in";
+const UNSURE: &str = "the agent was not sure";
+
+/// The calls of one proposal: one that must wait, and those that depend on it.
+struct WaitingCalls {
+    reason: &'static str,
+    /// Positions in the batch.
+    calls: Vec<usize>,
+    changes: Vec<Change>,
+    records: Vec<CallRecord>,
+}
+
+/// Plans the calls that may go ahead, and writes proposals for the rest. `plan` plans the call at a position.
+///
+/// Each call is judged with all the earlier ones in place, waiting or not. So long as none waits, that is
+/// the transaction itself, and each call is planned once. From the first that waits, a copy carries on
+/// with every call.
+pub fn apply_or_propose(
+    transaction: &mut Transaction,
+    calls: &[Call],
+    policy: Policy,
+    replaces_turn: bool,
+    plan: impl Fn(&mut Transaction, usize) -> Result<()>,
+) -> Result<()> {
+    let mut with_every_call = None;
+    let mut waiting = Vec::new();
+    // A reason that holds for every call of the batch.
+    let mut general_reason = (policy == Policy::Review).then_some(UNDER_REVIEW);
+    if replaces_turn {
+        let copy = with_every_call.insert(transaction.as_person(|transaction| transaction.clone()));
+        take_back_turn(copy, |_| true, "")?;
+        general_reason = Some(REPLACES_DECIDED);
+        waiting.push(WaitingCalls {
+            reason: REPLACES_DECIDED,
+            calls: Vec::new(),
+            changes: Vec::new(),
+            records: Vec::new(),
+        });
+    }
+    let judged = with_every_call.as_ref().unwrap_or(transaction);
+    let (start, first_change) = (judged.campaign().clone(), judged.changes().len());
+
+    for (index, call) in calls.iter().enumerate() {
+        let savepoint = transaction.savepoint();
+        let judged = with_every_call.as_mut().unwrap_or(transaction);
+        let (before, change_count, call_count) =
+            (judged.campaign().clone(), judged.changes().len(), judged.calls().len());
+        plan(judged, index)?;
+        let (earlier, changes) = judged.changes()[first_change..].split_at(change_count - first_change);
+        let case = Case { start: &start, before: &before, after: judged.campaign(), earlier, changes };
+        let mut reason = None;
+        if !changes.is_empty() {
+            reason = case.verdict().or(call.is_unsure().then_some(UNSURE)).or(general_reason);
+        }
+        let is_needed = |group: &mut WaitingCalls| {
+            general_reason.is_some()
+                || changes.iter().any(|later| group.changes.iter().any(|earlier| rests_on(later, earlier)))
+        };
+        let mut needed: Vec<WaitingCalls> = waiting.extract_if(.., is_needed).collect();
+        let (changes, records) = (changes.to_vec(), judged.calls()[call_count..].to_vec());
+
+        if reason.is_none() && needed.is_empty() {
+            if with_every_call.is_none() {
+                continue;
+            }
+            match transaction.attempt(|transaction| plan(transaction, index)) {
+                Ok(()) => continue,
+                Err(error) if waiting.is_empty() => return Err(error),
+                // It worked with the waiting calls in place, so it depends on one of them.
+                Err(_) => needed = std::mem::take(&mut waiting),
+            }
+        } else if with_every_call.is_none() {
+            with_every_call = Some(transaction.clone());
+            transaction.roll_back(savepoint);
+        }
+        let reason = weightiest(needed.iter().map(|group| group.reason).chain(reason));
+        needed.push(WaitingCalls { reason, calls: vec![index], changes, records });
+        waiting.extend(needed.into_iter().reduce(|all, group| WaitingCalls { reason, ..all.joined(group) }));
+    }
+    for group in waiting {
+        let base = if replaces_turn { start.clone() } else { transaction.campaign().clone() };
+        group.propose(transaction, calls, &base, replaces_turn)?;
+    }
+    Ok(())
+}
+
+/// A secret coming out outweighs any other reason, and any other outweighs the policy. Otherwise the first wins.
+fn weightiest(reasons: impl Iterator<Item = &'static str>) -> &'static str {
+    reasons
+        .min_by_key(|reason| (*reason != SECRET_COMING_OUT, *reason == UNDER_REVIEW))
+        .unwrap_or(UNDER_REVIEW)
+}
+
+impl WaitingCalls {
+    fn joined(mut self, other: Self) -> Self {
+        self.calls.extend(other.calls);
+        self.changes.extend(other.changes);
+        self.records.extend(other.records);
+        self
+    }
+
+    /// Writes the proposal. It records the values in `base` that the calls would overwrite.
+    fn propose(
+        mut self,
+        transaction: &mut Transaction,
+        calls: &[Call],
+        base: &Campaign,
+        replaces_turn: bool,
+    ) -> Result<()> {
+        self.calls.sort_unstable();
+        let proposed = Held {
+            calls: self.calls.iter().map(|&index| calls[index].to_json()).collect(),
+            overwrites: Overwritten::all(base, &self.changes),
+            gm: transaction.gm,
+            replaces_turn,
+        };
+        let is_secret = self.reason == SECRET_COMING_OUT || self.records.iter().any(|record| record.secret);
+        let mut summary =
+            self.records.iter().map(|record| record.summary.as_str()).collect::<Vec<_>>().join("; ");
+        if summary.is_empty() {
+            summary = "Take the turn back".to_owned();
+        }
+        let record = CallRecord { tool: "propose".to_owned(), secret: is_secret, ..CallRecord::default() };
+        transaction.call(record, |transaction| {
+            let id = transaction.with_gm_access(|transaction| {
+                Proposal::write(transaction, self.reason, &summary, is_secret, &proposed)
+            })?;
+            Ok(format!("Proposed as {id}, because {}: {summary}", self.reason))
+        })
+    }
+}
