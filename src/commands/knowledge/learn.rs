@@ -1,14 +1,18 @@
+use std::slice;
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::commands::shared::is_default;
-use crate::commands::shared::knowing::{self, Learning};
-use crate::commands::shared::{ensure_living, names};
+use crate::commands::shared::facts::{self, Learning};
+use crate::commands::shared::{ensure_living, is_default, join_names};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
+use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
-use crate::model::Kind;
+use crate::markdown::plain;
 use crate::model::fact::{Source, Stance};
+use crate::model::{Kind, Property};
 use crate::storage::change::FieldPath;
 
 /// Have someone come to hold a fact, change their stance on it, or forget it
@@ -37,63 +41,58 @@ impl WriteCommand for Learn {
         CommandSpec::new("learn", &["who", "fact"], "jake marlena-pawned-her-licence --by elara");
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
-        let people = transaction.find_all(std::slice::from_ref(&self.who), Kind::ACTORS)?;
+        let people = transaction.find_all(slice::from_ref(&self.who), Kind::ACTORS)?;
         let fact = transaction.find(&self.fact, &[Kind::Fact])?;
-        let by = self.by.as_deref().map(|name| transaction.find(name, Kind::ACTORS)).transpose()?;
-        let statement = crate::markdown::plain::shortened(&fact.statement(), 200);
+        let teller = self.by.as_deref().map(|name| transaction.find(name, Kind::ACTORS)).transpose()?;
+        let statement = plain::shortened(&fact.statement(), 200);
         if self.forget {
             for who in &people {
-                let view = transaction.view();
-                if let Some(entry) = view.entry_about(&fact, "holders", who) {
-                    transaction.remove(&fact, &FieldPath::of("holders"), entry)?;
-                    transaction.chronicle(&fact, &format!("{} forgets it", transaction.link(who)))?;
-                } else if let Some(origin) =
-                    view.knowledge().holding(&fact, who).and_then(|holding| holding.through)
-                {
-                    return Err(Error::new(
-                        Code::RuledOut,
-                        format!("{} holds it through {origin}", who.name),
-                    )
-                    .in_file(&fact.path)
-                    .with_hint("pass `--stance disbelieves` instead"));
-                }
+                forget(transaction, &fact, who)?;
             }
-            return Ok(format!("{} forgets: {statement}", names(&people)));
+            return Ok(format!("{} forgets: {statement}", join_names(&people)));
         }
-        if let Some(teller) = &by {
-            let view = transaction.view_for_messages();
-            if view.record(&fact.path).is_some_and(|fact| view.knowledge().holding(&fact, teller).is_none()) {
-                transaction.warn(
-                    "teller-did-not-know",
-                    format!("{} is not on record as holding it; `learn` can add them", teller.name),
-                );
-            }
-            let link = transaction.link(teller);
-            transaction.link_cause(
-                fact.chronicle()
-                    .iter()
-                    .rfind(|line| line.what().starts_with(&link) || line.what() == "recorded"),
-            );
+
+        if let Some(teller) = &teller {
+            warn_unless_holder(transaction, &fact, teller);
+            let how_teller_learned = facts::last_line_about(transaction, &fact, teller);
+            transaction.link_cause(how_teller_learned.as_ref());
         }
-        let told = by.is_some() || self.source == Some(Source::Told);
-        let stance = self.stance.unwrap_or(if told { Stance::Believes } else { Stance::Knows });
-        for who in people.iter().filter(|who| by.as_ref() != Some(who)) {
+        let is_hearsay = teller.is_some() || self.source == Some(Source::Told);
+        let stance = self.stance.unwrap_or(if is_hearsay { Stance::Believes } else { Stance::Knows });
+        let learning = Learning { stance, source: self.source, teller: teller.as_ref() };
+        for who in people.iter().filter(|who| teller.as_ref() != Some(who)) {
             ensure_living(who, "learn anything")?;
-            // Hearing again what one knows is no step down to belief.
-            let knows = transaction
-                .view()
-                .knowledge()
-                .holding(&fact, who)
-                .is_some_and(|holding| holding.stance == Stance::Knows);
-            if self.stance.is_some() || !knows {
-                knowing::learn(
-                    transaction,
-                    &fact,
-                    who,
-                    &Learning { stance, source: self.source, by: by.as_ref() },
-                )?;
+            // Someone who knows a fact does not drop to believing it when they hear it again.
+            let holding = transaction.view().knowledge().holding(&fact, who);
+            let knows_already = holding.is_some_and(|holding| holding.stance == Stance::Knows);
+            if self.stance.is_some() || !knows_already {
+                facts::learn(transaction, &fact, who, &learning)?;
             }
         }
-        Ok(format!("{} {stance}: {statement}", names(&people)))
+        Ok(format!("{} {stance}: {statement}", join_names(&people)))
+    }
+}
+
+/// Removes someone from a fact's holders. Refuses if they hold it indirectly, as through their faction.
+fn forget(transaction: &mut Transaction, fact: &Arc<Record>, who: &Arc<Record>) -> Result<()> {
+    let view = transaction.view();
+    if let Some(entry) = view.entry_about(fact, Property::Holders, who) {
+        transaction.remove(fact, &FieldPath::of(Property::Holders), entry)?;
+        return transaction.chronicle(fact, &format!("{} forgets it", transaction.link(who)));
+    }
+    if let Some(origin) = view.knowledge().holding(fact, who).and_then(|holding| holding.through) {
+        return Err(Error::new(Code::RuledOut, format!("{} holds it through {origin}", who.name))
+            .in_file(&fact.path)
+            .with_hint("pass `--stance disbelieves` instead"));
+    }
+    Ok(())
+}
+
+fn warn_unless_holder(transaction: &mut Transaction, fact: &Record, teller: &Arc<Record>) {
+    let view = transaction.view_for_messages();
+    let Some(fact) = view.record(&fact.path) else { return };
+    if view.knowledge().holding(&fact, teller).is_none() {
+        let message = format!("{} is not on record as holding it; `learn` can add them", teller.name);
+        transaction.warn("teller-did-not-know", message);
     }
 }

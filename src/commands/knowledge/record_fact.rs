@@ -1,18 +1,23 @@
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::commands::shared::is_default;
-use crate::commands::shared::knowing::{self, Learning};
-use crate::commands::shared::required_line;
+use crate::commands::shared::facts::{self, Learning};
+use crate::commands::shared::{ensure_living, is_default, required_line};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
+use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::words::name_key;
 use crate::markdown::{Fields, link, plain};
-use crate::model::Kind;
 use crate::model::fact::{Source, Stance, Truth};
+use crate::model::{Kind, Property};
 
+/// How many of a statement's first words make the fact's name.
 const NAME_WORDS: usize = 7;
+/// How many words the name may grow to, if the shorter names are taken.
+const MAX_NAME_WORDS: usize = 14;
 
 /// Record a fact, and who holds it
 ///
@@ -62,77 +67,104 @@ impl WriteCommand for RecordFact {
                 .in_argument("common")
                 .with_hint("leave one out"));
         }
-        let about = transaction.find_all(&self.about, Kind::ANY)?;
-        let (knowers, hearers) = (
-            transaction.find_all(&self.known_by, Kind::ACTORS)?,
-            transaction.find_all(&self.told_to, Kind::ACTORS)?,
-        );
-        let teller = self.told_by.as_deref().map(|name| transaction.find(name, Kind::ACTORS)).transpose()?;
-        hearers.iter().try_for_each(|who| crate::commands::shared::ensure_living(who, "be told anything"))?;
+        let subjects = transaction.find_all(&self.about, Kind::ANY)?;
+        let holders = self.find_holders(transaction)?;
+        let name = match &self.name {
+            Some(name) => name.clone(),
+            None => {
+                let plain_statement = link::unlinked(&statement);
+                ensure_not_recorded(transaction, &plain_statement)?;
+                name_from_first_words(transaction, &plain_statement)
+            }
+        };
+
         let truth = self.truth.unwrap_or(Truth::True);
-        let mut fields = Fields::from_iter([("truth".into(), truth.stored())]);
-        fields.extend(
-            [("confidential", self.confidential), ("common", self.common)]
-                .into_iter()
-                .filter(|(_, set)| *set)
-                .map(|(key, _)| (key.into(), true.into())),
-        );
-        fields.extend(
-            (!about.is_empty())
-                .then(|| ("about".into(), about.iter().map(|note| transaction.link(note)).collect())),
-        );
-        let name = self.name.clone().map_or_else(|| name_for(transaction, &statement), Ok)?;
-        let fact = transaction.create_note(Kind::Fact, &name, fields, &plain::inert_line(&statement))?;
-        let accepting = if truth == Truth::True { Stance::Knows } else { Stance::Believes };
-        for who in knowers.iter().filter(|who| teller.as_ref() != Some(who)) {
-            knowing::hold(
-                transaction,
-                &fact,
-                who,
-                &Learning { stance: accepting, source: Some(Source::Perceived), by: None },
-            )?;
-        }
-        if let Some(teller) = &teller {
-            // A teller who is also among those who hold it is mistaken, not lying.
-            let stance = if truth == Truth::False && !knowers.contains(teller) {
-                Stance::Disbelieves
-            } else {
-                accepting
-            };
-            knowing::hold(transaction, &fact, teller, &Learning { stance, source: None, by: None })?;
-        }
-        // Hearsay is believed whether it is true or not, so a hearer's stance cannot give a lie away.
-        for who in hearers.iter().filter(|who| teller.as_ref() != Some(who) && !knowers.contains(who)) {
-            knowing::hold(
-                transaction,
-                &fact,
-                who,
-                &Learning { stance: Stance::Believes, source: Some(Source::Told), by: teller.as_ref() },
-            )?;
-        }
-        transaction.chronicle(&fact, "recorded")?;
+        let properties = self.properties(transaction, truth, &subjects);
+        let fact = transaction.create_note(Kind::Fact, &name, properties, &plain::inert_line(&statement))?;
+        holders.write(transaction, &fact, truth)?;
+        transaction.chronicle(&fact, facts::RECORDED)?;
         Ok(format!("Recorded: {}", plain::shortened(&fact.statement(), 200)))
     }
 }
 
-/// The statement's first words, and more of them if those are taken.
-fn name_for(transaction: &Transaction, statement: &str) -> Result<String> {
-    let plain = link::unlinked(statement);
-    let view = transaction.view();
-    if let Some(same) = view.knowledge().facts().iter().find(|fact| {
-        name_key(&fact.statement()) == name_key(&plain) && (!fact.secret || transaction.secrecy_requested())
-    }) {
-        return Err(Error::new(Code::NameTaken, format!("that is recorded already, as `{}`", same.id()))
-            .with_hint(format!("use `learn WHO {}`", same.id())));
+impl RecordFact {
+    fn find_holders(&self, transaction: &mut Transaction) -> Result<Holders> {
+        let witnesses = transaction.find_all(&self.known_by, Kind::ACTORS)?;
+        let hearers = transaction.find_all(&self.told_to, Kind::ACTORS)?;
+        let teller = self.told_by.as_deref().map(|name| transaction.find(name, Kind::ACTORS)).transpose()?;
+        for who in &hearers {
+            ensure_living(who, "be told anything")?;
+        }
+        Ok(Holders { witnesses, teller, hearers })
     }
-    let words: Vec<&str> = plain.split_whitespace().collect();
-    let first = |count: usize| {
-        plain::shortened(&words[..count.min(words.len())].join(" "), 120)
-            .trim_end_matches(['.', ',', ';', ':'])
-            .to_owned()
+
+    fn properties(&self, transaction: &Transaction, truth: Truth, subjects: &[Arc<Record>]) -> Fields {
+        let mut properties = Fields::from_iter([(Property::Truth.into(), truth.stored())]);
+        if self.confidential {
+            properties.insert(Property::Confidential.into(), true.into());
+        }
+        if self.common {
+            properties.insert(Property::Common.into(), true.into());
+        }
+        if !subjects.is_empty() {
+            let links = subjects.iter().map(|note| transaction.link(note)).collect();
+            properties.insert(Property::About.into(), links);
+        }
+        properties
+    }
+}
+
+/// Those who hold a new fact.
+struct Holders {
+    witnesses: Vec<Arc<Record>>,
+    teller: Option<Arc<Record>>,
+    hearers: Vec<Arc<Record>>,
+}
+
+impl Holders {
+    /// Adds each of them to the fact's `holders`, with the stance that their part gives them.
+    fn write(&self, transaction: &mut Transaction, fact: &Arc<Record>, truth: Truth) -> Result<()> {
+        let teller = self.teller.as_ref();
+        let sincere_stance = if truth == Truth::True { Stance::Knows } else { Stance::Believes };
+        let witnessed = Learning { stance: sincere_stance, source: Some(Source::Perceived), teller: None };
+        for who in self.witnesses.iter().filter(|who| teller != Some(who)) {
+            facts::set_holder(transaction, fact, who, &witnessed)?;
+        }
+        if let Some(teller) = teller {
+            // A teller who is also a witness is mistaken, and not lying.
+            let is_lying = truth == Truth::False && !self.witnesses.contains(teller);
+            let stance = if is_lying { Stance::Disbelieves } else { sincere_stance };
+            facts::set_holder(transaction, fact, teller, &Learning::with_stance(stance))?;
+        }
+        // Hearsay is believed whether it is true or not, so a hearer's stance cannot give a lie away.
+        let heard = Learning { stance: Stance::Believes, source: Some(Source::Told), teller };
+        for who in self.hearers.iter().filter(|who| teller != Some(who) && !self.witnesses.contains(who)) {
+            facts::set_holder(transaction, fact, who, &heard)?;
+        }
+        Ok(())
+    }
+}
+
+/// Refuses a statement that another fact has. A secret fact counts only against a secret call.
+fn ensure_not_recorded(transaction: &Transaction, statement: &str) -> Result<()> {
+    let wanted = name_key(statement);
+    for fact in transaction.view().knowledge().facts().iter() {
+        if name_key(&fact.statement()) == wanted && (!fact.secret || transaction.secrecy_requested()) {
+            return Err(Error::new(Code::NameTaken, format!("that is recorded already, as `{}`", fact.id()))
+                .with_hint(format!("use `learn WHO {}`", fact.id())));
+        }
+    }
+    Ok(())
+}
+
+/// Returns the statement's first words. If that name is taken it tries more words, and then adds a number.
+fn name_from_first_words(transaction: &Transaction, statement: &str) -> String {
+    let first_words = |count: usize| {
+        let words: Vec<&str> = statement.split_whitespace().take(count).collect();
+        plain::shortened(&words.join(" "), 120).trim_end_matches(['.', ',', ';', ':']).to_owned()
     };
-    let names = (NAME_WORDS..NAME_WORDS + 8)
-        .map(first)
-        .chain((2..1000).map(|count| format!("{} {count}", first(NAME_WORDS))));
-    Ok(names.into_iter().find(|name| transaction.available_name(name, None).is_ok()).unwrap_or_default())
+    let shortest = first_words(NAME_WORDS);
+    let numbered = (2..1000).map(|number| format!("{shortest} {number}"));
+    let mut candidates = (NAME_WORDS..=MAX_NAME_WORDS).map(first_words).chain(numbered);
+    candidates.find(|name| transaction.available_name(name, None).is_ok()).unwrap_or_default()
 }

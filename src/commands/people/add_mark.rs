@@ -1,17 +1,19 @@
+use std::slice;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use crate::commands::shared::is_default;
-use crate::commands::shared::required_line;
+use crate::commands::shared::{is_default, join_names, required_line};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
+use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
-use crate::markdown::fields::Lookup;
+use crate::markdown::fields::{Key, Lookup};
 use crate::markdown::words::name_key;
-use crate::model::Kind;
 use crate::model::belongings::MarkKind;
+use crate::model::{Kind, Property};
 use crate::storage::change::FieldPath;
-use serde_json::json;
 
 /// Leave a lasting scar, blessing or curse on someone, or lift one
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -44,50 +46,71 @@ impl WriteCommand for AddMark {
             Error::new(Code::Usage, "`add_mark` needs `kind`").in_argument("kind").with_hint("pass `kind`")
         })?;
         let name = required_line(&self.name, "name")?;
-        let key = if transaction.secrecy_requested() { "gm_marks" } else { "marks" };
-        let list = FieldPath::of(key);
-        let people = transaction.find_all(std::slice::from_ref(&self.who), Kind::PEOPLE)?;
+        let people = transaction.find_all(slice::from_ref(&self.who), Kind::PEOPLE)?;
+        let is_secret = transaction.secrecy_requested();
+        let property = if is_secret { Property::GmMarks } else { Property::Marks };
+        let mark = Mark { kind, name: &name, effect: self.effect.as_deref(), property };
+
         for who in &people {
-            let who = if transaction.secrecy_requested() { transaction.unredacted(who) } else { who.clone() };
-            let standing = who
-                .list(key)
-                .iter()
-                .find(|mark| mark.text("name").is_some_and(|own| name_key(&own) == name_key(&name)));
-            let mut mark = standing.cloned().unwrap_or_else(|| json!({"kind": kind, "name": name}));
-            match standing {
-                Some(standing) if self.lift => transaction.remove(&who, &list, standing)?,
-                None if self.lift && transaction.secrecy_requested() && !transaction.gm => continue,
-                None if self.lift => {
-                    return Err(Error::new(
-                        Code::NotHeld,
-                        format!("{} has no mark named `{name}`", who.name),
-                    )
-                    .in_file(&who.path)
-                    .with_hint(format!("`show {}` lists their marks", who.id())));
-                }
-                _ => {
-                    mark["kind"] = kind.into();
-                    if let Some(effect) = &self.effect {
-                        mark["effect"] = effect.trim().into();
-                    }
-                    mark["day"] = mark.int("day").unwrap_or(transaction.view().now().day).into();
-                    if standing == Some(&mark) {
-                        continue;
-                    }
-                    transaction.set(
-                        &who,
-                        &transaction.entry_path(&who, &list, standing.unwrap_or(&mark)),
-                        Some(mark),
-                    )?;
-                }
+            let who = if is_secret { transaction.unredacted(who) } else { who.clone() };
+            if self.lift {
+                mark.lift_from(transaction, &who)?;
+            } else {
+                mark.add_to(transaction, &who)?;
             }
-            transaction
-                .chronicle(&who, &format!("{kind}{}: {name}", if self.lift { " lifted" } else { "" }))?;
         }
-        Ok(format!(
-            "{}: {kind} \"{name}\"{}",
-            crate::commands::shared::names(&people),
-            if self.lift { " lifted" } else { " added" }
-        ))
+        let verb = if self.lift { "lifted" } else { "added" };
+        Ok(format!("{}: {kind} \"{name}\" {verb}", join_names(&people)))
+    }
+}
+
+struct Mark<'a> {
+    kind: MarkKind,
+    name: &'a str,
+    effect: Option<&'a str>,
+    /// The list that holds it: `marks` or `gm_marks`.
+    property: Property,
+}
+
+impl Mark<'_> {
+    /// Returns the entry of this name in someone's marks, whatever its kind.
+    fn entry_in<'r>(&self, who: &'r Record) -> Option<&'r Value> {
+        let wanted = name_key(self.name);
+        let has_name =
+            |entry: &&Value| entry.text(Property::Name).is_some_and(|name| name_key(&name) == wanted);
+        who.list(self.property).iter().find(has_name)
+    }
+
+    /// Adds the mark, or updates the one of the same name, which keeps its day.
+    fn add_to(&self, transaction: &mut Transaction, who: &Record) -> Result<()> {
+        let old_entry = self.entry_in(who);
+        let mut entry = old_entry
+            .cloned()
+            .unwrap_or_else(|| json!({Property::Kind: self.kind, Property::Name: self.name}));
+        entry[Property::Kind.key()] = self.kind.into();
+        if let Some(effect) = self.effect {
+            entry[Property::Effect.key()] = effect.trim().into();
+        }
+        entry[Property::Day.key()] = entry.int(Property::Day).unwrap_or(transaction.view().now().day).into();
+        if old_entry == Some(&entry) {
+            return Ok(());
+        }
+        let path = transaction.entry_path(who, &FieldPath::of(self.property), old_entry.unwrap_or(&entry));
+        transaction.set(who, &path, Some(entry))?;
+        transaction.chronicle(who, &format!("{}: {}", self.kind, self.name))
+    }
+
+    fn lift_from(&self, transaction: &mut Transaction, who: &Record) -> Result<()> {
+        let Some(entry) = self.entry_in(who) else {
+            // An error would tell the narrator whether a secret mark exists.
+            if transaction.secrecy_requested() && !transaction.gm {
+                return Ok(());
+            }
+            return Err(Error::new(Code::NotHeld, format!("{} has no mark named `{}`", who.name, self.name))
+                .in_file(&who.path)
+                .with_hint(format!("`show {}` lists their marks", who.id())));
+        };
+        transaction.remove(who, &FieldPath::of(self.property), entry)?;
+        transaction.chronicle(who, &format!("{} lifted: {}", self.kind, self.name))
     }
 }

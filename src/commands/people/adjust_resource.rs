@@ -1,18 +1,20 @@
+use std::slice;
+
+use rust_decimal::Decimal;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Number;
 
-use crate::commands::shared::clocks;
-use crate::commands::shared::holdings;
+use crate::commands::shared::{ensure_number_is_readable, resources};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
-use crate::markdown::fields;
+use crate::markdown::fields::{self, Key};
 use crate::markdown::words::name_key;
-use crate::model::Kind;
 use crate::model::belongings::Resource;
-use rust_decimal::Decimal;
-use serde_json::Number;
+use crate::model::{Kind, Property};
+use crate::storage::change::FieldPath;
 
 /// Spend or gain gold, hit points, spell slots or another amount
 ///
@@ -50,71 +52,81 @@ impl WriteCommand for AdjustResource {
                 .in_argument("delta")
                 .with_hint("use at most 15 digits")
         })?;
-        let mut holders = transaction.find_all(std::slice::from_ref(&self.who), Kind::ACTORS)?;
-        // A companion who keeps no such amount is passed over, not given one.
+        let mut holders = transaction.find_all(slice::from_ref(&self.who), Kind::ACTORS)?;
+        // For `party`, a companion who does not track this amount is skipped, and is not given one.
         if holders.len() > 1 {
-            holders.retain(|who| {
-                who.kind == Kind::Pc || Resource::all(&who.fields).iter().any(|own| self.means(own))
-            });
+            holders.retain(|who| who.kind == Kind::Pc || self.find_existing(who).is_some());
         }
-        let mut said = Vec::new();
+        let mut changes = Vec::new();
         for who in &holders {
-            let resource = self.find(transaction, who, delta)?;
-            said.push(holdings::adjust(transaction, who, &resource, delta)?);
+            let resource = self.find_or_start(transaction, who, delta)?;
+            changes.push(resources::adjust(transaction, who, &resource, delta)?);
         }
-        Ok(said.join("; "))
+        Ok(changes.join("; "))
     }
 }
 
 impl AdjustResource {
-    fn means(&self, resource: &Resource) -> bool {
-        let path = resource.keys.join(".");
-        let as_shown = format!("{} slots", resource.name.trim_start_matches("spell_slots."));
-        [&resource.name, &path, path.trim_end_matches(".current"), &as_shown]
-            .iter()
-            .any(|name| name_key(name) == name_key(&self.resource))
+    /// Returns the amount that the call names. A spell slot, for one, can be named `spell_slots.1st`,
+    /// `spell_slots.1st.current` or `1st slots`.
+    fn find_existing(&self, who: &Record) -> Option<Resource> {
+        let wanted = name_key(&self.resource);
+        Resource::all(&who.fields).into_iter().find(|resource| {
+            let path = resource.keys.join(".");
+            let parent_path = without_suffix(&path, Property::Current);
+            let as_slots = format!("{} slots", without_prefix(&resource.name, Property::SpellSlots));
+            [&resource.name, &path, parent_path, &as_slots].iter().any(|name| name_key(name) == wanted)
+        })
     }
 
-    fn find(&self, transaction: &mut Transaction, who: &Record, delta: Decimal) -> Result<Resource> {
+    /// Returns the amount that the call names. A gain under a new name starts an entry in `resources`.
+    fn find_or_start(&self, transaction: &mut Transaction, who: &Record, delta: Decimal) -> Result<Resource> {
         let wanted = name_key(&self.resource);
-        let key = match wanted.split(' ').next().unwrap_or_default() {
-            "gold" if wanted == "gold" => return holdings::gold(transaction, who),
-            "hp" => "hp_current",
-            "spell" => "spell_slots",
-            _ => "resources",
+        if wanted == Property::Gold.key() {
+            return resources::gold(transaction, who);
+        }
+        let property = match wanted.split(' ').next() {
+            Some(resources::HIT_POINTS) => Property::HpCurrent,
+            Some("spell") => Property::SpellSlots,
+            _ => Property::Resources,
         };
-        clocks::ensure_readable(transaction, who, &[key])?;
-        let mut all = Resource::all(&who.fields);
-        if let Some(at) = all.iter().position(|own| self.means(own)) {
-            return Ok(all.swap_remove(at));
+        ensure_number_is_readable(transaction, who, property)?;
+        if let Some(resource) = self.find_existing(who) {
+            return Ok(resource);
         }
-        let names: Vec<String> = all.into_iter().map(|own| own.name).collect();
-        let name = self.resource.trim().trim_start_matches("resources.");
-        let is_typo = names.iter().any(|own| strsim::osa_distance(&name_key(own), &wanted) <= 1);
-        let is_taken =
-            crate::storage::change::FieldPath::of("resources").then(name).get(&who.fields).is_some();
-        if key == "resources"
-            && delta > Decimal::ZERO
-            && !is_typo
-            && !is_taken
-            && !wanted.is_empty()
-            && name.len() < 100
+
+        let known_names: Vec<String> =
+            Resource::all(&who.fields).into_iter().map(|resource| resource.name).collect();
+        let name = without_prefix(self.resource.trim(), Property::Resources);
+        let is_valid_name = !wanted.is_empty() && name.len() < 100;
+        let is_typo = known_names.iter().any(|known| strsim::osa_distance(&name_key(known), &wanted) <= 1);
+        let is_taken = FieldPath::of(Property::Resources).then(name).get(&who.fields).is_some();
+        if property != Property::Resources || delta <= Decimal::ZERO || !is_valid_name || is_typo || is_taken
         {
-            transaction.warn("new-resource", format!("{} had no `{name}` before", who.name));
-            return Ok(Resource {
-                name: name.to_owned(),
-                keys: vec![key.to_owned(), name.to_owned()],
-                current: Decimal::ZERO,
-                max: None,
-            });
+            return Err(self.unknown_resource(who, known_names));
         }
-        Err(Error::new(Code::NotEnough, format!("{} has no amount named `{}`", who.name, self.resource))
-            .in_file(&who.path)
-            .with_hint(if names.is_empty() {
-                "set one with `update-entity --set`".to_owned()
-            } else {
-                format!("they have: {}", names.join(", "))
-            })
-            .with_candidates(names))
+        transaction.warn("new-resource", format!("{} had no `{name}` before", who.name));
+        let keys = vec![property.into(), name.to_owned()];
+        Ok(Resource { name: name.to_owned(), keys, current: Decimal::ZERO, max: None })
     }
+
+    fn unknown_resource(&self, who: &Record, known_names: Vec<String>) -> Error {
+        let hint = if known_names.is_empty() {
+            "set one with `update-entity --set`".to_owned()
+        } else {
+            format!("they have: {}", known_names.join(", "))
+        };
+        Error::new(Code::NotEnough, format!("{} has no amount named `{}`", who.name, self.resource))
+            .in_file(&who.path)
+            .with_hint(hint)
+            .with_candidates(known_names)
+    }
+}
+
+fn without_prefix(dotted_path: &str, first_key: Property) -> &str {
+    dotted_path.trim_start_matches(&format!("{first_key}."))
+}
+
+fn without_suffix(dotted_path: &str, last_key: Property) -> &str {
+    dotted_path.trim_end_matches(&format!(".{last_key}"))
 }

@@ -1,14 +1,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::commands::shared::assign::Assigner;
 use crate::commands::shared::is_default;
+use crate::commands::shared::properties::{NoteAge, PropertyEditor};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::Fields;
 use crate::markdown::outline::Outline;
-use crate::model::{Kind, Status};
+use crate::model::{Kind, Property, Status};
 
 /// Add a person, place, item or other note to the canon
 ///
@@ -44,47 +44,67 @@ impl WriteCommand for CreateEntity {
     .with_secret_help("Keep the note under _gm/");
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
-        let kind = transaction
-            .campaign()
-            .settings()
-            .kind_of_word(&self.r#type)
-            .map_or_else(|| Kind::named(&self.r#type), Ok)?;
+        let kind = match transaction.settings().kind_of_word(&self.r#type) {
+            Some(kind) => kind,
+            None => Kind::named(&self.r#type)?,
+        };
         if kind == Kind::Scene {
             return Err(Error::new(Code::WrongTool, "there is one scene").with_hint("use `set-scene`"));
         }
-        let mut fields = Fields::new();
-        if !matches!(kind, Kind::Session | Kind::Index | Kind::Note | Kind::Mode) {
-            fields.insert("status".into(), Status::Active.into());
+        let body = self.initial_body(transaction, kind);
+        let note = transaction.create_note(kind, &self.name, self.initial_properties(kind), &body)?;
+
+        let mut editor = PropertyEditor::new(transaction, &note, NoteAge::New);
+        for (path, value) in &self.set {
+            editor.set(path, value)?;
         }
-        let triggers: Vec<&str> =
-            self.trigger.iter().map(|words| words.trim()).filter(|words| !words.is_empty()).collect();
-        fields.extend((!triggers.is_empty()).then(|| ("triggers".into(), triggers.into())));
-        fields.extend(self.anonymous.then(|| ("anonymous".into(), true.into())));
-        let note = transaction.create_note(kind, &self.name, fields, &self.text(transaction, kind))?;
-        let mut assigner = Assigner::new(transaction, &note, true);
-        self.set.iter().try_for_each(|(path, value)| assigner.set(path, value))?;
-        assigner.finish()?;
+        editor.finish()?;
         Ok(format!("Added the {kind} {}", note.name))
     }
 }
 
 impl CreateEntity {
-    /// The caller's text, and the type's usual sections that it lacks.
-    fn text(&self, transaction: &Transaction, kind: Kind) -> String {
-        let body = self.body.as_deref().unwrap_or_default().trim();
-        let own_title = body
-            .strip_prefix("# ")
-            .and_then(|rest| rest.strip_prefix(self.name.trim()))
-            .filter(|rest| rest.is_empty() || rest.starts_with(['\r', '\n']));
-        let mut text = transaction.sanitize_markdown(own_title.unwrap_or(body), 0);
-        let outline = Outline::read(&text);
-        let mut missing = kind.usual_sections().iter().filter(|title| outline.section(title).is_none());
-        if !text.is_empty()
-            && !text.starts_with('#')
-            && let Some(first) = missing.next()
-        {
-            text = format!("## {first}\n{text}");
+    fn initial_properties(&self, kind: Kind) -> Fields {
+        let mut properties = Fields::new();
+        if !matches!(kind, Kind::Session | Kind::Index | Kind::Note | Kind::Mode) {
+            properties.insert(Property::Status.into(), Status::Active.into());
         }
-        missing.fold(text, |text, title| format!("{text}\n\n## {title}"))
+        let triggers: Vec<&str> =
+            self.trigger.iter().map(|trigger| trigger.trim()).filter(|trigger| !trigger.is_empty()).collect();
+        if !triggers.is_empty() {
+            properties.insert(Property::Triggers.into(), triggers.into());
+        }
+        if self.anonymous {
+            properties.insert(Property::Anonymous.into(), true.into());
+        }
+        properties
+    }
+
+    /// Returns the caller's text with the usual sections for `kind` that it lacks. Text that starts with
+    /// no heading goes under the first of them.
+    fn initial_body(&self, transaction: &Transaction, kind: Kind) -> String {
+        let mut body = transaction.sanitize_markdown(self.body_without_title(), 0);
+        let outline = Outline::read(&body);
+        let mut missing_sections =
+            kind.usual_sections().iter().filter(|title| outline.section(title).is_none());
+        if !body.is_empty()
+            && !body.starts_with('#')
+            && let Some(title) = missing_sections.next()
+        {
+            body = format!("## {title}\n{body}");
+        }
+        for title in missing_sections {
+            body += &format!("\n\n## {title}");
+        }
+        body
+    }
+
+    /// Returns the caller's text without a first line of `# Name`, since every new note gets that line.
+    fn body_without_title(&self) -> &str {
+        let body = self.body.as_deref().unwrap_or_default().trim();
+        match body.strip_prefix(&format!("# {}", self.name.trim())) {
+            Some(rest) if rest.is_empty() || rest.starts_with(['\r', '\n']) => rest,
+            _ => body,
+        }
     }
 }

@@ -1,19 +1,18 @@
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use crate::commands::shared::is_default;
-use crate::commands::shared::required_line;
+use crate::commands::shared::{is_default, required_line};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
-use crate::markdown::fields::Lookup;
+use crate::markdown::fields::{Key, Lookup};
 use crate::markdown::words::name_key;
-use crate::model::Kind;
+use crate::model::{Kind, Property};
 use crate::storage::change::FieldPath;
-use std::sync::Arc;
-
-use serde_json::{Value, json};
 
 /// Declare that two notes are rivals, kin, a member and a faction, and so on
 ///
@@ -45,7 +44,8 @@ impl WriteCommand for LinkEntities {
     .with_secret_help("Keep it in gm_links");
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
-        let (a, b) = (transaction.find(&self.a, Kind::ANY)?, transaction.find(&self.b, Kind::ANY)?);
+        let a = transaction.find(&self.a, Kind::ANY)?;
+        let b = transaction.find(&self.b, Kind::ANY)?;
         let kind = required_line(&self.kind, "kind")?;
         if a == b {
             return Err(Error::new(Code::RuledOut, format!("{} cannot be linked to itself", a.name))
@@ -53,65 +53,70 @@ impl WriteCommand for LinkEntities {
                 .with_hint("name two notes"));
         }
         if !self.remove {
-            link(transaction, &a, &b, &kind, self.note.as_deref())?;
+            add_link(transaction, &a, &b, &kind, self.note.as_deref())?;
             return Ok(format!("{} is {kind} of {}", a.name, b.name));
         }
-        let found = [(&a, &b), (&b, &a)]
-            .into_iter()
-            .find_map(|(from, to)| Some((from, to, standing(transaction, from, to, &kind)?)));
-        match found {
-            Some((from, to, entry)) => {
-                transaction.remove(from, &FieldPath::of(key(transaction, from)), &entry)?;
-                transaction.chronicle(from, &format!("no longer {kind} of {}", transaction.link(to)))?;
-            }
-            // Whether a hidden link was there is not for the narrator to learn.
-            None if transaction.secrecy_requested() && !transaction.gm => {}
-            None => {
-                return Err(Error::new(
-                    Code::NotHeld,
-                    format!("{} and {} have no `{kind}` link", a.name, b.name),
-                )
-                .with_hint(format!("`get-npc-relationships {}` lists the links", a.id())));
-            }
+
+        let was_linked = remove_link(transaction, &a, &b, &kind)? || remove_link(transaction, &b, &a, &kind)?;
+        // An error would tell the narrator whether a secret link exists.
+        let hides_result = transaction.secrecy_requested() && !transaction.gm;
+        if !was_linked && !hides_result {
+            return Err(Error::new(
+                Code::NotHeld,
+                format!("{} and {} have no `{kind}` link", a.name, b.name),
+            )
+            .with_hint(format!("`get-npc-relationships {}` lists the links", a.id())));
         }
         Ok(format!("{} is no longer {kind} of {}", a.name, b.name))
     }
 }
 
-fn key(transaction: &Transaction, from: &Record) -> &'static str {
-    if transaction.secrecy_requested() && !from.secret { "gm_links" } else { "links" }
-}
-
-fn standing(transaction: &Transaction, from: &Arc<Record>, to: &Record, kind: &str) -> Option<Value> {
-    let (view, from) = if transaction.secrecy_requested() {
-        (transaction.campaign().gm(), transaction.unredacted(from))
-    } else {
-        (transaction.view(), transaction.reload(from))
-    };
-    let is_it = |entry: &&Value| {
-        entry.text("kind").is_some_and(|own| name_key(&own) == name_key(kind))
-            && view.value_names(&from, entry, to)
-    };
-    from.list(key(transaction, &from)).iter().find(is_it).cloned()
-}
-
-pub fn link(
+/// Records that `from` is `kind` of `to`. If that link exists, only its `remark` is updated.
+pub fn add_link(
     transaction: &mut Transaction,
     from: &Arc<Record>,
     to: &Record,
     kind: &str,
-    note: Option<&str>,
+    remark: Option<&str>,
 ) -> Result<()> {
-    let list = FieldPath::of(key(transaction, from));
-    let note = note.map(str::trim).filter(|note| !note.is_empty());
-    if let Some(entry) = standing(transaction, from, to, kind) {
-        let path = transaction.entry_path(from, &list, &entry).then("note");
-        return note.map_or(Ok(()), |note| transaction.set(from, &path, Some(note.into())));
+    let list = FieldPath::of(links_property(transaction, from));
+    let remark = remark.map(str::trim).filter(|remark| !remark.is_empty());
+    if let Some(entry) = find_link(transaction, from, to, kind) {
+        let Some(remark) = remark else { return Ok(()) };
+        let path = transaction.entry_path(from, &list, &entry).then(Property::Note);
+        return transaction.set(from, &path, Some(remark.into()));
     }
-    let mut entry = json!({"to": transaction.link(to), "kind": kind});
-    if let Some(note) = note {
-        entry["note"] = note.into();
+    let mut entry = json!({Property::To: transaction.link(to), Property::Kind: kind});
+    if let Some(remark) = remark {
+        entry[Property::Note.key()] = remark.into();
     }
     transaction.add(from, &list, entry)?;
     transaction.chronicle(from, &format!("{kind} of {}", transaction.link(to)))
+}
+
+/// Removes a link from the note of `from`. Returns false if that note does not have it.
+fn remove_link(transaction: &mut Transaction, from: &Arc<Record>, to: &Record, kind: &str) -> Result<bool> {
+    let Some(entry) = find_link(transaction, from, to, kind) else { return Ok(false) };
+    transaction.remove(from, &FieldPath::of(links_property(transaction, from)), &entry)?;
+    transaction.chronicle(from, &format!("no longer {kind} of {}", transaction.link(to)))?;
+    Ok(true)
+}
+
+/// Returns the entry for a link in the note of `from`.
+fn find_link(transaction: &Transaction, from: &Arc<Record>, to: &Record, kind: &str) -> Option<Value> {
+    let (view, from) = if transaction.secrecy_requested() {
+        (transaction.gm_view(), transaction.unredacted(from))
+    } else {
+        (transaction.view(), transaction.reload(from))
+    };
+    let is_match = |entry: &&Value| {
+        entry.text(Property::Kind).is_some_and(|entry_kind| name_key(&entry_kind) == name_key(kind))
+            && view.value_names(&from, entry, to)
+    };
+    from.list(links_property(transaction, &from)).iter().find(is_match).cloned()
+}
+
+/// Returns the list that this call works on. Only a public note needs `gm_links` to keep a link secret.
+fn links_property(transaction: &Transaction, note: &Record) -> Property {
+    if transaction.secrecy_requested() && !note.secret { Property::GmLinks } else { Property::Links }
 }

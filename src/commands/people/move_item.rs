@@ -1,22 +1,25 @@
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use crate::commands::shared::holdings::{self, Thing};
-use crate::commands::shared::{ensure_living, nothing_asked, required_line};
-use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
-use crate::engine::record::Record;
-use crate::engine::transaction::Transaction;
-use crate::error::{Code, Error, Result};
-use crate::markdown::Fields;
-use crate::markdown::fields::{self, Lookup, same_key};
-use crate::model::belongings::{Belonging, Slot};
-use crate::model::{Kind, Vocabulary};
 use std::sync::Arc;
 
 use rust_decimal::Decimal;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
-const HOLDERS: &[Kind] = &[Kind::Pc, Kind::Npc, Kind::Faction, Kind::Location];
+use crate::commands::shared::inventory::{self, Item};
+use crate::commands::shared::{ensure_living, no_change_requested, required_line, resources};
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
+use crate::engine::record::Record;
+use crate::engine::transaction::Transaction;
+use crate::engine::visibility::View;
+use crate::error::{Code, Error, Result};
+use crate::markdown::Fields;
+use crate::markdown::fields::{self, Lookup};
+use crate::model::belongings::{Belonging, Slot};
+use crate::model::{Kind, Property, Vocabulary};
+
+/// The types of note that can have an inventory.
+const HOLDER_KINDS: &[Kind] = &[Kind::Pc, Kind::Npc, Kind::Faction, Kind::Location];
+const MAX_QUANTITY: i64 = 1_000_000_000;
 
 /// Give, take, buy, find or lose a thing
 ///
@@ -52,177 +55,241 @@ impl WriteCommand for MoveItem {
     );
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
-        let mut side =
-            |name: &Option<String>| name.as_deref().map(|name| transaction.find(name, HOLDERS)).transpose();
-        let (from, to) = (side(&self.from)?, side(&self.to)?);
-        let quantity = self.quantity.unwrap_or(1);
+        let from = find_holder(transaction, self.from.as_deref())?;
+        let to = find_holder(transaction, self.to.as_deref())?;
+        self.validate(from.as_deref(), to.as_deref())?;
+        let item = self.find_item(transaction, from.as_deref())?;
+        // An item note is a single thing, so its owner gives it up even if `from` is left out.
+        let giver = from.clone().or_else(|| inventory::owner_of(&transaction.view(), item.note.as_ref()?));
+        if let Some(from) = &from {
+            self.ensure_can_give(&transaction.view(), from, &item)?;
+        }
+
+        let mut transfer =
+            Transfer { item, quantity: self.quantity(), giver, to, slot: self.slot, details: Fields::new() };
+        transfer.take_from_giver(transaction)?;
+        self.update_details(&mut transfer.details);
+        transfer.deliver(transaction)?;
+        transfer.update_item_note(transaction)?;
+        let price = self.pay(transaction, from.as_ref(), transfer.taker())?;
+
+        // The summary must not name a secret owner whom the caller did not name.
+        let giver = transfer.giver.as_deref();
+        let is_giver_hidden = from.is_none()
+            && giver.is_some_and(|giver| transaction.view_for_messages().row(&giver.path).is_none());
+        Ok(transfer.summary(if is_giver_hidden { None } else { giver }, price))
+    }
+}
+
+fn find_holder(transaction: &mut Transaction, name: Option<&str>) -> Result<Option<Arc<Record>>> {
+    name.map(|name| transaction.find(name, HOLDER_KINDS)).transpose()
+}
+
+impl MoveItem {
+    fn quantity(&self) -> i64 {
+        self.quantity.unwrap_or(1)
+    }
+
+    fn validate(&self, from: Option<&Record>, to: Option<&Record>) -> Result<()> {
         if from.is_none() && to.is_none() {
-            return Err(nothing_asked("pass `from`, `to` or both"));
+            return Err(no_change_requested("pass `from`, `to` or both"));
         }
         if self.price.is_some() && from == to {
             return Err(Error::new(Code::RuledOut, "no one can sell to themself")
                 .in_argument("price")
                 .with_hint("leave `price` out"));
         }
-        if !(1..=1_000_000_000).contains(&quantity) {
-            return Err(Error::new(Code::InvalidValue, format!("`{quantity}` is not a quantity"))
+        if !(1..=MAX_QUANTITY).contains(&self.quantity()) {
+            return Err(Error::new(Code::InvalidValue, format!("`{}` is not a quantity", self.quantity()))
                 .in_argument("quantity")
                 .with_hint("use 1 or more"));
         }
-        let mut thing = self.thing(transaction, from.as_deref())?;
-        let mut details = Fields::new();
-        // An item note is one thing, so whoever has it gives it up, named or not.
-        let giver = from.clone().or_else(|| {
-            transaction.view().referenced_by_property(thing.note.as_ref()?, "owner").into_iter().next()
-        });
-        let slot = match &giver {
-            Some(giver) => {
-                self.take(transaction, giver, &mut thing, quantity, &mut details, from.is_some())?
-            }
-            None => None,
+        Ok(())
+    }
+
+    /// Returns the item that the call names. A plain entry in the giver's inventory wins over an item note.
+    fn find_item(&self, transaction: &mut Transaction, from: Option<&Record>) -> Result<Item> {
+        let plain_item = Item { note: None, name: required_line(&self.item, "item")? };
+        let view = transaction.view();
+        if let Some(from) = from
+            && let Some(belonging) = plain_item.entries_in(&view, from).first()
+            && view.targets(from, &belonging.entry, &[Kind::Item]).is_empty()
+        {
+            return Ok(plain_item);
+        }
+        let note = transaction.find_if_known(&plain_item.name, &[Kind::Item])?;
+        Ok(note.as_ref().map_or(plain_item, Item::from_note))
+    }
+
+    /// Refuses unless the giver lists enough of the item, has it according to its note, or is a merchant.
+    fn ensure_can_give(&self, view: &View<'_>, giver: &Arc<Record>, item: &Item) -> Result<()> {
+        let listed =
+            item.entries_in(view, giver).iter().map(Belonging::quantity).fold(0, i64::saturating_add);
+        let owner = item.note.as_ref().and_then(|note| inventory::owner_of(view, note));
+        let has_it_by_note = owner.as_ref() == Some(giver)
+            || item.note.as_ref().is_some_and(|note| view.refers(note, Property::Location, giver));
+        let is_merchant = self.price.is_some() && giver.kind != Kind::Pc && owner.is_none();
+        if listed >= self.quantity() || (listed == 0 && has_it_by_note) || is_merchant {
+            return Ok(());
+        }
+
+        let message = if listed == 0 {
+            format!("{} does not hold `{}`", giver.name, item.name)
+        } else {
+            format!("{} holds {listed} of `{}`, not {}", giver.name, item.name, self.quantity())
         };
-        for (key, words) in [("condition", &self.condition), ("notes", &self.notes)] {
-            details.extend(words.as_deref().map(|words| (key.to_owned(), words.trim().into())));
+        let belongings: Vec<String> = Belonging::all(&giver.fields)
+            .iter()
+            .map(|belonging| belonging.words() + &belonging.details())
+            .collect();
+        let hint = match owner {
+            Some(owner) if owner != *giver => format!("{} has it", owner.name),
+            _ if belongings.is_empty() => {
+                "they list nothing; leave `from` out for a find, or pass `price` for a sale".to_owned()
+            }
+            _ => format!("they have: {}", belongings.join(", ")),
+        };
+        Err(Error::new(Code::NotHeld, message).in_file(&giver.path).with_hint(hint))
+    }
+
+    /// Applies `condition` and `notes` to an entry's details. Empty text removes one.
+    fn update_details(&self, details: &mut Fields) {
+        for (property, text) in [(Property::Condition, &self.condition), (Property::Notes, &self.notes)] {
+            if let Some(text) = text {
+                details.insert(property.into(), text.trim().into());
+            }
         }
         details.retain(|_, value| value != "");
-        let slot = self.slot.or(slot.filter(|_| giver == to)).unwrap_or(Slot::Carried);
-        let taker = to.as_ref().filter(|to| to.kind != Kind::Location);
-        if let Some(taker) = taker {
-            ensure_living(taker, "take anything")?;
-        }
-        // Words left at a place are kept in its note, or they would be gone for good.
-        if let Some(to) = to.as_ref().filter(|_| taker.is_some() || thing.note.is_none()) {
-            holdings::give(
-                transaction,
-                to,
-                &thing,
-                quantity,
-                if taker.is_some() { slot } else { Slot::Stored },
-                &details,
-            )?;
-        }
-        let some_left =
-            giver.as_ref().is_some_and(|giver| giver != to.as_ref().unwrap_or(giver) || to.is_none())
-                && giver.as_ref().is_some_and(|giver| {
-                    !thing.held_by(&transaction.view(), &transaction.reload(giver)).is_empty()
-                });
-        if let Some(item) = thing.note.as_ref().filter(|_| !some_left) {
-            holdings::withdraw(transaction, item, taker.map(|taker| &**taker))?;
-            holdings::set_owner(transaction, item, taker.map(|taker| (&**taker, slot)))?;
-            if let Some(place) = to.as_ref().filter(|_| taker.is_none()) {
-                transaction.set_reference(&transaction.reload(item), "location", place)?;
-            }
-        }
-        let paid = self.pay(transaction, from.as_ref(), taker)?;
-        let what =
-            format!("{}{}", thing.words, if quantity == 1 { String::new() } else { format!(" ×{quantity}") });
-        Ok(
-            match (
-                giver.filter(|giver| {
-                    from.is_some() || transaction.view_for_messages().row(&giver.path).is_some()
-                }),
-                to,
-            ) {
-                (Some(from), Some(to)) if from == to => format!("{}: {what} is {slot}", to.name),
-                (Some(from), Some(to)) => format!("{what}: {} → {}{paid}", from.name, to.name),
-                (Some(from), None) => format!("{} loses {what}{paid}", from.name),
-                (None, to) => {
-                    format!("{} gains {what}{paid}", to.map(|to| to.name.clone()).unwrap_or_default())
-                }
-            },
-        )
-    }
-}
-
-impl MoveItem {
-    /// What the giver holds under these very words comes before a note that they might also name.
-    fn thing(&self, transaction: &mut Transaction, from: Option<&Record>) -> Result<Thing> {
-        let words = Thing { note: None, words: required_line(&self.item, "item")? };
-        let held =
-            from.and_then(|from| Some((from, words.held_by(&transaction.view(), from).into_iter().next()?)));
-        let is_plain = held.is_some_and(|(from, held)| {
-            transaction.view().targets(from, &held.entry, &[Kind::Item]).is_empty()
-        });
-        let note = if is_plain { None } else { transaction.find_if_known(&words.words, &[Kind::Item])? };
-        Ok(note.as_ref().map_or(words, Thing::of_note))
     }
 
-    /// Gives the slot that it came from, and fills `details` with what the entry said of it.
-    fn take(
-        &self,
-        transaction: &mut Transaction,
-        giver: &Arc<Record>,
-        thing: &mut Thing,
-        quantity: i64,
-        details: &mut Fields,
-        named: bool,
-    ) -> Result<Option<Slot>> {
-        let view = transaction.view();
-        let held = thing.held_by(&view, giver);
-        let total = held.iter().map(Belonging::quantity).fold(0, i64::saturating_add);
-        let owner = thing
-            .note
-            .as_ref()
-            .and_then(|item| view.referenced_by_property(item, "owner").into_iter().next());
-        let has_by_note = thing
-            .note
-            .as_ref()
-            .is_some_and(|item| owner.as_ref() == Some(giver) || view.refers(item, "location", giver));
-        let is_seller = self.price.is_some() && giver.kind != Kind::Pc && owner.is_none();
-        if total < quantity && named && !is_seller && !(total == 0 && has_by_note) {
-            let has: Vec<String> =
-                Belonging::all(&giver.fields).iter().map(|held| held.words() + &held.details()).collect();
-            let hint = match owner.filter(|owner| owner != giver) {
-                Some(owner) => format!("{} has it", owner.name),
-                None if has.is_empty() => {
-                    "they list nothing; leave `from` out for a find, or pass `price` for a sale".to_owned()
-                }
-                None => format!("they have: {}", has.join(", ")),
-            };
-            let message = if total == 0 {
-                format!("{} does not hold `{}`", giver.name, thing.words)
-            } else {
-                format!("{} holds {total} of `{}`, not {quantity}", giver.name, thing.words)
-            };
-            return Err(Error::new(Code::NotHeld, message).in_file(&giver.path).with_hint(hint));
-        }
-        let mut left = quantity;
-        for entry in &held {
-            if left > 0 {
-                left -= holdings::take(transaction, giver, entry, left)?;
-                let own = entry.entry.as_object().into_iter().flatten().filter(|(key, _)| {
-                    !["item", "name", "quantity"].iter().any(|known| same_key(known, key))
-                });
-                details.extend(own.map(|(key, value)| (key.clone(), value.clone())));
-                thing.words = if thing.note.is_some() { thing.words.clone() } else { entry.item() };
-            }
-        }
-        Ok(held.first().and_then(|entry| Slot::parse(entry.slot.as_deref()?)))
-    }
-
+    /// Moves the price from buyer to seller, and returns it. Someone who is no PC and lists no gold is skipped.
     fn pay(
         &self,
         transaction: &mut Transaction,
         seller: Option<&Arc<Record>>,
         buyer: Option<&Arc<Record>>,
-    ) -> Result<String> {
-        let Some(price) = &self.price else { return Ok(String::new()) };
-        let price = fields::amount(&price.clone().into())
-            .filter(|price| *price >= Decimal::ZERO)
-            .ok_or_else(|| {
-                Error::new(Code::InvalidValue, format!("`{price}` is not a price"))
-                    .in_argument("price")
-                    .with_hint("use 0 or more")
-            })?;
+    ) -> Result<Option<Decimal>> {
+        let Some(number) = &self.price else { return Ok(None) };
+        let Some(price) = fields::amount(&number.clone().into()).filter(|price| *price >= Decimal::ZERO)
+        else {
+            return Err(Error::new(Code::InvalidValue, format!("`{number}` is not a price"))
+                .in_argument("price")
+                .with_hint("use 0 or more"));
+        };
         for (who, delta) in [(buyer, -price), (seller, price)] {
-            if let Some(who) = who
-                .map(|who| transaction.reload(who))
-                .filter(|who| who.kind == Kind::Pc || who.value("gold").is_some())
-            {
-                let said = holdings::adjust(transaction, &who, &holdings::gold(transaction, &who)?, delta)?;
-                transaction.report_effect(said);
+            let Some(who) = who.map(|who| transaction.reload(who)) else { continue };
+            if who.kind == Kind::Pc || who.value(Property::Gold).is_some() {
+                let gold = resources::gold(transaction, &who)?;
+                let change = resources::adjust(transaction, &who, &gold, delta)?;
+                transaction.report_effect(change);
             }
         }
-        Ok(format!(", for {} gold", price.normalize()))
+        Ok(Some(price))
+    }
+}
+
+/// Items on their way from one holder to another.
+struct Transfer {
+    item: Item,
+    quantity: i64,
+    giver: Option<Arc<Record>>,
+    to: Option<Arc<Record>>,
+    slot: Option<Slot>,
+    /// The keys of the inventory entry, other than its name and quantity.
+    details: Fields,
+}
+
+impl Transfer {
+    /// Returns whoever gets the items, unless they are left at a place or lost.
+    fn taker(&self) -> Option<&Arc<Record>> {
+        self.to.as_ref().filter(|to| to.kind != Kind::Location)
+    }
+
+    fn slot(&self) -> Slot {
+        self.slot.unwrap_or(Slot::Carried)
+    }
+
+    /// Removes the items from the giver's inventory. The details and spelling of their entries go with them.
+    fn take_from_giver(&mut self, transaction: &mut Transaction) -> Result<()> {
+        let Some(giver) = &self.giver else { return Ok(()) };
+        let belongings = self.item.entries_in(&transaction.view(), giver);
+        // Items that stay with their holder stay in their slot, unless the call names another.
+        if self.slot.is_none() && self.giver == self.to {
+            self.slot = belongings.first().and_then(|belonging| Slot::parse(belonging.slot.as_deref()?));
+        }
+        let mut remaining = self.quantity;
+        for belonging in &belongings {
+            if remaining <= 0 {
+                break;
+            }
+            remaining -= inventory::take(transaction, giver, belonging, remaining)?;
+            for (key, value) in belonging.entry.as_object().into_iter().flatten() {
+                if !matches!(Property::parse(key), Some(Property::Item | Property::Name | Property::Quantity))
+                {
+                    self.details.insert(key.clone(), value.clone());
+                }
+            }
+            if self.item.note.is_none() {
+                self.item.name = belonging.item();
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the items to the inventory of `to`.
+    fn deliver(&self, transaction: &mut Transaction) -> Result<()> {
+        if let Some(taker) = self.taker() {
+            ensure_living(taker, "take anything")?;
+            return inventory::give(
+                transaction,
+                taker,
+                &self.item,
+                self.quantity,
+                self.slot(),
+                &self.details,
+            );
+        }
+        // An item note records where it was left. For an item with no note, the place has to list it.
+        if let Some(place) = &self.to
+            && self.item.note.is_none()
+        {
+            inventory::give(transaction, place, &self.item, self.quantity, Slot::Stored, &self.details)?;
+        }
+        Ok(())
+    }
+
+    /// Sets the `owner` and `location` of the item's note, unless the giver still has some of the item.
+    fn update_item_note(&self, transaction: &mut Transaction) -> Result<()> {
+        let Some(note) = &self.item.note else { return Ok(()) };
+        if let Some(giver) = &self.giver
+            && self.giver != self.to
+            && !self.item.entries_in(&transaction.view(), &transaction.reload(giver)).is_empty()
+        {
+            return Ok(());
+        }
+        inventory::remove_from_others(transaction, note, self.taker().map(Arc::as_ref))?;
+        if let Some(taker) = self.taker() {
+            return inventory::set_owner(transaction, note, taker, self.slot());
+        }
+        inventory::clear_owner(transaction, note)?;
+        if let Some(place) = &self.to {
+            transaction.set_reference(&transaction.reload(note), Property::Location, place)?;
+        }
+        Ok(())
+    }
+
+    /// Returns a summary such as `rope ×2: Marlena → Jake, for 3 gold`.
+    fn summary(&self, giver: Option<&Record>, price: Option<Decimal>) -> String {
+        let items = match self.quantity {
+            1 => self.item.name.clone(),
+            quantity => format!("{} ×{quantity}", self.item.name),
+        };
+        let payment = price.map(|price| format!(", for {} gold", price.normalize())).unwrap_or_default();
+        match (giver, self.to.as_deref()) {
+            (Some(giver), Some(to)) if giver == to => format!("{}: {items} is {}", to.name, self.slot()),
+            (Some(giver), Some(to)) => format!("{items}: {} → {}{payment}", giver.name, to.name),
+            (Some(giver), None) => format!("{} loses {items}{payment}", giver.name),
+            (None, to) => format!("{} gains {items}{payment}", to.map_or("", |to| &to.name)),
+        }
     }
 }

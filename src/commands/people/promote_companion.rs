@@ -1,14 +1,16 @@
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::commands::shared::ensure_living;
-use crate::commands::shared::is_default;
+use crate::commands::shared::{ensure_living, is_default, scenes};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
+use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
+use crate::engine::visibility::View;
 use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Lookup;
-use crate::model::{Kind, Tier};
-use crate::storage::change::FieldPath;
+use crate::model::{Kind, Property, Tier};
 
 /// Have an NPC at +3 join the party, or leave it
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -33,59 +35,59 @@ impl WriteCommand for PromoteCompanion {
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
         let npc = transaction.find(&self.npc, &[Kind::Npc])?;
-        if npc.flag("companion") != self.dismiss {
-            return Ok(format!(
-                "{} is {} companion",
-                npc.name,
-                if self.dismiss { "no" } else { "already a" }
-            ));
-        }
-        if self.dismiss {
-            transaction.unset(&npc, "companion")?;
-            transaction.chronicle(&npc, "leaves the party")?;
-            return Ok(format!("{} leaves the party", npc.name));
-        }
-        ensure_living(&npc, "join the party")?;
-        let view = transaction.view();
-        let closest = view
-            .people()
-            .pcs()
-            .into_iter()
-            .map(|pc| (view.people().relationship(&npc, &pc).tier, pc))
-            .max_by_key(|(tier, _)| *tier);
-        let tier = closest.as_ref().map(|(tier, _)| *tier).unwrap_or_default();
-        let Some((_, pc)) = closest.filter(|_| tier == Tier::BONDED) else {
-            let words = |tier| view.settings().tier_words(tier);
-            return Err(Error::new(
-                Code::RuledOut,
-                format!(
-                    "{} is {} at best, and a companion must be {}",
-                    npc.name,
-                    words(tier),
-                    words(Tier::BONDED)
-                ),
-            )
-            .in_file(&npc.path)
-            .with_hint("earn it with `update-relationship` or `spend-time-with`"));
-        };
-        let (history, scene) = (
-            view.people().history_with(&npc, &pc),
-            view.scenes()
-                .note()
-                .filter(|scene| !scene.list("present").is_empty() && !view.refers(scene, "present", &npc)),
-        );
-        let joins_scene =
-            scene.filter(|scene| !view.refers(scene, "nearby", &npc) && view.refers(scene, "present", &pc));
-        transaction.link_cause(history.last());
-        transaction.set_key(&npc, "companion", true)?;
-        transaction.chronicle(&npc, "joins the party")?;
-        if let Some(scene) = joins_scene {
-            transaction.add(
-                &scene,
-                &FieldPath::of("present"),
-                transaction.reference_like(scene.value("present"), &npc),
-            )?;
-        }
-        Ok(format!("{} joins the party", npc.name))
+        if self.dismiss { dismiss(transaction, &npc) } else { promote(transaction, &npc) }
     }
+}
+
+fn dismiss(transaction: &mut Transaction, npc: &Record) -> Result<String> {
+    if !npc.flag(Property::Companion) {
+        return Ok(format!("{} is no companion", npc.name));
+    }
+    transaction.unset(npc, Property::Companion)?;
+    transaction.chronicle(npc, "leaves the party")?;
+    Ok(format!("{} leaves the party", npc.name))
+}
+
+fn promote(transaction: &mut Transaction, npc: &Record) -> Result<String> {
+    if npc.flag(Property::Companion) {
+        return Ok(format!("{} is already a companion", npc.name));
+    }
+    ensure_living(npc, "join the party")?;
+    let view = transaction.view();
+    let pc = bonded_pc(&view, npc)?;
+    let history = view.people().history_with(npc, &pc);
+    // The NPC joins the PC in the scene, unless the scene has a place for them already.
+    let scene_to_join = view.scenes().note().filter(|scene| {
+        view.refers(scene, Property::Present, &pc)
+            && !view.refers(scene, Property::Present, npc)
+            && !view.refers(scene, Property::Nearby, npc)
+    });
+
+    transaction.link_cause(history.last());
+    transaction.set_key(npc, Property::Companion, true)?;
+    transaction.chronicle(npc, "joins the party")?;
+    if let Some(scene) = scene_to_join {
+        scenes::add_person(transaction, &scene, npc)?;
+    }
+    Ok(format!("{} joins the party", npc.name))
+}
+
+/// Returns a PC toward whom the NPC has the highest tier of the scale, and refuses if there is none.
+fn bonded_pc(view: &View<'_>, npc: &Record) -> Result<Arc<Record>> {
+    let tier_toward = |pc: &Arc<Record>| view.people().relationship(npc, pc).tier;
+    let closest_pc = view.people().pcs().into_iter().max_by_key(tier_toward);
+    let best_tier = closest_pc.as_ref().map(tier_toward).unwrap_or_default();
+    if let Some(pc) = closest_pc
+        && best_tier == Tier::BONDED
+    {
+        return Ok(pc);
+    }
+    let actual = view.settings().tier_words(best_tier);
+    let required = view.settings().tier_words(Tier::BONDED);
+    Err(Error::new(
+        Code::RuledOut,
+        format!("{} is {actual} at best, and a companion must be {required}", npc.name),
+    )
+    .in_file(&npc.path)
+    .with_hint("earn it with `update-relationship` or `spend-time-with`"))
 }

@@ -1,8 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::bookkeeping::references;
-use crate::engine::bookkeeping::summary;
+use crate::engine::bookkeeping::{references, summary};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
@@ -10,7 +9,7 @@ use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Lookup;
 use crate::markdown::words::name_key;
 use crate::model::settings::ancestors;
-use crate::model::{Kind, identity};
+use crate::model::{Kind, NotePath, Property, identity};
 use crate::storage::change::FieldPath;
 
 /// Rename a note, and mend every reference to it
@@ -31,66 +30,79 @@ impl WriteCommand for RenameEntity {
     const SPEC: CommandSpec = CommandSpec::new("rename_entity", &["name", "new"], r#"pip "Pip Farthing""#);
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
-        let old = transaction.find(&self.name, Kind::ANY)?;
-        ensure_movable(transaction, &old)?;
-        let name = transaction.available_name(&self.new, Some(&old))?;
-        if name == old.name {
-            return Ok(format!("{name} has that name already"));
+        let original = transaction.find(&self.name, Kind::ANY)?;
+        ensure_movable(transaction, &original)?;
+        let new_name = transaction.available_name(&self.new, Some(&original))?;
+        if new_name == original.name {
+            return Ok(format!("{new_name} has that name already"));
         }
-        transaction.open(&old.path)?;
-        // While the block still goes by the old name, it can be found and linked.
-        if old.kind.is_thread() && !old.secret {
+        transaction.open(&original.path)?;
+        // A thread's block in `open-threads.md` may be tied to it by name alone. Link it before the name changes.
+        if original.kind.is_thread() && !original.secret {
             transaction.as_bookkeeping(|transaction| {
-                summary::keep_summary_in_step(transaction, &transaction.campaign().clone(), &old.path)
+                summary::keep_summary_in_step(transaction, &transaction.campaign().clone(), &original.path)
             })?;
         }
+
         let before = transaction.campaign().clone();
-        let mut path = old.path.clone();
-        if name_key(&before.stem_for(&name)) != name_key(old.id()) {
-            let is_folder_note = identity::stem(&path) != old.id();
-            path = before
-                .free_path(ancestors(&old.path).nth(usize::from(is_folder_note)).unwrap_or_default(), &name);
-            transaction.move_file(&old.path, &path)?;
+        let path = rename_file(transaction, &original, &new_name)?;
+        rename_title(transaction, &path, &original.name, &new_name)?;
+        rename_in_properties(transaction, &path, &new_name)?;
+
+        let renamed = transaction.gm_view().resolve(&path, Kind::ANY)?;
+        if name_key(&original.name) != name_key(&new_name) {
+            transaction.add(&renamed, &FieldPath::of(Property::Aliases), original.name.clone().into())?;
         }
-        retitle(transaction, &path, &old.name, &name)?;
-        let new = transaction.campaign().gm().resolve(&path, Kind::ANY)?;
-        if name_key(&old.name) != name_key(&name) {
-            transaction.add(&new, &FieldPath::of("aliases"), old.name.clone().into())?;
+        if renamed.flag(Property::Anonymous) {
+            transaction.unset(&renamed, Property::Anonymous)?;
         }
-        if new.flag("anonymous") {
-            transaction.unset(&new, "anonymous")?;
-        }
-        references::redirect(transaction, &before, &old, &new)?;
-        Ok(format!("{} is now {name}", old.name))
+        references::redirect(transaction, &before, &original, &renamed)?;
+        Ok(format!("{} is now {new_name}", original.name))
     }
 }
 
-/// The scene, the timeline and the like are found by their file names.
+/// Refuses a note that Palimpsest finds by its file name, such as the scene or the timeline.
 pub fn ensure_movable(transaction: &Transaction, note: &Record) -> Result<()> {
-    let parts = ["scene", "calendar", "timeline", "open-threads"];
-    match parts
-        .iter()
-        .any(|part| transaction.campaign().special_note(part).is_some_and(|row| row.path == note.path))
-    {
-        true => Err(Error::new(Code::RuledOut, format!("{} is found by its file name", note.name))
+    let is_this_note = |stem: &str| transaction.special_note(stem).is_some_and(|row| row.path == note.path);
+    if ["scene", "calendar", "timeline", "open-threads"].into_iter().any(is_this_note) {
+        return Err(Error::new(Code::RuledOut, format!("{} is found by its file name", note.name))
             .in_file(&note.path)
-            .with_hint("set its `title` instead")),
-        false => Ok(()),
+            .with_hint("set its `title` instead"));
     }
+    Ok(())
 }
 
-fn retitle(transaction: &mut Transaction, path: &str, old: &str, name: &str) -> Result<()> {
-    let file = transaction.open(path)?;
-    let title = transaction.find_heading(&file.note, old).filter(|heading| {
-        heading.level == 1 && !transaction.campaign().settings().secrets.is_secret_heading(name)
-    });
-    if let Some(heading) = title
-        && let Some(at) = file.note.body()[heading.span.clone()].find(&heading.title)
-    {
-        let start = file.note.body_start() + heading.span.start + at;
-        transaction.edit_text(path, start..start + heading.title.len(), name, None)?;
+/// Gives the note's file a name that fits `new_name`, unless it has one. Returns the note's path.
+fn rename_file(transaction: &mut Transaction, note: &Record, new_name: &str) -> Result<NotePath> {
+    if name_key(&transaction.campaign().stem_for(new_name)) == name_key(note.id()) {
+        return Ok(note.path.clone());
     }
-    let note = transaction.campaign().gm().resolve(path, Kind::ANY)?;
-    let key = if note.value("name").is_none() && note.value("title").is_some() { "title" } else { "name" };
-    if note.name == name { Ok(()) } else { transaction.set_key(&note, key, name) }
+    // A note such as `npcs/pip/index.md` takes its id from its folder, so it moves up beside that folder.
+    let is_folder_note = identity::stem(&note.path) != note.id();
+    let folder = ancestors(&note.path).nth(usize::from(is_folder_note)).unwrap_or_default();
+    let new_path = transaction.campaign().free_path(folder, new_name);
+    transaction.move_file(&note.path, &new_path)?;
+    Ok(new_path)
+}
+
+/// Rewrites the heading `# Old Name`, unless the new name would make it a secret heading and hide the note.
+fn rename_title(transaction: &mut Transaction, path: &str, old_name: &str, new_name: &str) -> Result<()> {
+    let file = transaction.open(path)?;
+    let Some(heading) = transaction.find_heading(&file.note, old_name) else { return Ok(()) };
+    if heading.level != 1 || transaction.settings().secrets.is_secret_heading(new_name) {
+        return Ok(());
+    }
+    let Some(offset) = file.note.body()[heading.span.clone()].find(&heading.title) else { return Ok(()) };
+    let start = file.note.body_start() + heading.span.start + offset;
+    transaction.edit_text(path, start..start + heading.title.len(), new_name, None)
+}
+
+/// Sets `name`, or `title` if the note uses that, unless the file name and heading give the new name.
+fn rename_in_properties(transaction: &mut Transaction, path: &str, new_name: &str) -> Result<()> {
+    let note = transaction.gm_view().resolve(path, Kind::ANY)?;
+    if note.name == new_name {
+        return Ok(());
+    }
+    let uses_title = note.value(Property::Name).is_none() && note.value(Property::Title).is_some();
+    transaction.set_key(&note, if uses_title { Property::Title } else { Property::Name }, new_name)
 }

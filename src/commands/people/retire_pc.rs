@@ -1,12 +1,15 @@
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::link_entities::link;
-use crate::commands::shared::staging;
+use super::link_entities::add_link;
+use crate::commands::shared::scenes;
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
+use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
-use crate::model::{Kind, Status};
+use crate::model::{Kind, Property, Status};
 
 /// Take a PC out of play; their note stays, so that they can return in the story
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -31,7 +34,9 @@ impl WriteCommand for RetirePc {
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
         let pc = transaction.find(&self.pc, &[Kind::Pc])?;
         let heir = self.heir.as_deref().map(|name| transaction.find(name, &[Kind::Pc])).transpose()?;
-        if let Some(heir) = heir.as_ref().filter(|heir| **heir == pc || !heir.status.is_live()) {
+        if let Some(heir) = &heir
+            && (*heir == pc || !heir.status.is_live())
+        {
             return Err(Error::new(Code::RuledOut, format!("{} cannot be the heir", heir.name))
                 .in_argument("heir")
                 .with_hint("name another PC who is in play"));
@@ -39,48 +44,50 @@ impl WriteCommand for RetirePc {
         if pc.status == Status::Retired && heir.is_none() {
             return Ok(format!("{} has retired already", pc.name));
         }
-        // The dead stay dead; they can still leave an heir.
+
+        // A dead PC keeps that status, but can still leave an heir.
         if !pc.status.is_gone() {
-            transaction.set_key(&pc, "status", Status::Retired)?;
+            transaction.set_key(&pc, Property::Status, Status::Retired)?;
         }
         transaction.chronicle(&pc, "retired")?;
-        staging::leave(transaction, &pc)?;
+        scenes::remove_person(transaction, &pc)?;
         let Some(heir) = heir else { return Ok(format!("{} retires", pc.name)) };
-        link(transaction, &heir, &pc, "heir", None)?;
-        for thread in transaction
-            .campaign()
-            .gm()
-            .referrers(&pc, Kind::THREADS)
-            .iter()
-            .filter(|thread| !thread.status.is_closed())
-        {
-            for (key, other) in [("owed_by", "owed_to"), ("owed_to", "owed_by")] {
-                let view = transaction.campaign().gm();
-                if !view.refers(thread, key, &pc) || view.refers(thread, other, &heir) {
-                    continue;
-                }
-                let mut sides: Vec<_> = view
-                    .referenced_by_property(thread, key)
-                    .into_iter()
-                    .filter(|who| *who != pc && *who != heir)
-                    .collect();
-                sides.push(heir.clone());
-                transaction.apply_side_effect(thread, |transaction| {
-                    transaction.with_gm_access(|transaction| {
-                        if sides.len() == 1 {
-                            transaction.set_reference(thread, key, &heir)
-                        } else {
-                            transaction.set_references(thread, key, &sides)
-                        }
-                    })?;
-                    transaction.report_effect(format!("{} takes over {}", heir.name, thread.name));
-                    transaction.chronicle(
-                        thread,
-                        &format!("passes from {} to {}", transaction.link(&pc), transaction.link(&heir)),
-                    )
-                })?;
+
+        add_link(transaction, &heir, &pc, "heir", None)?;
+        for thread in transaction.gm_view().referrers(&pc, Kind::THREADS) {
+            if !thread.status.is_closed() {
+                pass_on_promise(transaction, &thread, &pc, &heir)?;
             }
         }
         Ok(format!("{} retires, and {} is the heir", pc.name, heir.name))
     }
+}
+
+/// Puts the heir in the PC's place in `owed_by` or `owed_to`, unless the heir would then owe themself.
+fn pass_on_promise(
+    transaction: &mut Transaction,
+    thread: &Record,
+    pc: &Arc<Record>,
+    heir: &Arc<Record>,
+) -> Result<()> {
+    for (side, other_side) in [(Property::OwedBy, Property::OwedTo), (Property::OwedTo, Property::OwedBy)] {
+        let view = transaction.gm_view();
+        if !view.refers(thread, side, pc) || view.refers(thread, other_side, heir) {
+            continue;
+        }
+        let mut people = view.referenced_by_property(thread, side);
+        people.retain(|who| who != pc && who != heir);
+        people.push(heir.clone());
+
+        transaction.apply_side_effect(thread, |transaction| {
+            transaction.with_gm_access(|transaction| match people.as_slice() {
+                [only] => transaction.set_reference(thread, side, only),
+                several => transaction.set_references(thread, side, several),
+            })?;
+            transaction.report_effect(format!("{} takes over {}", heir.name, thread.name));
+            let change = format!("passes from {} to {}", transaction.link(pc), transaction.link(heir));
+            transaction.chronicle(thread, &change)
+        })?;
+    }
+    Ok(())
 }

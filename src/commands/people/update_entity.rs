@@ -1,9 +1,10 @@
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::commands::shared::assign::{self, Assigner};
-use crate::commands::shared::is_default;
-use crate::commands::shared::nothing_asked;
+use crate::commands::shared::properties::{NoteAge, PropertyEditor, change_summary};
+use crate::commands::shared::{is_default, no_change_requested};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
@@ -50,63 +51,84 @@ impl WriteCommand for UpdateEntity {
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
         let note = transaction.find(&self.name, Kind::ANY)?;
-        if self.set.is_empty()
-            && self.unset.is_empty()
-            && self.add.is_empty()
-            && self.remove.is_empty()
-            && self.append.is_none()
-        {
-            return Err(nothing_asked("pass `set`, `unset`, `add`, `remove` or `append`"));
+        if self.changes_nothing() {
+            return Err(no_change_requested("pass `set`, `unset`, `add`, `remove` or `append`"));
         }
-        let mut assigner = Assigner::new(transaction, &note, false);
-        self.set.iter().try_for_each(|(path, value)| assigner.set(path, value))?;
-        self.unset.iter().try_for_each(|path| assigner.unset(path))?;
-        for (path, entries) in &self.remove {
-            fields::list(entries).iter().try_for_each(|entry| assigner.remove(path, entry))?;
-        }
-        for (path, entries) in &self.add {
-            fields::list(entries).iter().try_for_each(|entry| assigner.add(path, entry))?;
-        }
-        let mut said = assigner.finish()?;
+        let mut changes = self.edit_properties(transaction, &note)?;
         if let Some(text) = &self.append {
-            said.push(self.append_to(transaction, &note, text)?);
+            let section = self.section.as_deref().unwrap_or("Notes");
+            let section = plain::one_line(section.trim_start_matches(['#', ' ']));
+            append_to_section(transaction, &note, &section, text)?;
+            changes.push(format!("added to {section}"));
         }
-        Ok(assign::summary(&note, &said))
+        Ok(change_summary(&note, &changes))
     }
 }
 
 impl UpdateEntity {
-    fn append_to(&self, transaction: &mut Transaction, note: &Record, text: &str) -> Result<String> {
-        let section =
-            plain::one_line(self.section.as_deref().unwrap_or("Notes").trim_start_matches(['#', ' ']));
-        if text.trim().is_empty() || section.is_empty() {
-            return Err(Error::new(Code::InvalidValue, "`append` or `section` is blank")
-                .in_argument("append")
-                .with_hint("say what to add, and where"));
-        }
-        let file = transaction.open(&note.path)?;
-        let is_secret_section = transaction.campaign().settings().secrets.is_secret_heading(&section);
-        let heading = transaction.find_heading(&file.note, &section);
-        // A GM may name a heading that only they can see, such as one under "GM Notes".
-        if let Some(hidden) =
-            file.note.outline().section(&section).filter(|_| heading.is_none() && transaction.gm)
-        {
-            transaction.insert(
-                &note.path,
-                hidden.span.start..hidden.own_end,
-                &transaction.sanitize_markdown(text, 6),
-                Some("Secrets"),
-            )?;
-            return Ok(format!("added to {section}"));
-        }
-        if is_secret_section {
-            transaction.mark_secret();
-        }
-        let text = match transaction.secrecy_requested() && !note.secret && !is_secret_section {
-            true => format!("%% {} %%", plain::disarmed(&transaction.sanitize_markdown(text, 6))),
-            false => transaction.sanitize_markdown(text, heading.map_or(2, |heading| heading.level)),
-        };
-        transaction.append(&note.path, &section, &text)?;
-        Ok(format!("added to {section}"))
+    fn changes_nothing(&self) -> bool {
+        self.set.is_empty()
+            && self.unset.is_empty()
+            && self.add.is_empty()
+            && self.remove.is_empty()
+            && self.append.is_none()
     }
+
+    /// Applies `set`, `unset`, `remove` and `add`, in that order. Returns a phrase for each change.
+    fn edit_properties(&self, transaction: &mut Transaction, note: &Arc<Record>) -> Result<Vec<String>> {
+        let mut editor = PropertyEditor::new(transaction, note, NoteAge::Existing);
+        for (path, value) in &self.set {
+            editor.set(path, value)?;
+        }
+        for path in &self.unset {
+            editor.unset(path)?;
+        }
+        for (path, entries) in &self.remove {
+            for entry in fields::list(entries) {
+                editor.remove(path, entry)?;
+            }
+        }
+        for (path, entries) in &self.add {
+            for entry in fields::list(entries) {
+                editor.add(path, entry)?;
+            }
+        }
+        editor.finish()
+    }
+}
+
+/// Adds text at the end of a section. A secret call wraps it in `%% %%` if the section is public.
+fn append_to_section(transaction: &mut Transaction, note: &Record, section: &str, text: &str) -> Result<()> {
+    if text.trim().is_empty() || section.is_empty() {
+        return Err(Error::new(Code::InvalidValue, "`append` or `section` is blank")
+            .in_argument("append")
+            .with_hint("say what to add, and where"));
+    }
+    let file = transaction.open(&note.path)?;
+    let heading = transaction.find_heading(&file.note, section);
+    // A GM may name a heading that only they can see, such as one under "GM Notes".
+    if heading.is_none()
+        && transaction.gm
+        && let Some(hidden_heading) = file.note.outline().section(section)
+    {
+        let within = hidden_heading.span.start..hidden_heading.own_end;
+        return transaction.insert(
+            &note.path,
+            within,
+            &transaction.sanitize_markdown(text, 6),
+            Some("Secrets"),
+        );
+    }
+
+    let is_secret_section = transaction.settings().secrets.is_secret_heading(section);
+    if is_secret_section {
+        transaction.mark_secret();
+    }
+    let needs_comment = transaction.secrecy_requested() && !note.secret && !is_secret_section;
+    let text = if needs_comment {
+        format!("%% {} %%", plain::disarmed(&transaction.sanitize_markdown(text, 6)))
+    } else {
+        transaction.sanitize_markdown(text, heading.map_or(2, |heading| heading.level))
+    };
+    transaction.append(&note.path, section, &text)
 }

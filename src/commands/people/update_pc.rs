@@ -1,14 +1,15 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Number, Value};
 
-use crate::commands::shared::assign::{self, Assigner};
-use crate::commands::shared::is_default;
-use crate::commands::shared::nothing_asked;
+use crate::commands::shared::properties::{NoteAge, PropertyEditor, change_summary};
+use crate::commands::shared::{is_default, no_change_requested, required_line};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
 use crate::markdown::Fields;
-use serde_json::{Number, Value};
+use crate::markdown::fields::Key;
+use crate::model::Property;
 
 /// Set a PC's hit points, gold, level, place or conditions
 ///
@@ -50,34 +51,44 @@ impl WriteCommand for UpdatePc {
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
         let pc = transaction.find_pc(self.pc.as_deref(), "pc")?;
-        let listed = |all: &Vec<String>| {
-            all.iter().flat_map(|some| some.split(',')).map(str::trim).filter(|one| !one.is_empty()).collect()
-        };
-        let given: [(&str, Option<Value>); 6] = [
-            ("hp_max", self.hp_max.map(Value::from)),
-            ("hp_current", self.hp_current.map(Value::from)),
-            ("gold", self.gold.clone().map(Value::from)),
-            ("level", self.level.map(Value::from)),
-            ("location", self.location.clone().map(Value::from)),
-            ("conditions", self.conditions.as_ref().map(listed)),
+        let new_values = self.new_values();
+        if new_values.is_empty() && self.add_condition.is_empty() && self.remove_condition.is_empty() {
+            return Err(no_change_requested("pass `hp_current`, `gold`, `location`, a condition or `set`"));
+        }
+
+        let mut editor = PropertyEditor::new(transaction, &pc, NoteAge::Existing);
+        for (path, value) in &new_values {
+            editor.set(path, value)?;
+        }
+        for condition in &self.remove_condition {
+            editor.remove(Property::Conditions.key(), &condition.trim().into())?;
+        }
+        for condition in &self.add_condition {
+            editor.add(Property::Conditions.key(), &required_line(condition, "add_condition")?.into())?;
+        }
+        Ok(change_summary(&pc, &editor.finish()?))
+    }
+}
+
+impl UpdatePc {
+    /// Returns the values to set, by path. Where `set` and a named argument overlap, `set` wins.
+    fn new_values(&self) -> Fields {
+        let arguments = [
+            (Property::HpMax, self.hp_max.map(Value::from)),
+            (Property::HpCurrent, self.hp_current.map(Value::from)),
+            (Property::Gold, self.gold.clone().map(Value::from)),
+            (Property::Level, self.level.map(Value::from)),
+            (Property::Location, self.location.clone().map(Value::from)),
+            (Property::Conditions, self.conditions.as_deref().map(split_at_commas)),
         ];
         let mut values: Fields =
-            given.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect();
+            arguments.into_iter().filter_map(|(property, value)| Some((property.into(), value?))).collect();
         values.extend(self.set.clone());
-        if values.is_empty() && self.add_condition.is_empty() && self.remove_condition.is_empty() {
-            return Err(nothing_asked("pass `hp_current`, `gold`, `location`, a condition or `set`"));
-        }
-        let mut assigner = Assigner::new(transaction, &pc, false);
-        values.iter().try_for_each(|(path, value)| assigner.set(path, value))?;
-        self.remove_condition
-            .iter()
-            .try_for_each(|condition| assigner.remove("conditions", &condition.trim().into()))?;
-        for condition in &self.add_condition {
-            assigner.add(
-                "conditions",
-                &crate::commands::shared::required_line(condition, "add_condition")?.into(),
-            )?;
-        }
-        Ok(assign::summary(&pc, &assigner.finish()?))
+        values
     }
+}
+
+/// Returns a list in which `"prone, poisoned"` is two entries, and blank entries are dropped.
+fn split_at_commas(entries: &[String]) -> Value {
+    entries.iter().flat_map(|entry| entry.split(',')).map(str::trim).filter(|part| !part.is_empty()).collect()
 }

@@ -1,11 +1,15 @@
+use std::slice;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::commands::shared::regard;
+use crate::commands::shared::relationships::{self, TierShift};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
+use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
-use crate::model::Kind;
+use crate::model::{Kind, Property, identity};
+use crate::storage::change::FieldPath;
 
 /// Move how someone regards another, on the scale from -3 to +3
 ///
@@ -35,36 +39,54 @@ impl WriteCommand for UpdateRelationship {
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
         let who = transaction.find(&self.npc, Kind::ACTORS)?;
-        let toward = match &self.toward {
-            Some(name) => transaction.find_all(std::slice::from_ref(name), Kind::ACTORS)?,
+        let mut targets = match &self.toward {
+            Some(name) => transaction.find_all(slice::from_ref(name), Kind::ACTORS)?,
             None => vec![transaction.view().people().require_focal_pc("toward")?],
         };
-        let mut said = Vec::new();
-        for other in toward.iter().filter(|other| **other != who || toward.len() == 1) {
-            let shifted =
-                regard::shift(transaction, &who, other, self.delta, transaction.reason().as_deref())?;
-            for (key, words) in [("title", &self.title), ("description", &self.description)] {
-                if let Some(words) = words.as_deref().map(str::trim) {
-                    transaction.set(
-                        &who,
-                        &shifted.entry.clone().then(key),
-                        Some(words).filter(|words| !words.is_empty()).map(Into::into),
-                    )?;
-                }
-            }
-            let words = |tier| transaction.campaign().settings().tier_words(tier);
-            let from = if shifted.before == shifted.after {
-                "stays".to_owned()
-            } else {
-                format!("{} →", words(shifted.before))
-            };
-            let title = self
-                .title
-                .as_deref()
-                .map(|title| format!(", \"{}\"", crate::model::identity::uncommented(title)))
-                .unwrap_or_default();
-            said.push(format!("toward {}: {from} {}{title}", other.name, words(shifted.after)));
+        // For a member of the party, `party` means the other members.
+        if targets.len() > 1 {
+            targets.retain(|target| *target != who);
         }
-        Ok(format!("{} {}", who.name, said.join("; ")))
+
+        let reason = transaction.reason();
+        let mut changes = Vec::new();
+        for target in &targets {
+            let shift = relationships::shift_tier(transaction, &who, target, self.delta, reason.as_deref())?;
+            self.write_labels(transaction, &who, &shift.entry_path)?;
+            changes.push(self.describe(transaction, target, &shift));
+        }
+        Ok(format!("{} {}", who.name, changes.join("; ")))
+    }
+}
+
+impl UpdateRelationship {
+    /// Writes `title` and `description` into the relationship's entry. Blank text removes one.
+    fn write_labels(
+        &self,
+        transaction: &mut Transaction,
+        who: &Record,
+        entry_path: &FieldPath,
+    ) -> Result<()> {
+        for (property, text) in [(Property::Title, &self.title), (Property::Description, &self.description)] {
+            let Some(text) = text.as_deref().map(str::trim) else { continue };
+            let value = if text.is_empty() { None } else { Some(text.into()) };
+            transaction.set(who, &entry_path.clone().then(property), value)?;
+        }
+        Ok(())
+    }
+
+    /// Returns the part of the summary about one target: their name, the tiers, and any new title.
+    fn describe(&self, transaction: &Transaction, target: &Record, shift: &TierShift) -> String {
+        let before = transaction.settings().tier_words(shift.before);
+        let after = transaction.settings().tier_words(shift.after);
+        let mut text = if shift.before == shift.after {
+            format!("toward {}: stays {after}", target.name)
+        } else {
+            format!("toward {}: {before} → {after}", target.name)
+        };
+        if let Some(title) = &self.title {
+            text += &format!(", \"{}\"", identity::uncommented(title));
+        }
+        text
     }
 }

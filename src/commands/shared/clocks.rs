@@ -1,86 +1,86 @@
-//! Moving a clock, with all that follows from it.
+//! Moves and resizes clocks, and handles what follows: the Chronicle, due threads and the next tick.
 
 use std::sync::Arc;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::engine::bookkeeping::logs;
+use crate::commands::shared::downtime::DowntimeLog;
+use crate::commands::shared::ensure_number_is_readable;
+use crate::commands::shared::properties::NoteAge;
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Lookup;
-use crate::model::{Clock, Kind, Status};
+use crate::model::thread::Outcome;
+use crate::model::{Clock, Kind, Property, Status};
 use crate::storage::change::FieldPath;
 
-/// The clock of a thread or project that is still open.
+/// Returns the clock of a thread or project. Refuses one that is closed, or has no readable clock.
 pub fn running_clock(transaction: &Transaction, note: &Record) -> Result<Clock> {
-    let refuse = |why: String, hint: String| {
-        Error::new(Code::RuledOut, why).in_file(&note.source_path).with_hint(hint)
-    };
     if note.status.is_closed() {
-        let tool = if note.kind == Kind::Project {
+        let command = if note.kind == Kind::Project {
             "update-entity NAME --set status=active"
         } else {
             "update-thread THREAD --status active"
         };
-        return Err(refuse(format!("{} is {}", note.name, note.status), format!("reopen it with `{tool}`")));
+        return Err(Error::new(Code::RuledOut, format!("{} is {}", note.name, note.status))
+            .in_file(&note.source_path)
+            .with_hint(format!("reopen it with `{command}`")));
     }
-    ensure_readable(transaction, note, &["clock_segments", "clock_filled"])?;
+    ensure_number_is_readable(transaction, note, Property::ClockSegments)?;
+    ensure_number_is_readable(transaction, note, Property::ClockFilled)?;
     note.clock().ok_or_else(|| {
-        refuse(format!("{} has no clock", note.name), format!("give it one with `set-clock {} 6`", note.id()))
+        Error::new(Code::RuledOut, format!("{} has no clock", note.name))
+            .in_file(&note.source_path)
+            .with_hint(format!("give it one with `set-clock {} 6`", note.id()))
     })
 }
 
-/// Refuses to work from a number that is broken, or is not one.
-pub fn ensure_readable(transaction: &Transaction, note: &Record, keys: &[&str]) -> Result<()> {
-    let Some(file) = transaction.campaign().file(&note.path)? else { return Ok(()) };
-    for key in keys {
-        crate::markdown::edit::ensure_writable(&file.note, Some(key))
-            .map_err(|error| error.in_file(&note.path))?;
-        let is_scalar = note.value(key).is_some_and(|value| !value.is_object() && !value.is_array());
-        if is_scalar && note.amount(key).is_none() && !note.list(key).is_empty() {
-            return Err(Error::new(Code::BrokenNote, format!("`{key}` is not a number"))
-                .in_file(&note.path)
-                .at_line(file.note.line_of(key))
-                .with_hint("write a plain number there"));
-        }
-    }
-    Ok(())
+/// Fills `segments` of a running clock today, for the call's reason. Returns the move, as [`record_move`] does.
+pub fn advance(
+    transaction: &mut Transaction,
+    note: &Record,
+    segments: i64,
+    downtime: &DowntimeLog,
+) -> Result<String> {
+    let before = running_clock(transaction, note)?;
+    let clock_move = ClockMove {
+        before,
+        after: before.advanced(segments),
+        day: transaction.view().now().day,
+        reason: transaction.reason(),
+    };
+    record_move(transaction, note, &clock_move, downtime)
 }
 
-/// Records a clock's move on `day`, and gives it in words.
-pub fn move_clock(
+/// One change to how full a clock is.
+pub struct ClockMove {
+    pub before: Clock,
+    pub after: Clock,
+    /// The day of the Chronicle line. A tick in the middle of a long step of time is earlier than today.
+    pub day: i64,
+    pub reason: Option<String>,
+}
+
+/// Writes a move. A full clock completes a project, and makes a thread due.
+///
+/// Returns the move as a phrase, such as `Missing Shipment 3/8 → 4/8`.
+pub fn record_move(
     transaction: &mut Transaction,
-    note: &Arc<Record>,
-    before: Clock,
-    after: Clock,
-    day: i64,
-    reason: Option<&str>,
+    note: &Record,
+    clock_move: &ClockMove,
+    downtime: &DowntimeLog,
 ) -> Result<String> {
+    let ClockMove { before, after, day, .. } = *clock_move;
     if before == after {
         return Ok(format!("{} stays at {after}", note.name));
     }
-    transaction.put(&note.path, &FieldPath::of("clock_filled"), Some(after.filled().into()), true)?;
-    let what = format!("clock {} → {} of {}", before.filled(), after.filled(), after.segments());
-    transaction.chronicle_on(note, day, &what, reason)?;
-    let completes = after.is_full() && note.kind == Kind::Project;
-    let view = transaction.campaign().narrator();
-    let known = view.record(&note.path).is_some_and(|seen| {
-        view.people().party().iter().any(|member| view.threads().is_known_to(&seen, member, true))
-    });
-    if known {
-        let doing = if note.kind == Kind::Project {
-            format!("Worked on {}", note.name)
-        } else {
-            format!("{}: clock", note.name)
-        };
-        logs::note_downtime(
-            transaction,
-            &format!("{doing} → {after}{}", if completes { ", complete" } else { "" }),
-        )?;
-    }
-    if completes {
-        transaction.set_key(note, "status", Status::Resolved)?;
+    transaction.put(&note.path, &FieldPath::of(Property::ClockFilled), Some(after.filled().into()), true)?;
+    let change = format!("clock {} → {} of {}", before.filled(), after.filled(), after.segments());
+    transaction.chronicle_on(note, day, &change, clock_move.reason.as_deref())?;
+    downtime.record_clock(transaction, note, after)?;
+    if after.is_full() && note.kind == Kind::Project {
+        transaction.set_key(note, Property::Status, Status::Resolved)?;
         transaction.report_effect(format!("{} is complete", note.name));
     } else if after.is_full() {
         announce_due(transaction, note);
@@ -88,51 +88,91 @@ pub fn move_clock(
     Ok(format!("{} {before} → {after}", note.name))
 }
 
-/// Says that a thread has fallen due, and offers the ways to answer it.
+/// Reports that a thread has fallen due, and suggests resolving it and advancing its front.
 pub fn announce_due(transaction: &mut Transaction, note: &Record) {
     let view = transaction.view_for_messages();
-    let Some(thread) = view.record(&note.path).map(|note| view.threads().thread(note)) else { return };
+    let Some(visible_note) = view.record(&note.path) else { return };
+    let thread = view.threads().thread(visible_note);
+    let live_front = view.threads().front_of(&thread.record).filter(|front| front.status.is_live());
+
     let causes: Vec<String> = thread.due.iter().map(|due| due.words()).collect();
-    let front = view.threads().front_of(&thread.record).filter(|front| front.status.is_live());
-    let reason = thread
-        .due
-        .iter()
-        .find_map(|due| due.consequence.clone())
-        .unwrap_or_else(|| format!("{} fell due", note.name));
-    let outcome = if thread.record.is_promise() { "broken" } else { "failed" };
     transaction.report_effect(format!("DUE: {} ({})", note.name, causes.join("; ")));
+
+    let consequence = thread.due.iter().find_map(|due| due.consequence.clone());
+    let reason = consequence.unwrap_or_else(|| format!("{} fell due", note.name));
+    let outcome = if thread.record.is_promise() { Outcome::Broken } else { Outcome::Failed };
     transaction.suggest(
         "once the story has answered it".to_owned(),
         "resolve_thread",
         json!({"thread": note.id(), "outcome": outcome, "reason": reason}),
     );
-    if let Some(front) = front {
-        let offer = |transaction: &mut Transaction| {
-            transaction.suggest(
-                format!("{} gains by it", front.name),
-                "advance_front",
-                json!({"front": front.id(), "reason": reason}),
-            )
-        };
-        if front.secret { transaction.with_gm_access(offer) } else { offer(transaction) }
+
+    let Some(front) = live_front else { return };
+    if front.secret {
+        transaction.with_gm_access(|transaction| suggest_advancing_front(transaction, &front, Some(reason)));
+    } else {
+        suggest_advancing_front(transaction, &front, Some(reason));
     }
 }
 
-/// Counts a thread's pace from today, or stops counting if it has none.
-pub fn restart_pace(transaction: &mut Transaction, note: &Arc<Record>) -> Result<()> {
-    let (whole, today) = (transaction.unredacted(note), transaction.view().now().day);
-    // A pace that comes from a hidden front must not show before it moves the clock.
-    let view = if whole.secret { transaction.campaign().gm() } else { transaction.campaign().narrator() };
-    let shown = view
-        .record(&note.path)
-        .and_then(|note| view.threads().pace(&note))
-        .filter(|_| whole.clock().is_some());
+/// Suggests `advance-front`, after one of the front's threads has gone against the party.
+pub fn suggest_advancing_front(transaction: &mut Transaction, front: &Record, reason: Option<String>) {
+    let args = json!({"front": front.id(), "reason": reason});
+    transaction.suggest(format!("{} gains by it", front.name), "advance_front", args);
+}
+
+/// If a thread is due, links the event that made it due as a cause of this one.
+pub fn link_cause_if_due(transaction: &mut Transaction, thread: &Arc<Record>) {
+    if !transaction.view().threads().thread(thread.clone()).due.is_empty() {
+        transaction.link_cause(thread.last_due_line().as_ref());
+    }
+}
+
+/// Gives a note a clock of `segments`. Without `filled`, the filled segments stay, as many as fit.
+///
+/// Returns the change as a phrase, such as `clock 3/6 → 3/8`, or `None` if the clock is that already.
+pub fn resize(
+    transaction: &mut Transaction,
+    note: &Arc<Record>,
+    segments: i64,
+    filled: Option<i64>,
+    age: NoteAge,
+) -> Result<Option<String>> {
+    let before = note.clock();
+    let filled = filled.unwrap_or(before.map_or(0, Clock::filled).min(segments));
+    let after = Clock::new(segments, filled)?;
+    if before == Some(after) && note.int(Property::ClockFilled) == Some(after.filled()) {
+        return Ok(None);
+    }
+    transaction.set_key(note, Property::ClockSegments, after.segments())?;
+    transaction.set_key(note, Property::ClockFilled, after.filled())?;
+    schedule_next_tick(transaction, note)?;
+    if age == NoteAge::Existing {
+        transaction.chronicle(note, &format!("clock set to {} of {}", after.filled(), after.segments()))?;
+    }
+    Ok(Some(match before {
+        Some(before) => format!("clock {before} → {after}"),
+        None => format!("clock {after}"),
+    }))
+}
+
+/// Sets `next_tick_day` by counting the clock's pace from today, or removes it if there is no pace.
+pub fn schedule_next_tick(transaction: &mut Transaction, note: &Arc<Record>) -> Result<()> {
+    let note = transaction.unredacted(note);
+    let today = transaction.view().now().day;
+    let next_tick_day = visible_pace(transaction, &note).map(|days| today.saturating_add(days));
     transaction.as_bookkeeping(|transaction| {
-        transaction.with_gm_access(|transaction| transaction.unset(&whole, "gm_next_tick_day"))?;
-        transaction.set(
-            &whole,
-            &FieldPath::of("next_tick_day"),
-            shown.map(|days| today.saturating_add(days).into()),
-        )
+        transaction.with_gm_access(|transaction| transaction.unset(&note, Property::GmNextTickDay))?;
+        transaction.set(&note, &FieldPath::of(Property::NextTickDay), next_tick_day.map(Value::from))
     })
+}
+
+/// Returns the days per segment, as whoever can see the note would work them out.
+///
+/// A public thread can take its pace from a secret front. A `next_tick_day` would give that front away.
+fn visible_pace(transaction: &Transaction, note: &Record) -> Option<i64> {
+    note.clock()?;
+    let view = if note.secret { transaction.gm_view() } else { transaction.narrator_view() };
+    let visible_note = view.record(&note.path)?;
+    view.threads().pace(&visible_note)
 }

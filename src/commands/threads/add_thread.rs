@@ -1,14 +1,16 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::commands::shared::properties::{NoteAge, PropertyUpdates};
 use crate::commands::shared::required_line;
-use crate::commands::shared::terms::{self, ThreadTerms};
+use crate::commands::shared::thread_terms::{ThreadTerms, warn_if_description_is_vague};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
+use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
 use crate::markdown::Fields;
 use crate::model::thread::Priority;
-use crate::model::{Kind, Status, Tier};
+use crate::model::{Kind, Property, Status, Tier};
 
 /// Open a thread: a plot, threat, promise or debt
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -34,28 +36,37 @@ impl WriteCommand for AddThread {
     .with_secret_help("Keep the thread under _gm/");
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
-        let given = self.terms.given(transaction)?;
-        let mut fields = Fields::new();
-        fields.insert("status".into(), Status::Active.into());
-        fields.insert("priority".into(), self.terms.priority.unwrap_or(Priority::Medium).into());
-        fields.insert("description".into(), required_line(&self.description, "description")?.into());
-        let thread = transaction.create_note(Kind::Thread, &self.name, fields, "")?;
-        self.terms.write(transaction, &thread, given, true)?;
+        let mut updates = PropertyUpdates::default();
+        self.terms.add_to(transaction, &mut updates)?;
+        let properties = Fields::from_iter([
+            (Property::Status.into(), Status::Active.into()),
+            (Property::Priority.into(), self.terms.priority.unwrap_or(Priority::Medium).into()),
+            (Property::Description.into(), required_line(&self.description, "description")?.into()),
+        ]);
+        let thread = transaction.create_note(Kind::Thread, &self.name, properties, "")?;
+        self.terms.write(transaction, &thread, updates, NoteAge::New)?;
+
         let thread = transaction.reload(&thread);
         transaction.chronicle(&thread, "opened")?;
-        terms::review_description(transaction, &thread);
-        let view = transaction.view();
-        let people = view.referenced_by_property(&thread, "involves");
-        let pairs = people.iter().flat_map(|who| people.iter().map(move |toward| (who, toward)));
-        let grudges: Vec<_> = pairs
-            .filter(|(who, toward)| view.people().relationship(who, toward).tier <= Tier::HOSTILE)
-            .map(|(who, toward)| view.people().history_with(who, toward))
-            .collect();
-        grudges.iter().for_each(|history| transaction.link_cause(history.last()));
-        Ok(format!(
-            "Opened {}{}",
-            thread.name,
-            thread.clock().map(|clock| format!(" {clock}")).unwrap_or_default()
-        ))
+        warn_if_description_is_vague(transaction, &thread);
+        link_hostility_as_cause(transaction, &thread);
+        Ok(match thread.clock() {
+            Some(clock) => format!("Opened {} {clock}", thread.name),
+            None => format!("Opened {}", thread.name),
+        })
+    }
+}
+
+/// If one person in the thread is hostile to another, links the last change between them as a cause.
+fn link_hostility_as_cause(transaction: &mut Transaction, thread: &Record) {
+    let people = transaction.view().referenced_by_property(thread, Property::Involves);
+    for who in &people {
+        for toward in &people {
+            let view = transaction.view();
+            if view.people().relationship(who, toward).tier <= Tier::HOSTILE {
+                let history = view.people().history_with(who, toward);
+                transaction.link_cause(history.last());
+            }
+        }
     }
 }

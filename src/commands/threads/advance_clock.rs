@@ -2,6 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::commands::shared::clocks;
+use crate::commands::shared::downtime::DowntimeLog;
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
@@ -31,15 +32,7 @@ impl WriteCommand for AdvanceClock {
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
         let thread = transaction.find(&self.thread, Kind::THREADS)?;
-        let before = clocks::running_clock(transaction, &thread)?;
-        let after = before.advanced(self.segments.unwrap_or(1));
-        clocks::move_clock(
-            transaction,
-            &thread,
-            before,
-            after,
-            transaction.view().now().day,
-            transaction.reason().as_deref(),
-        )
+        let downtime = DowntimeLog::find(transaction);
+        clocks::advance(transaction, &thread, self.segments.unwrap_or(1), &downtime)
     }
 }

@@ -2,6 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::commands::shared::clocks;
+use crate::commands::shared::downtime::DowntimeLog;
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
@@ -29,46 +30,34 @@ impl WriteCommand for AdvanceFront {
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
         let front = transaction.find(&self.front, &[Kind::Front])?;
-        let (by, day, reason) =
-            (self.segments.unwrap_or(1), transaction.view().now().day, transaction.reason());
-        let threads = transaction.campaign().gm().threads().of_front(&front);
-        let shown = transaction.view_for_messages().threads().of_front(&front);
-        for thread in shown
-            .iter()
-            .filter(|thread| !transaction.view().threads().thread((*thread).clone()).due.is_empty())
-            .collect::<Vec<_>>()
-        {
-            transaction.link_cause(thread.last_due_line().as_ref());
+        let segments = self.segments.unwrap_or(1);
+        let all_threads = transaction.gm_view().threads().of_front(&front);
+        let visible_threads = transaction.view_for_messages().threads().of_front(&front);
+        for thread in &visible_threads {
+            clocks::link_cause_if_due(transaction, thread);
         }
-        let mut said = Vec::new();
-        for thread in threads.iter().filter(|thread| thread.status.is_live() && thread.clock().is_some()) {
+
+        let downtime = DowntimeLog::find(transaction);
+        let mut visible_moves = Vec::new();
+        for thread in all_threads.iter().filter(|thread| thread.status.is_live() && thread.clock().is_some())
+        {
             transaction.apply_side_effect(thread, |transaction| {
-                let before = clocks::running_clock(transaction, thread)?;
-                let moved = clocks::move_clock(
-                    transaction,
-                    thread,
-                    before,
-                    before.advanced(by),
-                    day,
-                    reason.as_deref(),
-                )?;
-                if shown.contains(thread) {
-                    said.push(moved)
+                let clock_move = clocks::advance(transaction, thread, segments, &downtime)?;
+                if visible_threads.contains(thread) {
+                    visible_moves.push(clock_move);
                 } else {
-                    transaction.with_gm_access(|transaction| transaction.report_effect(moved))
+                    transaction.with_gm_access(|transaction| transaction.report_effect(clock_move));
                 }
                 Ok(())
             })?;
         }
-        // The front's own line is written whatever its clocks do, so the receipt cannot tell of hidden ones.
-        transaction.chronicle(
-            &front,
-            &format!("{} by {}", if by < 0 { "set back" } else { "advanced" }, by.unsigned_abs()),
-        )?;
-        Ok(if said.is_empty() {
-            format!("{} moves", front.name)
-        } else {
-            format!("{}: {}", front.name, said.join("; "))
-        })
+
+        // Written even if no clock moved. Otherwise the receipt would show whether the front has secret clocks.
+        let verb = if segments < 0 { "set back" } else { "advanced" };
+        transaction.chronicle(&front, &format!("{verb} by {}", segments.unsigned_abs()))?;
+        if visible_moves.is_empty() {
+            return Ok(format!("{} moves", front.name));
+        }
+        Ok(format!("{}: {}", front.name, visible_moves.join("; ")))
     }
 }

@@ -1,12 +1,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::commands::shared::terms;
+use crate::commands::shared::properties::{NoteAge, PropertyUpdates};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
 use crate::markdown::Fields;
-use crate::model::{Kind, Status};
+use crate::model::{Kind, Property, Status};
 
 /// Add a front: a threat that drives several threads
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -35,19 +35,14 @@ impl WriteCommand for CreateFront {
     .with_secret_help("Keep the front under _gm/");
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
-        let front = transaction.create_note(
-            Kind::Front,
-            &self.name,
-            Fields::from_iter([("status".into(), Status::Active.into())]),
-            "",
-        )?;
-        let given = vec![
-            ("scarcity", self.scarcity.clone().map(Into::into)),
-            ("dark_future", self.dark_future.clone().map(Into::into)),
-            ("impulse", self.impulse.clone().map(Into::into)),
-            ("days_per_segment", self.days_per_segment.map(Into::into)),
-        ];
-        terms::assign(transaction, &front, given, true)?;
+        let properties = Fields::from_iter([(Property::Status.into(), Status::Active.into())]);
+        let front = transaction.create_note(Kind::Front, &self.name, properties, "")?;
+        let mut updates = PropertyUpdates::default();
+        updates.set(Property::Scarcity, self.scarcity.as_deref());
+        updates.set(Property::DarkFuture, self.dark_future.as_deref());
+        updates.set(Property::Impulse, self.impulse.as_deref());
+        updates.set(Property::DaysPerSegment, self.days_per_segment);
+        updates.apply(transaction, &front, NoteAge::New)?;
         Ok(format!("Added the front {}", front.name))
     }
 }

@@ -1,12 +1,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::commands::shared::clocks;
-use crate::commands::shared::is_default;
+use crate::commands::shared::{clocks, is_default};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
-use crate::model::Kind;
+use crate::model::{Kind, Property};
 
 /// Put a thread under a front, or take it out
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -28,23 +27,25 @@ impl WriteCommand for LinkThreadToFront {
         CommandSpec::new("link_thread_to_front", &["thread", "front"], "two-favours scarlet-syndicate");
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
-        let (thread, front) =
-            (transaction.find(&self.thread, Kind::THREADS)?, transaction.find(&self.front, &[Kind::Front])?);
-        match (self.remove, transaction.view().refers(&thread, "front", &front)) {
-            (false, true) => return Ok(format!("{} is under {} already", thread.name, front.name)),
-            (false, false) => transaction.set_reference(&thread, "front", &front)?,
-            (true, true) => transaction.unset(&thread, "front")?,
-            (true, false) => {
-                return Err(Error::new(
-                    Code::NotHeld,
-                    format!("{} is not under {}", thread.name, front.name),
-                )
+        let thread = transaction.find(&self.thread, Kind::THREADS)?;
+        let front = transaction.find(&self.front, &[Kind::Front])?;
+        let is_linked = transaction.view().refers(&thread, Property::Front, &front);
+        if self.remove && !is_linked {
+            return Err(Error::new(Code::NotHeld, format!("{} is not under {}", thread.name, front.name))
                 .in_file(&thread.source_path)
                 .with_hint(format!("`show {}` gives its front", thread.id())));
-            }
         }
+        if !self.remove && is_linked {
+            return Ok(format!("{} is under {} already", thread.name, front.name));
+        }
+
+        if self.remove {
+            transaction.unset(&thread, Property::Front)?;
+        } else {
+            transaction.set_reference(&thread, Property::Front, &front)?;
+        }
+        clocks::schedule_next_tick(transaction, &thread)?;
         let verb = if self.remove { "leaves" } else { "joins" };
-        clocks::restart_pace(transaction, &thread)?;
         transaction.chronicle(&thread, &format!("{verb} the front {}", transaction.link(&front)))?;
         Ok(format!("{} {verb} {}", thread.name, front.name))
     }

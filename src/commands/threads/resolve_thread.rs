@@ -1,13 +1,15 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
+use crate::commands::shared::clocks;
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
+use crate::markdown::plain;
 use crate::model::thread::Outcome;
-use crate::model::{Kind, Status};
-use serde_json::json;
+use crate::model::{Kind, Property, Status};
 
 /// Close a thread; a promise or debt closes as kept, broken or forgiven
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -36,70 +38,62 @@ impl WriteCommand for ResolveThread {
                 .in_file(&thread.source_path)
                 .with_hint(format!("reopen it with `update-thread {} --status active`", thread.id())));
         }
-        if !transaction.view().threads().thread(thread.clone()).due.is_empty() {
-            transaction.link_cause(thread.last_due_line().as_ref());
+        clocks::link_cause_if_due(transaction, &thread);
+
+        let default_outcome = if thread.is_promise() { Outcome::Kept } else { Outcome::Resolved };
+        let outcome = self.outcome.unwrap_or(default_outcome);
+        let status = if is_failure(outcome) { Status::Failed } else { Status::Resolved };
+        transaction.set_key(&thread, Property::Status, status)?;
+        let repeats_status = matches!(outcome, Outcome::Resolved | Outcome::Failed);
+        if !repeats_status {
+            transaction.set_key(&thread, Property::Outcome, outcome)?;
         }
-        let outcome =
-            self.outcome.unwrap_or(if thread.is_promise() { Outcome::Kept } else { Outcome::Resolved });
-        transaction.set_key(
-            &thread,
-            "status",
-            if matches!(outcome, Outcome::Failed | Outcome::Broken) {
-                Status::Failed
-            } else {
-                Status::Resolved
-            },
-        )?;
-        if !matches!(outcome, Outcome::Resolved | Outcome::Failed) {
-            transaction.set_key(&thread, "outcome", outcome)?;
-        }
-        if !transaction.is_secret() || thread.secret {
-            transaction.as_bookkeeping(|transaction| {
-                transaction.set_given(
-                    &thread,
-                    "resolution",
-                    transaction.reason().map(|reason| crate::markdown::plain::disarmed(&reason)),
-                )
-            })?;
-        }
+        record_resolution(transaction, &thread)?;
         transaction.chronicle(&thread, &outcome.to_string())?;
-        offer_consequences(transaction, &thread, outcome);
+        suggest_consequences(transaction, &thread, outcome);
         Ok(format!("{}: {outcome}", thread.name))
     }
 }
 
-fn offer_consequences(transaction: &mut Transaction, thread: &Record, outcome: Outcome) {
+fn is_failure(outcome: Outcome) -> bool {
+    matches!(outcome, Outcome::Failed | Outcome::Broken)
+}
+
+/// Copies the call's reason into `resolution`, unless that would put a secret reason in a public note.
+fn record_resolution(transaction: &mut Transaction, thread: &Record) -> Result<()> {
+    if transaction.is_secret() && !thread.secret {
+        return Ok(());
+    }
+    let resolution = transaction.reason().map(|reason| plain::disarmed(&reason));
+    transaction.as_bookkeeping(|transaction| transaction.set_given(thread, Property::Resolution, resolution))
+}
+
+/// Suggests a change of tier after a promise is kept or broken, and advancing the front after a failure.
+fn suggest_consequences(transaction: &mut Transaction, thread: &Record, outcome: Outcome) {
     let view = transaction.view_for_messages();
     let Some(thread) = view.record(&thread.path) else { return };
-    let sides = view
-        .referenced_by_property(&thread, "owed_to")
-        .into_iter()
-        .zip(view.referenced_by_property(&thread, "owed_by"))
-        .next();
-    let front = view
-        .threads()
-        .front_of(&thread)
-        .filter(|front| front.status.is_live() && matches!(outcome, Outcome::Failed | Outcome::Broken));
-    if let (Some((to, by)), Outcome::Kept | Outcome::Broken) =
-        (sides.filter(|(to, _)| !to.status.is_gone()), outcome)
+    let creditors = view.referenced_by_property(&thread, Property::OwedTo);
+    let debtors = view.referenced_by_property(&thread, Property::OwedBy);
+    let front = view.threads().front_of(&thread);
+
+    if let (Some(creditor), Some(debtor)) = (creditors.first(), debtors.first())
+        && matches!(outcome, Outcome::Kept | Outcome::Broken)
+        && !creditor.status.is_gone()
     {
         let args = json!({
-            "npc": to.id(),
+            "npc": creditor.id(),
             "delta": if outcome == Outcome::Kept { 1 } else { -1 },
-            "toward": by.id(),
+            "toward": debtor.id(),
             "reason": transaction.reason(),
         });
-        transaction.suggest(
-            format!("{} will remember that it was {outcome}", to.name),
-            "update_relationship",
-            args,
-        );
+        let explanation = format!("{} will remember that it was {outcome}", creditor.name);
+        transaction.suggest(explanation, "update_relationship", args);
     }
-    if let Some(front) = front {
-        transaction.suggest(
-            format!("{} gains by it", front.name),
-            "advance_front",
-            json!({"front": front.id(), "reason": transaction.reason()}),
-        );
+    if let Some(front) = front
+        && front.status.is_live()
+        && is_failure(outcome)
+    {
+        let reason = transaction.reason();
+        clocks::suggest_advancing_front(transaction, &front, reason);
     }
 }

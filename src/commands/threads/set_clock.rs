@@ -1,13 +1,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::commands::shared::assign;
 use crate::commands::shared::clocks;
-use crate::commands::shared::terms::{self, ClockTerms};
+use crate::commands::shared::properties::{NoteAge, PropertyUpdates, change_summary};
+use crate::commands::shared::thread_terms::ClockTerms;
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
-use crate::model::Kind;
+use crate::model::{Clock, Kind};
 
 /// Give a thread a clock, or resize or reset the one it has
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -35,15 +35,17 @@ impl WriteCommand for SetClock {
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
         let thread = transaction.find(&self.thread, Kind::CLOCKED)?;
-        let resized = terms::resize(transaction, &thread, self.segments, self.filled, true)?;
-        let said = terms::assign(transaction, &thread, self.terms.given(), false)?;
-        if resized.is_some()
-            && transaction.reload(&thread).clock().is_some_and(|clock| clock.is_full())
-            && thread.kind.is_thread()
-            && !thread.status.is_closed()
-        {
+        let clock_change =
+            clocks::resize(transaction, &thread, self.segments, self.filled, NoteAge::Existing)?;
+        let mut updates = PropertyUpdates::default();
+        self.terms.add_to(&mut updates);
+        let term_changes = updates.apply(transaction, &thread, NoteAge::Existing)?;
+
+        let is_full = transaction.reload(&thread).clock().is_some_and(Clock::is_full);
+        if clock_change.is_some() && is_full && thread.kind.is_thread() && !thread.status.is_closed() {
             clocks::announce_due(transaction, &thread);
         }
-        Ok(assign::summary(&thread, &[Vec::from_iter(resized), said].concat()))
+        let changes: Vec<String> = clock_change.into_iter().chain(term_changes).collect();
+        Ok(change_summary(&thread, &changes))
     }
 }

@@ -1,12 +1,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::commands::shared::terms::{self, ThreadTerms};
-use crate::commands::shared::{assign, nothing_asked, required_line};
+use crate::commands::shared::properties::{NoteAge, PropertyUpdates, change_summary};
+use crate::commands::shared::thread_terms::{ThreadTerms, warn_if_description_is_vague};
+use crate::commands::shared::{no_change_requested, required_line};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
-use crate::model::Kind;
+use crate::model::{Kind, Property};
 
 /// Change a thread's terms
 ///
@@ -36,25 +37,26 @@ impl WriteCommand for UpdateThread {
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
         let thread = transaction.find(&self.thread, Kind::THREADS)?;
-        let description =
-            self.description.as_deref().map(|text| required_line(text, "description")).transpose()?;
-        let mut given = vec![
-            ("description", description.map(Into::into)),
-            ("status", self.status.clone().map(Into::into)),
-        ];
-        given.extend(self.terms.given(transaction)?);
-        if given.iter().all(|(_, value)| value.is_none()) && !self.terms.resizes() {
-            return Err(nothing_asked("pass `description`, `next_step`, `status` or another term"));
+        let mut updates = PropertyUpdates::default();
+        if let Some(description) = &self.description {
+            updates.set(Property::Description, Some(required_line(description, "description")?));
         }
-        let status =
-            self.status.as_deref().and_then(|word| transaction.campaign().settings().status_of_word(word));
-        if thread.status.is_closed() && status.is_some_and(|status| !status.is_closed()) {
-            given.extend([("outcome", Some("".into())), ("resolution", Some("".into()))]);
+        updates.set(Property::Status, self.status.as_deref());
+        self.terms.add_to(transaction, &mut updates)?;
+        if updates.is_empty() && self.terms.segments.is_none() {
+            return Err(no_change_requested("pass `description`, `next_step`, `status` or another term"));
         }
-        let said = self.terms.write(transaction, &thread, given, false)?;
+
+        let new_status = self.status.as_deref().and_then(|word| transaction.settings().status_of_word(word));
+        let reopens = thread.status.is_closed() && new_status.is_some_and(|status| !status.is_closed());
+        if reopens {
+            updates.unset(Property::Outcome);
+            updates.unset(Property::Resolution);
+        }
+        let changes = self.terms.write(transaction, &thread, updates, NoteAge::Existing)?;
         if self.description.is_some() {
-            terms::review_description(transaction, &thread);
+            warn_if_description_is_vague(transaction, &thread);
         }
-        Ok(assign::summary(&thread, &said))
+        Ok(change_summary(&thread, &changes))
     }
 }

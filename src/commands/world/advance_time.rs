@@ -1,18 +1,19 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::commands::shared::clocks;
+use crate::commands::shared::clocks::{self, ClockMove};
+use crate::commands::shared::downtime::DowntimeLog;
 use crate::engine::bookkeeping::logs;
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Lookup;
-use crate::markdown::plain::counted;
+use crate::markdown::plain;
 use crate::model::thread::Deadline;
 use crate::model::time::{LAST_DAY, LONGEST_STEP, MINUTES_A_DAY, TimeOfDay};
-use crate::model::{Kind, Now, clock};
-use std::sync::Arc;
+use crate::model::{Kind, Now, Property, clock};
+use crate::storage::change::FieldPath;
 
 /// Let story time pass; paced clocks tick and deadlines fall due
 ///
@@ -37,116 +38,171 @@ impl WriteCommand for AdvanceTime {
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
         let before = transaction.now()?;
-        let after = self.target(before)?;
+        let after = self.target_time(before)?;
         if after.minutes() == before.minutes() {
             return Ok(format!("It is still {}", transaction.view().describe().when()));
         }
-        logs::set_time(transaction, "current_day", after.day.into(), true)?;
-        logs::set_time(transaction, "current_time", after.time.watch().into(), false)?;
-        if let TimeOfDay::Minute(_) = after.time {
-            logs::set_time(transaction, "hour", after.time.to_string().into(), false)?;
-        }
-        let when = transaction.view().describe().when();
-        let passed = if after.day > before.day {
-            format!("{} passed", counted(after.day - before.day, "day"))
-        } else {
-            "Time passed".to_owned()
+        write_time(transaction, after)?;
+
+        let new_time = transaction.view().describe().when();
+        let elapsed = match after.day - before.day {
+            0 => "Time".to_owned(),
+            days => plain::counted(days, "day"),
         };
-        logs::note_downtime(transaction, &format!("{passed} → {when}"))?;
-        for note in transaction
-            .campaign()
-            .gm()
-            .records(|row| Kind::CLOCKED.contains(&row.kind) && !row.status.is_closed())
-        {
-            transaction.apply_side_effect(&note, |transaction| {
-                tick(transaction, &note, before.day, after.day)
-                    .and_then(|()| note_deadline(transaction, &note, before, after))
+        logs::note_downtime(transaction, &format!("{elapsed} passed → {new_time}"))?;
+
+        // A campaign can have hundreds of open threads, so nothing inside this loop may scan every note.
+        let downtime = DowntimeLog::find(transaction);
+        let open_notes =
+            transaction.gm_view().records(|row| Kind::CLOCKED.contains(&row.kind) && !row.status.is_closed());
+        for note in &open_notes {
+            transaction.apply_side_effect(note, |transaction| {
+                if after.day > before.day {
+                    tick_clock(transaction, note, before.day, after.day, &downtime)?;
+                }
+                record_missed_deadline(transaction, note, before, after)
             })?;
         }
-        Ok(format!("Day {}, {} → {when}", before.day, before.time_words()))
+        Ok(format!("Day {}, {} → {new_time}", before.day, before.time_words()))
     }
 }
 
 impl AdvanceTime {
-    fn target(&self, now: Now) -> Result<Now> {
-        let backwards = |argument: &str| {
-            Error::new(Code::RuledOut, "time does not run backwards")
-                .in_argument(argument)
-                .with_hint("`undo` takes time back; `record-event --day` writes in the past")
-        };
-        let amounts =
-            [("days", self.days, MINUTES_A_DAY), ("hours", self.hours, 60), ("minutes", self.minutes, 1)];
-        if let Some((argument, ..)) =
-            amounts.iter().find(|(_, amount, _)| amount.is_some_and(|amount| amount < 0))
-        {
-            return Err(backwards(argument));
-        }
-        let given = amounts
-            .iter()
-            .filter_map(|(_, amount, unit)| Some((*amount)?.saturating_mul(*unit)))
-            .reduce(i64::saturating_add);
-        let step = given.unwrap_or(if self.to.is_some() { 0 } else { MINUTES_A_DAY });
+    /// Returns the time that the call leads to. It is exact to the minute only if the campaign's time or
+    /// one of the arguments is; otherwise it is a part of the day, such as `evening`.
+    fn target_time(&self, now: Now) -> Result<Now> {
+        let step = self.step_in_minutes()?;
         if step > LONGEST_STEP * MINUTES_A_DAY || now.day + step / MINUTES_A_DAY >= LAST_DAY {
             return Err(Error::new(Code::TooLarge, "one step of time is limited to 36,500 days")
                 .in_argument("days")
                 .with_hint("take several steps"));
         }
         let mut minutes = now.minutes() + step;
-        let to = self.to.as_deref().map(TimeOfDay::require).transpose()?;
-        if let Some(to) = to.filter(|to| step > 0 || *to != TimeOfDay::Watch(now.time.watch())) {
-            let wanted = minutes - minutes % MINUTES_A_DAY + to.minute();
-            minutes = match (wanted < minutes, self.days) {
-                (true, None) => wanted + MINUTES_A_DAY,
-                (true, Some(0)) => return Err(backwards("to")),
-                _ => wanted,
-            };
+        let time_of_day = self.to.as_deref().map(TimeOfDay::require).transpose()?;
+        if let Some(time_of_day) = time_of_day {
+            // At 19:30, `to: evening` alone does not wait for tomorrow's evening.
+            let is_already_then = step == 0 && time_of_day == TimeOfDay::Watch(now.time.watch());
+            if !is_already_then {
+                minutes = self.move_to(time_of_day, minutes)?;
+            }
         }
-        let exact = [Some(now.time), to].iter().any(|time| matches!(time, Some(TimeOfDay::Minute(_))))
-            || self.hours.or(self.minutes).is_some();
-        let time = TimeOfDay::Minute(minutes % MINUTES_A_DAY);
-        Ok(Now {
-            day: minutes / MINUTES_A_DAY,
-            time: if exact { time } else { TimeOfDay::Watch(time.watch()) },
-            ..now
-        })
+
+        let is_exact = matches!(now.time, TimeOfDay::Minute(_))
+            || matches!(time_of_day, Some(TimeOfDay::Minute(_)))
+            || self.hours.is_some()
+            || self.minutes.is_some();
+        let exact_time = TimeOfDay::Minute(minutes % MINUTES_A_DAY);
+        let time = if is_exact { exact_time } else { TimeOfDay::Watch(exact_time.watch()) };
+        Ok(Now { day: minutes / MINUTES_A_DAY, time, ..now })
+    }
+
+    /// Returns the sum of `days`, `hours` and `minutes`, or one day if the call has no arguments.
+    fn step_in_minutes(&self) -> Result<i64> {
+        if self.days.is_none() && self.hours.is_none() && self.minutes.is_none() && self.to.is_none() {
+            return Ok(MINUTES_A_DAY);
+        }
+        let amounts =
+            [("days", self.days, MINUTES_A_DAY), ("hours", self.hours, 60), ("minutes", self.minutes, 1)];
+        let mut total: i64 = 0;
+        for (argument, amount, minutes_each) in amounts {
+            let amount = amount.unwrap_or(0);
+            if amount < 0 {
+                return Err(runs_backwards(argument));
+            }
+            total = total.saturating_add(amount.saturating_mul(minutes_each));
+        }
+        Ok(total)
+    }
+
+    /// Returns `time_of_day` on the day that holds `minutes`, both counted from day 0. If that time has
+    /// passed and the call did not fix the day with `days`, it returns the next day's.
+    fn move_to(&self, time_of_day: TimeOfDay, minutes: i64) -> Result<i64> {
+        let on_same_day = minutes - minutes % MINUTES_A_DAY + time_of_day.minute();
+        if on_same_day >= minutes {
+            return Ok(on_same_day);
+        }
+        match self.days {
+            None => Ok(on_same_day + MINUTES_A_DAY),
+            Some(0) => Err(runs_backwards("to")),
+            Some(_) => Ok(on_same_day),
+        }
     }
 }
 
-/// The count of days runs on while a clock is full or dormant, so that one long step equals many short ones.
-fn tick(transaction: &mut Transaction, note: &Arc<Record>, from: i64, to: i64) -> Result<()> {
-    let (Some(days), Some(before), true) =
-        (transaction.campaign().gm().threads().pace(note), note.clock(), to > from)
-    else {
-        return Ok(());
-    };
-    let narrator = transaction.campaign().narrator();
-    let pace_is_hidden =
-        narrator.record(&note.path).is_some_and(|seen| narrator.threads().pace(&seen).is_none());
-    let key = if pace_is_hidden { "gm_next_tick_day" } else { "next_tick_day" };
-    let first = note.int(key).unwrap_or(from.saturating_add(days));
-    let (due, next) = clock::ticks(first, days, to);
-    let after = if note.status.is_live() { before.advanced(due) } else { before };
-    if after != before {
-        let last_tick = first.saturating_add((after.filled() - before.filled() - 1).saturating_mul(days));
-        transaction.report_effect(format!("{} {before} → {after}", note.name));
-        clocks::move_clock(transaction, note, before, after, last_tick.max(from), Some("Time passed"))?;
+fn runs_backwards(argument: &str) -> Error {
+    Error::new(Code::RuledOut, "time does not run backwards")
+        .in_argument(argument)
+        .with_hint("`undo` takes time back; `record-event --day` writes in the past")
+}
+
+/// Writes the time into `temporal-index.json`.
+fn write_time(transaction: &mut Transaction, now: Now) -> Result<()> {
+    logs::set_time(transaction, "current_day", now.day.into(), true)?;
+    logs::set_time(transaction, "current_time", now.time.watch().into(), false)?;
+    if let TimeOfDay::Minute(_) = now.time {
+        logs::set_time(transaction, "hour", now.time.to_string().into(), false)?;
     }
-    let (path, moves) = (crate::storage::change::FieldPath::of(key), note.int(key).is_some());
+    Ok(())
+}
+
+/// Fills the segments of a paced clock that fall due by `to_day`, and schedules its next tick.
+///
+/// The schedule moves on even while a clock is full or dormant, so that one long step equals many short ones.
+fn tick_clock(
+    transaction: &mut Transaction,
+    note: &Record,
+    from_day: i64,
+    to_day: i64,
+    downtime: &DowntimeLog,
+) -> Result<()> {
+    let Some(before) = note.clock() else { return Ok(()) };
+    let Some(days_per_segment) = transaction.gm_view().threads().pace(note) else { return Ok(()) };
+    let property = next_tick_property(transaction, note);
+    let scheduled_day = note.int(property);
+    let first_tick_day = scheduled_day.unwrap_or(from_day.saturating_add(days_per_segment));
+    let (tick_count, next_tick_day) = clock::ticks(first_tick_day, days_per_segment, to_day);
+
+    let after = before.advanced(tick_count);
+    if note.status.is_live() && after != before {
+        let later_ticks = after.filled() - before.filled() - 1;
+        let last_tick_day = first_tick_day.saturating_add(later_ticks.saturating_mul(days_per_segment));
+        let reason = Some("Time passed".to_owned());
+        let clock_move = ClockMove { before, after, day: last_tick_day.max(from_day), reason };
+        transaction.report_effect(format!("{} {before} → {after}", note.name));
+        clocks::record_move(transaction, note, &clock_move, downtime)?;
+    }
+
+    let is_delta = scheduled_day.is_some();
     transaction.as_bookkeeping(|transaction| {
-        transaction.with_gm_access(|transaction| transaction.put(&note.path, &path, Some(next.into()), moves))
+        transaction.with_gm_access(|transaction| {
+            transaction.put(&note.path, &FieldPath::of(property), Some(next_tick_day.into()), is_delta)
+        })
     })
 }
 
-fn note_deadline(transaction: &mut Transaction, note: &Arc<Record>, before: Now, after: Now) -> Result<()> {
-    let seen = transaction.view_for_messages().record(&note.path).filter(|seen| seen.kind.is_thread());
-    match seen
-        .and_then(|seen| Deadline::read(&seen.fields))
-        .filter(|deadline| deadline.is_missed(after) && !deadline.is_missed(before))
-    {
-        Some(deadline) => {
-            clocks::announce_due(transaction, note);
-            transaction.chronicle_on(note, deadline.day, "deadline missed", None)
-        }
-        None => Ok(()),
+/// Returns the property that holds the day of a clock's next tick. It is a secret one if the note is
+/// public but its pace is not, as when the pace comes from a secret front.
+fn next_tick_property(transaction: &Transaction, note: &Record) -> Property {
+    let view = transaction.narrator_view();
+    let pace_is_hidden = view.record(&note.path).is_some_and(|note| view.threads().pace(&note).is_none());
+    if pace_is_hidden { Property::GmNextTickDay } else { Property::NextTickDay }
+}
+
+/// Announces a thread whose deadline passed between `before` and `after`, and notes it in the Chronicle.
+fn record_missed_deadline(
+    transaction: &mut Transaction,
+    note: &Record,
+    before: Now,
+    after: Now,
+) -> Result<()> {
+    if !note.kind.is_thread() || note.value(Property::DueDay).is_none() {
+        return Ok(());
     }
+    let visible_note = transaction.view_for_messages().record(&note.path);
+    let Some(deadline) = visible_note.and_then(|note| Deadline::read(&note.fields)) else { return Ok(()) };
+    if deadline.is_missed(after) && !deadline.is_missed(before) {
+        clocks::announce_due(transaction, note);
+        transaction.chronicle_on(note, deadline.day, "deadline missed", None)?;
+    }
+    Ok(())
 }

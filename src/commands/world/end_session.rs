@@ -1,12 +1,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::start_session::session_note;
-use crate::commands::shared::is_default;
+use crate::commands::shared::{is_default, sessions};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::plain;
+use crate::model::{Property, identity};
 use crate::storage::change::Actor;
 use crate::storage::git;
 
@@ -31,36 +31,41 @@ impl WriteCommand for EndSession {
         let now = transaction.now()?;
         let summary = self.summary.as_deref().filter(|summary| !summary.trim().is_empty());
         if self.commit {
-            if transaction.metadata.actor == Actor::Agent {
-                return Err(Error::new(Code::Forbidden, "an agent cannot commit to git")
-                    .in_argument("commit")
-                    .with_hint("leave `commit` out"));
-            }
-            let tag = git::free_session_tag(transaction.campaign().root(), now.session)?;
-            let gist = summary.map(|summary| {
-                format!(
-                    ": {}",
-                    plain::shortened(&plain::one_line(&crate::model::identity::uncommented(summary)), 60)
-                )
-            });
-            transaction.git_commit =
-                Some((tag, format!("Session {}{}", now.session, gist.unwrap_or_default())));
+            request_git_commit(transaction, now.session, summary)?;
         }
-        // With `commit`, a second call only makes the commit: git may have refused the first.
         if let Some(ended) = transaction.view().sessions().ended() {
-            let error = Error::new(Code::RuledOut, format!("session {} has ended already", now.session))
-                .in_file(&ended.path);
-            return if self.commit && summary.is_none() {
-                Ok(error.message().to_owned())
-            } else {
-                Err(error.with_hint("use `start-session` to begin the next"))
-            };
+            let message = format!("session {} has ended already", now.session);
+            // Git may have refused the commit the first time, so a second call may ask for just that.
+            if self.commit && summary.is_none() {
+                return Ok(message);
+            }
+            return Err(Error::new(Code::RuledOut, message)
+                .in_file(&ended.path)
+                .with_hint("use `start-session` to begin the next"));
         }
-        let note = session_note(transaction, now.session)?;
-        transaction.set_key(&note, "end_day", now.day)?;
+
+        let note = sessions::open_note(transaction, now.session)?;
+        transaction.set_key(&note, Property::EndDay, now.day)?;
         if let Some(summary) = summary {
             transaction.append(&note.path, "Summary", &transaction.sanitize_markdown(summary, 2))?;
         }
         Ok(format!("Session {} ends on {}", now.session, transaction.view().describe().when()))
     }
+}
+
+/// Asks for a tagged git commit, to be made once the transaction is written.
+fn request_git_commit(transaction: &mut Transaction, session: i64, summary: Option<&str>) -> Result<()> {
+    if transaction.metadata.actor == Actor::Agent {
+        return Err(Error::new(Code::Forbidden, "an agent cannot commit to git")
+            .in_argument("commit")
+            .with_hint("leave `commit` out"));
+    }
+    let tag = git::free_session_tag(transaction.campaign().root(), session)?;
+    let mut message = format!("Session {session}");
+    if let Some(summary) = summary {
+        let public_summary = plain::one_line(&identity::uncommented(summary));
+        message += &format!(": {}", plain::shortened(&public_summary, 60));
+    }
+    transaction.git_commit = Some((tag, message));
+    Ok(())
 }

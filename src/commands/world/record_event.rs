@@ -6,7 +6,7 @@ use crate::engine::bookkeeping::logs;
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
-use crate::markdown::plain;
+use crate::markdown::{link, plain};
 use crate::model::time::TimeOfDay;
 
 /// Add a line to the timeline
@@ -29,7 +29,8 @@ impl WriteCommand for RecordEvent {
             .with_secret_help("Write it in the GM's own timeline");
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
-        let (text, now) = (required_line(&self.text, "text")?, transaction.now()?);
+        let text = required_line(&self.text, "text")?;
+        let now = transaction.now()?;
         let day = self.day.unwrap_or(now.day);
         if !(0..=now.day).contains(&day) {
             return Err(Error::new(
@@ -39,11 +40,12 @@ impl WriteCommand for RecordEvent {
             .in_argument("day")
             .with_hint("use `advance-time` first, or `add-thread --due-day` for what is still to come"));
         }
-        let watch = self.time.as_deref().map(TimeOfDay::require).transpose()?.unwrap_or(now.time).watch();
+        let watch = match &self.time {
+            Some(time) => TimeOfDay::require(time)?.watch(),
+            None => now.time.watch(),
+        };
         logs::note_in_timeline(transaction, day, watch, &text)?;
-        Ok(format!(
-            "Day {day}, {watch}: {}",
-            plain::shortened(&plain::disarmed(&crate::markdown::link::unlinked(&text)), 200)
-        ))
+        let plain_text = plain::disarmed(&link::unlinked(&text));
+        Ok(format!("Day {day}, {watch}: {}", plain::shortened(&plain_text, 200)))
     }
 }

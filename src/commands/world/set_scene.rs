@@ -1,14 +1,16 @@
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::commands::shared::is_default;
-use crate::commands::shared::{ensure_living, names, nothing_asked, staging};
+use crate::commands::shared::{ensure_living, is_default, join_names, no_change_requested, scenes};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
+use crate::engine::record::Record;
 use crate::engine::story::scene::Scene;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::plain;
-use crate::model::Kind;
+use crate::model::{Kind, Property};
 
 /// Say where the story is and who is there
 ///
@@ -50,127 +52,154 @@ impl WriteCommand for SetScene {
     );
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
-        let lists = [&self.present, &self.nearby, &self.extra, &self.object];
-        if lists.iter().all(|list| list.is_none())
-            && [&self.location, &self.situation, &self.focus].iter().all(|one| one.is_none())
-            && self.enter.is_empty()
-            && self.leave.is_empty()
-        {
-            return Err(nothing_asked(
+        if self.changes_nothing() {
+            return Err(no_change_requested(
                 "pass `location`, `present`, `enter`, `leave` or `situation`; `status` shows the scene",
             ));
         }
-        let mut scene = self.place(transaction)?;
-        self.cast(transaction, &mut scene)?;
-        let lines = |all: &Vec<String>| {
-            all.iter().map(|words| plain::one_line(words)).filter(|words| !words.is_empty()).collect()
-        };
-        scene.extras = self.extra.as_ref().map_or(scene.extras, lines);
-        scene.objects = self.object.as_ref().map_or(scene.objects, lines);
-        scene.situation = self
-            .situation
-            .as_deref()
-            .map_or(scene.situation, |words| Some(plain::one_line(words)).filter(|words| !words.is_empty()));
-        let focus = self.focus.as_deref().map(|name| transaction.find(name, &[Kind::Pc])).transpose()?;
-        if let Some(focus) = focus.as_ref().filter(|focus| !scene.present.contains(focus)) {
-            ensure_living(focus, "be the focus")?;
-            return Err(Error::new(Code::RuledOut, format!("{} is not in the scene", focus.name))
-                .in_argument("focus")
-                .with_hint("name them in `enter` too"));
-        }
-        staging::stage(transaction, &scene)?;
-        let note = staging::scene_note(transaction)?;
-        match focus {
-            Some(focus) => transaction.set_reference(&note, "focus", &focus)?,
-            None if transaction
-                .view()
-                .referenced_by_property(&note, "focus")
-                .iter()
-                .any(|pc| !scene.present.contains(pc)) =>
-            {
-                transaction.unset(&note, "focus")?
-            }
-            None => {}
-        }
-        let shown: Vec<_> =
-            scene.present.iter().filter(|who| !who.secret || transaction.is_secret()).cloned().collect();
-        let place = scene
-            .place
-            .filter(|_| transaction.is_secret() || scene.location.is_none_or(|location| !location.secret));
-        Ok(format!(
-            "Scene{}: {}",
-            place.map(|place| format!(" at {place}")).unwrap_or_default(),
-            names(&shown)
-        ))
+        let mut scene = self.starting_scene(transaction)?;
+        self.update_people(transaction, &mut scene)?;
+        self.update_details(&mut scene);
+        let focus = self.find_focus(transaction, &scene)?;
+
+        scenes::write(transaction, &scene)?;
+        write_focus(transaction, &scene, focus.as_deref())?;
+        Ok(summarize(scene, transaction.is_secret()))
     }
 }
 
 impl SetScene {
-    fn place(&self, transaction: &mut Transaction) -> Result<Scene> {
-        let standing = transaction.view().scenes().current();
-        let location =
-            self.location.as_deref().map(|name| transaction.find(name, &[Kind::Location])).transpose()?;
+    fn changes_nothing(&self) -> bool {
+        [&self.present, &self.nearby, &self.extra, &self.object].iter().all(|list| list.is_none())
+            && [&self.location, &self.situation, &self.focus].iter().all(|text| text.is_none())
+            && self.enter.is_empty()
+            && self.leave.is_empty()
+    }
+
+    /// Returns the current scene, or for a new location an empty one with the party members who were
+    /// present. A scene with no PC in it gets the whole party.
+    fn starting_scene(&self, transaction: &mut Transaction) -> Result<Scene> {
+        let mut scene = transaction.view().scenes().current();
         let party = transaction.view().people().party();
-        let mut scene = match location.filter(|location| standing.location.as_ref() != Some(location)) {
-            Some(location) => {
-                let present = standing.present.into_iter().filter(|who| party.contains(who)).collect();
-                Scene {
-                    place: Some(location.name.clone()),
-                    location: Some(location),
-                    present,
-                    ..Scene::default()
-                }
+        if let Some(name) = &self.location {
+            let location = transaction.find(name, &[Kind::Location])?;
+            if scene.location.as_ref() != Some(&location) {
+                let present = scene.present.into_iter().filter(|who| party.contains(who)).collect();
+                let place = Some(location.name.clone());
+                scene = Scene { location: Some(location), place, present, ..Scene::default() };
             }
-            None => standing,
-        };
-        if scene.present.iter().all(|who| who.kind != Kind::Pc) {
+        }
+        if !has_pc(&scene.present) {
             scene.present.retain(|who| !party.contains(who));
             scene.present.splice(0..0, party);
         }
         Ok(scene)
     }
 
-    fn cast(&self, transaction: &mut Transaction, scene: &mut Scene) -> Result<()> {
-        let mut living = |names: &[String]| -> Result<Vec<_>> {
-            let people = transaction.find_all(
-                &names.iter().filter(|name| !name.is_empty()).cloned().collect::<Vec<_>>(),
-                Kind::PEOPLE,
-            )?;
-            people.iter().try_for_each(|who| ensure_living(who, "be in a scene")).map(|()| people)
-        };
-        let present = self.present.as_deref().map(&mut living).transpose()?;
-        let nearby = self.nearby.as_deref().map(&mut living).transpose()?;
-        let entering = living(&self.enter)?;
+    /// Applies `present`, `nearby`, `enter` and `leave`.
+    fn update_people(&self, transaction: &mut Transaction, scene: &mut Scene) -> Result<()> {
+        let present = find_living(transaction, self.present.as_deref().unwrap_or_default())?;
+        let nearby = find_living(transaction, self.nearby.as_deref().unwrap_or_default())?;
+        let entering = find_living(transaction, &self.enter)?;
         let leaving = transaction.find_all(&self.leave, Kind::PEOPLE)?;
-        let arriving: Vec<_> = present.iter().flatten().chain(&entering).collect();
-        if let Some(who) = nearby.iter().flatten().chain(&leaving).find(|who| arriving.contains(who)) {
+        let is_named_as_present = |who: &&Arc<Record>| present.contains(who) || entering.contains(who);
+        if let Some(who) = nearby.iter().chain(&leaving).find(is_named_as_present) {
             return Err(Error::new(
                 Code::RuledOut,
                 format!("{} cannot both be in the scene and not", who.name),
             )
             .with_hint("name them once"));
         }
-        if let Some(present) = &present {
+
+        if has_pc(&present) {
+            scene.present.clear();
+        } else if self.present.is_some() {
             let party = transaction.view().people().party();
-            let party_stays = present.iter().all(|who| who.kind != Kind::Pc);
-            scene.present.retain(|who| party_stays && party.contains(who));
+            scene.present.retain(|who| party.contains(who));
         }
-        for who in arriving {
-            if !scene.present.contains(who) {
-                scene.present.push(who.clone());
+        for who in present.into_iter().chain(entering) {
+            if !scene.present.contains(&who) {
+                scene.present.push(who);
             }
         }
-        scene
-            .present
-            .retain(|who| !leaving.contains(who) && !nearby.iter().flatten().any(|near| near == who));
-        scene.nearby = nearby.unwrap_or_else(|| {
-            scene
-                .nearby
-                .iter()
-                .filter(|who| !scene.present.contains(who) && !leaving.contains(who))
-                .cloned()
-                .collect()
-        });
+        scene.present.retain(|who| !leaving.contains(who) && !nearby.contains(who));
+
+        if self.nearby.is_some() {
+            scene.nearby = nearby;
+        } else {
+            scene.nearby.retain(|who| !scene.present.contains(who) && !leaving.contains(who));
+        }
         Ok(())
+    }
+
+    /// Applies `extra`, `object` and `situation`.
+    fn update_details(&self, scene: &mut Scene) {
+        if let Some(extras) = &self.extra {
+            scene.extras = extras.iter().filter_map(|text| non_blank_line(text)).collect();
+        }
+        if let Some(objects) = &self.object {
+            scene.objects = objects.iter().filter_map(|text| non_blank_line(text)).collect();
+        }
+        if let Some(situation) = &self.situation {
+            scene.situation = non_blank_line(situation);
+        }
+    }
+
+    /// Returns the PC named in `focus`, who must be in the scene.
+    fn find_focus(&self, transaction: &mut Transaction, scene: &Scene) -> Result<Option<Arc<Record>>> {
+        let Some(name) = &self.focus else { return Ok(None) };
+        let pc = transaction.find(name, &[Kind::Pc])?;
+        if !scene.present.contains(&pc) {
+            ensure_living(&pc, "be the focus")?;
+            return Err(Error::new(Code::RuledOut, format!("{} is not in the scene", pc.name))
+                .in_argument("focus")
+                .with_hint("name them in `enter` too"));
+        }
+        Ok(Some(pc))
+    }
+}
+
+fn has_pc(people: &[Arc<Record>]) -> bool {
+    people.iter().any(|who| who.kind == Kind::Pc)
+}
+
+fn non_blank_line(text: &str) -> Option<String> {
+    Some(plain::one_line(text)).filter(|line| !line.is_empty())
+}
+
+/// Returns the named people, and refuses the dead. Empty names are skipped, so `""` can clear a list.
+fn find_living(transaction: &mut Transaction, names: &[String]) -> Result<Vec<Arc<Record>>> {
+    let names: Vec<String> = names.iter().filter(|name| !name.is_empty()).cloned().collect();
+    let people = transaction.find_all(&names, Kind::PEOPLE)?;
+    for who in &people {
+        ensure_living(who, "be in a scene")?;
+    }
+    Ok(people)
+}
+
+/// Sets a new focus. Without one, the old focus stays for as long as that PC is present.
+fn write_focus(transaction: &mut Transaction, scene: &Scene, new_focus: Option<&Record>) -> Result<()> {
+    let note = scenes::open_note(transaction)?;
+    if let Some(pc) = new_focus {
+        return transaction.set_reference(&note, Property::Focus, pc);
+    }
+    let old_focus = transaction.view().referenced_by_property(&note, Property::Focus);
+    if old_focus.iter().any(|pc| !scene.present.contains(pc)) {
+        transaction.unset(&note, Property::Focus)?;
+    }
+    Ok(())
+}
+
+/// Returns a summary such as `Scene at Pier Nine: Jake, Pip`. Only a secret call names secret notes.
+fn summarize(mut scene: Scene, is_secret_call: bool) -> String {
+    if !is_secret_call {
+        scene.present.retain(|who| !who.secret);
+        if scene.location.is_some_and(|location| location.secret) {
+            scene.place = None;
+        }
+    }
+    match scene.place {
+        Some(place) => format!("Scene at {place}: {}", join_names(&scene.present)),
+        None => format!("Scene: {}", join_names(&scene.present)),
     }
 }

@@ -1,13 +1,17 @@
+use std::slice;
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::commands::shared::{ensure_living, regard, required_line};
+use crate::commands::shared::{ensure_living, relationships, required_line};
 use crate::engine::bookkeeping::logs;
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
+use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
 use crate::markdown::fields::Lookup;
-use crate::model::Kind;
+use crate::model::{Kind, Property};
 
 /// Record a visit, which raises the NPC's tier by one
 ///
@@ -32,36 +36,49 @@ impl WriteCommand for SpendTimeWith {
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
         let npc = transaction.find(&self.npc, &[Kind::Npc])?;
         let activity = required_line(&self.activity, "activity")?;
-        let pcs = match &self.pc {
-            Some(name) => transaction.find_all(std::slice::from_ref(name), &[Kind::Pc])?,
+        let visitors = match &self.pc {
+            Some(name) => transaction.find_all(slice::from_ref(name), &[Kind::Pc])?,
             None => vec![transaction.find_pc(None, "pc")?],
         };
         ensure_living(&npc, "be visited")?;
         let today = transaction.now()?.day;
-        let mut said = Vec::new();
-        for pc in pcs.iter().filter(|pc| pc.kind == Kind::Pc) {
-            ensure_living(pc, "pay a visit")?;
-            let whole = transaction.unredacted(&npc);
-            let entries = ["relationships", "gm_relationships"]
-                .into_iter()
-                .take(1 + usize::from(transaction.secrecy_requested()));
-            let met = entries
-                .filter_map(|key| transaction.campaign().gm().entry_about(&whole, key, pc))
-                .any(|entry| entry.int("last_visit_day") == Some(today));
-            let shifted = regard::shift(transaction, &npc, pc, i64::from(!met), Some(&activity))?;
-            transaction.put(&npc.path, &shifted.entry.then("last_visit_day"), Some(today.into()), false)?;
-            let tier = transaction.campaign().settings().tier_words(shifted.after);
-            logs::note_downtime(
-                transaction,
-                &format!("{} spent time with {}: {activity} → {tier}", pc.name, npc.name),
-            )?;
-            said.push(format!(
-                "{} spent time with {}{} {tier}",
-                pc.name,
-                npc.name,
-                if met { " again today; still" } else { " →" }
-            ));
+
+        let mut visits = Vec::new();
+        // The name `party` also stands for companions, who pay no visits.
+        for pc in visitors.iter().filter(|visitor| visitor.kind == Kind::Pc) {
+            visits.push(record_visit(transaction, &npc, pc, &activity, today)?);
         }
-        Ok(said.join("; "))
+        Ok(visits.join("; "))
     }
+}
+
+/// Records one PC's visit, and returns its summary.
+fn record_visit(
+    transaction: &mut Transaction,
+    npc: &Arc<Record>,
+    pc: &Arc<Record>,
+    activity: &str,
+    today: i64,
+) -> Result<String> {
+    ensure_living(pc, "pay a visit")?;
+    let is_repeat = last_visit_was_on(transaction, npc, pc, today);
+    let delta = if is_repeat { 0 } else { 1 };
+    let shift = relationships::shift_tier(transaction, npc, pc, delta, Some(activity))?;
+    transaction.put(&npc.path, &shift.entry_path.then(Property::LastVisitDay), Some(today.into()), false)?;
+
+    let visit = format!("{} spent time with {}", pc.name, npc.name);
+    let tier = transaction.settings().tier_words(shift.after);
+    logs::note_downtime(transaction, &format!("{visit}: {activity} → {tier}"))?;
+    Ok(if is_repeat { format!("{visit} again today; still {tier}") } else { format!("{visit} → {tier}") })
+}
+
+/// True if `pc` visited `npc` on `day`. A secret visit counts only for another secret call.
+fn last_visit_was_on(transaction: &Transaction, npc: &Arc<Record>, pc: &Record, day: i64) -> bool {
+    let npc = transaction.unredacted(npc);
+    let is_recorded_in = |property: Property| {
+        let entry = transaction.gm_view().entry_about(&npc, property, pc);
+        entry.is_some_and(|entry| entry.int(Property::LastVisitDay) == Some(day))
+    };
+    is_recorded_in(Property::Relationships)
+        || (transaction.secrecy_requested() && is_recorded_in(Property::GmRelationships))
 }

@@ -1,14 +1,19 @@
+use std::slice;
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::commands::shared::ensure_living;
 use crate::engine::bookkeeping::logs;
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
+use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
 use crate::markdown::Fields;
 use crate::model::clock::PROJECT_SEGMENTS;
-use crate::model::{Clock, Kind, Status};
+use crate::model::{Clock, Kind, Property, Status};
 
 /// Start a long piece of work for downtime, with a clock
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -37,24 +42,35 @@ impl WriteCommand for StartProject {
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
         let clock = Clock::new(self.segments.unwrap_or(PROJECT_SEGMENTS), 0)?;
         let owners = match &self.owner {
-            Some(name) => transaction.find_all(std::slice::from_ref(name), Kind::ACTORS)?,
+            Some(name) => transaction.find_all(slice::from_ref(name), Kind::ACTORS)?,
             None => transaction.view().people().focal_pc().into_iter().collect(),
         };
-        owners.iter().try_for_each(|owner| ensure_living(owner, "start a project"))?;
-        let mut fields = Fields::from_iter([("status".into(), Status::Active.into())]);
-        fields.extend(self.description.as_deref().map(|text| ("description".into(), text.trim().into())));
-        match owners.as_slice() {
-            [] => {}
-            [owner] => drop(fields.insert("owner".into(), transaction.link(owner).into())),
-            several => drop(
-                fields.insert("owner".into(), several.iter().map(|owner| transaction.link(owner)).collect()),
-            ),
+        for owner in &owners {
+            ensure_living(owner, "start a project")?;
         }
-        fields
-            .extend([("clock_segments".into(), clock.segments().into()), ("clock_filled".into(), 0.into())]);
-        let project = transaction.create_note(Kind::Project, &self.name, fields, "")?;
+
+        let mut properties = Fields::from_iter([(Property::Status.into(), Status::Active.into())]);
+        if let Some(description) = &self.description {
+            properties.insert(Property::Description.into(), description.trim().into());
+        }
+        if let Some(owner_links) = links_to(transaction, &owners) {
+            properties.insert(Property::Owner.into(), owner_links);
+        }
+        properties.insert(Property::ClockSegments.into(), clock.segments().into());
+        properties.insert(Property::ClockFilled.into(), clock.filled().into());
+
+        let project = transaction.create_note(Kind::Project, &self.name, properties, "")?;
         transaction.chronicle(&project, "started")?;
         logs::note_downtime(transaction, &format!("Started {} → {clock}", project.name))?;
         Ok(format!("Started {} {clock}", project.name))
+    }
+}
+
+/// Returns a link for one note, and a list of links for several.
+fn links_to(transaction: &Transaction, notes: &[Arc<Record>]) -> Option<Value> {
+    match notes {
+        [] => None,
+        [note] => Some(transaction.link(note).into()),
+        _ => Some(notes.iter().map(|note| transaction.link(note)).collect()),
     }
 }

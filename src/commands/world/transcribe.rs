@@ -1,13 +1,14 @@
-//! The words of `play`, written into the session's note.
+//! Writes one turn of `play` into the Transcript section of the session's note.
 //!
-//! It is in no list of tools. A transcript records what was said at the table and settles nothing, so
-//! the policy does not hold it up; no agent may have that for its own words.
+//! A transcript changes no game state, so the review policy does not apply to it. The command is left
+//! out of the registry, so that an agent cannot use it to write text that no one reviews.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::start_session::session_note;
+use crate::commands::shared::sessions;
 use crate::engine::command::{CommandDefinition, CommandSpec, Group, Role, WriteCommand};
+use crate::engine::history::undo::TRANSCRIBE;
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
 use crate::markdown::{Note, plain};
@@ -22,38 +23,46 @@ pub static ENTRY: CommandDefinition =
 struct Transcribe {
     /// The focal PC, if none is given.
     speaker: Option<String>,
+    /// What the player typed. It is empty in the call that records an undone turn.
     message: String,
+    /// What the narrator answered.
     reply: String,
 }
 
 impl WriteCommand for Transcribe {
-    const SPEC: CommandSpec = CommandSpec::new(crate::engine::history::undo::TRANSCRIBE, &[], "");
+    const SPEC: CommandSpec = CommandSpec::new(TRANSCRIBE, &[], "");
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
         if self.message.is_empty() {
             return Ok("Struck a turn from the transcript".to_owned());
         }
-        let note = transaction
-            .as_bookkeeping(|transaction| session_note(transaction, transaction.now()?.session))?;
-        let named = self.speaker.as_deref().map(|name| transaction.find(name, &[Kind::Pc])).transpose()?;
-        let speaker = named
-            .or_else(|| transaction.view().people().focal_pc())
-            .map_or("Player".to_owned(), |pc| pc.name.clone());
-        let (message, reply) = (unmarked(transaction, &self.message), unmarked(transaction, &self.reply));
-        let text = format!("> **{speaker}:** {}\n\n{reply}", message.replace('\n', "\n> "));
+        let session = transaction.now()?.session;
+        let note = transaction.as_bookkeeping(|transaction| sessions::open_note(transaction, session))?;
+        let pc = match &self.speaker {
+            Some(name) => Some(transaction.find(name, &[Kind::Pc])?),
+            None => transaction.view().people().focal_pc(),
+        };
+        let speaker = pc.as_ref().map_or("Player", |pc| &pc.name);
+
+        let message = escape_markers(transaction, &self.message).replace('\n', "\n> ");
+        let reply = escape_markers(transaction, &self.reply);
+        let text = format!("> **{speaker}:** {message}\n\n{reply}");
         transaction.append(&note.path, SECTION, &transaction.sanitize_markdown(&text, 6))?;
         Ok(format!("{speaker}: {}", plain::shortened(&plain::one_line(&self.message), 60)))
     }
 }
 
-/// Words that were said aloud, with nothing that would hide them or tag the note.
-fn unmarked(transaction: &Transaction, text: &str) -> String {
-    let escaped = |word: &str| if word.starts_with('#') { format!("\\{word}") } else { word.to_owned() };
-    let text: String = plain::disarmed(text).split_inclusive(char::is_whitespace).map(escaped).collect();
-    match transaction.secret_spans(&Note::parse(format!("\n{text}"))).is_empty() {
-        true => text,
-        false => {
-            text.replace("**", "\\*\\*").replace("__", "\\_\\_").replace("[!", "\\[!").replace("::", ":\\:")
+/// Escapes whatever would tag the note (`#secret`) or make part of the text secret (`**Secret:**`).
+fn escape_markers(transaction: &Transaction, text: &str) -> String {
+    let mut escaped = String::new();
+    for word in plain::disarmed(text).split_inclusive(char::is_whitespace) {
+        if word.starts_with('#') {
+            escaped.push('\\');
         }
+        escaped.push_str(word);
     }
+    if transaction.secret_spans(&Note::parse(format!("\n{escaped}"))).is_empty() {
+        return escaped;
+    }
+    escaped.replace("**", "\\*\\*").replace("__", "\\_\\_").replace("[!", "\\[!").replace("::", ":\\:")
 }

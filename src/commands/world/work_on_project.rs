@@ -2,6 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::commands::shared::clocks;
+use crate::commands::shared::downtime::DowntimeLog;
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
@@ -29,15 +30,7 @@ impl WriteCommand for WorkOnProject {
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
         let project = transaction.find(&self.project, &[Kind::Project])?;
-        let before = clocks::running_clock(transaction, &project)?;
-        let after = before.advanced(self.effort.unwrap_or(1));
-        clocks::move_clock(
-            transaction,
-            &project,
-            before,
-            after,
-            transaction.view().now().day,
-            transaction.reason().as_deref(),
-        )
+        let downtime = DowntimeLog::find(transaction);
+        clocks::advance(transaction, &project, self.effort.unwrap_or(1), &downtime)
     }
 }
