@@ -15,10 +15,12 @@ use crate::commands::history::why::Why;
 use crate::commands::knowledge::check_reply::CheckReply;
 use crate::commands::knowledge::knows::Knows;
 use crate::commands::knowledge::learn::Learn;
+use crate::commands::knowledge::prep::Prep;
 use crate::commands::knowledge::record_fact::RecordFact;
 use crate::commands::knowledge::reveal::Reveal;
 use crate::commands::knowledge::secrets::Secrets;
 use crate::commands::knowledge::who_knows::WhoKnows;
+use crate::commands::look::context::GetContext;
 use crate::commands::look::get_npc_relationships::GetNpcRelationships;
 use crate::commands::look::list::List;
 use crate::commands::look::prompt::Prompt;
@@ -39,8 +41,6 @@ use crate::commands::people::retire_pc::RetirePc;
 use crate::commands::people::update_entity::UpdateEntity;
 use crate::commands::people::update_pc::UpdatePc;
 use crate::commands::people::update_relationship::UpdateRelationship;
-use crate::commands::shared::brief::ReadContext;
-use crate::commands::shared::brief::prep::Prep;
 use crate::commands::threads::add_thread::AddThread;
 use crate::commands::threads::advance_clock::AdvanceClock;
 use crate::commands::threads::advance_front::AdvanceFront;
@@ -66,7 +66,7 @@ use serde_json::Value;
 pub static COMMANDS: &[CommandDefinition] = {
     use Group::*;
     &[
-        CommandDefinition::read::<ReadContext>(Look),
+        CommandDefinition::read::<GetContext>(Look),
         CommandDefinition::read::<Status>(Look),
         CommandDefinition::read::<Search>(Look),
         CommandDefinition::read::<Show>(Look),

@@ -7,7 +7,7 @@ use super::ask::{Asking, Attempt, said};
 use super::claim::{Claim, Evidence};
 use super::endpoint::Endpoint;
 use super::kinds::{KINDS, Part};
-use crate::commands::shared::brief::ReadContext;
+use crate::commands::look::context::GetContext;
 use crate::engine::visibility::View;
 use crate::error::{Code, Result};
 use crate::markdown::fields::{self, Lookup};
@@ -158,7 +158,7 @@ impl Reader<'_> {
     /// The context, and the names that these parts may need.
     fn record(&self, view: &View<'_>, parts: &[Part]) -> Result<String> {
         let words = format!("{}\n{}", self.message, self.reply);
-        let context = ReadContext { message: words.clone(), ..ReadContext::default() }.build(view)?;
+        let context = GetContext { message: words.clone(), ..GetContext::default() }.build(view)?;
         let mut record = format!("## The record before the turn\n{}", context.text);
         let lists =
             [(Part::Scene, Kind::Location, "Known places"), (Part::Knowledge, Kind::Fact, "Listed facts")];

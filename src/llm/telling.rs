@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::ask::said;
 use super::turns::Turn;
-use crate::commands::shared::brief::ReadContext;
+use crate::commands::look::context::GetContext;
 use crate::engine::visibility::View;
 use crate::error::Result;
 use crate::search::tokens;
@@ -24,7 +24,7 @@ const RECENT_TOKENS: usize = 3000;
 
 /// `earlier` is oldest first.
 pub fn messages(view: &View<'_>, earlier: &[Turn], message: &str, budget: usize) -> Result<Vec<Value>> {
-    let context = ReadContext { message: message.to_owned(), budget: Some(budget), ..ReadContext::default() }
+    let context = GetContext { message: message.to_owned(), budget: Some(budget), ..GetContext::default() }
         .build(view)?;
     let player =
         view.campaign().narrator().people().focal_pc().map(|pc| format!("\nThe player is {}.", pc.name));

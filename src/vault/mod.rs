@@ -13,9 +13,11 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use crate::commands::look::context::GetContext;
 use crate::commands::look::list::List;
 use crate::commands::look::search::{Hit, Search};
-use crate::commands::shared::brief::{Context, ReadContext};
+pub use crate::commands::look::show::Entity;
+use crate::commands::shared::brief::Context;
 use crate::engine::campaign::Campaign;
 use crate::engine::campaign::Loader;
 pub(crate) use crate::engine::command::Form;
@@ -29,7 +31,7 @@ use crate::storage::lock::Lock;
 use crate::storage::recovery;
 pub use files::FileOptions;
 pub use options::Options;
-pub use reply::{Entity, Reply};
+pub use reply::Reply;
 
 /// A campaign, as one audience sees it.
 ///
@@ -154,7 +156,7 @@ impl Vault {
     /// ```
     pub fn context(&self, message: &str, budget: usize) -> Result<Context> {
         self.with_view(|view| {
-            ReadContext { message: message.to_owned(), budget: Some(budget), ..ReadContext::default() }
+            GetContext { message: message.to_owned(), budget: Some(budget), ..GetContext::default() }
                 .build(view)
         })
     }
@@ -168,7 +170,7 @@ impl Vault {
     /// ```
     pub fn search(&self, query: &str, limit: usize) -> Result<Vec<Hit>> {
         self.with_view(|view| {
-            Search { query: query.to_owned(), r#type: None, limit: Some(limit), budget: None }.hits(view)
+            Search { query: query.to_owned(), limit: Some(limit), ..Search::default() }.hits(view)
         })
     }
 

@@ -1,44 +1,9 @@
 //! What a vault hands back.
 
-use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use crate::engine::command::Answer;
-use crate::engine::record::Record;
 use crate::error::Problem;
-
-/// One note, without whatever its audience may not see.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Entity {
-    /// The file's stem.
-    pub id: String,
-    /// The file, relative to the campaign.
-    pub path: String,
-    /// `npc`, `thread` and so on; `note` for one with no type.
-    #[serde(rename = "type")]
-    pub kind: String,
-    /// What it is called.
-    pub name: String,
-    /// Its properties.
-    pub frontmatter: Map<String, Value>,
-    /// Its text.
-    pub content: String,
-}
-
-impl Entity {
-    pub(super) fn of(note: &Record) -> Self {
-        let (frontmatter, content) = (note.fields.clone(), note.body.clone());
-        Self {
-            id: note.id().to_owned(),
-            path: note.source_path.to_string(),
-            kind: note.kind.to_string(),
-            name: note.name.clone(),
-            frontmatter,
-            content,
-        }
-    }
-}
 
 /// What a tool answers.
 #[derive(Debug, Clone, PartialEq)]

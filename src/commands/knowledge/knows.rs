@@ -1,63 +1,128 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize, Serializer};
 
-use crate::engine::command::{Answer, CommandSpec, ReadCommand};
+use crate::engine::command::{CommandSpec, NonExhaustive, ReadCommand, Render, lines_or};
+use crate::engine::story::knowledge::Holding;
 use crate::engine::visibility::View;
 use crate::error::Result;
 use crate::markdown::fields::Lookup;
-use crate::model::Kind;
 use crate::model::fact::Truth;
+use crate::model::{Kind, NotePath, Property};
 
 /// List what someone knows, believes and suspects, and how they came by it
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Knows {
     /// A PC, NPC or faction
-    who: String,
+    pub who: String,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
+}
+
+/// What someone knows. One character gets an empty report about another.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct KnowledgeReport {
+    /// Their note's id.
+    pub id: String,
+    /// Their name.
+    pub name: String,
+    /// The facts that they hold.
+    pub facts: Vec<HeldFact>,
+    /// The points under headings such as `What Jake Knows`.
+    pub notes: Vec<KnownPoint>,
+}
+
+/// A fact that someone holds.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct HeldFact {
+    /// How they hold it.
+    #[serde(flatten)]
+    pub holding: Holding,
+    /// The fact's id.
+    pub id: String,
+    /// What it says.
+    pub statement: String,
+    /// True if its holders keep it to themselves.
+    pub confidential: bool,
+    /// Whether it is so. A character is not told.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "serialize_truth")]
+    pub truth: Option<Truth>,
+}
+
+/// One bullet or paragraph under a heading such as `What Jake Knows`.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct KnownPoint {
+    /// The id of the note that has the heading.
+    pub id: String,
+    /// That note's file, relative to the campaign.
+    pub path: NotePath,
+    /// The point, on one line.
+    pub text: String,
+    #[serde(skip)]
+    note_name: String,
+}
+
+/// Writes a truth as notes store it: `true`, `false` or `"unknown"`.
+pub(super) fn serialize_truth<S: Serializer>(
+    truth: &Option<Truth>,
+    serializer: S,
+) -> std::result::Result<S::Ok, S::Error> {
+    truth.map(Truth::stored).serialize(serializer)
 }
 
 impl ReadCommand for Knows {
     const SPEC: CommandSpec = CommandSpec::new("knows", &["who"], "jake");
-    type Output = Answer;
+    type Output = KnowledgeReport;
 
-    fn read(&self, view: &View<'_>) -> Result<Answer> {
+    fn read(&self, view: &View<'_>) -> Result<KnowledgeReport> {
         let who = view.resolve(&self.who, Kind::ACTORS)?;
-        let (mut facts, mut notes, mut lines) = (Vec::new(), Vec::new(), Vec::new());
-        let is_other_mind = view.character().is_some_and(|own| *own != who);
-        for (fact, holding) in view.knowledge().facts_held_by(&who).into_iter().filter(|_| !is_other_mind) {
-            let truth = view.character().is_none().then(|| fact.truth());
-            let marks = [
-                holding.origin(),
-                truth.filter(|truth| *truth != Truth::True).map(|truth| format!("truth: {truth}")),
-                fact.flag("confidential").then(|| "confidential".to_owned()),
-            ];
-            let marks = marks.into_iter().flatten().collect::<Vec<_>>().join("; ");
-            lines.push(format!(
-                "{} {}: {}{}",
-                who.name,
-                holding.stance,
-                fact.statement(),
-                if marks.is_empty() { marks } else { format!(" ({marks})") }
-            ));
-            let mut described = json!(holding);
-            described["id"] = fact.id().into();
-            described["statement"] = fact.statement().into();
-            described["confidential"] = fact.flag("confidential").into();
-            if let Some(truth) = truth {
-                described["truth"] = truth.stored();
-            }
-            facts.push(described);
+        let knowledge = view.knowledge();
+        let facts = knowledge.facts_held_by(&who).into_iter().map(|(fact, holding)| HeldFact {
+            holding,
+            id: fact.id().to_owned(),
+            statement: fact.statement(),
+            confidential: fact.flag(Property::Confidential),
+            truth: knowledge.truth_of(&fact),
+        });
+        let mut notes = Vec::new();
+        for (note, points) in knowledge.noted_knowledge(&who) {
+            notes.extend(points.into_iter().map(|text| KnownPoint {
+                id: note.id().to_owned(),
+                path: note.source_path.clone(),
+                text,
+                note_name: note.name.clone(),
+            }));
         }
-        for (note, points) in view.knowledge().noted_knowledge(&who).into_iter().filter(|_| !is_other_mind) {
-            lines.extend(points.iter().map(|point| format!("{} knows, of {}: {point}", who.name, note.name)));
-            notes.extend(
-                points.iter().map(|point| json!({"id": note.id(), "path": note.source_path, "text": point})),
-            );
+        Ok(KnowledgeReport { id: who.id().to_owned(), name: who.name.clone(), facts: facts.collect(), notes })
+    }
+}
+
+impl Render for KnowledgeReport {
+    fn text(&self) -> String {
+        let name = &self.name;
+        let facts = self
+            .facts
+            .iter()
+            .map(|fact| format!("{name} {}: {}{}", fact.holding.stance, fact.statement, fact.remarks()));
+        let notes =
+            self.notes.iter().map(|point| format!("{name} knows, of {}: {}", point.note_name, point.text));
+        lines_or(facts.chain(notes), "Nothing is on record.")
+    }
+}
+
+impl HeldFact {
+    /// Such as ` (told by Pip, day 5; truth: false)`, or nothing.
+    fn remarks(&self) -> String {
+        let mut remarks = Vec::from_iter(self.holding.origin());
+        if let Some(truth @ (Truth::False | Truth::Unknown)) = self.truth {
+            remarks.push(format!("truth: {truth}"));
         }
-        Ok(Answer::listing(
-            json!({"id": who.id(), "name": who.name, "facts": facts, "notes": notes}),
-            lines,
-            "Nothing is on record.",
-        ))
+        if self.confidential {
+            remarks.push("confidential".to_owned());
+        }
+        if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join("; ")) }
     }
 }

@@ -1,83 +1,109 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
-use crate::engine::command::{Answer, CommandSpec, ReadCommand};
+use super::knows::serialize_truth;
+use crate::engine::command::{CommandSpec, NonExhaustive, ReadCommand, Render};
+use crate::engine::story::knowledge::Holding;
 use crate::engine::visibility::View;
 use crate::error::Result;
 use crate::markdown::fields::Lookup;
-use crate::model::Kind;
+use crate::model::fact::Truth;
+use crate::model::{Kind, Property};
 
 /// List who holds a fact and how, and who in the scene does not
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct WhoKnows {
-    fact: String,
+    /// The fact's name or id
+    pub fact: String,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
+}
+
+/// A fact, with those who hold it. A character learns only of their own part.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct FactReport {
+    /// The fact's id.
+    pub id: String,
+    /// What it says.
+    pub statement: String,
+    /// True if its holders keep it to themselves.
+    pub confidential: bool,
+    /// True if everyone knows it.
+    pub common: bool,
+    /// Those whom the fact lists, then the members of the factions among them.
+    pub holders: Vec<FactHolder>,
+    /// The ids of those in the scene who do not hold it.
+    pub unaware: Vec<String>,
+    /// Whether it is so. A character is not told.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "serialize_truth")]
+    pub truth: Option<Truth>,
+    #[serde(skip)]
+    unaware_names: Vec<String>,
+}
+
+/// Someone who holds a fact.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct FactHolder {
+    /// How they hold it.
+    #[serde(flatten)]
+    pub holding: Holding,
+    /// Their note's id.
+    pub who: String,
+    /// Their name.
+    pub name: String,
+    #[serde(skip)]
+    name_with_status: String,
 }
 
 impl ReadCommand for WhoKnows {
     const SPEC: CommandSpec = CommandSpec::new("who_knows", &["fact"], "marlena-pawned-her-licence");
-    type Output = Answer;
+    type Output = FactReport;
 
-    fn read(&self, view: &View<'_>) -> Result<Answer> {
+    fn read(&self, view: &View<'_>) -> Result<FactReport> {
         let fact = view.resolve(&self.fact, &[Kind::Fact])?;
-        let listed = fact.list("holders").iter().flat_map(|entry| view.targets(&fact, entry, Kind::ACTORS));
-        let mut people: Vec<_> = listed.filter_map(|row| view.record(&row.path)).collect();
-        for faction in people.clone().iter().filter(|holder| holder.kind == Kind::Faction) {
-            let named = faction
-                .fields
-                .values()
-                .flat_map(|value| view.targets(faction, value, Kind::PEOPLE))
-                .filter_map(|row| view.record(&row.path));
-            for member in view.referrers(faction, Kind::PEOPLE).into_iter().chain(named) {
-                if !people.contains(&member) {
-                    people.push(member);
-                }
-            }
-        }
-        let holdings: Vec<_> =
-            people.iter().filter_map(|who| Some((who, view.knowledge().holding(&fact, who)?))).collect();
-        // A character knows their own mind alone.
-        let present = if view.character().is_none() { view.scenes().current().present } else { Vec::new() };
-        let unaware: Vec<_> =
-            present.into_iter().filter(|who| view.knowledge().holding(&fact, who).is_none()).collect();
-        let truth = view.character().is_none().then(|| fact.truth());
-        let marks = [("confidential", "confidential"), ("common", "common knowledge")]
-            .into_iter()
-            .filter(|(key, _)| fact.flag(key))
-            .map(|(_, mark)| mark.to_owned());
-        let marks: String = truth
-            .map(|truth| format!("truth: {truth}"))
-            .into_iter()
-            .chain(marks)
-            .map(|mark| format!(" [{mark}]"))
-            .collect();
-        let mut lines = vec![format!("{}{marks}", fact.statement())];
-        lines.extend(holdings.iter().map(|(who, holding)| {
-            format!(
-                "  {} {}{}",
-                who.name_with_status(),
-                holding.stance,
-                holding.origin().map(|origin| format!(" ({origin})")).unwrap_or_default()
-            )
-        }));
-        lines.extend(unaware.iter().map(|who| format!("  {} is here, and does not know", who.name)));
-        let holder = |(who, holding): &(&std::sync::Arc<crate::engine::record::Record>, _)| {
-            let mut described = json!(holding);
-            described["who"] = who.id().into();
-            described["name"] = who.name.clone().into();
-            described
-        };
-        let mut json = json!({
-            "id": fact.id(),
-            "statement": fact.statement(),
-            "confidential": fact.flag("confidential"),
-            "common": fact.flag("common"),
-            "holders": holdings.iter().map(holder).collect::<Vec<_>>(),
-            "unaware": unaware.iter().map(|who| who.id()).collect::<Vec<_>>(),
+        let knowledge = view.knowledge();
+        let holders = knowledge.holders_of(&fact).into_iter().map(|(who, holding)| FactHolder {
+            holding,
+            who: who.id().to_owned(),
+            name: who.name.clone(),
+            name_with_status: who.name_with_status(),
         });
-        if let Some(truth) = truth {
-            json["truth"] = truth.stored();
+        let unaware = knowledge.unaware_in_scene(&fact);
+        Ok(FactReport {
+            id: fact.id().to_owned(),
+            statement: fact.statement(),
+            confidential: fact.flag(Property::Confidential),
+            common: fact.flag(Property::Common),
+            holders: holders.collect(),
+            unaware: unaware.iter().map(|who| who.id().to_owned()).collect(),
+            truth: knowledge.truth_of(&fact),
+            unaware_names: unaware.iter().map(|who| who.name.clone()).collect(),
+        })
+    }
+}
+
+impl Render for FactReport {
+    fn text(&self) -> String {
+        let mut text = self.statement.clone();
+        if let Some(truth) = self.truth {
+            text += &format!(" [truth: {truth}]");
         }
-        Ok(Answer::new(json, lines.join("\n")))
+        if self.confidential {
+            text += " [confidential]";
+        }
+        if self.common {
+            text += " [common knowledge]";
+        }
+        for holder in &self.holders {
+            let origin = holder.holding.origin().map(|origin| format!(" ({origin})")).unwrap_or_default();
+            text += &format!("\n  {} {}{origin}", holder.name_with_status, holder.holding.stance);
+        }
+        for name in &self.unaware_names {
+            text += &format!("\n  {name} is here, and does not know");
+        }
+        text
     }
 }

@@ -1,28 +1,50 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
-use crate::engine::command::{Answer, CommandSpec, ReadCommand};
+use crate::engine::command::{Answer, CommandSpec, NonExhaustive, ReadCommand, Render};
 use crate::engine::visibility::View;
 use crate::error::Result;
 
 pub const INSTRUCTIONS: &str = include_str!("prompt.md");
 
 /// Print the instructions for a model that narrates with these tools
-#[derive(Deserialize, JsonSchema)]
-pub struct Prompt {}
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Prompt {
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
+}
+
+/// The instructions for a model that narrates.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct NarratorPrompt {
+    /// The instructions, in markdown.
+    pub text: String,
+}
 
 impl ReadCommand for Prompt {
     const SPEC: CommandSpec = CommandSpec::new("prompt", &[], "");
-    type Output = Answer;
+    type Output = NarratorPrompt;
 
-    fn read(&self, _: &View<'_>) -> Result<Answer> {
-        Ok(Self::answer())
+    fn read(&self, _: &View<'_>) -> Result<NarratorPrompt> {
+        Ok(Self::prompt())
     }
 }
 
 impl Prompt {
-    pub fn answer() -> Answer {
-        Answer::new(json!({"text": INSTRUCTIONS}), INSTRUCTIONS)
+    /// Returns the rendered result, for a caller that has no campaign open.
+    pub(crate) fn answer() -> Answer {
+        Answer::render(&Self::prompt())
+    }
+
+    fn prompt() -> NarratorPrompt {
+        NarratorPrompt { text: INSTRUCTIONS.to_owned() }
+    }
+}
+
+impl Render for NarratorPrompt {
+    fn text(&self) -> String {
+        self.text.clone()
     }
 }

@@ -1,16 +1,21 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
-use crate::engine::command::{Answer, CommandSpec, ReadCommand};
+use super::kinds_named;
+use crate::engine::command::{CommandSpec, NonExhaustive, ReadCommand, Render};
 use crate::engine::visibility::View;
+use crate::engine::visibility::search;
 use crate::error::{Code, Error, Result};
 use crate::search::tokens;
+
+const DEFAULT_LIMIT: usize = 10;
+/// A budget counts as full once this many passages in a row have not fitted.
+const MAX_MISSES: usize = 8;
 
 /// Find the passages that best answer a question, best first
 ///
 /// It covers the canon, session logs, the timeline and Chronicles. A misspelt name still finds its note.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Search {
     /// Words, or a whole question
     pub query: String,
@@ -20,10 +25,21 @@ pub struct Search {
     pub limit: Option<usize>,
     /// Fill this many tokens
     pub budget: Option<usize>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
+}
+
+/// The passages that `search` found.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SearchResults {
+    /// Best first.
+    pub hits: Vec<Hit>,
 }
 
 /// A passage that [`Vault::search`](crate::Vault::search) found.
-#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Hit {
     /// Its note's id.
@@ -41,77 +57,91 @@ pub struct Hit {
 }
 
 impl Hit {
-    fn place(&self) -> String {
+    fn new(found: search::Hit) -> Self {
+        Self {
+            id: found.record.id().to_owned(),
+            path: found.record.source_path.to_string(),
+            name: found.record.name.clone(),
+            heading: found.passage.heading,
+            text: found.passage.text,
+            score: (f64::from(found.score) * 1e4).round() / 1e4,
+        }
+    }
+
+    /// Such as `canon/npcs/marlena.md › Appearance`.
+    fn source(&self) -> String {
         if self.heading.is_empty() {
             self.path.clone()
         } else {
             format!("{} › {}", self.path, self.heading)
         }
     }
+
+    /// Returns the tokens that this hit adds to the text. Its source is printed only once.
+    fn tokens_after(&self, earlier: &[Hit]) -> usize {
+        let shares_source = earlier.iter().any(|hit| hit.path == self.path && hit.heading == self.heading);
+        let source_tokens = if shares_source { 0 } else { tokens::count(&self.source()) + 2 };
+        source_tokens + tokens::count(&format!("{}\n", self.text))
+    }
 }
 
 impl ReadCommand for Search {
     const SPEC: CommandSpec = CommandSpec::new("search", &["query"], r#""Who pulled the miners out?""#);
-    type Output = Answer;
+    type Output = SearchResults;
 
-    fn read(&self, view: &View<'_>) -> Result<Answer> {
-        let hits = self.hits(view)?;
-        // Passages from one place stand together, under the best of them.
-        let mut places: Vec<(String, Vec<&str>)> = Vec::new();
-        for hit in &hits {
-            let own = hit.place();
-            match places.iter_mut().find(|(place, _)| *place == own) {
-                Some((_, texts)) => texts.push(&hit.text),
-                None => places.push((own, vec![&hit.text])),
-            }
-        }
-        let parts: Vec<String> =
-            places.iter().map(|(place, texts)| format!("{place}\n{}", texts.join("\n"))).collect();
-        let text = if parts.is_empty() { "Nothing matches.".to_owned() } else { parts.join("\n\n") };
-        Ok(Answer::new(json!({"hits": hits}), text))
+    fn read(&self, view: &View<'_>) -> Result<SearchResults> {
+        Ok(SearchResults { hits: self.hits(view)? })
     }
 }
 
 impl Search {
-    pub fn hits(&self, view: &View<'_>) -> Result<Vec<Hit>> {
-        /// A budget is full once this many passages in a row have not fitted.
-        const MISSES: usize = 8;
+    /// Returns the best passages that fit the limit and the budget.
+    pub(crate) fn hits(&self, view: &View<'_>) -> Result<Vec<Hit>> {
         if self.query.trim().is_empty() {
             return Err(Error::new(Code::Usage, "the query is blank")
                 .in_argument("query")
                 .with_hint("give some words, or a question"));
         }
-        let limit = self.limit.unwrap_or(if self.budget.is_some() { usize::MAX } else { 10 });
-        let (mut hits, mut room, mut misses) = (Vec::new(), self.budget, 0);
-        for found in
-            view.searcher().search(&self.query, &crate::commands::look::kinds(self.r#type.as_deref())?)
-        {
-            if hits.len() == limit || misses == MISSES {
+        let kinds = kinds_named(self.r#type.as_deref())?;
+        let limit = self.limit.unwrap_or(if self.budget.is_some() { usize::MAX } else { DEFAULT_LIMIT });
+        let mut hits = Vec::new();
+        let mut tokens_left = self.budget;
+        let mut misses = 0;
+        for hit in view.searcher().search(&self.query, &kinds).map(Hit::new) {
+            if hits.len() == limit || misses == MAX_MISSES {
                 break;
             }
-            let (note, score) = (&found.record, (f64::from(found.score) * 1e4).round() / 1e4);
-            let hit = Hit {
-                id: note.id().to_owned(),
-                path: note.source_path.to_string(),
-                name: note.name.clone(),
-                heading: found.passage.heading,
-                text: found.passage.text,
-                score,
-            };
-            let heading =
-                if hits.iter().any(|other: &Hit| other.path == hit.path && other.heading == hit.heading) {
-                    0
-                } else {
-                    tokens::count(&hit.place()) + 2
-                };
-            match room.map(|room| room.checked_sub(heading + tokens::count(&format!("{}\n", hit.text)))) {
-                Some(None) => misses += 1,
-                left => {
-                    (room, misses) = (left.flatten(), 0);
-                    hits.push(hit);
+            if let Some(tokens_left) = &mut tokens_left {
+                let tokens = hit.tokens_after(&hits);
+                if tokens > *tokens_left {
+                    misses += 1;
+                    continue;
                 }
+                *tokens_left -= tokens;
             }
+            misses = 0;
+            hits.push(hit);
         }
         Ok(hits)
+    }
+}
+
+impl Render for SearchResults {
+    fn text(&self) -> String {
+        if self.hits.is_empty() {
+            return "Nothing matches.".to_owned();
+        }
+        // Passages with one source are printed together, where the best of them ranks.
+        let mut groups: Vec<(String, Vec<&str>)> = Vec::new();
+        for hit in &self.hits {
+            let source = hit.source();
+            match groups.iter_mut().find(|(group_source, _)| *group_source == source) {
+                Some((_, passages)) => passages.push(&hit.text),
+                None => groups.push((source, vec![&hit.text])),
+            }
+        }
+        let blocks: Vec<String> =
+            groups.iter().map(|(source, passages)| format!("{source}\n{}", passages.join("\n"))).collect();
+        blocks.join("\n\n")
     }
 }

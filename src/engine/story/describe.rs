@@ -1,93 +1,133 @@
-//! A character's amounts, conditions, marks and belongings, in words.
+//! Short phrases for the time, for a debt, and for a character's amounts, marks and belongings.
+
+use serde_json::Value;
 
 use super::Describe;
 use crate::engine::record::Record;
-use crate::markdown::fields::{self, Lookup};
-use crate::markdown::prose;
-use crate::model::Kind;
+use crate::markdown::fields::{self, Key, Lookup};
+use crate::markdown::{plain, prose, secret};
 use crate::model::belongings::{Belonging, Resource};
 use crate::model::calendar::Calendar;
+use crate::model::{Kind, Property, Status};
+use crate::search::Row;
+
+/// How many lines at the top of a note are searched for a `**Role:**` label.
+const ROLE_LABEL_LINES: usize = 12;
 
 impl Record {
-    /// The `role` property, or else what a `Role` section or label says.
+    /// Returns what [`Self::name_with_status`] adds to the name, such as ` (dead)`.
+    pub fn status_suffix(&self) -> String {
+        self.name_with_status().split_off(self.name.len())
+    }
+
+    /// Returns the `role` property, or else the first paragraph under a `Role` heading, or else the
+    /// text after a `**Role:**` label.
     pub fn role(&self) -> Option<String> {
-        let labelled = |line: &str| {
-            let (_, label) = crate::markdown::secret::labels(line)
-                .find(|(words, _)| words.trim_end_matches(':').eq_ignore_ascii_case("role"))?;
-            Some(prose::flat(&line[label.end..])).filter(|role| !role.is_empty())
-        };
-        let in_section =
-            || self.section(&["Role"]).and_then(|text| text.split("\n\n").next()).map(prose::flat);
-        self.line("role").or_else(in_section).or_else(|| self.body.lines().take(12).find_map(labelled))
+        if let Some(role) = self.line(Property::Role) {
+            return Some(role);
+        }
+        if let Some(section) = self.section(&["Role"]) {
+            return section.split("\n\n").next().map(prose::flat);
+        }
+        self.body.lines().take(ROLE_LABEL_LINES).find_map(text_after_role_label)
     }
 }
 
+fn text_after_role_label(line: &str) -> Option<String> {
+    let (_, label_span) =
+        secret::labels(line).find(|(label, _)| label.trim_end_matches(':').eq_ignore_ascii_case("role"))?;
+    Some(prose::flat(&line[label_span.end..])).filter(|role| !role.is_empty())
+}
+
 impl Describe<'_> {
-    /// A day's name in the campaign's calendar, which everyone knows.
+    /// Returns a day's name in the campaign's calendar. Every character knows the calendar.
     pub fn date(&self, day: i64) -> Option<String> {
         let note = self.campaign.narrator().record(&self.campaign.special_note("calendar")?.path)?;
         Calendar::read(&note.fields).name(day).map(|name| prose::flat(&name))
     }
 
-    /// Such as `Day 5 (Anvilday, 3 Frostfall), morning`.
+    /// Returns the story's day and time, such as `Day 5 (Anvilday, 3 Frostfall), morning`.
+    ///
+    /// Downtime lines store this phrase, and `model::downtime` recognises it there.
     pub fn when(&self) -> String {
         let now = self.now();
         let date = self.date(now.day).map(|date| format!(" ({date})")).unwrap_or_default();
         format!("Day {}{date}, {}", now.day, now.time_words())
     }
 
-    /// Such as `Jake owes Marlena`.
+    /// Returns a note's status for a listing. A character gets None: they may have heard of someone
+    /// without knowing of their death.
+    pub fn status(&self, row: &Row) -> Option<Status> {
+        self.character().is_none().then_some(row.status)
+    }
+
+    /// Returns who owes whom, such as `Jake owes Marlena`, or None if the thread is no promise.
     pub fn debt(&self, thread: &Record) -> Option<String> {
-        match (self.names_in_property(thread, "owed_by"), self.names_in_property(thread, "owed_to")) {
-            (Some(by), Some(to)) => {
-                Some(format!("{by} {} {to}", if by.contains(", ") { "owe" } else { "owes" }))
+        let debtors = self.names_in_property(thread, Property::OwedBy);
+        let creditors = self.names_in_property(thread, Property::OwedTo);
+        match (debtors, creditors) {
+            (Some(debtors), Some(creditors)) => {
+                let verb = if debtors.contains(", ") { "owe" } else { "owes" };
+                Some(format!("{debtors} {verb} {creditors}"))
             }
-            (Some(by), None) => Some(format!("owed by {by}")),
-            (None, to) => to.map(|to| format!("owed to {to}")),
+            (Some(debtors), None) => Some(format!("owed by {debtors}")),
+            (None, Some(creditors)) => Some(format!("owed to {creditors}")),
+            (None, None) => None,
         }
     }
 
-    /// Such as `HP 14/18, gold 15, 1st slots 3/4; exhaustion 1`.
+    /// Returns amounts and conditions, such as `HP 14/18, gold 15, 1st slots 3/4; exhaustion 1`.
     pub fn state(&self, who: &Record) -> String {
-        let amount = |resource: Resource| match resource.name.strip_prefix("spell_slots.") {
-            Some(level) => format!("{level} slots {}", resource.amount_words()),
-            None => format!(
-                "{} {}",
-                if resource.name == "hp" { "HP" } else { &resource.name },
-                resource.amount_words()
-            ),
-        };
-        let amounts: Vec<String> = Resource::all(&who.fields).into_iter().map(amount).collect();
-        let parts = [Some(amounts.join(", ")).filter(|all| !all.is_empty()), who.line("conditions")];
-        crate::markdown::plain::one_line(&parts.into_iter().flatten().collect::<Vec<_>>().join("; "))
+        let amounts: Vec<String> = Resource::all(&who.fields).iter().map(describe_resource).collect();
+        let mut parts = Vec::new();
+        if !amounts.is_empty() {
+            parts.push(amounts.join(", "));
+        }
+        parts.extend(who.line(Property::Conditions));
+        plain::one_line(&parts.join("; "))
     }
 
-    /// Such as `Scar: Salt-burned hand (aches near the dead)`.
+    /// Returns one phrase for each mark, such as `Bears the scar Salt-burned hand: aches near the dead`.
     pub fn marks(&self, who: &Record) -> Vec<String> {
-        let words = |mark: &serde_json::Value| match (mark.text("kind"), mark.text("name")) {
-            (Some(kind), Some(name)) => format!(
-                "Bears the {kind} {name}{}",
-                mark.text("effect").map(|effect| format!(": {effect}")).unwrap_or_default()
-            ),
-            _ => format!("Bears {}", fields::display(mark)),
-        };
-        ["marks", "gm_marks"]
-            .iter()
-            .flat_map(|key| who.list(key))
-            .map(|mark| prose::flat(&words(mark)))
-            .collect()
+        let marks = who.list(Property::Marks).iter().chain(who.list(Property::GmMarks));
+        marks.map(|mark| prose::flat(&describe_mark(mark))).collect()
     }
 
-    /// One phrase for each slot, such as `equipped: ash staff, oilskin coat`.
+    /// Returns one phrase for each inventory slot, such as `ash staff, oilskin coat (equipped)`.
     pub fn belongings(&self, who: &Record) -> Vec<String> {
-        let name = |held: &Belonging| {
-            let note = self.targets(who, &held.entry, &[Kind::Item]).first().map(|row| row.name().to_owned());
-            prose::flat(&(note.unwrap_or_else(|| held.words()) + &held.details()))
+        let mut phrases = Vec::new();
+        for items in Belonging::all(&who.fields).chunk_by(|a, b| a.slot == b.slot) {
+            let names: Vec<String> = items.iter().map(|item| self.belonging(who, item)).collect();
+            let slot = items[0].slot.as_ref().map(|slot| format!(" ({})", prose::flat(slot)));
+            phrases.push(names.join(", ") + &slot.unwrap_or_default());
+        }
+        phrases
+    }
+
+    fn belonging(&self, owner: &Record, item: &Belonging) -> String {
+        let name = match self.targets(owner, &item.entry, &[Kind::Item]).first() {
+            Some(row) => row.name().to_owned(),
+            None => item.words(),
         };
-        let slot = |held: &[Belonging]| {
-            let things = held.iter().map(name).collect::<Vec<_>>().join(", ");
-            held[0].slot.as_ref().map_or(things.clone(), |slot| format!("{things} ({})", prose::flat(slot)))
-        };
-        Belonging::all(&who.fields).chunk_by(|a, b| a.slot == b.slot).map(slot).collect()
+        prose::flat(&(name + &item.details()))
+    }
+}
+
+fn describe_resource(resource: &Resource) -> String {
+    let amount = resource.amount_words();
+    match resource.name.split_once('.') {
+        Some((group, level)) if group == Property::SpellSlots.key() => format!("{level} slots {amount}"),
+        _ if resource.name == "hp" => format!("HP {amount}"),
+        _ => format!("{} {amount}", resource.name),
+    }
+}
+
+fn describe_mark(mark: &Value) -> String {
+    let (Some(kind), Some(name)) = (mark.text(Property::Kind), mark.text(Property::Name)) else {
+        return format!("Bears {}", fields::display(mark));
+    };
+    match mark.text(Property::Effect) {
+        Some(effect) => format!("Bears the {kind} {name}: {effect}"),
+        None => format!("Bears the {kind} {name}"),
     }
 }

@@ -1,234 +1,225 @@
-//! The party, how people regard one another, and the links between them.
+//! The party, and how people regard one another.
 
 use std::sync::Arc;
 
-use serde::Serialize;
 use serde_json::Value;
 
 use super::People;
 use crate::engine::record::Record;
 use crate::error::{Code, Error, Result};
-use crate::markdown::fields::Lookup;
+use crate::markdown::fields::{Key, Lookup};
 use crate::markdown::{link, prose};
+use crate::model::chronicle_wording::Topic;
 use crate::model::tier::Disposition;
-use crate::model::{Kind, Tier, Vocabulary, chronicle};
+use crate::model::{Kind, Property, Tier, Vocabulary, chronicle};
 use crate::search::row::RowFlag;
 
-/// One side of a relationship.
+/// How one character regards another. The other's side is a separate `Relationship`.
 #[derive(Debug, Clone, Default)]
 pub struct Relationship {
     pub tier: Tier,
-    /// The entry in `relationships`; without one the tier comes from `disposition`, or is 0.
+    /// The entry in `relationships`. Without one, the tier comes from `disposition`, or is 0.
     pub entry: Option<Value>,
 }
 
 impl Relationship {
-    pub fn of_entry(entry: &Value, fallback: Tier) -> Self {
-        Self { tier: entry.int("tier").map_or(fallback, Tier::clamped), entry: Some(entry.clone()) }
+    /// Reads an entry of `relationships`. `default_tier` applies if the entry has no tier.
+    pub fn of_entry(entry: &Value, default_tier: Tier) -> Self {
+        Self {
+            tier: entry.int(Property::Tier).map_or(default_tier, Tier::clamped),
+            entry: Some(entry.clone()),
+        }
     }
 
-    pub fn line(&self, key: &str) -> Option<String> {
-        let words = self.entry.as_ref()?.texts(key).join("; ");
-        (!words.is_empty()).then(|| prose::flat(&words))
+    /// Returns a property of the entry, such as its `title`, as one line of text.
+    pub fn line(&self, key: impl Key) -> Option<String> {
+        let text = self.entry.as_ref()?.texts(key).join("; ");
+        (!text.is_empty()).then(|| prose::flat(&text))
     }
 }
 
-/// A declared fact between two notes, from the side of one of them.
-#[derive(Debug, Clone, Serialize)]
-pub struct Tie {
-    /// The other's id, or the words that stand for them.
-    pub to: String,
-    pub name: String,
-    pub kind: String,
-    pub note: Option<String>,
-    /// Declared in the other's note.
-    pub incoming: bool,
-    pub secret: bool,
-}
-
-impl Tie {
-    /// Such as `Rival of Captain Voss (harbor master bid)`.
-    pub fn words(&self) -> String {
-        const MUTUAL: [&str; 12] = [
-            "rival",
-            "kin",
-            "ally",
-            "friend",
-            "enemy",
-            "sibling",
-            "spouse",
-            "partner",
-            "lover",
-            "twin",
-            "cousin",
-            "neighbour",
-        ];
-        let mut letters = self.kind.chars();
-        let kind: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
-        let is_phrase = self.kind.contains(' ') || (self.kind.ends_with('s') && !self.kind.ends_with("ss"));
-        let words = match (self.incoming && !MUTUAL.contains(&self.kind.to_lowercase().as_str()), is_phrase) {
-            (true, true) => format!("{} {} them", self.name, self.kind),
-            (true, false) => format!("{kind}: {}", self.name),
-            (false, true) => format!("{kind} {}", self.name),
-            (false, false) => format!("{kind} of {}", self.name),
-        };
-        self.note.as_ref().map_or(words.clone(), |note| format!("{words} ({note})"))
-    }
+/// What is on record between two people.
+#[derive(Debug)]
+pub struct Dealings {
+    /// The day on which they last met.
+    pub last_day: i64,
+    /// The Chronicle lines of each about the other.
+    pub lines: Vec<chronicle::Line>,
 }
 
 impl People<'_> {
+    /// Returns the PCs who are in play.
     pub fn pcs(&self) -> Vec<Arc<Record>> {
-        self.records(|row| row.kind == Kind::Pc && row.status.is_live())
+        self.records_of(&[Kind::Pc], |row| row.status.is_live())
     }
 
-    /// The active PCs, then their companions. A GM's secret PCs are not at the table.
+    /// Returns the PCs in play, then their companions. Secret characters are left out even for the GM.
     pub fn party(&self) -> Vec<Arc<Record>> {
         let companions =
-            self.records(|row| row.kind == Kind::Npc && row.is(RowFlag::Companion) && row.status.is_live());
-        self.pcs()
-            .into_iter()
-            .chain(companions.into_iter().filter(|npc| npc.flag("companion")))
-            .filter(|member| !member.secret)
-            .collect()
+            self.records_flagged(RowFlag::Companion, |row| row.kind == Kind::Npc && row.status.is_live());
+        let mut party = self.pcs();
+        party.extend(companions.into_iter().filter(|npc| npc.flag(Property::Companion)));
+        party.retain(|member| !member.secret);
+        party
     }
 
-    /// The scene's `focus`, or the only PC.
+    /// Returns those whose state this audience follows: the party, or for a character only themself.
+    pub fn protagonists(&self) -> Vec<Arc<Record>> {
+        match self.character() {
+            Some(character) => self.record(&character.path).into_iter().collect(),
+            None => self.party(),
+        }
+    }
+
+    /// Returns the PC in the scene's `focus`, or else the only PC.
     pub fn focal_pc(&self) -> Option<Arc<Record>> {
-        let pcs: Vec<_> = self.pcs().into_iter().filter(|pc| !pc.secret).collect();
-        let focus = self.scenes().note().and_then(|scene| {
-            self.referenced_by_property(&scene, "focus").into_iter().find(|pc| pcs.contains(pc))
-        });
-        focus.or_else(|| pcs.first().filter(|_| pcs.len() == 1).cloned())
+        let mut pcs = self.pcs();
+        pcs.retain(|pc| !pc.secret);
+        if pcs.len() <= 1 {
+            return pcs.pop();
+        }
+        let scene_note = self.scenes().note()?;
+        self.referenced_by_property(&scene_note, Property::Focus).into_iter().find(|pc| pcs.contains(pc))
     }
 
-    /// The PC that a call names in `argument`, or else the focal one.
+    /// Like [`Self::focal_pc`], but with no such PC it is an error that asks for one in `argument`.
     pub fn require_focal_pc(&self, argument: &str) -> Result<Arc<Record>> {
-        self.focal_pc().ok_or_else(|| {
-            let pcs: Vec<String> = self.pcs().iter().map(|pc| pc.id().to_owned()).collect();
-            let error = match pcs.is_empty() {
-                true => Error::new(Code::UnknownName, "the campaign has no active PC").with_hint(format!(
-                    "add one with `create-entity pc NAME`, or name someone in `{argument}`"
-                )),
-                false => Error::new(Code::AmbiguousName, "there are several PCs, and the scene has no focus")
-                    .with_hint(format!("name one in `{argument}`: {}", pcs.join(", "))),
-            };
-            error.with_candidates(pcs).in_argument(argument)
-        })
+        if let Some(pc) = self.focal_pc() {
+            return Ok(pc);
+        }
+        let ids: Vec<String> = self.pcs().iter().map(|pc| pc.id().to_owned()).collect();
+        let error = if ids.is_empty() {
+            Error::new(Code::UnknownName, "the campaign has no active PC")
+                .with_hint(format!("add one with `create-entity pc NAME`, or name someone in `{argument}`"))
+        } else {
+            Error::new(Code::AmbiguousName, "there are several PCs, and the scene has no focus")
+                .with_hint(format!("name one in `{argument}`: {}", ids.join(", ")))
+        };
+        Err(error.with_candidates(ids).in_argument(argument))
     }
 
+    /// Returns how `who` regards `toward`. A `disposition` gives the starting tier toward PCs only.
     pub fn relationship(&self, who: &Record, toward: &Record) -> Relationship {
-        let disposition = Disposition::read(who, "disposition").filter(|_| toward.kind == Kind::Pc);
-        let start = disposition.map(Disposition::tier).unwrap_or_default();
-        let entry = self.entry_about(who, "relationships", toward).filter(|entry| entry.is_object());
-        entry.map_or(Relationship { tier: start, entry: None }, |entry| Relationship::of_entry(entry, start))
+        let default_tier = match Disposition::read(who, Property::Disposition) {
+            Some(disposition) if toward.kind == Kind::Pc => disposition.tier(),
+            _ => Tier::default(),
+        };
+        match self.entry_about(who, Property::Relationships, toward) {
+            Some(entry) if entry.is_object() => Relationship::of_entry(entry, default_tier),
+            _ => Relationship { tier: default_tier, entry: None },
+        }
     }
 
-    /// Everyone toward whom `who` has an entry.
+    /// Like [`Self::relationship`], but a character gets only what they have seen. In their view a
+    /// missing entry means "unknown", where for the narrator it means "the default tier".
+    pub fn known_relationship(&self, who: &Record, toward: &Record) -> Option<Relationship> {
+        let relationship = self.relationship(who, toward);
+        (relationship.entry.is_some() || self.character().is_none()).then_some(relationship)
+    }
+
+    /// Returns everyone toward whom `who` has an entry in `relationships`.
     pub fn relationships(&self, who: &Record) -> Vec<(Arc<Record>, Relationship)> {
-        let others = who
-            .list("relationships")
-            .iter()
-            .filter(|entry| entry.is_object())
-            .flat_map(|entry| self.targets(who, entry, Kind::ACTORS));
-        others
-            .filter_map(|row| self.record(&row.path))
-            .map(|other| (other.clone(), self.relationship(who, &other)))
-            .collect()
-    }
-
-    /// The Chronicle lines about one relationship, oldest first. A line reworded so that it names no
-    /// one counts for the only relationship that the note has.
-    pub fn history_with(&self, who: &Record, toward: &Record) -> Vec<chronicle::Line> {
-        let leads_there = |link: &link::Link| {
-            self.campaign
-                .linked(&who.path, &link.target, &[toward.kind])
-                .is_some_and(|row| row.path == toward.path)
-        };
-        let is_only = who.list("relationships").len() == 1 && self.refers(who, "relationships", toward);
-        let about = |line: &chronicle::Line| match (line.what() == line.text, link::find(line.what())) {
-            (true, links) if links.is_empty() => is_only,
-            (reworded, links) => {
-                (reworded || line.what().starts_with("toward ")) && links.iter().any(leads_there)
-            }
-        };
-        who.chronicle().iter().filter(|line| about(line)).cloned().collect()
-    }
-
-    /// The last reasons for a relationship, newest first.
-    pub fn reasons(&self, who: &Record, toward: &Record, most: usize) -> Vec<String> {
-        self.history_with(who, toward)
-            .iter()
-            .rev()
-            .filter(|line| who.secret || toward.secret || !line.text.starts_with("%%"))
-            .filter_map(chronicle::Line::reason)
-            .take(most)
-            .collect()
-    }
-
-    /// The links from this note and those to it.
-    pub fn connections(&self, who: &Record) -> Vec<Tie> {
-        let tie = |entry: &Value, key: &str, to: String, name: String, incoming: bool| Tie {
-            to,
-            name,
-            kind: entry.text("kind").map_or("linked to".to_owned(), |kind| prose::flat(&kind)),
-            note: entry.text("note").map(|note| prose::flat(&note)),
-            incoming,
-            secret: key == "gm_links",
-        };
-        let mut ties = Vec::new();
-        let others = self.referrers(who, Kind::ANY);
-        for key in ["links", "gm_links"] {
-            for entry in who.list(key).iter().filter(|entry| entry.is_object()) {
-                let other =
-                    self.targets(who, entry, Kind::ANY).first().and_then(|row| self.record(&row.path));
-                let words = self.names_in_value(who, entry, Kind::ANY).join(", ");
-                let (to, name) = other.map_or((words.clone(), words), |other| {
-                    (other.id().to_owned(), other.name_with_status())
-                });
-                ties.extend((!to.is_empty()).then(|| tie(entry, key, to, name, false)));
-            }
-            for other in others.iter().filter(|other| other.path != who.path) {
-                let entries = other
-                    .list(key)
-                    .iter()
-                    .filter(|entry| entry.is_object() && self.value_names(other, entry, who));
-                ties.extend(
-                    entries
-                        .map(|entry| tie(entry, key, other.id().to_owned(), other.name_with_status(), true)),
-                );
+        let mut relationships = Vec::new();
+        for entry in who.list(Property::Relationships).iter().filter(|entry| entry.is_object()) {
+            let others = self.targets(who, entry, Kind::ACTORS).into_iter();
+            for other in others.filter_map(|row| self.record(&row.path)) {
+                let relationship = self.relationship(who, &other);
+                relationships.push((other, relationship));
             }
         }
-        let mut said = std::collections::HashSet::new();
-        ties.retain(|tie| said.insert(Tie { note: None, ..tie.clone() }.words()));
-        ties
+        relationships
     }
 
-    /// The factions that someone belongs to, by a `member` link from either end or a `faction` property.
-    pub fn factions_of(&self, who: &Record) -> Vec<Arc<Record>> {
-        let is_membership = |entry: &&Value| {
-            let kind = entry.text("kind").unwrap_or_default().to_lowercase();
-            kind.starts_with("member") || ["leader", "leads"].contains(&kind.as_str())
+    /// Returns what `who` truly feels, from `gm_relationships`. Only the GM's records have that property.
+    pub fn secret_relationships(&self, who: &Record) -> Vec<(Arc<Record>, Relationship)> {
+        let read_entry = |entry: &Value| {
+            let other = self.record(&self.targets(who, entry, Kind::ACTORS).first()?.path)?;
+            Some((other, Relationship::of_entry(entry, Tier::default())))
         };
-        let links = |record: &Record| -> Vec<Value> {
-            ["links", "gm_links"]
-                .iter()
-                .flat_map(|key| record.list(key))
-                .filter(is_membership)
-                .cloned()
-                .collect()
+        who.list(Property::GmRelationships).iter().filter_map(read_entry).collect()
+    }
+
+    /// Returns the NPCs and factions in play that are hostile toward a PC, each with its tier. Those
+    /// hostile only by `disposition` count if they are among `present`. A character gets none.
+    pub fn enemies_of(&self, pc: &Record, present: &[Arc<Record>]) -> Vec<(Arc<Record>, Tier)> {
+        if self.character().is_some() {
+            return Vec::new();
+        }
+        let mut candidates =
+            self.records_flagged(RowFlag::HoldsGrudge, |row| matches!(row.kind, Kind::Npc | Kind::Faction));
+        for who in present {
+            if who.kind == Kind::Npc && !candidates.contains(who) {
+                candidates.push(who.clone());
+            }
+        }
+        let mut enemies = Vec::new();
+        for who in candidates.into_iter().filter(|who| who.status.is_live()) {
+            let tier = self.relationship(&who, pc).tier;
+            if tier <= Tier::HOSTILE {
+                enemies.push((who, tier));
+            }
+        }
+        enemies
+    }
+
+    /// Returns the lines of `who`'s Chronicle about their relationship with `toward`, oldest first.
+    pub fn history_with(&self, who: &Record, toward: &Record) -> Vec<chronicle::Line> {
+        let is_about = self.relationship_line_test(who, toward);
+        who.chronicle().iter().filter(|line| is_about(line)).cloned().collect()
+    }
+
+    /// Returns a test for the Chronicle lines about one relationship. A line that a person reworded so
+    /// that it links to no one counts if the note has no other relationship.
+    fn relationship_line_test(&self, who: &Record, toward: &Record) -> impl Fn(&chronicle::Line) -> bool {
+        let is_only_relationship =
+            who.list(Property::Relationships).len() == 1 && self.refers(who, Property::Relationships, toward);
+        move |line| {
+            let change = line.what();
+            let is_reworded = change == line.text;
+            if !is_reworded && Topic::read(change) != Some(Topic::Relationship) {
+                return false;
+            }
+            let links = link::find(change);
+            if is_reworded && links.is_empty() {
+                return is_only_relationship;
+            }
+            let mut targets =
+                links.iter().filter_map(|link| self.campaign.linked(&who.path, &link.target, &[toward.kind]));
+            targets.any(|row| row.path == toward.path)
+        }
+    }
+
+    /// Returns up to `limit` reasons for a relationship, newest first. A reason that the GM gave in
+    /// secret counts only if one of the two is secret as well.
+    pub fn reasons(&self, who: &Record, toward: &Record, limit: usize) -> Vec<String> {
+        let is_about = self.relationship_line_test(who, toward);
+        let allows_secret = who.secret || toward.secret;
+        who.chronicle()
+            .iter()
+            .rev()
+            .filter(|line| is_about(line) && (allows_secret || !line.text.starts_with("%%")))
+            .filter_map(chronicle::Line::reason)
+            .take(limit)
+            .collect()
+    }
+
+    /// Returns the record of two people's dealings, or None if it has no date. A character cannot read
+    /// the other's Chronicle, and gets None.
+    pub fn dealings(&self, who: &Record, pc: &Record) -> Option<Dealings> {
+        if self.character().is_some() {
+            return None;
+        }
+        let mut lines = self.history_with(who, pc);
+        lines.extend(self.history_with(pc, who));
+        let today = self.now().day;
+        let days = || lines.iter().filter_map(chronicle::Line::day);
+        let last_day = if days().any(|day| day == today) {
+            today
+        } else {
+            // A tier can move while the two are far apart, so a recorded visit is the better evidence.
+            let visit = self.relationship(who, pc).entry.and_then(|entry| entry.int(Property::LastVisitDay));
+            visit.or_else(|| days().max())?
         };
-        let own = links(who)
-            .into_iter()
-            .chain(["faction", "factions"].iter().filter_map(|key| who.value(key).cloned()));
-        let mut factions: Vec<_> = own
-            .flat_map(|value| self.targets(who, &value, &[Kind::Faction]))
-            .filter_map(|row| self.record(&row.path))
-            .collect();
-        factions.extend(self.referrers(who, &[Kind::Faction]).into_iter().filter(|faction| {
-            self.refers(faction, "members", who)
-                || links(faction).iter().any(|entry| self.value_names(faction, entry, who))
-        }));
-        factions.retain(|faction| faction.kind == Kind::Faction);
-        factions
+        Some(Dealings { last_day, lines })
     }
 }

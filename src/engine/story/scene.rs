@@ -1,90 +1,124 @@
 //! Where the story is, and who is there.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Scenes;
 use crate::engine::record::Record;
+use crate::engine::visibility::Viewer;
+use crate::error::Result;
 use crate::markdown::fields::Lookup;
 use crate::markdown::prose;
 use crate::markdown::words::name_key;
-use crate::model::{Kind, reference};
+use crate::model::{Kind, Property, reference};
 use crate::search::Row;
 
 #[derive(Debug, Default, Clone)]
 pub struct Scene {
     pub location: Option<Arc<Record>>,
-    /// The location's name, or the prose that stands for it.
+    /// The location's name, or the text that describes a place with no note.
     pub place: Option<String>,
-    /// PCs included. Never the dead.
+    /// Includes the PCs, and never the dead.
     pub present: Vec<Arc<Record>>,
     pub nearby: Vec<Arc<Record>>,
+    /// People who are present and have no note, such as "two dockhands".
     pub extras: Vec<String>,
     pub objects: Vec<String>,
     pub situation: Option<String>,
 }
 
 impl Scenes<'_> {
+    /// Returns `canon/scene.md`, if it exists and this audience may see it.
     pub fn note(&self) -> Option<Arc<Record>> {
         self.record(&self.campaign.special_note("scene")?.path)
     }
 
+    /// Finds a public mode note by name. A mode tells the narrator how to run a scene, so it can be
+    /// asked for in a character's view too.
+    pub fn mode(&self, name: &str) -> Result<Arc<Record>> {
+        self.campaign.narrator().resolve(name, &[Kind::Mode])
+    }
+
+    /// Returns the scene that the scene note declares, or else the one around the party. A character
+    /// who is elsewhere gets their own surroundings.
     pub fn current(&self) -> Scene {
-        if let crate::engine::visibility::Viewer::Character(perspective) = &self.viewer {
+        if let Viewer::Character(perspective) = &self.viewer {
             return perspective.scene(self);
         }
-        let is_set =
-            |note: &Arc<Record>| note.value("location").is_some() || !note.list("present").is_empty();
-        match self.note().filter(is_set) {
-            Some(note) => self.declared_scene(&note),
-            None => {
-                let placed = || self.people().party().into_iter().find(|pc| pc.value("location").is_some());
-                self.people().focal_pc().or_else(placed).map(|pc| self.around(&pc)).unwrap_or_default()
-            }
+        if let Some(note) = self.note()
+            && (note.value(Property::Location).is_some() || !note.list(Property::Present).is_empty())
+        {
+            return self.declared_scene(&note);
         }
+        let people = self.people();
+        let first_with_location =
+            || people.party().into_iter().find(|member| member.value(Property::Location).is_some());
+        people.focal_pc().or_else(first_with_location).map(|who| self.around(&who)).unwrap_or_default()
     }
 
     fn declared_scene(&self, note: &Record) -> Scene {
-        let living = |key: &str| -> Vec<_> {
-            self.referenced_by_property(note, key).into_iter().filter(|who| !who.status.is_gone()).collect()
-        };
-        let mut present = living("present");
-        // A scene written by hand often lists only those whom the party meets.
-        let assumed = if present.iter().any(|who| who.kind == Kind::Pc) {
-            living("focus")
-        } else {
-            self.people().party()
-        };
-        present.extend(assumed.into_iter().filter(|who| who.status.is_live()));
-        let mut seen = std::collections::HashSet::new();
-        present.retain(|who| seen.insert(who.path.clone()));
-        let unwritten = note.value("present").map(reference::all).unwrap_or_default().into_iter();
-        let unwritten = unwritten
-            .filter(|who| self.campaign.target(&note.path, who, Kind::PEOPLE).is_none())
-            .map(|who| who.words);
+        let present = self.people_present(note);
+        let mut nearby = self.living_people(note, Property::Nearby);
+        nearby.retain(|who| !present.contains(who));
+        let objects =
+            note.value(Property::Objects).map(|value| self.names_in_value(note, value, &[Kind::Item]));
         Scene {
-            location: self.referenced_by_property(note, "location").into_iter().next(),
-            place: self.names_in_property(note, "location"),
-            nearby: living("nearby").into_iter().filter(|who| !present.contains(who)).collect(),
+            location: self.referenced_by_property(note, Property::Location).into_iter().next(),
+            place: self.names_in_property(note, Property::Location),
             present,
-            extras: unwritten.chain(note.texts("extras")).map(|words| prose::flat(&words)).collect(),
-            objects: note
-                .value("objects")
-                .map(|objects| self.names_in_value(note, objects, &[Kind::Item]))
-                .unwrap_or_default(),
-            situation: note.line("situation"),
+            nearby,
+            extras: self.extras(note),
+            objects: objects.unwrap_or_default(),
+            situation: note.line(Property::Situation),
         }
     }
 
-    /// Someone's `location` and whoever shares it. A PC's companions, and PCs with no place, are with them.
-    pub fn around(&self, who: &Arc<Record>) -> Scene {
-        let location = self.referenced_by_property(who, "location").into_iter().next();
-        let place = self.names_in_property(who, "location");
-        let mut present = vec![who.clone()];
-        let follows = |member: &Arc<Record>| {
-            who.kind == Kind::Pc && (member.kind != Kind::Pc || member.value("location").is_none())
+    fn living_people(&self, scene_note: &Record, property: Property) -> Vec<Arc<Record>> {
+        let mut people = self.referenced_by_property(scene_note, property);
+        people.retain(|who| !who.status.is_gone());
+        people
+    }
+
+    fn people_present(&self, scene_note: &Record) -> Vec<Arc<Record>> {
+        let mut present = self.living_people(scene_note, Property::Present);
+        // A scene written by hand often lists only those whom the party meets.
+        let implied = if present.iter().any(|who| who.kind == Kind::Pc) {
+            self.living_people(scene_note, Property::Focus)
+        } else {
+            self.people().party()
         };
-        let here = self.people_at(location.as_deref(), place.as_deref());
-        for other in self.people().party().into_iter().filter(follows).chain(here) {
+        present.extend(implied.into_iter().filter(|who| who.status.is_live()));
+        let mut seen = HashSet::new();
+        present.retain(|who| seen.insert(who.path.clone()));
+        present
+    }
+
+    /// Returns the names in `present` that no note has, followed by the scene's `extras`.
+    fn extras(&self, scene_note: &Record) -> Vec<String> {
+        let listed = scene_note.value(Property::Present).map(reference::all).unwrap_or_default();
+        let without_note = listed
+            .into_iter()
+            .filter(|who| self.campaign.target(&scene_note.path, who, Kind::PEOPLE).is_none())
+            .map(|who| who.words);
+        without_note.chain(scene_note.texts(Property::Extras)).map(|name| prose::flat(&name)).collect()
+    }
+
+    /// Returns the scene at someone's `location`, with everyone else who has that location. A PC also
+    /// brings the companions, and any PC who has no location.
+    pub fn around(&self, who: &Arc<Record>) -> Scene {
+        let location = self.referenced_by_property(who, Property::Location).into_iter().next();
+        let place = self.names_in_property(who, Property::Location);
+        let mut followers = if who.kind == Kind::Pc { self.people().party() } else { Vec::new() };
+        followers.retain(|member| member.kind != Kind::Pc || member.value(Property::Location).is_none());
+        let mut locals = match (&location, &place) {
+            (Some(location), _) => self.people_at_location(location),
+            (None, Some(place)) => self.people_at_place(place),
+            (None, None) => Vec::new(),
+        };
+        locals.retain(|local| local.status.is_live());
+
+        let mut present = vec![who.clone()];
+        for other in followers.into_iter().chain(locals) {
             if !present.contains(&other) {
                 present.push(other);
             }
@@ -92,36 +126,32 @@ impl Scenes<'_> {
         Scene { location, place, present, ..Scene::default() }
     }
 
-    /// Those in play whose usual `location` is this note, or else these words.
-    fn people_at(&self, location: Option<&Record>, place: Option<&str>) -> Vec<Arc<Record>> {
-        let mut people = match (location, place) {
-            (Some(location), _) => self
-                .referrers(location, Kind::PEOPLE)
-                .into_iter()
-                .filter(|who| self.refers(who, "location", location))
-                .collect(),
-            (None, Some(place)) => {
-                let holds = Row::holding(place);
-                let same = |who: &Arc<Record>| {
-                    self.names_in_property(who, "location")
-                        .is_some_and(|theirs| name_key(&theirs) == name_key(place))
-                };
-                self.records(|row| row.kind.is_person() && holds(row)).into_iter().filter(same).collect()
-            }
-            (None, None) => Vec::new(),
-        };
-        people.retain(|who| who.status.is_live());
+    fn people_at_location(&self, location: &Record) -> Vec<Arc<Record>> {
+        let mut people = self.referrers(location, Kind::PEOPLE);
+        people.retain(|who| self.refers(who, Property::Location, location));
         people
     }
 
-    /// A location's parents, nearest first, as far as they go without repeating.
+    /// Returns those whose `location` is the text `place`, which names no note.
+    fn people_at_place(&self, place: &str) -> Vec<Arc<Record>> {
+        let place_key = name_key(place);
+        let mut people = self.records_of(Kind::PEOPLE, Row::holding(place));
+        people.retain(|who| {
+            self.names_in_property(who, Property::Location).is_some_and(|name| name_key(&name) == place_key)
+        });
+        people
+    }
+
+    /// Returns the locations that contain this one, nearest first. A cycle of parents ends the list.
     pub fn surroundings(&self, location: &Arc<Record>) -> Vec<Arc<Record>> {
-        let mut chain = vec![location.clone()];
-        while let Some(parent) = chain.last().and_then(|last| {
-            self.referenced_by_property(last, "parent").into_iter().find(|p| !chain.contains(p))
-        }) {
-            chain.push(parent);
+        let mut ancestors = Vec::new();
+        loop {
+            let child = ancestors.last().unwrap_or(location);
+            let mut parents = self.referenced_by_property(child, Property::Parent).into_iter();
+            match parents.find(|parent| parent != location && !ancestors.contains(parent)) {
+                Some(parent) => ancestors.push(parent),
+                None => return ancestors,
+            }
         }
-        chain.split_off(1)
     }
 }

@@ -1,16 +1,26 @@
-//! Threads as they stand today.
+//! Threads as they stand today: their clocks, deadlines and fronts, and who may know of them.
 
 use std::sync::Arc;
 
 use super::Threads;
 use crate::engine::record::Record;
-use crate::markdown::fields::Key;
-use crate::markdown::fields::Lookup;
-use crate::markdown::link;
+use crate::markdown::fields::{Key, Lookup};
 use crate::markdown::words::words;
+use crate::markdown::{link, plain};
+use crate::model::chronicle_wording::{DEADLINE_MISSED, TIME_PASSED, Topic};
 use crate::model::thread::{Deadline, Due, Priority};
-use crate::model::{Clock, Kind, Status, Vocabulary, chronicle};
+use crate::model::{Clock, Kind, Now, Property, Status, Vocabulary, chronicle};
 use crate::search::Row;
+use crate::search::row::RowFlag;
+
+/// The properties that name the people in a thread.
+pub const PARTICIPANTS: [Property; 3] = [Property::Involves, Property::OwedBy, Property::OwedTo];
+
+/// A description with one of these words is taken to say where someone is.
+const PLACE_PREPOSITIONS: [&str; 14] = [
+    "at", "in", "inside", "aboard", "near", "under", "below", "beneath", "behind", "outside", "above", "on",
+    "beside", "across",
+];
 
 #[derive(Debug, Clone)]
 pub struct Thread {
@@ -18,15 +28,31 @@ pub struct Thread {
     pub priority: Priority,
     pub clock: Option<Clock>,
     pub deadline: Option<Deadline>,
+    /// Why the thread is due: a full clock, a missed deadline, or both. Empty if it is not due.
     pub due: Vec<Due>,
 }
 
+impl Thread {
+    fn read(record: Arc<Record>, now: Now) -> Self {
+        let clock = record.clock();
+        let due = if record.status.is_closed() { Vec::new() } else { Due::all(clock, &record.fields, now) };
+        Self { priority: record.priority(), clock, deadline: Deadline::read(&record.fields), due, record }
+    }
+
+    pub fn is_due(&self) -> bool {
+        !self.due.is_empty()
+    }
+}
+
 impl Record {
-    /// A thread's property as `open-threads.md` repeats it.
+    /// Returns a thread's property in the form in which `open-threads.md` repeats it.
     pub fn mirrored(&self, key: impl Key) -> Option<String> {
-        let key = key.key();
-        let text = self.text(key).or_else(|| self.opening().filter(|_| key == "description"));
-        text.map(|text| crate::markdown::plain::disarmed(&crate::markdown::plain::one_line(&text)))
+        let text = match self.text(key) {
+            Some(text) => text,
+            None if key.key() == Property::Description.key() => self.opening()?,
+            None => return None,
+        };
+        Some(plain::disarmed(&plain::one_line(&text)))
     }
 
     pub fn clock(&self) -> Option<Clock> {
@@ -34,124 +60,177 @@ impl Record {
     }
 
     pub fn priority(&self) -> Priority {
-        Priority::read(self, "priority").unwrap_or(Priority::Medium)
+        Priority::read(self, Property::Priority).unwrap_or(Priority::Medium)
     }
 
-    /// The Chronicle line on which a thread last came closer to being due.
+    /// Returns the last line of a thread's Chronicle that is about its clock or its deadline.
     pub fn last_due_line(&self) -> Option<chronicle::Line> {
         self.chronicle()
-            .into_iter()
-            .rfind(|line| line.what().starts_with("clock") || line.what().starts_with("deadline"))
+            .iter()
+            .rfind(|line| matches!(Topic::read(line.what()), Some(Topic::Clock | Topic::Deadline)))
             .cloned()
     }
 
+    /// Returns the last reason in a thread's Chronicle, other than that time passed.
+    pub fn last_story_reason(&self) -> Option<String> {
+        self.chronicle().iter().rev().filter_map(chronicle::Line::reason).find(|reason| reason != TIME_PASSED)
+    }
+
+    /// True for a thread that someone owes, or is owed.
     pub fn is_promise(&self) -> bool {
-        self.value("owed_by").is_some() || self.value("owed_to").is_some()
+        self.value(Property::OwedBy).is_some() || self.value(Property::OwedTo).is_some()
     }
 }
 
 impl Threads<'_> {
+    /// Reads a thread's note, and works out whether it is due today.
     pub fn thread(&self, record: Arc<Record>) -> Thread {
-        let clock = record.clock();
-        let due =
-            if record.status.is_closed() { Vec::new() } else { Due::all(clock, &record.fields, self.now()) };
-        Thread { priority: record.priority(), clock, deadline: Deadline::read(&record.fields), due, record }
+        Thread::read(record, self.now())
     }
 
-    /// The threads in play, and dormant ones that have fallen due; the most pressing first.
+    /// Returns the threads in play and the dormant ones that are due: first those due, then by priority.
     pub fn live(&self) -> Vec<Thread> {
-        let open = self.records(|row| row.kind.is_thread() && !row.status.is_closed());
-        let mut threads: Vec<Thread> = open.into_iter().map(|record| self.thread(record)).collect();
+        let now = self.now();
+        let open = self.records_of(Kind::THREADS, |row| !row.status.is_closed());
+        let mut threads: Vec<Thread> = open.into_iter().map(|record| Thread::read(record, now)).collect();
         threads.retain(|thread| {
-            !matches!(thread.record.status, Status::Dormant | Status::Inactive) || !thread.due.is_empty()
+            thread.is_due() || !matches!(thread.record.status, Status::Dormant | Status::Inactive)
         });
-        threads.sort_by_key(|thread| (thread.due.is_empty(), thread.priority));
+        threads.sort_by_key(|thread| (!thread.is_due(), thread.priority));
         threads
+    }
+
+    /// Returns the dormant threads in order of path, then those that are only in `open-threads.md`.
+    pub fn dormant(&self) -> Vec<&Row> {
+        let rows =
+            self.campaign.rows_of(Kind::THREADS, |row| row.status == Status::Dormant && self.sees(row));
+        let (unwritten, mut rows): (Vec<_>, Vec<_>) =
+            rows.into_iter().partition(|row| row.is(RowFlag::Unwritten));
+        rows.sort_by_key(|row| &row.path);
+        rows.extend(unwritten);
+        rows
+    }
+
+    /// Returns the projects that are under way.
+    pub fn live_projects(&self) -> Vec<Arc<Record>> {
+        self.records_of(&[Kind::Project], |row| row.status.is_live())
     }
 
     pub fn front_of(&self, thread: &Record) -> Option<Arc<Record>> {
-        self.referenced_by_property(thread, "front").into_iter().next()
+        self.referenced_by_property(thread, Property::Front).into_iter().next()
     }
 
+    /// Returns the threads that belong to a front.
     pub fn of_front(&self, front: &Record) -> Vec<Arc<Record>> {
-        self.referrers(front, Kind::THREADS)
-            .into_iter()
-            .filter(|thread| self.refers(thread, "front", front))
-            .collect()
-    }
-
-    /// The days that time takes to fill a segment: the thread's own pace, else its front's. 0 is none.
-    pub fn pace(&self, thread: &Record) -> Option<i64> {
-        let of_front =
-            || self.front_of(thread).filter(|front| front.status.is_live())?.int("days_per_segment");
-        thread.int("days_per_segment").or_else(of_front).filter(|&days| days > 0)
-    }
-
-    pub fn involves(&self, thread: &Record, who: &Record) -> bool {
-        ["involves", "owed_by", "owed_to"].iter().any(|key| self.refers(thread, key, who))
-    }
-
-    /// Whether any open thread involves both.
-    pub fn share_a_thread(&self, a: &Record, b: &Record) -> bool {
-        let threads = self.referrers(a, Kind::THREADS);
+        let mut threads = self.referrers(front, Kind::THREADS);
+        threads.retain(|thread| self.refers(thread, Property::Front, front));
         threads
-            .iter()
-            .any(|thread| !thread.status.is_closed() && self.involves(thread, a) && self.involves(thread, b))
     }
 
-    /// What a description leaves a model to guess: whom it is about, and where they are.
+    /// Returns the days that it takes time alone to fill one segment: the thread's `days_per_segment`,
+    /// or else its front's. A thread opts out of its front's pace with 0.
+    pub fn pace(&self, thread: &Record) -> Option<i64> {
+        let front_pace =
+            || self.front_of(thread).filter(|front| front.status.is_live())?.int(Property::DaysPerSegment);
+        thread.int(Property::DaysPerSegment).or_else(front_pace).filter(|&days| days > 0)
+    }
+
+    /// Returns the days since a thread's last Chronicle line, or since day 1 if it has none. Lines
+    /// that the passing of time wrote do not count. A character cannot read the Chronicle, and gets None.
+    pub fn idle_days(&self, thread: &Record) -> Option<i64> {
+        if self.character().is_some() {
+            return None;
+        }
+        let is_automatic = |line: &chronicle::Line| {
+            line.what() == DEADLINE_MISSED || line.reason().as_deref() == Some(TIME_PASSED)
+        };
+        let last_day =
+            thread.chronicle().iter().filter(|line| !is_automatic(line)).filter_map(|line| line.day()).max();
+        Some(self.now().day.saturating_sub(last_day.unwrap_or(1)))
+    }
+
+    /// True if the thread involves `who`, or is owed by or to them.
+    pub fn involves(&self, thread: &Record, who: &Record) -> bool {
+        PARTICIPANTS.into_iter().any(|property| self.refers(thread, property, who))
+    }
+
+    /// True if an open thread involves both.
+    pub fn share_a_thread(&self, first: &Record, second: &Record) -> bool {
+        self.referrers(first, Kind::THREADS).iter().any(|thread| {
+            !thread.status.is_closed() && self.involves(thread, first) && self.involves(thread, second)
+        })
+    }
+
+    /// Returns a warning for each thing that a thread's description leaves a model to guess: whom it
+    /// is about, and where they are.
     pub fn description_gaps(&self, thread: &Record) -> Vec<String> {
-        const PLACING: [&str; 14] = [
-            "at", "in", "inside", "aboard", "near", "under", "below", "beneath", "behind", "outside",
-            "above", "on", "beside", "across",
-        ];
         let Some(description) = thread.description() else {
             return vec![format!("{} has no description", thread.name)];
         };
-        let said = words(&description);
-        let run = format!(" {} ", said.join(" "));
-        let named = |row: &Row| {
-            let whole = row.names().any(|(_, name)| {
-                run.contains(&format!(" {name} "))
-                    || (!name.is_ascii() && run.contains(&format!(" {} ", words(name).join(" "))))
-            });
-            whole
-                || (row.kind.is_person()
-                    && words(row.name()).iter().any(|word| word.len() > 2 && said.contains(word)))
-        };
-        let is_entity =
-            |row: &&Row| Kind::ACTORS.contains(&row.kind) || matches!(row.kind, Kind::Location | Kind::Item);
-        let entities: Vec<&Row> = self.rows().filter(is_entity).filter(|row| named(row)).collect();
-        if entities.is_empty() && thread.text("description").is_none_or(|text| link::find(&text).is_empty()) {
+        let description = words(&description);
+        let entities = self.entities_named_in(&description);
+        let has_link = thread.text(Property::Description).is_some_and(|text| !link::find(&text).is_empty());
+        if entities.is_empty() && !has_link {
             return vec![format!(
                 "the description of {} names no person, place or thing of the campaign",
                 thread.name
             )];
         }
-        let placed = entities.iter().any(|row| row.kind == Kind::Location)
-            || said.iter().any(|word| PLACING.contains(&word.as_str()));
-        let unplaced = self
-            .referenced_by_property(thread, "involves")
+        let names_a_place = entities.iter().any(|row| row.kind == Kind::Location)
+            || description.iter().any(|word| PLACE_PREPOSITIONS.contains(&word.as_str()));
+        if names_a_place {
+            return Vec::new();
+        }
+        self.referenced_by_property(thread, Property::Involves)
             .into_iter()
-            .filter(|who| !placed && who.kind == Kind::Npc && !who.status.is_gone());
-        unplaced
+            .filter(|who| who.kind == Kind::Npc && !who.status.is_gone())
             .map(|who| format!("the description of {} does not say where {} is", thread.name, who.name))
             .collect()
     }
 
-    /// Whether a character may know of a thread.
+    /// Returns the people, factions, places and items named in a text, given as its folded words. For
+    /// a person, one word of the name is enough.
+    fn entities_named_in(&self, text: &[String]) -> Vec<&Row> {
+        const ENTITIES: &[Kind] = &[Kind::Pc, Kind::Npc, Kind::Faction, Kind::Location, Kind::Item];
+        let padded_text = format!(" {} ", text.join(" "));
+        let has_phrase = |phrase: &str| padded_text.contains(&format!(" {phrase} "));
+        // Scripts without spaces are split into words differently from the way a name is folded.
+        let has_name =
+            |name: &str| has_phrase(name) || (!name.is_ascii() && has_phrase(&words(name).join(" ")));
+        let has_part_of_name =
+            |name: &str| words(name).iter().any(|word| word.len() > 2 && text.contains(word));
+        self.rows_of(ENTITIES)
+            .filter(|row| {
+                row.names().any(|(_, name)| has_name(name))
+                    || (row.kind.is_person() && has_part_of_name(row.name()))
+            })
+            .collect()
+    }
+
+    /// True if a character may know of a thread. The party knows every thread that has no `known_by`.
+    /// Anyone else must be named in `known_by`, in person or by faction, or be a side of the promise.
     pub fn is_known_to(&self, thread: &Record, who: &Record, in_party: bool) -> bool {
-        // A `known_by` that names only secret people is hidden, and must not read as no limit at all.
-        let whole = self.campaign.gm().record(&thread.path);
-        let unlimited = whole.is_some_and(|whole| whole.list("known_by").is_empty());
-        let named = |whom: &Record| {
-            ["known_by", "owed_by", "owed_to"].iter().any(|key| self.refers(thread, key, whom))
-        };
-        let as_party =
-            in_party && thread.texts("known_by").iter().any(|word| word.eq_ignore_ascii_case("party"));
-        (in_party && unlimited)
-            || as_party
-            || named(who)
-            || self.people().factions_of(who).iter().any(|faction| self.refers(thread, "known_by", faction))
+        if in_party && self.is_known_to_party(thread) {
+            return true;
+        }
+        let is_named = [Property::KnownBy, Property::OwedBy, Property::OwedTo]
+            .into_iter()
+            .any(|property| self.refers(thread, property, who));
+        if is_named {
+            return true;
+        }
+        thread.value(Property::KnownBy).is_some()
+            && self
+                .people()
+                .factions_of(who)
+                .iter()
+                .any(|faction| self.refers(thread, Property::KnownBy, faction))
+    }
+
+    fn is_known_to_party(&self, thread: &Record) -> bool {
+        // A `known_by` that names only secret people is redacted away, and must not read as "no limit".
+        let unredacted = self.campaign.gm().record(&thread.path);
+        unredacted.is_some_and(|note| note.list(Property::KnownBy).is_empty())
+            || thread.texts(Property::KnownBy).iter().any(|name| name.eq_ignore_ascii_case("party"))
     }
 }

@@ -1,4 +1,4 @@
-//! The notes that cannot be read whole, as far as an audience may be told of them.
+//! Warnings about notes that cannot be read in full, as far as an audience may be told of them.
 
 use super::View;
 use crate::error::Problem;
@@ -7,104 +7,92 @@ use crate::search::Row;
 use crate::search::row::RowFlag;
 use crate::storage::paths::TEMPORAL_INDEX;
 
-/// More than this would drown the answer.
-const MOST_NOTES: usize = 5;
+/// Warnings about more notes than this would drown the answer that they come with.
+const MAX_NOTES_WARNED_OF: usize = 5;
 
 impl View<'_> {
-    /// What every request warns of.
+    /// Returns the warnings that come with every answer: the campaign's problems, and the first problem
+    /// of each of a few notes.
     pub fn warnings(&self) -> Vec<Problem> {
         let mut problems = self.campaign_problems();
-        let mut flawed =
-            self.flawed_rows().map(|row| self.reading_problems(row)).filter(|found| !found.is_empty());
-        problems.extend(flawed.by_ref().take(MOST_NOTES).filter_map(|found| found.into_iter().next()));
-        if let Some(more) = flawed.next().and_then(|found| found.into_iter().next()) {
-            problems.push(
-                Problem {
-                    message: "this note and perhaps others cannot be read whole either".to_owned(),
-                    ..more
-                }
-                .with_fix("`check` lists them all"),
-            );
+        let mut note_problems =
+            self.flawed_rows().filter_map(|row| self.reading_problems(row).into_iter().next());
+        problems.extend(note_problems.by_ref().take(MAX_NOTES_WARNED_OF));
+        if let Some(next) = note_problems.next() {
+            let message = "this note and perhaps others cannot be read whole either".to_owned();
+            problems.push(Problem { message, ..next }.with_fix("`check` lists them all"));
         }
         problems
     }
 
+    /// Returns the notes that are broken or unreadable. The narrator gets only public ones, and a
+    /// character gets none.
     pub fn flawed_rows(&self) -> impl Iterator<Item = &Row> {
-        let told = |row: &Row| self.is_gm() || (!row.is(RowFlag::Secret) && self.character().is_none());
-        self.campaign.rows().filter(move |row| {
-            (row.is(RowFlag::Flawed) || row.is(RowFlag::Unreadable))
-                && !row.is(RowFlag::NotStory)
-                && told(row)
+        self.campaign.rows().filter(|row| {
+            let is_flawed = row.is(RowFlag::Flawed) || row.is(RowFlag::Unreadable);
+            is_flawed && !row.is(RowFlag::NotStory) && self.may_be_warned_of(row.is(RowFlag::Secret))
         })
     }
 
-    /// Problems with the settings, the time and the folders.
+    fn may_be_warned_of(&self, is_secret: bool) -> bool {
+        self.is_gm() || (self.character().is_none() && !is_secret)
+    }
+
+    /// Returns the problems with the settings, the time and the folders.
     pub fn campaign_problems(&self) -> Vec<Problem> {
         let mut problems = self.settings().problems.clone();
         if let Err(error) = self.campaign.now() {
             let message = format!("{}; day 1 stands in", error.message());
-            problems.push(
-                Problem::warning("broken-time", TEMPORAL_INDEX, error.line().unwrap_or(1), message)
-                    .with_fix(error.hint().unwrap_or_default()),
-            );
+            let problem = Problem::warning("broken-time", TEMPORAL_INDEX, error.line().unwrap_or(1), message);
+            problems.push(problem.with_fix(error.hint().unwrap_or_default()));
         }
-        let unreadable =
-            self.campaign.scan().unreadable.iter().filter(|path| self.may_name(&format!("{path}/")));
-        problems.extend(unreadable.map(|path| {
-            Problem::warning(
-                "unreadable-note",
-                path,
-                1,
-                "this cannot be listed, or its name is not Unicode; it was skipped",
-            )
-            .with_fix("check its permissions, or rename it")
-        }));
+        for path in &self.campaign.scan().unreadable {
+            if self.may_name(&format!("{path}/")) {
+                let message = "this cannot be listed, or its name is not Unicode; it was skipped";
+                let problem = Problem::warning("unreadable-note", path, 1, message);
+                problems.push(problem.with_fix("check its permissions, or rename it"));
+            }
+        }
         problems
     }
 
-    /// Whether a path that has no row may be named.
+    /// True if a message to this audience may name a path that is not in the catalogue.
     pub fn may_name(&self, path: &str) -> bool {
-        self.is_gm() || (self.character().is_none() && !self.settings().in_secret_folder(path))
+        self.may_be_warned_of(self.settings().in_secret_folder(path))
     }
 
+    /// Returns what went wrong in reading one note. Only the GM hears of a flaw inside a secret part.
     pub fn reading_problems(&self, row: &Row) -> Vec<Problem> {
         let file = match self.campaign.file(&row.path) {
             Ok(Some(file)) => file,
             Ok(None) => return Vec::new(),
             Err(error) => {
-                let problem = Problem::warning(
-                    "unreadable-note",
-                    &row.path,
-                    1,
-                    format!("{}; it was skipped", error.message()),
-                );
+                let message = format!("{}; it was skipped", error.message());
+                let problem = Problem::warning("unreadable-note", &row.path, 1, message);
                 return vec![problem.with_fix(error.hint().unwrap_or_default())];
             }
         };
         let note = &file.note;
-        let hidden: Vec<_> =
-            self.campaign.identity(row, note).secrets.into_iter().map(|secret| secret.span).collect();
-        let flaws = note.flaws().iter().filter(|flaw| {
-            let in_secret =
-                flaw.key.as_ref().is_some_and(|key| self.settings().secrets.is_secret_property(key))
-                    || flaw.offset.checked_sub(note.body_start()).is_some_and(|at| covers(&hidden, at));
-            self.is_gm() || !in_secret
-        });
-        let mut problems: Vec<Problem> = flaws
-            .map(|flaw| {
-                Problem::warning(flaw.kind.code(), &row.path, note.line_at(flaw.offset), &flaw.message)
-                    .with_fix(flaw.kind.fix())
-            })
-            .collect();
-        problems.extend(file.foreign.map(|encoding| {
-            Problem::warning(
-                "foreign-encoding",
-                &row.path,
-                1,
-                format!("the note is saved as {encoding}; it can be read but not changed"),
-            )
-            .with_fix("save it as UTF-8")
-        }));
+        let secret_spans: Vec<_> =
+            self.campaign.identity(row, note).secrets.iter().map(|secret| secret.span.clone()).collect();
+        let mut problems = Vec::new();
+        for flaw in note.flaws() {
+            let in_secret_property =
+                flaw.key.as_ref().is_some_and(|key| self.settings().secrets.is_secret_property(key));
+            let body_offset = flaw.offset.checked_sub(note.body_start());
+            let in_secret_text = body_offset.is_some_and(|offset| covers(&secret_spans, offset));
+            if self.is_gm() || !(in_secret_property || in_secret_text) {
+                let problem =
+                    Problem::warning(flaw.kind.code(), &row.path, note.line_at(flaw.offset), &flaw.message);
+                problems.push(problem.with_fix(flaw.kind.fix()));
+            }
+        }
+        if let Some(encoding) = file.foreign {
+            let message = format!("the note is saved as {encoding}; it can be read but not changed");
+            problems.push(
+                Problem::warning("foreign-encoding", &row.path, 1, message).with_fix("save it as UTF-8"),
+            );
+        }
         problems
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Check, Finding, Scope};
-use crate::commands::knowledge::secrets::near_misses;
+use crate::engine::visibility::survey::SecretPlace;
 use crate::error::{Problem, Severity};
 
 pub const CHECK: Check = Check {
@@ -17,10 +17,12 @@ pub const CHECK: Check = Check {
 
 fn find(scope: &Scope<'_>) -> Vec<Finding> {
     let mut folders = HashSet::new();
-    let places = near_misses(scope.view)
+    let places = scope
+        .view
+        .near_misses()
         .into_iter()
         .filter(|place| place.rule != "folder" || folders.insert(place.text.clone()));
-    let finding = |place: crate::commands::knowledge::secrets::Place| {
+    let finding = |place: SecretPlace| {
         let (setting, name) = match place.rule {
             "folder" => ("secret_folders", crate::model::settings::last_part(&place.text)),
             "note" => ("secret_folders", crate::model::identity::id(&place.text)),

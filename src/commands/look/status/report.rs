@@ -1,0 +1,233 @@
+//! The result of `status`, and the screen that shows it.
+
+use serde::Serialize;
+
+use crate::commands::look::padded;
+use crate::engine::command::Render;
+use crate::error::Problem;
+use crate::markdown::plain::counted;
+use crate::model::Clock;
+use crate::model::thread::Priority;
+
+/// Wide enough for the bar of a clock with twelve segments.
+const CLOCK_WIDTH: usize = 20;
+
+/// Where the story stands.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct StatusReport {
+    /// The story's day, counted from 1.
+    pub day: i64,
+    /// The day's name, if the campaign has a calendar.
+    pub date: Option<String>,
+    /// The part of the day, such as `evening`.
+    pub time: String,
+    /// Such as `14:30`, if the story keeps the hour.
+    pub hour: Option<String>,
+    /// The number of the session that is running, or that ended last.
+    pub session: i64,
+    /// True between two sessions.
+    pub downtime: bool,
+    /// Where the story is, and who is there.
+    pub scene: SceneStatus,
+    /// The PCs and their companions. A character gets only themself.
+    pub party: Vec<MemberStatus>,
+    /// The threads in play: first those that are due, then by priority.
+    pub threads: Vec<ThreadStatus>,
+    /// The projects under way.
+    pub projects: Vec<ProjectStatus>,
+    /// One entry for each full clock and each missed deadline.
+    pub due: Vec<DueThread>,
+    /// The threads in which nothing has happened for a week of story time.
+    pub untouched: Vec<UntouchedThread>,
+    /// How many proposals wait for a person's decision.
+    pub proposals_waiting: usize,
+    /// Such as `Day 5 (Anvilday, 3 Frostfall), morning`.
+    #[serde(skip)]
+    pub(super) time_text: String,
+    #[serde(skip)]
+    pub(super) warnings: Vec<Problem>,
+}
+
+/// The current scene.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SceneStatus {
+    /// The location's id, if the place has a note.
+    pub location: Option<String>,
+    /// The location's name, or the text that describes a place with no note.
+    pub place: Option<String>,
+    /// The ids of those who are there.
+    pub present: Vec<String>,
+    /// What is going on.
+    pub situation: Option<String>,
+    /// The names of those who are there, including people with no note.
+    #[serde(skip)]
+    pub(super) names: Vec<String>,
+}
+
+/// A member of the party.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct MemberStatus {
+    /// Their note's id.
+    pub id: String,
+    /// Their name.
+    pub name: String,
+    /// Their amounts and conditions, such as `HP 14/18, gold 15`.
+    pub state: String,
+}
+
+/// A thread in play.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ThreadStatus {
+    /// Its note's id.
+    pub id: String,
+    /// Its name.
+    pub name: String,
+    /// How hard it presses.
+    pub priority: Priority,
+    /// Its clock, if it has one.
+    pub clock: Option<ClockProgress>,
+    /// The day of its deadline, if it has one.
+    pub due_day: Option<i64>,
+    /// True if its clock is full or its deadline has passed.
+    pub due: bool,
+    /// The id of its front.
+    pub front: Option<String>,
+    /// The phrases that the screen puts after its name.
+    #[serde(skip)]
+    pub(super) details: Vec<String>,
+}
+
+/// A project under way.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ProjectStatus {
+    /// Its note's id.
+    pub id: String,
+    /// Its name.
+    pub name: String,
+    /// How far it has come.
+    pub clock: Option<ClockProgress>,
+}
+
+/// How full a clock is.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ClockProgress {
+    /// The segments that it has.
+    pub segments: i64,
+    /// The segments that are filled.
+    pub filled: i64,
+    /// Such as `[█████░░░] 5/8`.
+    #[serde(skip)]
+    bar: String,
+}
+
+impl ClockProgress {
+    pub(super) fn new(clock: Clock) -> Self {
+        Self { segments: clock.segments(), filled: clock.filled(), bar: clock.bar() }
+    }
+}
+
+/// A thread that waits for the story to answer it.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct DueThread {
+    /// Its note's id.
+    pub id: String,
+    /// Its name.
+    pub name: String,
+    /// Why it is due, such as `the clock is full`.
+    pub cause: String,
+    /// What its note says will happen.
+    pub consequence: Option<String>,
+    /// The cause and the consequence on one line.
+    #[serde(skip)]
+    pub(super) summary: String,
+}
+
+/// A thread in which nothing has happened lately.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct UntouchedThread {
+    /// Its note's id.
+    pub id: String,
+    /// Its name.
+    pub name: String,
+    /// The story days since something last happened in it.
+    pub days: i64,
+}
+
+impl Render for StatusReport {
+    fn text(&self) -> String {
+        let phase = if self.downtime { "downtime after session" } else { "session" };
+        let mut screen = format!("{} · {phase} {}", self.time_text, self.session);
+        for (title, lines) in self.sections() {
+            if !lines.is_empty() {
+                screen += &format!("\n\n{title}\n  {}", lines.join("\n  "));
+            }
+        }
+        screen
+    }
+
+    fn warnings(&self) -> Vec<Problem> {
+        self.warnings.clone()
+    }
+}
+
+impl StatusReport {
+    /// Returns the title and the lines of each section of the screen.
+    fn sections(&self) -> [(&'static str, Vec<String>); 7] {
+        let party = self
+            .party
+            .iter()
+            .map(|member| format!("{}  {}", member.name, member.state).trim_end().to_owned());
+        let due = self.due.iter().map(|thread| format!("{}: {}", thread.name, thread.summary));
+        let threads = self.threads.iter().map(|thread| {
+            format!(
+                "{} {} · {}",
+                clock_column(thread.clock.as_ref()),
+                thread.name,
+                thread.details.join(" · ")
+            )
+        });
+        let projects = self
+            .projects
+            .iter()
+            .map(|project| format!("{} {}", clock_column(project.clock.as_ref()), project.name));
+        let untouched =
+            self.untouched.iter().map(|thread| format!("{}: {}", thread.name, counted(thread.days, "day")));
+        let mut waiting = Vec::new();
+        if self.proposals_waiting > 0 {
+            waiting.push(format!("{}; see `review`", counted(self.proposals_waiting as u64, "proposal")));
+        }
+        [
+            ("SCENE", self.scene.lines()),
+            ("PARTY", party.collect()),
+            ("DUE", due.collect()),
+            ("THREADS", threads.collect()),
+            ("PROJECTS", projects.collect()),
+            ("UNTOUCHED", untouched.collect()),
+            ("WAITING", waiting),
+        ]
+    }
+}
+
+impl SceneStatus {
+    fn lines(&self) -> Vec<String> {
+        let names = self.names.join(", ");
+        let summary = match &self.place {
+            Some(place) => format!("{place}: {names}"),
+            None if names.is_empty() => "None yet; see `set-scene`".to_owned(),
+            None => names,
+        };
+        [summary].into_iter().chain(self.situation.clone()).collect()
+    }
+}
+
+fn clock_column(clock: Option<&ClockProgress>) -> String {
+    padded(clock.map_or("", |clock| &clock.bar), CLOCK_WIDTH)
+}
