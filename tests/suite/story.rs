@@ -322,3 +322,33 @@ fn a_brief_gives_names_for_bare_links_and_remembers_an_old_name() {
     table.play(&["rename-entity marlena 'Mara Quill'"]);
     has(&table.text("context"), &["Also called Marlena"]);
 }
+
+#[test]
+fn a_brief_drops_only_the_downtime_lines_that_advance_time_wrote() {
+    let table = Table::seagate();
+    table.play(&[
+        "end-session",
+        "advance-time 1",
+        "advance-time 2 --to evening",
+        "advance-time --minutes 30",
+    ]);
+    let session = table.read("sessions/session-05.md");
+    has(&session, &["1 day passed → Day 6", "2 days passed → Day 8", "Time passed → Day 8", "(18:30)"]);
+    lacks(&table.text("context"), &["passed → Day"]);
+
+    let by_hand = [
+        "The caravan passed → Day 7 at the gate",
+        "2 days passed → Day 8, evening, and the bridge fell",
+        "3 days passed → Day 9 of the siege, night",
+    ];
+    table.write("sessions/session-05.md", format!("{}\n- {}\n", session.trim_end(), by_hand.join("\n- ")));
+    let brief = table.text("context --budget 6000");
+    has(&brief, &by_hand);
+    assert_eq!(brief.matches("passed → Day").count(), by_hand.len());
+}
+
+#[test]
+fn list_aligns_ids_by_their_width_on_a_terminal() {
+    let table = Table::with(&[("canon/npcs/ana.md", "# Ana\n"), ("canon/npcs/酒保.md", "# 酒保\n")]);
+    has(&table.text("list npc"), &["npc       ana   Ana", "npc       酒保  酒保"]);
+}

@@ -12,7 +12,7 @@ use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Lookup;
 use crate::model::thread::Outcome;
-use crate::model::{Clock, Kind, Property, Status};
+use crate::model::{Clock, Kind, Property, Status, chronicle_wording};
 use crate::storage::change::FieldPath;
 
 /// Returns the clock of a thread or project. Refuses one that is closed, or has no readable clock.
@@ -76,7 +76,7 @@ pub fn record_move(
         return Ok(format!("{} stays at {after}", note.name));
     }
     transaction.put(&note.path, &FieldPath::of(Property::ClockFilled), Some(after.filled().into()), true)?;
-    let change = format!("clock {} → {} of {}", before.filled(), after.filled(), after.segments());
+    let change = chronicle_wording::clock_moved(before, after);
     transaction.chronicle_on(note, day, &change, clock_move.reason.as_deref())?;
     downtime.record_clock(transaction, note, after)?;
     if after.is_full() && note.kind == Kind::Project {
@@ -148,7 +148,7 @@ pub fn resize(
     transaction.set_key(note, Property::ClockFilled, after.filled())?;
     schedule_next_tick(transaction, note)?;
     if age == NoteAge::Existing {
-        transaction.chronicle(note, &format!("clock set to {} of {}", after.filled(), after.segments()))?;
+        transaction.chronicle(note, &chronicle_wording::clock_set(after))?;
     }
     Ok(Some(match before {
         Some(before) => format!("clock {before} → {after}"),

@@ -9,7 +9,7 @@ use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Lookup;
 use crate::model::tier::Disposition;
-use crate::model::{Kind, Property, Tier, Vocabulary};
+use crate::model::{Kind, Property, Tier, Vocabulary, chronicle_wording};
 use crate::storage::change::FieldPath;
 
 /// The result of [`shift_tier`].
@@ -67,8 +67,7 @@ pub fn shift_tier(
     })?;
     transaction.put(&who.path, &tier_path, Some(after.value().into()), true)?;
 
-    let tiers = if before == after { format!("stays {after}") } else { format!("{before} → {after}") };
-    let change = format!("toward {} {tiers}", transaction.link(toward));
+    let change = chronicle_wording::tier_moved(&transaction.link(toward), before, after);
     transaction.chronicle_on(&who, transaction.view().now().day, &change, reason)?;
 
     let shift = TierShift { entry_path, before, after };

@@ -9,7 +9,8 @@ use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Lookup;
-use crate::markdown::plain;
+use crate::model::chronicle_wording::{DEADLINE_MISSED, TIME_PASSED};
+use crate::model::downtime::time_passed_line;
 use crate::model::thread::Deadline;
 use crate::model::time::{LAST_DAY, LONGEST_STEP, MINUTES_A_DAY, TimeOfDay};
 use crate::model::{Kind, Now, Property, clock};
@@ -45,11 +46,7 @@ impl WriteCommand for AdvanceTime {
         write_time(transaction, after)?;
 
         let new_time = transaction.view().describe().when();
-        let elapsed = match after.day - before.day {
-            0 => "Time".to_owned(),
-            days => plain::counted(days, "day"),
-        };
-        logs::note_downtime(transaction, &format!("{elapsed} passed → {new_time}"))?;
+        logs::note_downtime(transaction, &time_passed_line(after.day - before.day, &new_time))?;
 
         // A campaign can have hundreds of open threads, so nothing inside this loop may scan every note.
         let downtime = DowntimeLog::find(transaction);
@@ -166,7 +163,7 @@ fn tick_clock(
     if note.status.is_live() && after != before {
         let later_ticks = after.filled() - before.filled() - 1;
         let last_tick_day = first_tick_day.saturating_add(later_ticks.saturating_mul(days_per_segment));
-        let reason = Some("Time passed".to_owned());
+        let reason = Some(TIME_PASSED.to_owned());
         let clock_move = ClockMove { before, after, day: last_tick_day.max(from_day), reason };
         transaction.report_effect(format!("{} {before} → {after}", note.name));
         clocks::record_move(transaction, note, &clock_move, downtime)?;
@@ -202,7 +199,7 @@ fn record_missed_deadline(
     let Some(deadline) = visible_note.and_then(|note| Deadline::read(&note.fields)) else { return Ok(()) };
     if deadline.is_missed(after) && !deadline.is_missed(before) {
         clocks::announce_due(transaction, note);
-        transaction.chronicle_on(note, deadline.day, "deadline missed", None)?;
+        transaction.chronicle_on(note, deadline.day, DEADLINE_MISSED, None)?;
     }
     Ok(())
 }
