@@ -5,5 +5,7 @@ pub use crate::commands::history::public::*;
 pub use crate::commands::knowledge::public::*;
 pub use crate::commands::look::public::*;
 pub use crate::commands::people::public::*;
+pub use crate::commands::receipt::{Decision, Decisions, FollowUp, Receipt, WriteStatus};
 pub use crate::commands::threads::public::*;
+pub use crate::commands::typed::{Command, WithOptions};
 pub use crate::commands::world::public::*;

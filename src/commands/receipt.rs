@@ -1,148 +1,283 @@
-//! What a write tells its caller. It is made from the event, so a retry gets the same one.
+//! What a write tells its caller. It is made from the event, so a retry gets the same receipt.
 
-use serde_json::{Value, json};
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+use serde_json::Value;
 
-use crate::engine::campaign::Campaign;
-use crate::engine::command::Answer;
+use super::registry;
+use crate::engine::command::{Render, call};
 use crate::engine::history::visible::{self, VisibleChange};
-use crate::engine::transaction::Transaction;
+use crate::engine::transaction::EFFECT;
 use crate::engine::visibility::View;
-use crate::markdown::fields;
-use crate::model::identity;
+use crate::error::{Error, Problem};
+use crate::markdown::{fields, plain};
+use crate::model::{EventId, identity};
 use crate::storage::change::event::Remark;
-use crate::storage::change::{Change, Event, Op, is_json};
+use crate::storage::change::{CallRecord, Change, Event, Op, is_json};
 use crate::storage::paths::PROPOSALS;
 
+/// The one [`FollowUp::why`] that says when to make the call. Every other says why.
+pub const ONCE_ANSWERED: &str = "once the story has answered it";
+
+/// What became of a write.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum WriteStatus {
+    /// It was committed. Part of an agent's batch may still wait; see [`Receipt::proposals`].
+    Applied,
+    /// All of it waits for the GM.
+    Proposed,
+    /// The notes were already as it would leave them.
+    Unchanged,
+    /// Nothing was written; see [`Receipt::diff`].
+    DryRun,
+}
+
+/// What a write did, as far as its caller may know.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Receipt {
+    /// What became of it.
+    pub status: WriteStatus,
+    /// The event that records it, if one was committed.
+    pub event: Option<EventId>,
+    /// What it did, in one line.
+    pub summary: String,
+    /// Each value that changed.
+    pub changes: Vec<VisibleChange>,
+    /// What else came of it, such as a clock that ticked.
+    pub effects: Vec<String>,
+    /// Doubts about the call, which have no path, and then problems in the campaign.
+    #[serde(serialize_with = "serialize_warnings")]
+    pub warnings: Vec<Problem>,
+    /// Calls that may be worth making next.
+    pub follow_ups: Vec<FollowUp>,
+    /// The ids of the notes that it made.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub created: Vec<String>,
+    /// The ids of the proposals that it made.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub proposals: Vec<String>,
+    /// For a dry run, the edits as a unified diff.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
+    /// The git tag that `end-session --commit` made.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tag: Option<String>,
+    /// The summary, with a line for each call.
+    #[serde(skip)]
+    lines: Vec<String>,
+}
+
+/// A call that a receipt suggests.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct FollowUp {
+    /// The name to pass to [`Vault::call`](crate::Vault::call).
+    pub tool: String,
+    /// The arguments to pass with it.
+    pub args: Value,
+    /// Why or when to make it.
+    pub why: String,
+    /// The same call as a line for the shell.
+    pub command: String,
+}
+
+/// How planning ended.
 pub enum Outcome {
     Committed,
     Unchanged,
-    /// With the diff.
-    DryRun(String),
+    DryRun { diff: String },
 }
 
-pub fn receipt(view: &View<'_>, event: &Event, outcome: &Outcome) -> Answer {
-    let is_new = |change: &&Change| matches!(change.op, Op::File { before: None, .. });
-    let from =
-        |change: &Change, tool: &str| event.calls.get(change.call).is_some_and(|call| call.tool == tool);
-    let proposals: Vec<&str> = event
-        .changes
-        .iter()
-        .filter(is_new)
-        .filter(|change| from(change, "propose"))
-        .map(|change| identity::stem(&change.note))
-        .collect();
-    let created = event
-        .direct_changes()
-        .filter(is_new)
-        .filter(|change| !is_json(&change.note) && visible::change(view, change).is_some());
-    let created: Vec<&str> = created.map(|change| identity::id(&change.note)).collect();
-    let only_proposes =
-        !proposals.is_empty() && event.direct_changes().all(|change| change.note.starts_with(PROPOSALS));
-    let status = match outcome {
-        Outcome::DryRun(_) => "dry-run",
-        Outcome::Unchanged => "unchanged",
-        Outcome::Committed if only_proposes => "proposed",
-        Outcome::Committed => "applied",
-    };
-    let said = |call: &crate::storage::change::CallRecord| match (
-        call.secret && !view.is_gm(),
-        call.tool.as_str(),
-    ) {
-        (true, "propose") => "Proposed, in secret".to_owned(),
-        (true, "undo" | "redo") => "Took back a hidden change".to_owned(),
-        (true, _) => "Done, in secret".to_owned(),
-        (false, _) => call.summary.clone(),
-    };
-    let mut summaries: Vec<String> = event.calls.iter().map(said).collect();
-    if summaries.is_empty() {
-        summaries.push("There was nothing to do".to_owned());
-    }
-    let remarks: Vec<&Remark> = event
-        .calls
-        .iter()
-        .flat_map(|call| &call.remarks)
-        .filter(|remark| view.is_gm() || !remark.secret)
-        .collect();
-    let effects: Vec<&str> = remarks
-        .iter()
-        .filter(|remark| remark.code == "effect")
-        .map(|remark| remark.message.as_str())
-        .collect();
-    let warnings = remarks.iter().filter(|remark| remark.code != "effect" && remark.offer.is_none());
-    let offers: Vec<_> = remarks
-        .iter()
-        .filter(|_| matches!(outcome, Outcome::Committed))
-        .filter_map(|remark| Some((&remark.message, remark.offer.as_ref()?)))
-        .collect();
-    let changes: Vec<VisibleChange> =
-        event.changes.iter().filter_map(|change| visible::change(view, change)).collect();
-    let mut json = json!({
-        "status": status,
-        "event": matches!(outcome, Outcome::Committed).then_some(&event.id),
-        "summary": summaries.join("; "),
-        "changes": changes,
-        "effects": effects,
-        "warnings": warnings.map(|remark| json!({"code": remark.code, "message": remark.message})).collect::<Vec<_>>(),
-        "follow_ups": offers.iter().map(|(why, (tool, args))| json!({
-            "tool": tool,
-            "args": args,
-            "why": why,
-            "command": command(tool, args),
-        })).collect::<Vec<_>>(),
-    });
-    for (key, ids) in
-        [("created", &created), ("proposals", &proposals)].into_iter().filter(|(_, ids)| !ids.is_empty())
-    {
-        json[key] = json!(ids);
-    }
-    let mut lines = summaries;
-    lines.extend(effects.iter().map(|effect| format!("  {effect}")));
-    lines.extend(offers.iter().map(|(why, (tool, args))| {
-        format!("next, as {why}:\n  {}", command(tool, args)).replace("as once", "once")
-    }));
-    match outcome {
-        Outcome::DryRun(diff) => {
-            json["diff"] = diff.clone().into();
-            lines.extend(
-                [diff.trim_end().to_owned(), "Dry run: nothing was written.".to_owned()]
-                    .into_iter()
-                    .filter(|line| !line.is_empty()),
-            );
+impl Receipt {
+    pub(crate) fn new(view: &View<'_>, event: &Event, outcome: Outcome) -> Self {
+        let creates_a_file = |change: &&Change| matches!(change.op, Op::File { before: None, .. });
+        let is_proposal =
+            |change: &&Change| event.calls.get(change.call).is_some_and(|call| call.tool == "propose");
+        let proposals = event.changes.iter().filter(creates_a_file).filter(is_proposal);
+        let proposals: Vec<String> =
+            proposals.map(|change| identity::stem(&change.note).to_owned()).collect();
+        let is_visible_note =
+            |change: &&Change| !is_json(&change.note) && visible::change(view, change).is_some();
+        let created = event.direct_changes().filter(creates_a_file).filter(is_visible_note);
+        let only_proposes =
+            !proposals.is_empty() && event.direct_changes().all(|change| change.note.starts_with(PROPOSALS));
+        let (status, diff) = match outcome {
+            Outcome::DryRun { diff } => (WriteStatus::DryRun, Some(diff)),
+            Outcome::Unchanged => (WriteStatus::Unchanged, None),
+            Outcome::Committed if only_proposes => (WriteStatus::Proposed, None),
+            Outcome::Committed => (WriteStatus::Applied, None),
+        };
+        let mut lines: Vec<String> = event.calls.iter().map(|call| summary_for(view, call)).collect();
+        if lines.is_empty() {
+            lines.push("There was nothing to do".to_owned());
         }
-        Outcome::Unchanged => lines.push("Nothing changed.".to_owned()),
-        Outcome::Committed => {}
+        let mut receipt = Self {
+            status,
+            event: matches!(status, WriteStatus::Applied | WriteStatus::Proposed).then(|| event.id.clone()),
+            summary: lines.join("; "),
+            changes: event.changes.iter().filter_map(|change| visible::change(view, change)).collect(),
+            effects: Vec::new(),
+            warnings: Vec::new(),
+            follow_ups: Vec::new(),
+            created: created.map(|change| identity::id(&change.note).to_owned()).collect(),
+            proposals,
+            diff,
+            tag: None,
+            lines,
+        };
+        for remark in event.calls.iter().flat_map(|call| &call.remarks) {
+            if view.is_gm() || !remark.secret {
+                receipt.add_remark(remark);
+            }
+        }
+        receipt
     }
-    Answer::new(json, lines.join("\n"))
+
+    fn add_remark(&mut self, remark: &Remark) {
+        let message = remark.message.clone();
+        match &remark.offer {
+            // A follow-up names this event as its cause, so it needs one that was committed.
+            Some(_) if self.event.is_none() => {}
+            Some((tool, args)) => {
+                let command = command_line(tool, args);
+                self.follow_ups.push(FollowUp {
+                    tool: tool.clone(),
+                    args: args.clone(),
+                    why: message,
+                    command,
+                });
+            }
+            None if remark.code == EFFECT => self.effects.push(message),
+            None => self.warnings.push(Problem::remark(remark.code.clone(), message)),
+        }
+    }
+}
+
+fn summary_for(view: &View<'_>, call: &CallRecord) -> String {
+    if view.is_gm() || !call.secret {
+        return call.summary.clone();
+    }
+    match call.tool.as_str() {
+        "propose" => "Proposed, in secret",
+        "undo" | "redo" => "Took back a hidden change",
+        _ => "Done, in secret",
+    }
+    .to_owned()
+}
+
+impl Render for Receipt {
+    fn text(&self) -> String {
+        let mut lines = self.lines.clone();
+        lines.extend(self.effects.iter().map(|effect| format!("  {effect}")));
+        for FollowUp { why, command, .. } in &self.follow_ups {
+            let conjunction = if why == ONCE_ANSWERED { "" } else { "as " };
+            lines.push(format!("next, {conjunction}{why}:\n  {command}"));
+        }
+        if let Some(diff) = &self.diff {
+            lines.extend(Some(diff.trim_end().to_owned()).filter(|diff| !diff.is_empty()));
+            lines.push("Dry run: nothing was written.".to_owned());
+        }
+        if let Some(tag) = &self.tag {
+            lines.push(format!("Committed to git, and tagged {tag}"));
+        } else if self.status == WriteStatus::Unchanged {
+            lines.push("Nothing changed.".to_owned());
+        }
+        lines.join("\n")
+    }
+
+    fn warnings(&self) -> Vec<Problem> {
+        self.warnings.clone()
+    }
+}
+
+fn serialize_warnings<S: Serializer>(warnings: &[Problem], serializer: S) -> Result<S::Ok, S::Error> {
+    struct Brief<'a>(&'a Problem);
+    impl Serialize for Brief<'_> {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            let mut map = serializer.serialize_map(None)?;
+            map.serialize_entry("code", &self.0.code)?;
+            map.serialize_entry("message", &self.0.message)?;
+            if !self.0.path.is_empty() {
+                map.serialize_entry("path", &self.0.path)?;
+                map.serialize_entry("line", &self.0.line)?;
+            }
+            map.end()
+        }
+    }
+    serializer.collect_seq(warnings.iter().map(Brief))
 }
 
 /// A call as a line for the shell.
-fn command(tool: &str, args: &Value) -> String {
-    let positional =
-        crate::commands::registry::find(tool).map(|entry| entry.spec.positional).unwrap_or_default();
-    let quoted = |value: &Value| match crate::markdown::plain::one_line(&fields::display(value)) {
-        word if word.chars().all(|c| c.is_alphanumeric() || "-_/.".contains(c)) => word,
-        words if !words.contains(['"', '$', '`', '\\', '!']) => format!("\"{words}\""),
-        words => format!("'{}'", words.replace('\'', r"'\''")),
-    };
-    let flags = args
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(key, _)| !positional.contains(&key.as_str()))
-        .flat_map(|(key, values)| {
-            let short = move |value: &Value| {
-                if key == "because" {
-                    crate::model::EventId::from(fields::display(value)).short()
-                } else {
-                    quoted(value)
-                }
-            };
-            fields::list(values)
-                .iter()
-                .map(move |value| format!("--{} {}", key.replace('_', "-"), short(value)))
-        });
-    let words = ["palimpsest".to_owned(), tool.replace('_', "-")]
-        .into_iter()
-        .chain(positional.iter().filter_map(|key| args.get(key)).map(quoted));
-    words.chain(flags).collect::<Vec<_>>().join(" ")
+fn command_line(tool: &str, args: &Value) -> String {
+    let positional = registry::find(tool).map(|definition| definition.spec.positional).unwrap_or_default();
+    let as_word = |value: &Value| plain::one_line(&fields::display(value));
+    let mut words = vec!["palimpsest".to_owned(), tool.replace('_', "-")];
+    words.extend(positional.iter().filter_map(|key| args.get(key)).map(as_word));
+    for (key, values) in
+        args.as_object().into_iter().flatten().filter(|(key, _)| !positional.contains(&key.as_str()))
+    {
+        for value in fields::list(values) {
+            words.push(format!("--{}", key.replace('_', "-")));
+            words.push(if key == call::BECAUSE {
+                EventId::from(as_word(value)).short()
+            } else {
+                as_word(value)
+            });
+        }
+    }
+    // Quoting fails only on a NUL, which `one_line` has removed.
+    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+}
+
+/// What became of each proposal that `approve` or `reject` dealt with. Each is its own commit.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Decisions {
+    /// `Applied` if any decision was carried out.
+    pub status: WriteStatus,
+    /// One for each proposal, oldest first.
+    pub results: Vec<Decision>,
+}
+
+/// What became of one proposal. It has either a receipt or an error.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Decision {
+    /// The proposal's id.
+    pub id: String,
+    /// What deciding it did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub receipt: Option<Receipt>,
+    /// Why it could not be decided, as when it is stale.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<Error>,
+}
+
+impl Render for Decisions {
+    fn text(&self) -> String {
+        let text = |decision: &Decision| match &decision.receipt {
+            Some(receipt) => Some(receipt.text()),
+            None => decision.error.as_ref().map(Error::to_string),
+        };
+        crate::engine::command::lines_or(self.results.iter().filter_map(text), "There was nothing to decide.")
+    }
+
+    fn failed(&self) -> bool {
+        self.results.iter().any(|decision| decision.error.is_some())
+    }
+
+    fn warnings(&self) -> Vec<Problem> {
+        let mut distinct = Vec::new();
+        for warning in
+            self.results.iter().filter_map(|decision| decision.receipt.as_ref()).flat_map(|r| &r.warnings)
+        {
+            if !distinct.contains(warning) {
+                distinct.push(warning.clone());
+            }
+        }
+        distinct
+    }
 }

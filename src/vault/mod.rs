@@ -1,17 +1,16 @@
-//! The public face: open a campaign, read it, and call tools on it.
+//! The library's entry point: open a campaign, read it, and run commands on it.
 
 mod files;
 mod init;
 mod options;
 mod reply;
+mod run;
 #[cfg(feature = "narrator")]
 mod turns;
 mod write;
 
 use std::path::Path;
 use std::sync::Arc;
-
-use serde_json::Value;
 
 use crate::commands::look::context::GetContext;
 use crate::commands::look::list::List;
@@ -21,7 +20,6 @@ use crate::commands::shared::brief::Context;
 use crate::engine::campaign::Campaign;
 use crate::engine::campaign::Loader;
 pub(crate) use crate::engine::command::Form;
-use crate::engine::command::call::Call;
 use crate::engine::visibility::{Audience, View};
 use crate::error::{Code, Error, Problem, Result};
 use crate::model::Kind;
@@ -83,7 +81,7 @@ impl Vault {
         Ok(Self { root, options, loader, audience: Audience::Narrator, actor: Actor::Person })
     }
 
-    /// The same campaign through other eyes.
+    /// The same campaign for another audience.
     ///
     /// ```
     /// use palimpsest::{Audience, Vault};
@@ -174,47 +172,6 @@ impl Vault {
         })
     }
 
-    /// Calls any of the [`tools`](crate::tools), read or write, with its arguments as JSON.
-    ///
-    /// ```
-    /// use serde_json::json;
-    ///
-    /// let folder = tempfile::tempdir().unwrap();
-    /// palimpsest::Vault::init_demo(folder.path())?;
-    /// let vault = palimpsest::Vault::open(folder.path())?;
-    /// let args = json!({"thread": "missing-shipment", "reason": "The crates left by night"});
-    /// assert_eq!(vault.call("advance_clock", args)?.json["changes"][0]["after"], 6);
-    /// assert_eq!(vault.call("undo", json!({}))?.json["changes"][0]["after"], 5);
-    /// # Ok::<(), palimpsest::Error>(())
-    /// ```
-    pub fn call(&self, tool: &str, args: Value) -> Result<Reply> {
-        self.call_for(tool, args, Form::Both)
-    }
-
-    /// Like [`Self::call`], but a read is rendered only in the form that the caller will use.
-    pub(crate) fn call_for(&self, tool: &str, args: Value, form: Form) -> Result<Reply> {
-        let call = crate::commands::registry::parse_call(tool, &args)?;
-        let receipt = match (call.definition.read, call.is_write()) {
-            (Some(_), false) => None,
-            (Some(_), true) if call.definition.reports_problems => Some(self.write(&call)?),
-            _ => return self.write(&call),
-        };
-        self.read(&call, form).map(|report| match receipt {
-            Some(receipt) => receipt.followed_by(report),
-            None => report,
-        })
-    }
-
-    fn read(&self, call: &Call, form: Form) -> Result<Reply> {
-        let read = call.definition.read.ok_or_else(|| Error::new(Code::Usage, "that tool only writes"))?;
-        self.with_campaign(|campaign, mut warnings| {
-            let view = self.view_of(campaign)?;
-            let answer = read(&view, call.command_args(), form).map_err(|error| call.locate_error(error))?;
-            warnings.extend(if call.definition.reports_problems { Vec::new() } else { view.warnings() });
-            Ok(Reply::of(answer, warnings))
-        })
-    }
-
     pub(crate) fn view_of<'a>(&self, campaign: &'a Campaign) -> Result<View<'a>> {
         campaign.view(&self.audience)
     }
@@ -223,53 +180,50 @@ impl Vault {
         self.with_campaign(|campaign, _| read(&self.view_of(campaign)?))
     }
 
-    /// Reads under the shared lock, first recovering from a write that was cut off.
+    /// Reads under the shared lock. `read` also gets the warnings from any recovery that had to come first.
     pub(crate) fn with_campaign<T>(
         &self,
         read: impl FnOnce(&Campaign, Vec<Problem>) -> Result<T>,
     ) -> Result<T> {
-        let mut lock = Lock::shared(&self.root)?;
-        let mut recovered = Vec::new();
-        if recovery::is_needed(&self.root) {
-            drop(lock);
-            (lock, recovered) = match Lock::exclusive(&self.root).and_then(|lock| Ok((lock, self.recover()?)))
-            {
-                Err(error) if error.code() == Code::Io => {
-                    let message = format!(
-                        "a write was cut off, and the notes may hold part of it; {}",
-                        error.message()
-                    );
-                    (
-                        Lock::shared(&self.root)?,
-                        vec![Problem::warning("interrupted-write", ".palimpsest/journal", 1, message)],
-                    )
-                }
-                recovered => recovered?,
-            };
+        let (_lock, warnings) = self.lock_for_reading()?;
+        read(&self.loader.load(false)?, warnings)
+    }
+
+    fn lock_for_reading(&self) -> Result<(Lock, Vec<Problem>)> {
+        let shared = Lock::shared(&self.root)?;
+        if !recovery::is_needed(&self.root) {
+            return Ok((shared, Vec::new()));
         }
-        let result = read(&self.loader.load(false)?, recovered);
-        drop(lock);
-        result
+        drop(shared);
+        match Lock::exclusive(&self.root).and_then(|lock| Ok((lock, self.recover()?))) {
+            // A campaign that cannot be written to can still be read.
+            Err(error) if error.code() == Code::Io => {
+                let message =
+                    format!("a write was cut off, and the notes may hold part of it; {}", error.message());
+                let warning = Problem::warning("interrupted-write", ".palimpsest/journal", 1, message);
+                Ok((Lock::shared(&self.root)?, vec![warning]))
+            }
+            recovered => recovered,
+        }
     }
 
+    /// Finishes or takes back a write that was cut off. The caller holds the exclusive lock.
     fn recover(&self) -> Result<Vec<Problem>> {
-        let problems = recovery::recover(&self.root, &*self.options.disk)?;
-        self.screened(problems)
+        self.redact_problems(recovery::recover(&self.root, &*self.options.disk)?)
     }
 
-    /// What the store reports may name a secret note.
-    fn screened(&self, mut problems: Vec<Problem>) -> Result<Vec<Problem>> {
-        if !problems.is_empty() && self.audience != Audience::Gm {
-            let campaign = self.loader.load(false)?;
-            let is_open = |path: &str| {
-                campaign
-                    .row(path)
-                    .map_or(campaign.narrator().may_name(path), |row| campaign.narrator().sees(row))
-            };
-            for problem in problems
-                .iter_mut()
-                .filter(|problem| problem.code == "recovery-conflict" && !is_open(&problem.path))
-            {
+    /// Takes the paths of secret notes out of what a commit or a recovery reports.
+    fn redact_problems(&self, mut problems: Vec<Problem>) -> Result<Vec<Problem>> {
+        if problems.is_empty() || self.audience == Audience::Gm {
+            return Ok(problems);
+        }
+        let campaign = self.loader.load(false)?;
+        let narrator = campaign.narrator();
+        for problem in problems.iter_mut().filter(|problem| problem.code == "recovery-conflict") {
+            let is_public = campaign
+                .row(&problem.path)
+                .map_or(narrator.may_name(&problem.path), |row| narrator.sees(row));
+            if !is_public {
                 problem.path = ".palimpsest/rescued".to_owned();
             }
         }

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::engine::command::Answer;
 use crate::error::Problem;
+use crate::markdown::plain;
 
 /// What a tool answers.
 #[derive(Debug, Clone, PartialEq)]
@@ -24,15 +25,16 @@ impl Reply {
         warnings.extend(answer.warnings);
         Self {
             json: answer.json,
-            text: crate::markdown::plain::printable(&answer.text).into_owned(),
+            text: plain::printable(&answer.text).into_owned(),
             warnings,
             failed: answer.failed,
         }
     }
 
+    /// A receipt, and then the report that `check --fix` gives after its repairs.
     pub(super) fn followed_by(mut self, report: Self) -> Self {
-        if let (Some(own), Value::Object(more)) = (self.json.as_object_mut(), report.json) {
-            own.extend(more);
+        if let (Some(receipt), Value::Object(more)) = (self.json.as_object_mut(), report.json) {
+            receipt.extend(more);
         }
         self.warnings.retain(|warning| warning.path.is_empty());
         Self { text: format!("{}\n\n{}", self.text, report.text), failed: report.failed, ..self }

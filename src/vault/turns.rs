@@ -5,6 +5,7 @@ use serde_json::json;
 use super::Vault;
 use crate::commands::world::transcribe;
 use crate::engine::command::call::Call;
+use crate::engine::review::policy;
 use crate::engine::transaction::Transaction;
 use crate::engine::visibility::{Audience, View};
 use crate::error::Result;
@@ -28,19 +29,17 @@ impl Vault {
         self.with_campaign(|campaign, _| {
             let mut transaction = Transaction::preview(campaign.clone(), false);
             for turn in turns {
-                let mut trial = transaction.clone();
-                trial.turn = Some((*turn).to_owned());
-                if crate::engine::review::policy::take_back_turn(&mut trial, |_| true, "").is_ok() {
-                    transaction = trial;
-                }
+                transaction.turn = Some((*turn).to_owned());
+                // A turn that cannot be taken back stays as it is.
+                let _ = transaction.attempt(|transaction| policy::take_back_turn(transaction, |_| true, ""));
             }
             read(&self.view_of(transaction.campaign())?)
         })
     }
 
     /// Puts a player's message and its reply in the session's note, in place of what `turn` put there.
-    pub(crate) fn transcribe(&self, turn: &str, words: Option<(&str, &str)>) -> Result<()> {
-        let (message, reply) = words.unwrap_or_default();
+    pub(crate) fn transcribe(&self, turn: &str, exchange: Option<(&str, &str)>) -> Result<()> {
+        let (message, reply) = exchange.unwrap_or_default();
         let speaker = if let Audience::Character(name) = &self.audience { Some(name) } else { None };
         let args = json!({"turn": turn, "speaker": speaker, "message": message, "reply": reply});
         self.with_audience(Audience::Narrator)

@@ -9,50 +9,66 @@ use crate::search::Row;
 use crate::search::row::{NameKind, RowFlag};
 
 impl Campaign {
+    /// The note that a reference in the note at `from` leads to.
     pub fn target(&self, from: &str, reference: &Reference, kinds: &[Kind]) -> Option<&Row> {
+        let target = &reference.target;
         if reference.linked {
-            return self.linked(from, &reference.target, kinds);
+            return self.linked(from, target, kinds);
         }
-        let by_path = reference
-            .target
-            .contains('/')
-            .then(|| self.at_path(from, reference.target.trim_end_matches(".md")));
-        by_path.flatten().or_else(|| {
-            let rows = self.named(&name_key(&reference.target)).into_iter();
-            let fitting =
-                rows.filter(|(naming, row)| *naming < NameKind::Trigger && row.kind.is_among(kinds));
-            let best = fitting.min_by_key(|(naming, row)| {
-                (row.is(RowFlag::Secret), *naming, folder(&row.path) != folder(from), &row.path)
-            });
-            best.map(|(_, row)| row)
-        })
+        if target.contains('/')
+            && let Some(row) = self.at_path(from, target.trim_end_matches(".md"))
+        {
+            return Some(row);
+        }
+        self.named(&name_key(target))
+            .into_iter()
+            .filter(|(how, row)| *how < NameKind::Trigger && row.kind.is_among(kinds))
+            .min_by_key(|(how, row)| {
+                (row.is(RowFlag::Secret), *how, folder(&row.path) != folder(from), &row.path)
+            })
+            .map(|(_, row)| row)
     }
 
-    /// As in Obsidian: the exact path, the note's own folder, the shortest path. Outside its own
-    /// folder a public note comes before a secret one, so a GM's shadow note captures no links.
+    /// The note that `[[target]]` leads to. As in Obsidian, the exact path comes first, then the linking
+    /// note's folder, then the shortest path. Outside that folder a public note comes before a secret one,
+    /// so a GM's private note on someone does not capture the links to them.
     pub fn linked(&self, from: &str, target: &str, kinds: &[Kind]) -> Option<&Row> {
         if target.is_empty() {
             return self.row(from);
         }
+        let file = format!("{}.md", target.trim_start_matches(['.', '/']));
+        let mut candidates = self.named(&name_key(identity::id(&file)));
+        // Most links are a plain id that one note has, which needs no search by path.
+        if let [(NameKind::Id, only)] = candidates[..]
+            && only.file_name() == file
+            && identity::id(&only.path) == target
+        {
+            return Some(only);
+        }
         if let Some(row) = self.at_path(from, target) {
             return Some(row);
         }
-        let file = format!("{}.md", target.trim_start_matches(['.', '/']));
-        let ending = folded(&format!("/{file}"));
-        let rows =
-            self.named(&name_key(identity::id(&file))).into_iter().filter(|(naming, row)| {
-                match target.contains('/') {
-                    true => folded(&format!("/{}", row.path)).ends_with(&ending),
-                    false => *naming < NameKind::Trigger,
-                }
-            });
-        let best = rows.min_by_key(|(naming, row)| {
-            let misspelt = folded(row.file_name()) != folded(last_part(&file));
-            (misspelt, row.is(RowFlag::Secret), *naming, !row.kind.is_among(kinds), row.path.len(), &row.path)
+        if target.contains('/') {
+            let ending = folded(&format!("/{file}"));
+            candidates.retain(|(_, row)| folded(&format!("/{}", row.path)).ends_with(&ending));
+        } else {
+            candidates.retain(|(how, _)| *how < NameKind::Trigger);
+        }
+        let best = candidates.into_iter().min_by_key(|(how, row)| {
+            let has_other_file_name = folded(row.file_name()) != folded(last_part(&file));
+            (
+                has_other_file_name,
+                row.is(RowFlag::Secret),
+                *how,
+                !row.kind.is_among(kinds),
+                row.path.len(),
+                &row.path,
+            )
         });
         best.map(|(_, row)| row)
     }
 
+    /// The note at `target`, read as a path from the campaign's folder or else from that of `from`.
     fn at_path(&self, from: &str, target: &str) -> Option<&Row> {
         let mut parts: Vec<&str> = folder(from).split('/').filter(|part| !part.is_empty()).collect();
         for part in target.split('/') {

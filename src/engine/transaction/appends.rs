@@ -8,7 +8,7 @@
 use rpds::RedBlackTreeMapSync;
 
 use super::Transaction;
-use super::prose::{keeps_secrets, needs_blank_line, no_place};
+use super::prose::{CONTEXT_BYTES, keeps_secrets, needs_blank_line, no_place};
 use crate::error::Result;
 use crate::markdown::outline::Outline;
 use crate::markdown::secret::{self, Rule};
@@ -168,9 +168,8 @@ impl Transaction {
     }
 }
 
-/// The last two lines before a new one, which is enough to choose its gap and to find its place again.
+/// The line before a new one and a little more, which is enough to choose its gap and to find its place again.
 fn preceding_text(text: &str, buffer: &str) -> String {
-    const CONTEXT_BYTES: usize = 64;
     let tail = |text: &str| -> String {
         let start = line_start(text, text.len()).saturating_sub(CONTEXT_BYTES);
         text[text.floor_char_boundary(start)..].to_owned()

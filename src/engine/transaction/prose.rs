@@ -15,6 +15,10 @@ use crate::storage::change::{Op, TextEdit};
 /// How many places [`Transaction::insert`] tries.
 const MAX_PLACES: usize = 8;
 
+const MANY_LINKS: usize = 8;
+/// How much text before a change is enough to find its place again.
+pub(super) const CONTEXT_BYTES: usize = 64;
+
 impl Transaction {
     /// Replaces a range of a file's bytes.
     pub fn edit_text(
@@ -30,6 +34,40 @@ impl Transaction {
         }
         let edited = file.note.with_replaced(range.clone(), with);
         self.record_text_change(path, edited, TextEdit::make(file.note.text(), range, with, section).1)
+    }
+
+    /// Replaces several links in a file, given in order with their byte ranges. Each is recorded as a
+    /// change of its own. If they are many, the note is parsed only once.
+    pub fn replace_links(&mut self, path: &str, mut edits: Vec<(Range<usize>, String)>) -> Result<()> {
+        let Some(file) = self.file(path)? else { return Ok(()) };
+        edits.retain(|(range, link)| file.note.text()[range.clone()] != *link);
+        if edits.len() < MANY_LINKS {
+            return edits
+                .into_iter()
+                .rev()
+                .try_for_each(|(range, link)| self.edit_text(path, range, &link, None));
+        }
+        let file = self.open(path)?;
+        let (secrets, is_secret_file) = (self.secret_spans(&file.note), self.is_secret_file(path));
+        let old = file.note.text();
+        let (mut text, mut copied) = (String::with_capacity(old.len()), 0);
+        for (range, link) in &edits {
+            text.extend([&old[copied..range.start], link]);
+            copied = range.end;
+        }
+        self.put_checked(path, Some(Note::parse(text + &old[copied..])))?;
+        // Last first, so that each change's offset is one in the old text.
+        for (range, link) in edits.into_iter().rev() {
+            let context = old.floor_char_boundary(range.start.saturating_sub(CONTEXT_BYTES));
+            let in_context = range.start - context..range.end - context;
+            let (_, mut edit) = TextEdit::make(&old[context..range.end], in_context, &link, None);
+            edit.at = range.start;
+            let secret =
+                is_secret_file || covers(&secrets, range.start - file.note.body_start()) || self.is_secret();
+            self.move_append_points(path, 0, &Op::Text(edit.clone()));
+            self.push_change(path, secret, Op::Text(edit));
+        }
+        Ok(())
     }
 
     fn record_text_change(&mut self, path: &str, edited: Note, edit: TextEdit) -> Result<()> {

@@ -1,117 +1,140 @@
-//! Takes out of a public note whatever would tell of a secret one, or is secret itself.
+//! Takes the secret properties out of a public note, and the references that would give a secret note away.
 
 use serde_json::Value;
 
 use super::View;
 use crate::engine::campaign::Campaign;
-use crate::markdown::fields::{plain_key, same_key};
+use crate::markdown::fields::{self, Key, same_key};
 use crate::markdown::link::{self, Link};
 use crate::markdown::outline::covers;
+use crate::markdown::words::name_key;
 use crate::markdown::{Fields, yaml_writer};
-use crate::model::Kind;
-use crate::model::identity::uncommented;
+use crate::model::identity::{self, uncommented};
 use crate::model::reference::{self, Reference};
+use crate::model::{Kind, Property};
 use crate::search::row::RowFlag;
 use crate::storage::change::{FieldPath, is_json};
 
 /// What becomes of a value for the narrator.
-enum Screened {
-    Shown(Value),
+enum Redacted {
+    Visible(Value),
     /// Nothing is left of it.
     Hidden,
-    /// It names a secret note, so the list entry that holds it goes too.
-    Telling,
+    /// It refers to a secret note, so the whole list entry that holds it is hidden too.
+    NamesASecret,
+}
+
+impl Redacted {
+    /// A value that redaction has emptied is hidden, since an empty one would show that there was more.
+    fn unless_emptied(value: impl Into<Value>, is_empty: bool, was_empty: bool) -> Self {
+        if is_empty && !was_empty { Self::Hidden } else { Self::Visible(value.into()) }
+    }
+
+    fn visible(self) -> Option<Value> {
+        if let Self::Visible(value) = self { Some(value) } else { None }
+    }
 }
 
 impl Campaign {
+    /// The properties of the note at `from`, as the narrator may see them.
     pub fn redact_fields(&self, from: &str, fields: &Fields) -> Fields {
-        let shown =
-            |(key, value): (&String, &Value)| Some((key.clone(), self.redact_property(from, key, value)?));
-        fields.iter().filter_map(shown).collect()
+        fields
+            .iter()
+            .filter_map(|(key, value)| Some((key.clone(), self.redact_property(from, key, value)?)))
+            .collect()
     }
 
     pub fn redact_property(&self, from: &str, key: &str, value: &Value) -> Option<Value> {
-        // A note's own name is no reference, whatever other note shares it.
-        let judged_as = if same_key(key, "name") { "title" } else { key };
-        match self.screen(from, judged_as, value, false) {
-            Screened::Shown(value) if !self.settings().secrets.is_secret_property(key) => Some(value),
-            _ => None,
+        if self.settings().secrets.is_secret_property(key) {
+            return None;
         }
+        // A note's own name is not a reference, even if a secret note has the same name.
+        let judged_as = if same_key(key, Property::Name) { Property::Title.key() } else { key };
+        self.redact(from, judged_as, value, false).visible()
     }
 
-    fn screen(&self, from: &str, key: &str, value: &Value, in_entry: bool) -> Screened {
-        let shown =
-            |screened: Screened| if let Screened::Shown(value) = screened { Some(value) } else { None };
-        let kept = |value: Value, is_empty: bool, was_empty: bool| {
-            if is_empty && !was_empty { Screened::Hidden } else { Screened::Shown(value) }
-        };
+    fn redact(&self, from: &str, key: &str, value: &Value, is_list_entry: bool) -> Redacted {
         match value {
             Value::String(text) => {
                 let public = uncommented(text);
-                match self.tells(from, key, &public) {
-                    true => Screened::Telling,
-                    false => kept(public.as_ref().into(), public.is_empty(), text.is_empty()),
+                if self.names_a_secret(from, key, &public) {
+                    return Redacted::NamesASecret;
                 }
+                Redacted::unless_emptied(public.as_ref(), public.is_empty(), text.is_empty())
             }
             Value::Array(items) => {
-                let left: Vec<Value> =
-                    items.iter().filter_map(|item| shown(self.screen(from, key, item, true))).collect();
-                let is_empty = left.is_empty();
-                kept(left.into(), is_empty, items.is_empty())
+                let visible: Vec<Value> =
+                    items.iter().filter_map(|item| self.redact(from, key, item, true).visible()).collect();
+                let is_empty = visible.is_empty();
+                Redacted::unless_emptied(visible, is_empty, items.is_empty())
             }
             Value::Object(map) => {
-                let is_entry = in_entry || !reference::all(value).is_empty();
-                let keys_name = !is_entry
-                    && !["inventory", "resources", "spell_slots"].contains(&plain_key(key).as_str());
-                let mut left = Fields::new();
-                for (key, value) in map {
-                    if is_entry
-                        && same_key(key, "secret")
-                        && crate::markdown::fields::flag(value) == Some(true)
-                    {
-                        return Screened::Hidden;
-                    }
-                    let secret_key = self.settings().secrets.is_secret_property(key)
-                        || (keys_name && self.tells(from, "", key));
-                    match self.screen(from, key, value, false) {
-                        _ if secret_key => {}
-                        Screened::Telling if is_entry => return Screened::Telling,
-                        screened => left.extend(shown(screened).map(|value| (key.clone(), value))),
-                    }
-                }
-                let is_empty = left.is_empty();
-                kept(left.into(), is_empty, map.is_empty())
+                self.redact_map(from, key, map, is_list_entry || !reference::all(value).is_empty())
             }
-            _ => Screened::Shown(value.clone()),
+            _ => Redacted::Visible(value.clone()),
         }
     }
 
-    fn tells(&self, from: &str, key: &str, text: &str) -> bool {
-        let kinds = reference::accepted_kinds(key).unwrap_or(Kind::ANY);
-        let refers = |reference: &Reference| reference.linked || !reference::holds_words(key);
-        reference::in_text(text)
-            .iter()
-            .filter(|reference| refers(reference))
-            .any(|reference| self.is_secret_target(from, reference, kinds))
+    /// An entry is a map about one subject, such as `{toward: "[[jake]]", tier: 2}`.
+    fn redact_map(&self, from: &str, key: &str, map: &Fields, is_entry: bool) -> Redacted {
+        // Keys can be names, as in `opinions: {the-tidewife: afraid}`. In these three they never are.
+        let has_plain_keys = [Property::Inventory, Property::Resources, Property::SpellSlots];
+        let keys_may_be_names = !is_entry && !has_plain_keys.iter().any(|plain| same_key(*plain, key));
+        let mut visible = Fields::new();
+        for (key, value) in map {
+            if is_entry && same_key(key, Property::Secret) && fields::flag(value) == Some(true) {
+                return Redacted::Hidden;
+            }
+            if self.settings().secrets.is_secret_property(key)
+                || (keys_may_be_names && self.names_a_secret(from, "", key))
+            {
+                continue;
+            }
+            match self.redact(from, key, value, false) {
+                Redacted::NamesASecret if is_entry => return Redacted::NamesASecret,
+                redacted => visible.extend(redacted.visible().map(|value| (key.clone(), value))),
+            }
+        }
+        let is_empty = visible.is_empty();
+        Redacted::unless_emptied(visible, is_empty, map.is_empty())
+    }
+
+    fn names_a_secret(&self, from: &str, key: &str, text: &str) -> bool {
+        reference::in_text(text).iter().any(|reference| {
+            (reference.linked || !reference::holds_words(key))
+                && self.is_secret_target(from, reference, reference::accepted_kinds(key).unwrap_or(Kind::ANY))
+        })
     }
 
     /// A link into a secret folder counts even if its note is not written yet.
     fn is_secret_target(&self, from: &str, reference: &Reference, kinds: &[Kind]) -> bool {
+        if !self.may_lead_to_a_secret(&reference.target) {
+            return false;
+        }
         match self.target(from, reference, kinds) {
             Some(row) => row.is(RowFlag::Secret),
             None => reference.linked && self.settings().in_secret_folder(&reference.target),
         }
     }
 
-    /// Links to secret notes become their words, and embeds of anything secret go.
+    /// A quick test that rules out most references: a plain name that no secret note has.
+    fn may_lead_to_a_secret(&self, target: &str) -> bool {
+        let is_plain_name = !target.is_empty()
+            && !target.contains(['/', '.'])
+            && identity::id(&format!("folder/{target}.md")) == target
+            && !self.settings().in_secret_folder(target);
+        !is_plain_name || self.named(&name_key(target)).iter().any(|(_, row)| row.is(RowFlag::Secret))
+    }
+
+    /// Turns each link to a secret note into its words, and removes each embed of anything secret.
     pub fn redact_prose(&self, from: &str, text: &str) -> String {
         link::rewritten(text, |link| {
             let reference = Reference { target: link.target.clone(), words: String::new(), linked: true };
-            match (self.is_secret_target(from, &reference, Kind::ANY), link.embed) {
-                (true, false) => Some(link.words().to_owned()),
-                (true, true) => Some(String::new()),
-                (false, embed) => (embed && self.embeds_secret_part(from, link)).then(String::new),
+            let leads_to_secret = self.is_secret_target(from, &reference, Kind::ANY);
+            if link.embed {
+                return (leads_to_secret || self.embeds_secret_part(from, link)).then(String::new);
             }
+            leads_to_secret.then(|| link.words().to_owned())
         })
     }
 
@@ -119,16 +142,16 @@ impl Campaign {
         let Some(anchor) = link.anchor.as_deref().and_then(|anchor| anchor.rsplit('#').next()) else {
             return false;
         };
-        let hidden_there = || {
-            let row = self.linked(from, &link.target, Kind::ANY)?;
-            let file = self.source(row)?;
-            let hidden: Vec<_> =
-                self.identity(row, &file.note).secrets.into_iter().map(|secret| secret.span).collect();
-            let heading = file.note.outline().section(anchor).map(|heading| heading.span.start);
-            // An anchor that is nowhere is dropped too, or editing the secret would show.
-            Some(heading.or_else(|| file.note.body().find(anchor)).is_none_or(|at| covers(&hidden, at)))
-        };
-        self.settings().secrets.is_secret_heading(anchor) || hidden_there().unwrap_or(false)
+        if self.settings().secrets.is_secret_heading(anchor) {
+            return true;
+        }
+        let Some(row) = self.linked(from, &link.target, Kind::ANY) else { return false };
+        let Some(file) = self.source(row) else { return false };
+        let heading = file.note.outline().section(anchor).map(|heading| heading.span.start);
+        // An anchor that is nowhere counts as secret too. Otherwise deleting a secret would make its embed appear.
+        heading
+            .or_else(|| file.note.body().find(anchor))
+            .is_none_or(|at| covers(&self.secret_spans(row, &file), at))
     }
 }
 
@@ -138,38 +161,38 @@ impl View<'_> {
         if self.is_gm() || is_json(note) {
             return Some(value.clone());
         }
-        let secret_key = path.keys().any(|key| self.settings().secrets.is_secret_property(key));
-        let in_hidden_entry = path
-            .identities()
-            .any(|entry| self.campaign.redact_property(note, path.key(), &vec![entry].into()).is_none());
-        let value = if path.ends_at_item() { vec![value.clone()].into() } else { value.clone() };
-        let shown = self
-            .campaign
-            .redact_property(note, path.last_key(), &value)
-            .filter(|_| !secret_key && !in_hidden_entry)?;
-        if path.ends_at_item() { shown.get(0).cloned() } else { Some(shown) }
+        let redact = |key: &str, value: Value| self.campaign.redact_property(note, key, &value);
+        let is_in_hidden_entry =
+            path.identities().any(|entry| redact(path.key(), vec![entry].into()).is_none());
+        if is_in_hidden_entry || path.keys().any(|key| self.settings().secrets.is_secret_property(key)) {
+            return None;
+        }
+        if path.ends_at_item() {
+            return redact(path.last_key(), vec![value.clone()].into())?.get(0).cloned();
+        }
+        redact(path.last_key(), value.clone())
     }
 
-    /// A file's text with this audience's blind spots taken out, for a diff.
+    /// A file's text without what this audience may not see, for a diff.
     pub fn source_text(&self, path: &str) -> Option<String> {
         let file = self.campaign.file(path).ok()??;
         if self.is_gm() || is_json(path) {
             return Some(file.note.text().to_owned());
         }
         let record = self.record(path)?;
-        let spelt = |(key, value): (&String, &Value)| {
+        let mut properties = String::new();
+        for (key, value) in &record.fields {
             let entry = file.note.entries().iter().find(|entry| entry.key == *key);
-            let source = entry.map(|entry| &file.note.text()[entry.span.clone()]);
-            // Whatever follows a `#` may be a comment, which no view shows.
-            let whole =
-                source.filter(|source| file.note.fields().get(key) == Some(value) && !source.contains('#'));
-            whole.map_or_else(
-                || yaml_writer::entry(key, value, 0, "\n"),
-                |source| source.replace("\r\n", "\n"),
-            )
-        };
-        let properties: String = record.fields.iter().map(spelt).collect();
-        let fenced = if properties.is_empty() { properties } else { format!("---\n{properties}---\n\n") };
-        Some(format!("{fenced}{}\n", record.body))
+            properties += &match entry.map(|entry| &file.note.text()[entry.span.clone()]) {
+                // Whatever follows a `#` may be a YAML comment, which only the GM sees.
+                Some(source) if file.note.fields().get(key) == Some(value) && !source.contains('#') => {
+                    source.replace("\r\n", "\n")
+                }
+                _ => yaml_writer::entry(key, value, 0, "\n"),
+            };
+        }
+        let frontmatter =
+            if properties.is_empty() { properties } else { format!("---\n{properties}---\n\n") };
+        Some(format!("{frontmatter}{}\n", record.body))
     }
 }

@@ -10,27 +10,28 @@ use super::{View, Viewer};
 use crate::engine::record::Record;
 use crate::markdown::words;
 use crate::model::Kind;
-use crate::search::analysis::Analyzer;
+use crate::search::analysis::{Analyzer, is_function_word};
 use crate::search::passage::{self, Document, Passage};
 use crate::search::rank::{Corpus, Scored};
 use crate::search::row::NameKind;
 use crate::search::shard::Shard;
 use crate::search::{Row, triggers};
 
-const MOST_TERMS: usize = 96;
+const MAX_TERMS: usize = 96;
+/// In a query of more words than this, only a capitalised one is taken for a misspelt name.
 const LONG_QUERY: usize = 10;
 
 pub struct Hit {
     pub record: Arc<Record>,
     pub passage: Passage,
     pub score: f32,
-    /// The score from its words alone, without the lift that a name gives.
+    /// The score from its words alone, without the boost that a name gives.
     pub relevance: f32,
 }
 
 pub struct Searcher<'a> {
     view: View<'a>,
-    /// In order of path, but for threads with no note, so that ties break the same way everywhere.
+    /// In order of path, with threads that have no note last, so that ties break the same way everywhere.
     rows: Vec<&'a Row>,
     corpus: Arc<Corpus>,
     documents: RefCell<HashMap<usize, Arc<Document>>>,
@@ -63,7 +64,7 @@ impl<'a> View<'a> {
         Corpus::new(shards, &keys, self.is_gm())
     }
 
-    /// Whether the shared index holds this note as this audience reads it.
+    /// True if the shared index holds this note as this audience reads it.
     fn reads_index(&self, row: &Row) -> bool {
         self.campaign.is_catalogued(row)
             && !matches!(&self.viewer, Viewer::Character(perspective) if !perspective.reads_whole(row))
@@ -101,25 +102,25 @@ impl<'a> Searcher<'a> {
         let mut analyzer = Analyzer::new(&self.view.settings().language);
         let mut terms: Vec<String> = Vec::new();
         analyzer.each_term(query, |term| {
-            if terms.len() < MOST_TERMS && !terms.iter().any(|known| known == term) {
+            if terms.len() < MAX_TERMS && !terms.iter().any(|known| known == term) {
                 terms.push(term.to_owned());
             }
         });
-        let mut mended = query.to_owned();
+        let mut corrected = query.to_owned();
         let mut scored = self.corpus.score(
             &terms,
             |note| self.rows[note].kind.is_among(kinds),
             |index| {
-                let mut stand_ins = Vec::new();
+                let mut replacements = Vec::new();
                 if let Some((typed, name)) = self.misspelt_name(query, &terms[index], &mut analyzer) {
-                    analyzer.each_term(name, |term| stand_ins.push(term.to_owned()));
-                    mended = mended.replace(typed, name);
+                    analyzer.each_term(name, |term| replacements.push(term.to_owned()));
+                    corrected = corrected.replace(typed, name);
                 }
-                stand_ins
+                replacements
             },
         );
         let top = scored.iter().map(|hit| hit.score).fold(1.0, f32::max);
-        self.lift_named(&mended, top, &mut scored);
+        self.boost_named(&corrected, top, &mut scored);
         scored.retain(|hit| self.rows[hit.note].kind.is_among(kinds));
         // Scores are positive, so their bits order as they do.
         let mut best: BinaryHeap<_> = scored
@@ -129,7 +130,10 @@ impl<'a> Searcher<'a> {
         std::iter::from_fn(move || best.pop()).filter_map(
             move |(score, std::cmp::Reverse((note, passage)))| {
                 let row = self.rows[note as usize];
-                let record = self.view.record(&row.path).filter(|_| !row.is_retired_fact())?;
+                if row.is_retired_fact() {
+                    return None;
+                }
+                let record = self.view.record(&row.path)?;
                 let passage = self.document(note as usize)?.passages.get(passage as usize)?.clone();
                 Some(Hit {
                     record,
@@ -150,42 +154,44 @@ impl<'a> Searcher<'a> {
 
     /// A query that is a note's name, alias or trigger puts that note first. One that only mentions it
     /// leaves the order to the other words, but is sure to find it.
-    fn lift_named(&self, query: &str, top: f32, scored: &mut Vec<Scored>) {
-        let telling = |text: &str| {
-            words::words(text).iter().filter(|word| !crate::search::analysis::is_function_word(word)).count()
-        };
-        let all = telling(query);
+    fn boost_named(&self, query: &str, top: f32, scored: &mut Vec<Scored>) {
+        let count_content_words =
+            |text: &str| words::words(text).iter().filter(|word| !is_function_word(word)).count();
+        let query_words = count_content_words(query);
         let resolved = self.view.matching(query, Kind::ANY, NameKind::Trigger);
         let mut named: Vec<(usize, f32)> = resolved
             .iter()
-            .filter_map(|row| self.rows.iter().position(|own| std::ptr::eq(*own, *row)))
+            .filter_map(|row| self.rows.iter().position(|other| std::ptr::eq(*other, *row)))
             .map(|note| (note, 2.0 * top))
             .collect();
         for found in triggers::matches(&self.corpus, query).into_iter().take(16) {
-            named.push((found.note, if telling(&query[found.span]) == all { top } else { 0.0 }));
+            named.push((
+                found.note,
+                if count_content_words(&query[found.span]) == query_words { top } else { 0.0 },
+            ));
         }
-        for (note, lift) in named {
+        for (note, boost) in named {
             match scored
                 .iter_mut()
                 .filter(|hit| hit.note == note)
                 .max_by(|a, b| a.score.total_cmp(&b.score).then(b.passage.cmp(&a.passage)))
             {
-                Some(best) => best.score += lift,
-                None => scored.push(Scored { note, passage: 0, score: lift.max(0.01) }),
+                Some(best) => best.score += boost,
+                None => scored.push(Scored { note, passage: 0, score: boost.max(0.01) }),
             }
         }
     }
 
-    /// The word of the query that gave `term`, and the word of a name that is a slip or two from it.
+    /// The word of the query that gave `term`, and the word of a name that is one or two edits away from it.
     fn misspelt_name<'q>(
         &self,
         query: &'q str,
         term: &str,
         analyzer: &mut Analyzer,
     ) -> Option<(&'q str, &'a str)> {
-        let typed = words::spans(query).take(4 * MOST_TERMS).map(|span| &query[span]).find(|word| {
+        let typed = words::spans(query).take(4 * MAX_TERMS).map(|span| &query[span]).find(|word| {
             let mut gives = false;
-            analyzer.each_term(word, |own| gives |= own == term);
+            analyzer.each_term(word, |other| gives |= other == term);
             gives
         })?;
         // In a long message most unknown words are just words, unless they are written as names.
@@ -193,26 +199,26 @@ impl<'a> Searcher<'a> {
             return None;
         }
         let word = words::folded(typed);
-        let slips = match word.chars().count() {
+        let max_edits = match word.chars().count() {
             0..4 => return None,
             4..8 => 1,
             _ => 2,
         };
         let letters = |word: &str| word.bytes().fold(0_u64, |set, byte| set | 1 << (byte % 64));
-        let own = letters(&word);
+        let typed_letters = letters(&word);
         let could_be = |name: &&str| {
-            name.len().abs_diff(word.len()) <= 2 * slips
-                && (letters(name) ^ own).count_ones() as usize <= 2 * slips
+            name.len().abs_diff(word.len()) <= 2 * max_edits
+                && (letters(name) ^ typed_letters).count_ones() as usize <= 2 * max_edits
         };
         let knows_aliases = self.view.character().is_none();
         let nearest = |row: &&'a Row| {
             let names = row
                 .names()
-                .filter(|(naming, _)| *naming != NameKind::Alias || knows_aliases)
+                .filter(|(how, _)| *how != NameKind::Alias || knows_aliases)
                 .flat_map(|(_, name)| name.split(' '));
             names.filter(could_be).map(|name| (strsim::osa_distance(name, &word), name)).min()
         };
         let (distance, name) = self.rows.par_iter().filter_map(nearest).min()?;
-        (1..=slips).contains(&distance).then_some((typed, name))
+        (1..=max_edits).contains(&distance).then_some((typed, name))
     }
 }
