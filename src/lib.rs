@@ -23,8 +23,9 @@ mod frontends;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
-#[cfg(feature = "narrator")]
-mod llm;
+#[cfg(feature = "llm")]
+#[doc(hidden)]
+pub mod llm;
 mod markdown;
 mod model;
 mod search;

@@ -1,229 +1,143 @@
-//! An OpenAI-compatible chat endpoint: one request, and what went wrong with it.
+//! An OpenAI-compatible chat endpoint: its URL and its key, and one HTTP request to it.
 
-use std::io::{BufRead, BufReader, Read};
-use std::time::{Duration, SystemTime};
+use std::net::IpAddr;
+use std::time::Duration;
 
 use serde_json::Value;
+use ureq::Agent;
 use ureq::http::Uri;
 
+use super::response::{self, Completion, Failure, OnPiece};
 use crate::error::{Code, Error, Result};
-use crate::markdown::plain;
+use crate::markdown::plain::{one_line, shortened};
 
-const MOST_BYTES: u64 = 8 << 20;
+const MAX_CONNECT_TIME: Duration = Duration::from_secs(10);
+const MAX_FAILURE_CHARS: usize = 300;
+/// A query parameter holds a credential if its name contains one of these.
+const CREDENTIAL_PARAMETERS: [&str; 5] = ["key", "token", "secret", "sig", "code"];
 
-/// It has no `Debug` and no `Serialize`, so that its key cannot reach a log by accident.
+/// Where to send chat requests. It has no `Debug` or `Serialize`, so that its key cannot reach a log by accident.
 #[derive(Clone)]
 pub struct Endpoint {
     url: String,
     pub model: Option<String>,
     key: Option<String>,
-    /// The key, and whatever of the URL may be one.
+    /// What [`Self::redact`] removes: the key, and any password or token in the URL.
     credentials: Vec<String>,
-    agent: ureq::Agent,
-}
-
-#[derive(Debug, Default)]
-pub struct Completion {
-    pub text: String,
-    /// What a model that thinks apart from its answer thought.
-    pub reasoning: String,
-    /// `stop`, `length` and so on.
-    pub finish: Option<String>,
-    pub prompt_tokens: Option<u64>,
-    pub completion_tokens: Option<u64>,
-}
-
-#[derive(Debug)]
-pub struct Fault {
-    pub message: String,
-    pub status: Option<u16>,
-    /// Whether the same request may yet succeed.
-    pub passing: bool,
-    pub retry_after: Option<Duration>,
-}
-
-impl Fault {
-    pub fn passing(message: impl Into<String>) -> Self {
-        Self { message: message.into(), status: None, passing: true, retry_after: None }
-    }
+    agent: Agent,
 }
 
 impl Endpoint {
-    /// `patience` is the longest silence; a request may take ten times that in all.
-    pub fn new(url: &str, model: Option<String>, key: Option<String>, patience: Duration) -> Result<Self> {
-        let refuse = |what: &str| {
-            Error::new(Code::NoEndpoint, what)
-                .with_hint("a URL looks like http://localhost:8080/v1, and a key is one word")
-        };
+    /// `timeout` is the longest silence to wait for. A whole request may take ten times as long.
+    pub fn new(url: &str, model: Option<String>, key: Option<String>, timeout: Duration) -> Result<Self> {
         let uri =
             url.trim().parse::<Uri>().ok().filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
-        let uri = uri.ok_or_else(|| refuse("the endpoint's URL is not an http or https URL"))?;
+        let uri = uri.ok_or_else(|| invalid_endpoint("the endpoint's URL is not an http or https URL"))?;
         let key = key.map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
         if key.as_ref().is_some_and(|key| !key.chars().all(|c| c.is_ascii_graphic())) {
-            return Err(refuse("the key holds a character that no key has"));
+            return Err(invalid_endpoint("the key holds a character that no key has"));
         }
-        let authority = uri.authority().map(|authority| authority.as_str()).unwrap_or_default();
-        let path = match uri.path().trim_end_matches('/').trim_end_matches("/chat/completions") {
-            "" if !uri.path().contains("/chat/") => "/v1",
-            path => path,
-        };
-        let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
-        let password = authority.rsplit_once('@').and_then(|(user, _)| user.rsplit(':').next());
-        let pairs = uri
-            .query()
-            .into_iter()
-            .flat_map(|query| query.split('&'))
-            .filter_map(|pair| pair.split_once('='));
-        let is_credential = |name: &str| {
-            ["key", "token", "secret", "sig", "code"].iter().any(|part| name.to_lowercase().contains(part))
-        };
-        let values = pairs.filter(|(name, _)| is_credential(name)).map(|(_, value)| value);
-        let credentials =
-            key.as_deref().into_iter().chain(password).chain(values).filter(|word| !is_stand_in(word));
-        let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
-        let is_local =
-            host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|ip| ip.is_loopback());
-        let config = ureq::Agent::config_builder()
-            .http_status_as_error(false)
-            .max_redirects(0)
-            .timeout_connect(Some(patience.min(Duration::from_secs(10))))
-            .timeout_per_read(Some(patience))
-            .timeout_global(Some(patience * 10))
-            .user_agent(concat!("palimpsest/", env!("CARGO_PKG_VERSION")));
-        Ok(Self {
-            url: format!(
-                "{}://{authority}{path}/chat/completions{query}",
-                uri.scheme_str().unwrap_or_default()
-            ),
-            credentials: credentials.map(str::to_owned).collect(),
-            agent: if is_local { config.proxy(None) } else { config }.build().new_agent(),
-            model,
-            key,
-        })
+        let mut credentials: Vec<String> = key.iter().cloned().chain(credentials_in(&uri)).collect();
+        credentials.retain(|credential| !is_placeholder(credential));
+        Ok(Self { url: completions_url(&uri), model, key, credentials, agent: http_agent(&uri, timeout) })
     }
 
-    pub fn also_hiding(mut self, key: Option<String>) -> Self {
-        self.credentials.extend(key.filter(|key| !is_stand_in(key)));
+    /// Makes [`Self::redact`] also remove another endpoint's key.
+    pub fn also_redacting(mut self, key: Option<String>) -> Self {
+        self.credentials.extend(key.filter(|key| !is_placeholder(key)));
         self
     }
 
-    /// Text with no key in it. Servers quote keys in their errors.
-    pub fn scrubbed(&self, text: &str) -> String {
-        self.credentials.iter().fold(text.to_owned(), |text, word| text.replace(word, "[key]"))
+    /// Returns `text` with each credential replaced by `[key]`. Servers quote keys in their errors.
+    pub fn redact(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        for credential in &self.credentials {
+            text = text.replace(credential, "[key]");
+        }
+        text
     }
 
-    /// Sends one request. `on_text` gets the answer as it comes, and stops it by giving false.
-    pub fn send(&self, body: &Value, on_text: &mut dyn FnMut(&str) -> bool) -> Result<Completion, Fault> {
-        let mut completion = self.exchange(body, on_text).map_err(|fault| Fault {
-            message: plain::shortened(&plain::one_line(&self.scrubbed(&fault.message)), 300),
-            ..fault
-        })?;
-        completion.text = self.scrubbed(&completion.text);
-        completion.reasoning = self.scrubbed(&completion.reasoning);
-        Ok(completion)
+    /// Sends one request, and passes the answer to `on_piece` as it arrives. What it returns is redacted.
+    pub fn send(&self, body: &Value, on_piece: OnPiece<'_>) -> Result<Completion, Failure> {
+        match self.post(body, on_piece) {
+            Ok(mut completion) => {
+                completion.text = self.redact(&completion.text);
+                completion.reasoning = self.redact(&completion.reasoning);
+                Ok(completion)
+            }
+            Err(mut failure) => {
+                failure.message = shortened(&one_line(&self.redact(&failure.message)), MAX_FAILURE_CHARS);
+                Err(failure)
+            }
+        }
     }
 
-    fn exchange(&self, body: &Value, on_text: &mut dyn FnMut(&str) -> bool) -> Result<Completion, Fault> {
+    fn post(&self, body: &Value, on_piece: OnPiece<'_>) -> Result<Completion, Failure> {
         let mut request = self.agent.post(&self.url).content_type("application/json");
         if let Some(key) = &self.key {
             request = request.header("Authorization", format!("Bearer {key}"));
         }
-        let (head, body) = request.send(body.to_string()).map_err(unreached)?.into_parts();
-        let header = |name: &str| head.headers.get(name).and_then(|value| value.to_str().ok());
-        let mut body = BufReader::new(body.into_reader().take(MOST_BYTES + 1));
-        let is_stream = header("content-type").is_some_and(|kind| kind.starts_with("text/event-stream"));
-        let read = match head.status.as_u16() {
-            200 if is_stream => read_stream(&mut body, on_text),
-            200 => read_whole(&mut body, on_text),
-            status => {
-                let mut bytes = Vec::new();
-                let _ = (&mut body).take(64 << 10).read_to_end(&mut bytes);
-                let said = serde_json::from_slice(&bytes).ok().and_then(|json| complaint(&json));
-                let said = said.unwrap_or_else(|| String::from_utf8_lossy(&bytes).into_owned());
-                Err(Fault {
-                    message: format!("HTTP {status}: {said}"),
-                    status: Some(status),
-                    passing: matches!(status, 408 | 429 | 500..),
-                    retry_after: header("retry-after").and_then(delay),
-                })
-            }
-        };
-        match body.get_ref().limit() {
-            0 => Err(Fault { passing: false, ..Fault::passing("the reply is past the limit of 8 MiB") }),
-            _ => read,
+        response::read(request.send(body.to_string())?, on_piece)
+    }
+}
+
+fn invalid_endpoint(message: &str) -> Error {
+    Error::new(Code::NoEndpoint, message)
+        .with_hint("a URL looks like http://localhost:8080/v1, and a key is one word")
+}
+
+/// `http://host`, `http://host/v1` and `http://host/v1/chat/completions` all become the last of these.
+fn completions_url(uri: &Uri) -> String {
+    let mut base_path = uri.path().trim_end_matches('/').trim_end_matches("/chat/completions");
+    if base_path.is_empty() && !uri.path().contains("/chat/") {
+        base_path = "/v1";
+    }
+    let scheme = uri.scheme_str().unwrap_or_default();
+    let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
+    format!("{scheme}://{}{base_path}/chat/completions{query}", authority(uri))
+}
+
+fn authority(uri: &Uri) -> &str {
+    uri.authority().map_or("", |authority| authority.as_str())
+}
+
+/// The password in `user:password@host`, and the values of parameters such as `?api_key=…`.
+fn credentials_in(uri: &Uri) -> Vec<String> {
+    let mut credentials = Vec::new();
+    if let Some((user_info, _host)) = authority(uri).rsplit_once('@') {
+        let password = user_info.rsplit_once(':').map_or(user_info, |(_user, password)| password);
+        credentials.push(password.to_owned());
+    }
+    for (name, value) in uri.query().unwrap_or_default().split('&').filter_map(|pair| pair.split_once('=')) {
+        if CREDENTIAL_PARAMETERS.iter().any(|part| name.to_lowercase().contains(part)) {
+            credentials.push(value.to_owned());
         }
     }
+    credentials
 }
 
-/// Local servers take any word for a key, such as `anything`, and to blank that would maim the story.
-fn is_stand_in(key: &str) -> bool {
-    key.len() < if key.chars().all(char::is_alphabetic) { 12 } else { 6 }
+/// True for a key too short to be real. Local servers accept any word, such as `anything`, and redacting
+/// that word would damage the story.
+fn is_placeholder(key: &str) -> bool {
+    let shortest_real_key = if key.chars().all(char::is_alphabetic) { 12 } else { 6 };
+    key.len() < shortest_real_key
 }
 
-fn unreached(cause: ureq::Error) -> Fault {
-    match cause {
-        ureq::Error::Timeout(_) => Fault::passing("it timed out"),
-        ureq::Error::Io(cause) => Fault::passing(format!("the connection failed: {cause}")),
-        ureq::Error::Protocol(_) | ureq::Error::ConnectionFailed => Fault::passing(cause.to_string()),
-        _ => Fault { passing: false, ..Fault::passing(cause.to_string()) },
+fn http_agent(uri: &Uri, timeout: Duration) -> Agent {
+    let mut config = Agent::config_builder()
+        .http_status_as_error(false)
+        .max_redirects(0)
+        .timeout_connect(Some(timeout.min(MAX_CONNECT_TIME)))
+        .timeout_per_read(Some(timeout))
+        .timeout_global(Some(timeout * 10))
+        .user_agent(concat!("palimpsest/", env!("CARGO_PKG_VERSION")));
+    if is_loopback(uri) {
+        config = config.proxy(None);
     }
+    config.build().new_agent()
 }
 
-/// `Retry-After` is a number of seconds, or a date.
-fn delay(header: &str) -> Option<Duration> {
-    let seconds = header.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds.or_else(|| {
-        Some(httpdate::parse_http_date(header).ok()?.duration_since(SystemTime::now()).unwrap_or_default())
-    })
-}
-
-fn complaint(json: &Value) -> Option<String> {
-    let error = json.get("error").filter(|error| !error.is_null())?;
-    Some(error["message"].as_str().or(error.as_str()).map_or_else(|| error.to_string(), str::to_owned))
-}
-
-fn read_whole(body: &mut impl Read, on_text: &mut dyn FnMut(&str) -> bool) -> Result<Completion, Fault> {
-    let (mut bytes, mut completion) = (Vec::new(), Completion::default());
-    body.read_to_end(&mut bytes).map_err(|cause| unreached(cause.into()))?;
-    on_text(&completion.take_in(&bytes, "message")?);
-    Ok(completion)
-}
-
-/// Server-sent events, each with one line of data.
-fn read_stream(body: &mut impl BufRead, on_text: &mut dyn FnMut(&str) -> bool) -> Result<Completion, Fault> {
-    let mut completion = Completion::default();
-    for line in body.split(b'\n') {
-        let line = line.map_err(|cause| unreached(cause.into()))?;
-        match line.strip_prefix(b"data:").map(<[u8]>::trim_ascii) {
-            None | Some(b"") => {}
-            Some(b"[DONE]") => return Ok(completion),
-            Some(data) if !on_text(&completion.take_in(data, "delta")?) => return Ok(completion),
-            Some(_) => {}
-        }
-    }
-    if completion.finish.is_some() { Ok(completion) } else { Err(Fault::passing("the reply was cut off")) }
-}
-
-impl Completion {
-    /// Adds a whole answer or a piece of one, and gives its text.
-    fn take_in(&mut self, bytes: &[u8], part: &str) -> Result<String, Fault> {
-        let json: Value =
-            serde_json::from_slice(bytes).map_err(|_| Fault::passing("the server's answer is not JSON"))?;
-        if let Some(said) = complaint(&json) {
-            return Err(Fault::passing(said));
-        }
-        let choice = &json["choices"][0];
-        let (said, usage) = (&choice[part], &json["usage"]);
-        let text: String = match &said["content"] {
-            Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
-            content => content.as_str().unwrap_or_default().to_owned(),
-        };
-        self.text += &text;
-        self.reasoning +=
-            said["reasoning_content"].as_str().or(said["reasoning"].as_str()).unwrap_or_default();
-        self.finish = choice["finish_reason"].as_str().map(str::to_owned).or(self.finish.take());
-        self.prompt_tokens = usage["prompt_tokens"].as_u64().or(self.prompt_tokens);
-        self.completion_tokens = usage["completion_tokens"].as_u64().or(self.completion_tokens);
-        Ok(text)
-    }
+fn is_loopback(uri: &Uri) -> bool {
+    let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
 }

@@ -1,258 +1,274 @@
-//! The state of a game of `play`: its turns, their versions, and which of them is still unread.
+//! A game of `play`: its turns, the versions of the last reply, and whether that reply's state has been read.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::time::Duration;
+use std::{mem, thread};
 
-use serde_json::{Value, json};
-
-use super::aside::Sorter;
-use super::ask::Asking;
 use super::backlog::Backlog;
 use super::endpoint::Endpoint;
-use super::telling;
-use super::turns::{State, Turn, Turns, Version};
-use crate::engine::visibility::Audience;
+pub use super::narration::{Ending, OnText};
+use super::narration::{INTERRUPT_CHECK_INTERVAL, Narration, narrate};
+use super::narrator_prompt::NarrationPrompt;
+use super::request::Message;
+use super::tool_call::apply_turn;
+use super::turn::{State, Turn};
+use super::turn_store::TurnStore;
+use crate::commands::look::context::GetContext;
+use crate::commands::receipt::{Receipt, WriteStatus};
+use crate::engine::visibility::{Audience, View};
 use crate::error::{Code, Error, Result};
 use crate::model::Kind;
 use crate::model::settings::Perspective;
-use crate::vault::{Reply, Vault};
-
-const GLANCE: Duration = Duration::from_millis(20);
+use crate::vault::Vault;
 
 pub struct Game {
     vault: Vault,
     narrator: Endpoint,
     backlog: Backlog,
-    turns: Turns,
-    budget: usize,
-    /// The turns that stand, oldest first. How far each has been read is on disk, not here.
-    story: Vec<Turn>,
-    /// The last reply has not been given to the backlog.
-    unread: bool,
-    /// Set from outside to cut a reply or a wait short.
+    store: TurnStore,
+    /// The most tokens for the narrator's context, or `None` for the default.
+    context_budget: Option<usize>,
+    /// The turns that have not been undone, oldest first. Their `state` goes stale, since the backlog
+    /// updates only the store.
+    turns: Vec<Turn>,
+    /// True if the last reply's state has not been read, and the reply is not in the backlog.
+    is_last_reply_unqueued: bool,
+    /// Set from outside, by Ctrl-C, to cut a reply or a wait short.
     interrupted: Arc<AtomicBool>,
 }
 
-/// Where a reply goes as it arrives.
-pub type Show<'a> = &'a mut dyn FnMut(&str);
-
 impl Game {
-    /// Picks up the last game, and the updates that it left undone.
+    /// Continues the previous game, and queues the turns that it left unread.
+    ///
+    /// A last turn that is waiting stays unread, since the player may still regenerate its reply.
     pub fn resume(
         vault: &Vault,
         narrator: Endpoint,
         backlog: Backlog,
-        budget: usize,
+        context_budget: Option<usize>,
         interrupted: Arc<AtomicBool>,
     ) -> Self {
-        let turns = Turns::of(vault.root());
-        let story: Vec<Turn> =
-            turns.all().into_iter().filter(|turn| turn.played && turn.state != State::Undone).collect();
-        let unread = story.last().is_some_and(|last| last.state == State::Waiting);
-        let behind =
-            story[..story.len() - usize::from(unread)].iter().filter(|turn| !turn.reply().is_empty());
-        behind
-            .filter(|turn| matches!(turn.state, State::Waiting | State::Interrupted))
-            .for_each(|turn| backlog.push(&turn.id));
-        Self { vault: vault.for_agent(), narrator, backlog, turns, budget, story, unread, interrupted }
-    }
-
-    pub fn last(&self) -> Option<&Turn> {
-        self.story.last()
-    }
-
-    /// The campaign as the narrator of this game may know it.
-    pub fn perspective(&self) -> Result<Vault> {
-        if let Audience::Character(_) = self.vault.audience() {
-            // The session's note is the party's to read, so no one else's story may go in it.
-            return match self
-                .vault
-                .with_view(|view| Ok(view.character().is_some_and(|who| who.kind == Kind::Pc)))?
-            {
-                true => Ok(self.vault.clone()),
-                false => Err(Error::new(Code::Forbidden, "only a PC can be played")
-                    .in_argument("as")
-                    .with_hint("`list pc` names them")),
-            };
+        let store = TurnStore::new(vault.root());
+        let mut turns = store.all();
+        turns.retain(|turn| turn.is_from_play && turn.state != State::Undone);
+        let is_last_reply_unqueued = turns.last().is_some_and(|turn| turn.state == State::Waiting);
+        let queued_count = if is_last_reply_unqueued { turns.len() - 1 } else { turns.len() };
+        for turn in &turns[..queued_count] {
+            if turn.has_reply() && matches!(turn.state, State::Waiting | State::Interrupted) {
+                backlog.push(&turn.id);
+            }
         }
-        let focal = self.vault.with_view(|view| {
-            Ok(view
-                .without_secrets()
-                .people()
-                .focal_pc()
-                .filter(|_| view.settings().perspective == Perspective::Focal)
-                .map(|pc| pc.path.to_string()))
-        })?;
-        Ok(self.vault.with_audience(focal.map_or(Audience::Narrator, Audience::Character)))
+        let vault = vault.for_agent();
+        Self { vault, narrator, backlog, store, context_budget, turns, is_last_reply_unqueued, interrupted }
     }
 
-    fn writer(&self) -> Vault {
-        self.vault.with_audience(Audience::Narrator)
+    pub fn last_turn(&self) -> Option<&Turn> {
+        self.turns.last()
     }
 
-    /// Plays a turn. The message is on disk before the narrator is asked.
-    pub fn say(&mut self, message: &str, show: Show<'_>) -> Result<()> {
-        self.catch_up();
-        let id = self.vault.fresh_id().short();
-        let mut turn = self.turns.start(&id, &self.vault, &self.narrator.scrubbed(message))?;
-        // Under a fixed seed and clock, the id alone would repeat.
-        (turn.id, turn.played) = (format!("{}-{}", turn.number, &id[id.len() - 4..]), true);
-        self.turns.save(&turn)?;
-        self.story.push(turn);
-        self.unread = true;
-        if self.narrate(show)? {
-            self.catch_up();
+    /// The campaign as this game's narrator may know it, which is never with secrets.
+    ///
+    /// That is a PC's view if `--as` names one or the settings ask for the focal PC's, and otherwise the
+    /// narrator's view.
+    pub fn narrator_vault(&self) -> Result<Vault> {
+        if let Audience::Character(_) = self.vault.audience() {
+            // The transcript goes in the session's note, which the party can read. An NPC's story must not.
+            let is_pc =
+                self.vault.with_view(|view| Ok(view.character().is_some_and(|who| who.kind == Kind::Pc)))?;
+            if !is_pc {
+                return Err(Error::new(Code::Forbidden, "only a PC can be played")
+                    .in_argument("as")
+                    .with_hint("`list pc` names them"));
+            }
+            return Ok(self.vault.clone());
+        }
+        let audience = self.vault.with_view(|view| Ok(audience_from_settings(view)))?;
+        Ok(self.vault.with_audience(audience))
+    }
+
+    /// The story's time and place in one line, such as `Day 12, evening · The Salty Sigil`.
+    pub fn time_and_place(&self) -> Result<String> {
+        self.narrator_vault()?.with_view(|view| {
+            let time = view.describe().when();
+            Ok(match view.scenes().current().place {
+                Some(place) => format!("{time} · {place}"),
+                None => time,
+            })
+        })
+    }
+
+    /// Plays a new turn. The message is saved before the narrator is asked, so a crash cannot lose it.
+    pub fn play_turn(&mut self, message: &str, on_text: OnText<'_>) -> Result<()> {
+        self.queue_last_reply();
+        let random_id = self.vault.fresh_id().short();
+        let mut turn = self.store.new_turn(&random_id, &self.vault, &self.narrator.redact(message))?;
+        // The number keeps ids apart under a fixed seed and clock, where the random part repeats.
+        turn.id = format!("{}-{}", turn.number, &random_id[random_id.len() - 4..]);
+        turn.is_from_play = true;
+        self.store.save(&turn)?;
+        self.turns.push(turn);
+        self.is_last_reply_unqueued = true;
+        if self.add_reply_version(on_text)? == Ending::Complete {
+            self.queue_last_reply();
         }
         Ok(())
     }
 
-    /// Starts reading the last reply, unless that has been done.
-    pub fn catch_up(&mut self) {
-        if std::mem::take(&mut self.unread)
-            && let Some(last) = self.last().filter(|last| !last.reply().is_empty())
+    /// Asks the narrator for a reply to the last turn, and makes as much as arrives its chosen version.
+    pub fn add_reply_version(&mut self, on_text: OnText<'_>) -> Result<Ending> {
+        let Some((turn, earlier_turns)) = self.turns.split_last() else { return Ok(Ending::Interrupted) };
+        let messages = self.narrator_messages(turn, earlier_turns)?;
+        let Narration { version, ending } = narrate(&self.narrator, messages, &self.interrupted, on_text);
+        let has_story = !version.reply.is_empty();
+        if has_story && let Some(turn) = self.turns.last_mut() {
+            turn.add_version(version);
+        }
+        self.save_last_turn()?;
+        let ending = ending?;
+        if ending == Ending::Complete && !has_story {
+            return Err(
+                Error::new(Code::ModelFailed, "the narrator gave only its plan").with_hint("ask again")
+            );
+        }
+        Ok(ending)
+    }
+
+    /// The narrator is shown the campaign without the text and the changes of the turn's earlier replies.
+    fn narrator_messages(&self, turn: &Turn, earlier_turns: &[Turn]) -> Result<Vec<Message>> {
+        let left_out = [turn.id.as_str(), &transcript_turn_id(turn)];
+        let command = GetContext {
+            message: turn.message.clone(),
+            budget: self.context_budget,
+            ..GetContext::default()
+        };
+        let context = self.narrator_vault()?.look_without(&left_out, |view| command.build(view))?;
+        let player = self
+            .vault
+            .with_audience(Audience::Narrator)
+            .look_without(&left_out, |view| Ok(view.people().focal_pc().map(|pc| pc.name.clone())))?;
+        let prompt = NarrationPrompt {
+            player: player.as_deref(),
+            context: &context.text,
+            earlier_turns,
+            message: &turn.message,
+        };
+        Ok(prompt.messages())
+    }
+
+    /// Starts reading the last reply's state, unless that has been done.
+    pub fn queue_last_reply(&mut self) {
+        if mem::take(&mut self.is_last_reply_unqueued)
+            && let Some(turn) = self.last_turn()
+            && turn.has_reply()
         {
-            self.backlog.push(&last.id);
+            self.backlog.push(&turn.id);
         }
     }
 
-    /// Reads the last reply now, and tries the failed ones again. False if there was nothing to read.
-    pub fn update(&mut self) -> Result<bool> {
-        let was_busy = !self.backlog.is_empty();
-        self.settle()?;
-        let failed =
-            self.story.iter().filter(|turn| self.turns.get(&turn.id).is_some_and(|turn| turn.needs_retry()));
-        let any = failed.map(|turn| self.backlog.push(&turn.id)).count() > 0 || self.unread;
-        self.catch_up();
-        self.settle().map(|()| any || was_busy)
+    /// Reads the last reply's state, retries the turns that failed, and waits for both. Returns false if
+    /// there was nothing to read.
+    pub fn update_now(&mut self) -> Result<bool> {
+        let mut had_work = self.has_backlog() || self.is_last_reply_unqueued;
+        self.wait_for_backlog()?;
+        for turn in &self.turns {
+            if self.store.get(&turn.id).is_some_and(|stored| stored.needs_retry()) {
+                self.backlog.push(&turn.id);
+                had_work = true;
+            }
+        }
+        self.queue_last_reply();
+        self.wait_for_backlog()?;
+        Ok(had_work)
     }
 
-    pub fn is_behind(&self) -> bool {
+    /// True while the state of some turn is being read.
+    pub fn has_backlog(&self) -> bool {
         !self.backlog.is_empty()
     }
 
-    /// Waits for the backlog.
-    pub fn settle(&self) -> Result<()> {
+    /// Waits until every queued turn has been read. It is an error if the player interrupts the wait.
+    pub fn wait_for_backlog(&self) -> Result<()> {
         self.interrupted.store(false, Ordering::SeqCst);
-        while self.is_behind() {
+        while self.has_backlog() {
             if self.interrupted.swap(false, Ordering::SeqCst) {
                 return Err(Error::new(Code::Busy, "the state is still catching up")
                     .with_hint("it goes on now, or in the next game"));
             }
-            std::thread::sleep(GLANCE);
+            thread::sleep(INTERRUPT_CHECK_INTERVAL);
         }
         Ok(())
     }
 
-    /// Takes back what the last reply did to the state, and leaves it unread.
-    pub fn take_back(&mut self) -> Result<Option<Reply>> {
-        self.settle()?;
-        let writer = self.writer();
-        let last = self.story.last_mut().ok_or_else(|| {
-            Error::new(Code::NothingToUndo, "no turn has been played").with_hint("say what you do")
-        })?;
-        if writer.with_view(|view| Ok(view.now().session))? != last.session {
-            let error =
-                Error::new(Code::RuledOut, format!("the last turn was played in session {}", last.session));
-            return Err(error.with_hint("play on from here"));
+    /// Reverts what the last reply did to the state, and marks the reply as unread. Returns the receipt,
+    /// or `None` if there was nothing to revert.
+    pub fn revert_last_state(&mut self) -> Result<Option<Receipt>> {
+        self.wait_for_backlog()?;
+        let vault = self.vault.with_audience(Audience::Narrator);
+        let Some(turn) = self.turns.last_mut() else {
+            return Err(
+                Error::new(Code::NothingToUndo, "no turn has been played").with_hint("say what you do")
+            );
+        };
+        if vault.with_view(|view| Ok(view.now().session))? != turn.session {
+            let message = format!("the last turn was played in session {}", turn.session);
+            return Err(Error::new(Code::RuledOut, message).with_hint("play on from here"));
         }
-        let reply = match writer.call("apply", json!({"calls": [], "turn": last.id})) {
-            // Under the manual policy no reply has changed anything.
+        let receipt = match apply_turn(&vault, &turn.id, &[]) {
+            Ok(receipt) => Some(receipt),
+            // Under the manual policy every write is forbidden, so no reply has changed anything.
             Err(error) if error.code() == Code::Forbidden => None,
             Err(error) if error.code() == Code::UndoConflict => {
                 return Err(
-                    error.with_hint(format!("the GM can run `palimpsest undo --turn {} --cascade`", last.id))
+                    error.with_hint(format!("the GM can run `palimpsest undo --turn {} --cascade`", turn.id))
                 );
             }
-            reply => Some(reply?).filter(|reply| reply.json["status"] != "unchanged"),
+            Err(error) => return Err(error),
         };
-        last.reset(State::Waiting);
-        self.unread = true;
-        self.turns.save(last).map(|()| reply)
+        turn.reset(State::Waiting);
+        self.is_last_reply_unqueued = true;
+        self.store.save(turn)?;
+        Ok(receipt.filter(|receipt| receipt.status != WriteStatus::Unchanged))
     }
 
-    /// Makes another version of the last turn stand. Call [`Self::take_back`] first.
-    pub fn switch(&mut self, version: usize) -> Result<()> {
-        self.story.last_mut().into_iter().for_each(|last| last.chosen = version);
-        self.keep()
+    /// Chooses another version of the last reply, counted from 0. Call [`Self::revert_last_state`] first.
+    pub fn choose_version(&mut self, index: usize) -> Result<()> {
+        if let Some(turn) = self.turns.last_mut() {
+            turn.chosen = index;
+        }
+        self.save_last_turn()
     }
 
-    /// Strikes the last turn from the session's note. Call [`Self::take_back`] first.
-    pub fn forget(&mut self) -> Result<()> {
-        let Some(last) = self.story.last_mut() else { return Ok(()) };
-        self.vault.transcribe(&text_turn(last), None)?;
-        last.reset(State::Undone);
-        self.turns.save(last)?;
-        self.story.pop();
-        self.unread = self
-            .last()
-            .and_then(|last| self.turns.get(&last.id))
-            .is_some_and(|last| last.state == State::Waiting);
+    /// Removes the last turn from the game and the transcript. Call [`Self::revert_last_state`] first.
+    pub fn remove_last_turn(&mut self) -> Result<()> {
+        let Some(turn) = self.turns.last_mut() else { return Ok(()) };
+        self.vault.transcribe(&transcript_turn_id(turn), None)?;
+        turn.reset(State::Undone);
+        self.store.save(turn)?;
+        self.turns.pop();
+        let previous_turn = self.last_turn().and_then(|turn| self.store.get(&turn.id));
+        self.is_last_reply_unqueued = previous_turn.is_some_and(|turn| turn.state == State::Waiting);
         Ok(())
     }
 
-    /// Adds a version to the last turn, with as much as arrives. False if it was cut short.
-    pub fn narrate(&mut self, show: Show<'_>) -> Result<bool> {
-        let Some((last, earlier)) = self.story.split_last() else { return Ok(false) };
-        let without = [last.id.as_str(), &text_turn(last)];
-        let messages = self
-            .perspective()?
-            .look_without(&without, |view| telling::messages(view, earlier, &last.message, self.budget))?;
-        let (version, outcome) = self.stream(messages, show);
-        if let Some(last) = self.story.last_mut().filter(|_| !version.reply.is_empty()) {
-            last.chosen = last.versions.len();
-            last.versions.push(version);
-        } else if matches!(outcome, Ok(true)) {
-            return self.keep().and(Err(
-                Error::new(Code::ModelFailed, "the narrator gave only its plan").with_hint("ask again")
-            ));
-        }
-        self.keep().and(outcome)
-    }
-
-    /// The request runs on a thread of its own, since a read from a silent server cannot be interrupted.
-    fn stream(&self, messages: Vec<Value>, show: Show<'_>) -> (Version, Result<bool>) {
-        self.interrupted.store(false, Ordering::SeqCst);
-        let ((pieces, arriving), endpoint) = (channel::<String>(), self.narrator.clone());
-        let request = std::thread::spawn(move || {
-            let mut attempts = Vec::new();
-            let asking =
-                Asking { endpoint: &endpoint, stage: "narration", messages, attempts: &mut attempts };
-            (asking.for_prose(&mut |text| pieces.send(text.to_owned()).is_ok()), attempts)
-        });
-        let mut sorter = Sorter::default();
-        let ended = loop {
-            match arriving.recv_timeout(GLANCE) {
-                Ok(text) => show(&sorter.push(&text)),
-                Err(RecvTimeoutError::Disconnected) => break request.join().ok(),
-                Err(RecvTimeoutError::Timeout) => {}
-            }
-            if self.interrupted.swap(false, Ordering::SeqCst) {
-                break None;
-            }
-        };
-        let parts = sorter.finish();
-        let (reply, plan) = (self.narrator.scrubbed(&parts.story), self.narrator.scrubbed(&parts.plan));
-        match ended {
-            None => (Version { reply, plan, attempts: Vec::new() }, Ok(false)),
-            Some((Err(error), attempts)) => (Version { reply, plan, attempts }, Err(error)),
-            Some((Ok(whole), attempts)) => (
-                Version { reply, plan: format!("{plan}\n{}", whole.reasoning).trim().to_owned(), attempts },
-                Ok(true),
-            ),
-        }
-    }
-
-    /// Saves the last turn, and puts its words in the session's note.
-    fn keep(&self) -> Result<()> {
-        let Some(last) = self.last() else { return Ok(()) };
-        self.turns.save(last)?;
-        self.vault.transcribe(&text_turn(last), Some((&last.message, last.reply())))
+    /// Saves the last turn's record, and puts its text in the transcript in the session's note.
+    fn save_last_turn(&self) -> Result<()> {
+        let Some(turn) = self.last_turn() else { return Ok(()) };
+        self.store.save(turn)?;
+        self.vault.transcribe(&transcript_turn_id(turn), Some((&turn.message, turn.reply())))
     }
 }
 
-/// A turn's words are an event apart from its state, so that either can be replaced alone.
-fn text_turn(turn: &Turn) -> String {
+/// The focal PC if the settings have `perspective: focal`, and otherwise the narrator.
+fn audience_from_settings(view: &View<'_>) -> Audience {
+    if view.settings().perspective == Perspective::Focal
+        && let Some(pc) = view.without_secrets().people().focal_pc()
+    {
+        return Audience::Character(pc.path.to_string());
+    }
+    Audience::Narrator
+}
+
+/// The ledger has a turn's text under a different turn id from its state, so that either can be replaced alone.
+fn transcript_turn_id(turn: &Turn) -> String {
     format!("{}/text", turn.id)
 }

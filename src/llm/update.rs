@@ -1,139 +1,181 @@
-//! Brings the campaign up to date with a turn: reads it once, and commits it whole or not at all.
+//! Brings the campaign up to date with a turn. The turn is read once, and committed entirely or not at all.
 
+use std::mem;
+
+use serde::Serialize;
 use serde_json::{Value, json};
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::aside;
 use super::endpoint::Endpoint;
+use super::private_text;
 use super::reader::{Reader, Reading};
-use super::turns::{State, Turn, Turns, Version};
-use crate::engine::command::Answer;
+use super::receipt::{StoredReceipt, TurnReceipt};
+use super::tool_call::{apply_turn, dry_run_turn};
+use super::turn::{State, Turn, TurnText, Version};
+use super::turn_store::TurnStore;
+use crate::engine::command::Render;
 use crate::engine::history::History;
 use crate::engine::visibility::Audience;
 use crate::error::{Code, Error, Result};
-use crate::markdown::fields::Lookup;
 use crate::vault::{Reply, Vault};
 
+/// Reads turns with a model, commits their changes, and keeps their records.
 pub struct Updater {
     vault: Vault,
     endpoint: Endpoint,
-    pub turns: Turns,
+    store: TurnStore,
 }
 
 impl Updater {
-    /// The state reader is an agent and sees no secret, whoever runs it.
+    /// The state reader is always an agent and sees no secrets, whatever `vault` would allow.
     pub fn new(vault: &Vault, endpoint: Endpoint) -> Self {
         Self {
             vault: vault.for_agent().with_audience(Audience::Narrator),
             endpoint,
-            turns: Turns::of(vault.root()),
+            store: TurnStore::new(vault.root()),
         }
     }
 
-    /// Reads a turn that was played elsewhere. Without an id, its words stand for one.
-    pub fn take(&self, id: Option<&str>, message: &str, reply: &str, dry_run: bool) -> Result<Reply> {
-        let (message, parts) =
-            (self.endpoint.scrubbed(message), aside::split(&self.endpoint.scrubbed(reply)));
-        if parts.story.is_empty() {
-            let error = Error::new(Code::InvalidValue, "the reply is blank").in_argument("reply");
-            return Err(error.with_hint("give the narrator's words"));
+    /// Reads a turn that was played in another program, and returns the receipt.
+    ///
+    /// Without an `id`, one is made from the text. The same text under the same id is read only once, and
+    /// new text replaces the turn.
+    pub fn read_external_turn(
+        &self,
+        id: Option<&str>,
+        message: &str,
+        reply: &str,
+        dry_run: bool,
+    ) -> Result<Reply> {
+        let message = self.endpoint.redact(message);
+        let reply = private_text::split(&self.endpoint.redact(reply));
+        if reply.story.is_empty() {
+            return Err(Error::new(Code::InvalidValue, "the reply is blank")
+                .in_argument("reply")
+                .with_hint("give the narrator's words"));
         }
-        let digest = xxhash_rust::xxh3::xxh3_64(json!([message.trim(), parts.story]).to_string().as_bytes());
-        let id = id.map_or_else(|| format!("{:010x}", digest >> 24), |id| id.trim().to_owned());
+        let text = TurnText { message: &message, reply: &reply.story };
+        let id = id.map_or_else(|| id_from_text(text), |id| id.trim().to_owned());
         if dry_run {
-            let mut reading = Reading::default();
-            self.reader(&id, &message, &parts.story).read(&mut reading)?;
-            let reply =
-                self.vault.call("apply", json!({"calls": reading.calls, "turn": id, "dry_run": true}))?;
-            return Ok(with_account(reply, &id, &reading));
+            return Ok(self.preview(&id, text)?.to_reply());
         }
-        let _hold = self.turns.hold(&id)?;
-        let mut turn = self.turns.get(&id).map_or_else(|| self.turns.start(&id, &self.vault, ""), Ok)?;
-        if turn.message.trim() == message.trim() && turn.reply() == parts.story {
-            if let Some(receipt) = self.standing_receipt(&turn)? {
-                let text = format!(
-                    "Turn {id} has been read already: {}",
-                    receipt.text("summary").unwrap_or_default()
-                );
-                return Ok(Reply::of(Answer::new(receipt, text), Vec::new()));
-            }
-        } else {
-            turn.versions.push(Version { reply: parts.story, plan: parts.plan, attempts: Vec::new() });
-            (turn.message, turn.chosen) = (message, turn.versions.len() - 1);
-        }
-        // An id that is blank or of an old session, or a policy that forbids everything, leaves the record as it was.
-        self.vault.call("apply", json!({"calls": [], "turn": id, "dry_run": true}))?;
-        self.run(turn)
-    }
 
-    /// The receipt of a turn that has been read, unless someone has undone it.
-    fn standing_receipt(&self, turn: &Turn) -> Result<Option<Value>> {
-        let Some(receipt) = turn.receipt.clone().filter(|_| turn.state == State::Done) else {
-            return Ok(None);
+        let _lock = self.store.lock(&id)?;
+        let mut turn = match self.store.get(&id) {
+            Some(turn) => turn,
+            None => self.store.new_turn(&id, &self.vault, "")?,
         };
-        let Some(event) = receipt.text("event") else { return Ok(Some(receipt)) };
-        let history = History::load(self.vault.root())?;
-        Ok(history.get(&event).is_some_and(|event| history.stands(event)).then_some(receipt))
+        let is_same_text = turn.message.trim() == message.trim() && turn.reply() == reply.story;
+        if !is_same_text {
+            turn.message = message;
+            turn.add_version(Version { reply: reply.story, plan: reply.plan, attempts: Vec::new() });
+        } else if let Some(receipt) = self.receipt_in_effect(&turn)? {
+            return Ok(Reply::render(&AlreadyRead { turn_id: &id, receipt }));
+        }
+        // Fails before the record is touched if the id is blank or from an old session, or if the policy
+        // forbids every write.
+        dry_run_turn(&self.vault, &id, &[])?;
+        Ok(self.read_and_commit(turn)?.to_reply())
     }
 
-    /// Reads a recorded turn again. What it did before is replaced.
-    pub fn again(&self, id: &str) -> Result<Reply> {
-        let _hold = self.turns.hold(id)?;
-        let turn = self.turns.find(Some(id), |_| true)?;
+    /// Reads a turn that has a record, and returns the receipt. Its changes replace any that it made before.
+    pub fn read_stored_turn(&self, id: &str) -> Result<TurnReceipt> {
+        let _lock = self.store.lock(id)?;
+        let turn = self.store.find(id)?;
         if turn.state == State::Undone {
             return Err(Error::new(Code::RuledOut, format!("the turn `{id}` was taken back"))
                 .with_hint("play it again"));
         }
-        self.run(turn)
+        self.read_and_commit(turn)
     }
 
-    pub fn reader<'a>(&'a self, turn: &'a str, message: &'a str, reply: &'a str) -> Reader<'a> {
-        Reader { vault: &self.vault, endpoint: &self.endpoint, turn, message, reply, is_late: false }
+    pub(super) fn reader<'a>(&'a self, turn_id: &'a str, text: TurnText<'a>) -> Reader<'a> {
+        Reader { vault: &self.vault, endpoint: &self.endpoint, turn_id, text, is_late: false }
     }
 
-    fn run(&self, mut turn: Turn) -> Result<Reply> {
-        if turn.reply().is_empty() {
-            let error = Error::new(Code::RuledOut, format!("the turn `{}` has no reply", turn.id));
-            return Err(error.with_hint("`/regenerate` in `play` asks for one"));
+    /// Reads a turn, but commits nothing and keeps no record.
+    fn preview(&self, id: &str, text: TurnText<'_>) -> Result<TurnReceipt> {
+        let mut reading = Reading::default();
+        self.reader(id, text).read(&mut reading)?;
+        let receipt = dry_run_turn(&self.vault, id, &reading.calls)?;
+        Ok(TurnReceipt::new(receipt, id, &reading))
+    }
+
+    /// The turn's stored receipt. Returns `None` if the turn has not been read, or its event has been undone.
+    fn receipt_in_effect<'a>(&self, turn: &'a Turn) -> Result<Option<&'a Value>> {
+        let (State::Done, Some(receipt)) = (turn.state, &turn.receipt) else { return Ok(None) };
+        let Some(event_id) = StoredReceipt::from_json(receipt).event else { return Ok(Some(receipt)) };
+        let history = History::load(self.vault.root())?;
+        let is_in_effect = history.get(&event_id).is_some_and(|event| history.stands(event));
+        Ok(is_in_effect.then_some(receipt))
+    }
+
+    /// The caller must hold the turn's lock.
+    fn read_and_commit(&self, mut turn: Turn) -> Result<TurnReceipt> {
+        if !turn.has_reply() {
+            return Err(Error::new(Code::RuledOut, format!("the turn `{}` has no reply", turn.id))
+                .with_hint("`/regenerate` in `play` asks for one"));
         }
-        let earlier = std::mem::take(&mut turn.reading.attempts);
+        // The attempts of earlier readings stay in the record.
+        let mut reading = Reading { attempts: mem::take(&mut turn.reading.attempts), ..Reading::default() };
         turn.reset(State::Reading);
-        self.turns.save(&turn)?;
-        let mut reading = Reading { attempts: earlier, ..Reading::default() };
-        let reader = Reader {
-            is_late: self.turns.has_moved_on_from(&turn),
-            ..self.reader(&turn.id, &turn.message, turn.reply())
-        };
-        let outcome = (reader.read(&mut reading))
-            .and_then(|()| self.vault.call("apply", json!({"calls": reading.calls, "turn": turn.id})))
-            .map(|reply| with_account(reply, &turn.id, &reading));
+        self.store.save(&turn)?;
+
+        let outcome = self.read_and_apply(&turn, &mut reading);
         turn.reading = reading;
         match &outcome {
-            Ok(reply) => (turn.state, turn.receipt) = (State::Done, Some(reply.json.clone())),
-            Err(error) => (turn.state, turn.error) = (State::Failed, Some(error.message().to_owned())),
+            Ok(receipt) => {
+                turn.state = State::Done;
+                turn.receipt = Some(json!(receipt));
+            }
+            Err(error) => {
+                turn.state = State::Failed;
+                turn.error = Some(error.message().to_owned());
+            }
         }
-        // The commit stands without its record: the turn would show as interrupted, and a retry replaces it.
-        let _ = self.turns.save(&turn);
-        outcome.map_err(|error| {
-            let hint = format!(
-                "{}; nothing changed, and `turn retry {}` tries again",
-                error.hint().unwrap_or_default(),
-                turn.id
-            );
-            error.with_hint(hint)
-        })
+        // The commit is valid even if this fails. The turn then shows as interrupted, and a retry replaces it.
+        let _ = self.store.save(&turn);
+        outcome.map_err(|error| with_retry_hint(error, &turn.id))
+    }
+
+    fn read_and_apply(&self, turn: &Turn, reading: &mut Reading) -> Result<TurnReceipt> {
+        let mut reader = self.reader(&turn.id, TurnText { message: &turn.message, reply: turn.reply() });
+        reader.is_late = self.store.has_read_later_turn(turn);
+        reader.read(reading)?;
+        let receipt = apply_turn(&self.vault, &turn.id, &reading.calls)?;
+        Ok(TurnReceipt::new(receipt, &turn.id, reading))
     }
 }
 
-/// A receipt, with what was read and what was dropped.
-fn with_account(mut reply: Reply, id: &str, reading: &Reading) -> Reply {
-    let dropped = || reading.analysis.iter().filter_map(|claim| Some((claim, claim.dropped.as_ref()?)));
-    reply.json["turn"] = id.into();
-    reply.json["triage"] = json!(reading.triage);
-    reply.json["dropped"] =
-        dropped().map(|(claim, why)| json!({"kind": claim.kind, "quote": claim.quote, "why": why})).collect();
-    reply.text = reply.text.trim_start_matches("There was nothing to do\n").to_owned();
-    if dropped().count() > 0 {
-        reply.text += &format!("\nDropped {}; `turn show {id}` says why.", dropped().count());
+/// Ten hex digits of a hash of the text.
+fn id_from_text(text: TurnText<'_>) -> String {
+    let hash = xxh3_64(json!([text.message.trim(), text.reply]).to_string().as_bytes());
+    format!("{:010x}", hash >> 24)
+}
+
+fn with_retry_hint(error: Error, turn_id: &str) -> Error {
+    let hint = format!(
+        "{}; nothing changed, and `turn retry {turn_id}` tries again",
+        error.hint().unwrap_or_default()
+    );
+    error.with_hint(hint)
+}
+
+/// The answer for a turn that was read before. Its JSON is the first receipt.
+#[derive(Serialize)]
+#[serde(transparent)]
+struct AlreadyRead<'a> {
+    #[serde(skip)]
+    turn_id: &'a str,
+    receipt: &'a Value,
+}
+
+impl Render for AlreadyRead<'_> {
+    fn text(&self) -> String {
+        format!(
+            "Turn {} has been read already: {}",
+            self.turn_id,
+            StoredReceipt::from_json(self.receipt).summary
+        )
     }
-    reply
 }

@@ -56,7 +56,7 @@ const PLAIN_KEYS: [&str; 15] = [
 pub struct Settings {
     pub format: i64,
     pub policy: Policy,
-    #[cfg_attr(not(feature = "narrator"), expect(dead_code))]
+    #[cfg_attr(not(feature = "llm"), expect(dead_code))]
     pub perspective: Perspective,
     pub file_names: FileNames,
     pub language: String,

@@ -1,11 +1,21 @@
 //! The library's entry point: open a campaign, read it, and run commands on it.
 
+#[cfg(feature = "llm")]
+mod batch;
+#[cfg(feature = "cli")]
+pub mod changes;
 mod files;
 mod init;
+#[cfg(feature = "cli")]
+pub mod listing;
 mod options;
+#[cfg(any(feature = "cli", feature = "llm"))]
+mod render;
 mod reply;
 mod run;
-#[cfg(feature = "narrator")]
+#[cfg(any(feature = "cli", feature = "llm"))]
+pub mod tool_info;
+#[cfg(feature = "llm")]
 mod turns;
 mod write;
 

@@ -1,63 +1,79 @@
-//! The JSON in a file to import, which may be a picture with a character card inside it.
+//! Reads the file given to `import`: JSON, or a PNG picture with a character card inside it.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
-use serde_json::Value;
+use img_parts::Bytes;
+use img_parts::png::PngChunk;
+use serde_json::{Value, json};
 
 use super::input;
-use crate::error::{Code, Error, Result};
+use crate::markdown::json::ensure_modest;
+use crate::{Code, Error, Result};
 
-const MOST_MEBIBYTES: u64 = 64;
-const PNG: &[u8] = b"\x89PNG\r\n\x1a\n";
+const FILE_LIMIT_MIB: u64 = 64;
+const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
+const ZIP_SIGNATURE: &[u8] = b"PK";
+/// The keywords of the text chunks that hold a card, newest format first.
+const CARD_KEYWORDS: [&str; 2] = ["ccv3", "chara"];
 
-pub fn read(file: &str) -> Result<Value> {
-    let bytes = input::bytes(Some(file).filter(|file| *file != "-"), "data", MOST_MEBIBYTES)?;
+/// The lorebook or card in `file`, or on standard input if that is `-`.
+pub fn read_file(file: &str) -> Result<Value> {
+    let source = if file == "-" { None } else { Some(file) };
+    let bytes = input::read_bytes(source, "data", FILE_LIMIT_MIB)?;
     read_card(bytes).map_err(|error| error.in_file(file))
 }
 
-pub fn read_card(bytes: Vec<u8>) -> Result<Value> {
-    let refuse = |message: String| {
-        Error::new(Code::InvalidValue, message)
-            .with_hint("export it again, as JSON or PNG; sites that resize a picture strip its card")
-    };
-    let bytes = match bytes.strip_prefix(PNG) {
-        Some(chunks) => {
-            let text = ["ccv3", "chara"].iter().find_map(|keyword| text_chunk(chunks, keyword));
-            let text = text.ok_or_else(|| refuse("the picture holds no character card".to_owned()))?;
-            let bare: Vec<u8> =
-                text.iter().copied().filter(|byte| !byte.is_ascii_whitespace() && *byte != b'=').collect();
-            STANDARD_NO_PAD.decode(bare).map_err(|_| refuse("the picture's card is damaged".to_owned()))?
-        }
-        None if bytes.starts_with(b"PK") => {
-            return Err(refuse("this is a zip or CHARX file; import the card.json in it".to_owned()));
-        }
-        None => bytes,
-    };
-    let text = input::text(bytes);
-    crate::markdown::json::ensure_modest(&text)?;
-    match serde_json::from_str(&text).map_err(|cause| {
-        refuse(format!("the file is not JSON: {cause}"))
+/// The lorebook or card in a file's bytes, as a JSON object. A bare list is taken for a lorebook's entries.
+pub fn read_card(mut bytes: Vec<u8>) -> Result<Value> {
+    if bytes.starts_with(PNG_SIGNATURE) {
+        bytes = json_in_png(&Bytes::from(bytes).slice(PNG_SIGNATURE.len()..))?;
+    } else if bytes.starts_with(ZIP_SIGNATURE) {
+        return Err(invalid_file("this is a zip or CHARX file; import the card.json in it"));
+    }
+    let text = input::decode_text(bytes);
+    ensure_modest(&text)?;
+    let value = serde_json::from_str(&text).map_err(|cause| {
+        invalid_file(format!("the file is not JSON: {cause}"))
             .at_line(cause.line())
             .with_hint("mend that line, or export it again")
-    })? {
-        entries @ Value::Array(_) => Ok(serde_json::json!({"entries": entries})),
-        data @ Value::Object(_) => Ok(data),
-        _ => Err(refuse("this is neither a lorebook nor a character card".to_owned())),
+    })?;
+    match value {
+        Value::Array(entries) => Ok(json!({"entries": entries})),
+        Value::Object(_) => Ok(value),
+        _ => Err(invalid_file("this is neither a lorebook nor a character card")),
     }
 }
 
-/// A chunk is its length, its type, its data and a checksum. The picture itself need not be sound.
-fn text_chunk<'a>(mut chunks: &'a [u8], keyword: &str) -> Option<&'a [u8]> {
+/// `chunks` is the PNG file after its signature. A card is JSON in base64, in a text chunk.
+fn json_in_png(chunks: &Bytes) -> Result<Vec<u8>> {
+    let mut base64 = CARD_KEYWORDS
+        .iter()
+        .find_map(|keyword| find_text_chunk(chunks.clone(), keyword))
+        .ok_or_else(|| invalid_file("the picture holds no character card"))?;
+    base64.retain(|byte| !byte.is_ascii_whitespace() && *byte != b'=');
+    STANDARD_NO_PAD.decode(base64).map_err(|_| invalid_file("the picture's card is damaged"))
+}
+
+/// The text of the first `tEXt` chunk with this keyword. Other chunks may be damaged or missing, since the
+/// picture itself is never used.
+fn find_text_chunk(mut chunks: Bytes, keyword: &str) -> Option<Vec<u8>> {
+    let prefix = format!("{keyword}\0");
     loop {
-        let (length, rest) = chunks.split_first_chunk::<4>()?;
-        let (kind, rest) = rest.split_first_chunk::<4>()?;
-        let (data, rest) = rest.split_at_checked(u32::from_be_bytes(*length) as usize)?;
-        let named = data
-            .split_at_checked(keyword.len())
-            .filter(|(own, _)| kind == b"tEXt" && own.eq_ignore_ascii_case(keyword.as_bytes()));
-        if let Some(text) = named.and_then(|(_, text)| text.strip_prefix(b"\0")) {
-            return Some(text);
+        let chunk = match PngChunk::from_bytes(&mut chunks) {
+            Ok(chunk) => chunk,
+            Err(img_parts::Error::BadCRC) => continue,
+            Err(_) => return None,
+        };
+        if &chunk.kind() == b"tEXt"
+            && let Some((start, text)) = chunk.contents().split_at_checked(prefix.len())
+            && start.eq_ignore_ascii_case(prefix.as_bytes())
+        {
+            return Some(text.to_vec());
         }
-        chunks = rest.get(4..)?;
     }
+}
+
+fn invalid_file(message: impl Into<String>) -> Error {
+    Error::new(Code::InvalidValue, message)
+        .with_hint("export it again, as JSON or PNG; sites that resize a picture strip its card")
 }

@@ -1,9 +1,11 @@
 //! The prompt of `play`: line editing, history, and notices that arrive while someone types.
 
-use std::io::Write;
+use std::io::{self, Write};
+use std::mem;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
+use anstream::ColorChoice;
 use anstyle::Style;
 use rustyline::error::ReadlineError;
 use rustyline::{
@@ -11,88 +13,109 @@ use rustyline::{
     KeyEvent, RepeatCount,
 };
 
-use crate::error::{Code, Error, Result};
 use crate::markdown::plain::printable;
-
-pub enum Typed {
-    Line(String),
-    End,
-}
+use crate::{Code, Error, Result};
 
 pub struct Console {
     editor: DefaultEditor,
-    history: PathBuf,
-    abandoned: Abandoned,
-    floor: Arc<Mutex<()>>,
+    history_file: PathBuf,
+    interrupted_line: InterruptedLine,
+    output_lock: Arc<Mutex<()>>,
 }
 
-/// What stood on the line when Ctrl-C was pressed.
+/// Records what had been typed when Ctrl-C was pressed, which rustyline would otherwise discard.
 #[derive(Clone, Default)]
-struct Abandoned(Arc<Mutex<String>>);
+struct InterruptedLine(Arc<Mutex<String>>);
 
-impl ConditionalEventHandler for Abandoned {
+impl InterruptedLine {
+    fn take(&self) -> String {
+        self.0.lock().map(|mut line| mem::take(&mut *line)).unwrap_or_default()
+    }
+}
+
+impl ConditionalEventHandler for InterruptedLine {
     fn handle(&self, _: &Event, _: RepeatCount, _: bool, context: &EventContext<'_>) -> Option<Cmd> {
-        context.line().clone_into(&mut *self.0.lock().ok()?);
+        if let Ok(mut line) = self.0.lock() {
+            *line = context.line().to_owned();
+        }
+        // `None` lets the key do what it does by default.
         None
     }
 }
 
-fn failed(cause: &ReadlineError) -> Error {
-    Error::new(Code::Io, format!("cannot read from the terminal: {cause}"))
-        .with_hint("every finished turn has been kept")
+impl Console {
+    pub fn open(history_file: PathBuf) -> Result<Self> {
+        let mut editor = DefaultEditor::new().map_err(|cause| terminal_error(&cause))?;
+        let interrupted_line = InterruptedLine::default();
+        editor.bind_sequence(
+            KeyEvent::ctrl('C'),
+            EventHandler::Conditional(Box::new(interrupted_line.clone())),
+        );
+        // The first game has no history file.
+        let _ = editor.load_history(&history_file);
+        Ok(Self { editor, history_file, interrupted_line, output_lock: Arc::default() })
+    }
+
+    /// Notices wait while this is locked, so that none lands in the middle of a reply.
+    pub fn output_lock(&self) -> Arc<Mutex<()>> {
+        self.output_lock.clone()
+    }
+
+    /// Returns a function that prints a notice from any thread, above the line that is being typed.
+    pub fn notice_printer(&mut self) -> impl FnMut(&str) + Send + use<> {
+        // There is no external printer when the input is not a terminal.
+        let mut external_printer = self.editor.create_external_printer().ok();
+        let output_lock = self.output_lock();
+        let has_colour = anstream::stdout().current_choice() != ColorChoice::Never;
+        let style = if has_colour { Style::new().dimmed() } else { Style::new() };
+        move |notice| {
+            let _guard = output_lock.lock();
+            print_notice(external_printer.as_mut(), format!("{style}  · {}{style:#}\n", printable(notice)));
+        }
+    }
+
+    /// Returns the next line that is not blank, or `None` when the player leaves.
+    ///
+    /// Ctrl-D leaves, and so does Ctrl-C on an empty line. On a half-typed line, Ctrl-C moves the line to
+    /// the history and prompts again.
+    pub fn read_line(&mut self) -> Result<Option<String>> {
+        loop {
+            match self.editor.readline("> ") {
+                Ok(line) if line.trim().is_empty() => {}
+                Ok(line) => {
+                    self.add_to_history(line.trim());
+                    return Ok(Some(line.trim().to_owned()));
+                }
+                Err(ReadlineError::Interrupted) => {
+                    let line = self.interrupted_line.take();
+                    if line.trim().is_empty() {
+                        return Ok(None);
+                    }
+                    self.add_to_history(line.trim());
+                }
+                Err(ReadlineError::Eof) => return Ok(None),
+                Err(cause) => return Err(terminal_error(&cause)),
+            }
+        }
+    }
+
+    /// The game goes on even if the history cannot be saved.
+    fn add_to_history(&mut self, line: &str) {
+        if self.editor.add_history_entry(line).is_ok() {
+            let _ = self.editor.save_history(&self.history_file);
+        }
+    }
 }
 
-impl Console {
-    pub fn open(history: PathBuf) -> Result<Self> {
-        let (mut editor, abandoned) =
-            (DefaultEditor::new().map_err(|cause| failed(&cause))?, Abandoned::default());
-        editor.bind_sequence(KeyEvent::ctrl('C'), EventHandler::Conditional(Box::new(abandoned.clone())));
-        let _ = editor.load_history(&history);
-        Ok(Self { editor, history, abandoned, floor: Arc::default() })
+fn print_notice(external_printer: Option<&mut impl ExternalPrinter>, line: String) {
+    if let Some(printer) = external_printer {
+        let _ = printer.print(line);
+    } else {
+        let _ = io::stdout().write_all(line.as_bytes());
     }
+}
 
-    /// While it is locked, notices wait.
-    pub fn floor(&self) -> Arc<Mutex<()>> {
-        self.floor.clone()
-    }
-
-    /// Prints a notice from any thread, above the line that is being typed.
-    pub fn notifier(&mut self) -> impl FnMut(&str) + Send + use<> {
-        let (mut above, floor) = (self.editor.create_external_printer().ok(), self.floor());
-        let is_plain = anstream::stdout().current_choice() == anstream::ColorChoice::Never;
-        let style = if is_plain { Style::new() } else { Style::new().dimmed() };
-        move |notice| {
-            let (_held, line) = (floor.lock(), format!("{style}  · {}{style:#}\n", printable(notice)));
-            match &mut above {
-                _ if notice.is_empty() => {}
-                Some(above) => drop(above.print(line)),
-                None => drop(std::io::stdout().write_all(line.as_bytes())),
-            }
-        }
-    }
-
-    /// The next line that says anything. Ctrl-C puts a half-typed one in the history, and leaves on an empty one.
-    pub fn read(&mut self) -> Result<Typed> {
-        loop {
-            let (line, is_entered) = match self.editor.readline("> ") {
-                Ok(line) => (line, true),
-                Err(ReadlineError::Interrupted) => (
-                    self.abandoned.0.lock().map(|mut line| std::mem::take(&mut *line)).unwrap_or_default(),
-                    false,
-                ),
-                Err(ReadlineError::Eof) => return Ok(Typed::End),
-                Err(cause) => return Err(failed(&cause)),
-            };
-            let line = line.trim();
-            if !line.is_empty() {
-                let _ =
-                    self.editor.add_history_entry(line).and_then(|_| self.editor.save_history(&self.history));
-            }
-            match (is_entered, line.is_empty()) {
-                (true, false) => return Ok(Typed::Line(line.to_owned())),
-                (false, true) => return Ok(Typed::End),
-                _ => {}
-            }
-        }
-    }
+fn terminal_error(cause: &ReadlineError) -> Error {
+    Error::new(Code::Io, format!("cannot read from the terminal: {cause}"))
+        .with_hint("every finished turn has been kept")
 }

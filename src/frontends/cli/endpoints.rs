@@ -1,68 +1,71 @@
-//! The chat endpoints that flags and the environment name. A vault never does, since vaults get shared.
+//! Reads the chat endpoints from flags and the environment.
+//!
+//! They are never read from a vault. Vaults get shared, and one could send the user's key to any URL.
 
 use std::time::Duration;
 
 use clap::{Arg, ArgMatches, value_parser};
 
-use super::surroundings::variable;
-use crate::error::{Code, Error, Result};
+use super::environment::variable;
 use crate::llm::endpoint::Endpoint;
+use crate::{Code, Error, Result};
 
-const PATIENCE_SECONDS: u64 = 120;
+const DEFAULT_TIMEOUT_SECONDS: u64 = 120;
 
+/// The flags that `turn` and `play` share.
 pub fn arguments() -> [Arg; 7] {
-    let text = |name: &'static str, value: &'static str, help: &'static str| {
-        Arg::new(name).long(name).value_name(value).help(help).global(true)
+    let option = |name: &'static str, value_name: &'static str, help: &'static str| {
+        Arg::new(name).long(name).value_name(value_name).help(help).global(true)
     };
     [
-        text("url", "URL", "An OpenAI-compatible endpoint; else PALIMPSEST_URL"),
-        text("model", "NAME", "Else PALIMPSEST_MODEL"),
-        text("key", "KEY", "Else PALIMPSEST_KEY, which other users of the machine cannot see"),
-        text("reader-url", "URL", "Another endpoint for reading the state; else PALIMPSEST_READER_URL"),
-        text("reader-model", "NAME", "Else PALIMPSEST_READER_MODEL"),
-        text("reader-key", "KEY", "Else PALIMPSEST_READER_KEY"),
-        text("timeout", "SECONDS", "The longest silence to wait for (120)")
+        option("url", "URL", "An OpenAI-compatible endpoint; else PALIMPSEST_URL"),
+        option("model", "NAME", "Else PALIMPSEST_MODEL"),
+        option("key", "KEY", "Else PALIMPSEST_KEY, which other users of the machine cannot see"),
+        option("reader-url", "URL", "Another endpoint for reading the state; else PALIMPSEST_READER_URL"),
+        option("reader-model", "NAME", "Else PALIMPSEST_READER_MODEL"),
+        option("reader-key", "KEY", "Else PALIMPSEST_READER_KEY"),
+        option("timeout", "SECONDS", "The longest silence to wait for (120)")
             .value_parser(value_parser!(u64).range(1..=86_400)),
     ]
 }
 
-fn given(matches: &ArgMatches, name: &str) -> Option<String> {
-    let from_environment = || variable(&name.to_uppercase().replace('-', "_"))?.into_string().ok();
-    matches.get_one::<String>(name).cloned().or_else(from_environment)
-}
-
-fn endpoint(
-    matches: &ArgMatches,
-    url: Option<String>,
-    model: Option<String>,
-    key: Option<String>,
-) -> Result<Endpoint> {
-    let url = url.ok_or_else(|| {
-        Error::new(Code::NoEndpoint, "no chat endpoint is set").with_hint(
-            "pass --url, --model and --key, or set them in the environment:\n  \
-             llama.cpp  PALIMPSEST_URL=http://localhost:8080/v1\n  \
-             Ollama     PALIMPSEST_URL=http://localhost:11434/v1 PALIMPSEST_MODEL=NAME\n  \
-             hosted     PALIMPSEST_URL=https://HOST/v1 PALIMPSEST_MODEL=NAME PALIMPSEST_KEY=KEY",
-        )
-    })?;
-    Endpoint::new(
-        &url,
-        model,
-        key,
-        Duration::from_secs(*matches.get_one("timeout").unwrap_or(&PATIENCE_SECONDS)),
-    )
-}
-
+/// The endpoint of the model that tells the story.
 pub fn narrator(matches: &ArgMatches) -> Result<Endpoint> {
-    endpoint(matches, given(matches, "url"), given(matches, "model"), given(matches, "key"))
+    let url = setting(matches, "url").ok_or_else(no_endpoint_error)?;
+    Endpoint::new(&url, setting(matches, "model"), setting(matches, "key"), timeout(matches))
 }
 
-/// The narrator's, but for what is given. The narrator's key is never sent to another URL.
+/// The endpoint of the model that reads the state. Each `--reader-*` setting falls back to the narrator's,
+/// except that the narrator's key is never sent to another URL.
 pub fn reader(matches: &ArgMatches) -> Result<Endpoint> {
-    let (url, shared) = (given(matches, "reader-url"), given(matches, "url"));
-    let is_shared = url.is_none() || url == shared;
-    let key = given(matches, "reader-key").or_else(|| given(matches, "key").filter(|_| is_shared));
-    let model = given(matches, "reader-model").or_else(|| given(matches, "model"));
-    let reader = endpoint(matches, url.or(shared), model, key)?;
-    Ok(reader.also_hiding(given(matches, "key")))
+    let narrator_url = setting(matches, "url");
+    let narrator_key = setting(matches, "key");
+    let url = setting(matches, "reader-url").or(narrator_url.clone()).ok_or_else(no_endpoint_error)?;
+    let model = setting(matches, "reader-model").or_else(|| setting(matches, "model"));
+    let mut key = setting(matches, "reader-key");
+    if key.is_none() && narrator_url.as_ref() == Some(&url) {
+        key.clone_from(&narrator_key);
+    }
+    Ok(Endpoint::new(&url, model, key, timeout(matches))?.also_redacting(narrator_key))
+}
+
+/// The value of a flag such as `--reader-url`, or else of its variable, `PALIMPSEST_READER_URL`.
+fn setting(matches: &ArgMatches, flag: &str) -> Option<String> {
+    if let Some(value) = matches.get_one::<String>(flag) {
+        return Some(value.clone());
+    }
+    variable(&flag.to_uppercase().replace('-', "_"))?.into_string().ok()
+}
+
+fn timeout(matches: &ArgMatches) -> Duration {
+    Duration::from_secs(matches.get_one("timeout").copied().unwrap_or(DEFAULT_TIMEOUT_SECONDS))
+}
+
+fn no_endpoint_error() -> Error {
+    Error::new(Code::NoEndpoint, "no chat endpoint is set").with_hint(
+        "pass --url, --model and --key, or set them in the environment:\n  \
+         llama.cpp  PALIMPSEST_URL=http://localhost:8080/v1\n  \
+         Ollama     PALIMPSEST_URL=http://localhost:11434/v1 PALIMPSEST_MODEL=NAME\n  \
+         hosted     PALIMPSEST_URL=https://HOST/v1 PALIMPSEST_MODEL=NAME PALIMPSEST_KEY=KEY",
+    )
 }

@@ -1,105 +1,126 @@
-//! `adopt`, `dashboard` and `export`.
+//! The commands that write files outside the story: `init`, `adopt`, `dashboard` and `export`.
 
-use std::io::{IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
-use clap::{Arg, ArgMatches};
+use clap::{Arg, ArgMatches, Command};
 
-use super::own::{Own, SET_UP, flag, path};
-use super::print::Printer;
-use super::surroundings;
-use crate::engine::command::Group;
-use crate::error::Result;
-use crate::vault::{FileOptions, Reply};
+use super::builtin::{BuiltinCommand, SET_UP_GROUP, flag, path_arg};
+use super::print::print_text;
+use super::{environment, locate};
+use crate::vault::tool_info::Group;
+use crate::{FileOptions, Reply, Result, Vault};
 
-pub const ADOPT: Own = Own {
+pub const INIT: BuiltinCommand = BuiltinCommand {
+    name: "init",
+    group: SET_UP_GROUP,
+    about: "Start a campaign, or add what one lacks\n\n\
+            It replaces no file, and sets up union merging for the ledger in .gitattributes.",
+    example: "--demo seagate",
+    add_arguments: |command| {
+        command
+            .arg(path_arg("dir", "Where; the current folder if left out"))
+            .arg(flag("demo", "Write a copy of Seagate, the demo campaign"))
+    },
+    run: init,
+};
+
+fn init(matches: &ArgMatches) -> Result<Option<Reply>> {
+    let folder = locate::explicit_folder(matches).unwrap_or_else(|| ".".into());
+    let reply = if matches.get_flag("demo") { Vault::init_demo(folder)? } else { Vault::init(folder)? };
+    Ok(Some(reply))
+}
+
+pub const ADOPT: BuiltinCommand = BuiltinCommand {
     name: "adopt",
-    group: SET_UP,
+    group: SET_UP_GROUP,
     about: "Propose settings that fit a vault as it is kept\n\n\
             It finds the folders and tags that mean a type, templates and compendia, status words and likely secrets. \
             It asks before it writes, adds only to palimpsest.md, and moves nothing.",
     example: "~/Vaults/Strahd",
-    arguments: |command| {
-        command
-            .arg(path(
-                "dir",
-                "The vault; else the campaign that other commands would use, or the current folder",
-            ))
-            .arg(flag("yes", "Write without asking").short('y'))
+    add_arguments: |command| {
+        let dir_help = "The vault; else the campaign that other commands would use, or the current folder";
+        command.arg(path_arg("dir", dir_help)).arg(flag("yes", "Write without asking").short('y'))
     },
     run: adopt,
 };
 
 fn adopt(matches: &ArgMatches) -> Result<Option<Reply>> {
-    let vault = surroundings::vault_to_be(matches)?;
+    let vault = environment::vault_for_adoption(matches)?;
     if matches.get_flag("yes") {
         return vault.adopt(&FileOptions::default()).map(Some);
     }
-    let proposal = vault.adopt(&FileOptions::default().dry_run(true))?;
-    if matches.get_flag("json") || !std::io::stdin().is_terminal() || proposal.json["status"] == "unchanged" {
-        return Ok(Some(proposal));
+    let preview = vault.adopt(&FileOptions::default().dry_run(true))?;
+    let can_ask = !matches.get_flag("json") && io::stdin().is_terminal();
+    if !can_ask || preview.is_unchanged() {
+        return Ok(Some(preview));
     }
-    let last_line =
-        |reply: Reply| Reply { text: reply.text.lines().last().unwrap_or_default().to_owned(), ..reply };
-    Printer { json: false }.out(&proposal.json, proposal.text.rsplit_once('\n').unwrap_or_default().0)?;
-    let (_, mut answer) = (write!(std::io::stderr(), "\nPut this in palimpsest.md? [y/N] "), String::new());
-    let agrees = std::io::stdin().read_line(&mut answer).is_ok()
-        && ["y", "yes"].contains(&answer.trim().to_lowercase().as_str());
-    Ok(Some(last_line(if agrees { vault.adopt(&FileOptions::default())? } else { proposal })))
+    // The reply lists the findings, and its last line says whether they were written. The question goes between.
+    let (findings, _) = preview.text.rsplit_once('\n').unwrap_or_default();
+    print_text(findings)?;
+    let mut reply =
+        if confirm("Put this in palimpsest.md?") { vault.adopt(&FileOptions::default())? } else { preview };
+    reply.text = reply.text.lines().last().unwrap_or_default().to_owned();
+    Ok(Some(reply))
 }
 
-pub const DASHBOARD: Own = Own {
+/// Asks a question on stderr. Returns true only for `y` or `yes`.
+fn confirm(question: &str) -> bool {
+    let _ = write!(io::stderr(), "\n{question} [y/N] ");
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer).is_ok() && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+}
+
+pub const DASHBOARD: BuiltinCommand = BuiltinCommand {
     name: "dashboard",
     group: Group::Files.title(),
     about: "Write Bases and a map to look at in Obsidian\n\n\
             They go in dashboard/, without secrets; with `--gm`, in _gm/dashboard/ with them. \
             They are never read as canon, and a file that someone has edited is left alone.",
     example: "",
-    arguments: |command| command.arg(dry_run()),
-    run: |matches| surroundings::vault_to_share(matches)?.dashboard(&options(matches)).map(Some),
+    add_arguments: |command| command.arg(dry_run_flag()),
+    run: |matches| environment::vault_for_export(matches)?.dashboard(&file_options(matches)).map(Some),
 };
 
-pub const EXPORT: Own = Own {
+pub const EXPORT: BuiltinCommand = BuiltinCommand {
     name: "export",
     group: Group::Files.title(),
     about: "Write a SillyTavern lorebook, or a vault for one player\n\n\
             A lorebook holds what the narrator sees, unless `--gm` or `--as` is given. \
             `player` needs `--as`, and writes just what that character knows.",
     example: "player ../for-sam --as jake",
-    arguments: |command| {
-        command
-            .arg(
-                Arg::new("format")
-                    .value_name("FORMAT")
-                    .required(true)
-                    .value_parser(["lorebook", "player"])
-                    .help("lorebook or player"),
-            )
-            .arg(
-                path("dest", "A .json file for a lorebook; a folder outside the campaign for a player")
-                    .required(true),
-            )
-            .arg(flag("force", "Replace a lorebook that is there"))
-            .arg(dry_run())
-    },
-    run: |matches| {
-        let (vault, dest) = (
-            surroundings::vault_to_share(matches)?,
-            matches.get_one::<PathBuf>("dest").cloned().unwrap_or_default(),
-        );
-        match matches.get_one::<String>("format").is_some_and(|format| format == "player") {
-            true => vault.export_player(dest, &options(matches)).map(Some),
-            false => {
-                vault.export_lorebook(dest, &options(matches).force(matches.get_flag("force"))).map(Some)
-            }
-        }
-    },
+    add_arguments: add_export_arguments,
+    run: export,
 };
 
-fn dry_run() -> Arg {
+fn add_export_arguments(command: Command) -> Command {
+    let format = Arg::new("format")
+        .value_name("FORMAT")
+        .value_parser(["lorebook", "player"])
+        .help("lorebook or player");
+    let destination =
+        path_arg("dest", "A .json file for a lorebook; a folder outside the campaign for a player");
+    command
+        .arg(format.required(true))
+        .arg(destination.required(true))
+        .arg(flag("force", "Replace a lorebook that is there"))
+        .arg(dry_run_flag())
+}
+
+fn export(matches: &ArgMatches) -> Result<Option<Reply>> {
+    let vault = environment::vault_for_export(matches)?;
+    let destination = matches.get_one::<PathBuf>("dest").cloned().unwrap_or_default();
+    let options = file_options(matches);
+    if matches.get_one::<String>("format").is_some_and(|format| format == "player") {
+        return vault.export_player(destination, &options).map(Some);
+    }
+    vault.export_lorebook(destination, &options.force(matches.get_flag("force"))).map(Some)
+}
+
+fn dry_run_flag() -> Arg {
     flag("dry-run", "Say what would be written, and write nothing")
 }
 
-fn options(matches: &ArgMatches) -> FileOptions {
+fn file_options(matches: &ArgMatches) -> FileOptions {
     FileOptions::default().dry_run(matches.get_flag("dry-run"))
 }

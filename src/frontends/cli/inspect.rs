@@ -1,45 +1,54 @@
-//! The command line as this package's own tests see it.
+//! Lets this package's own tests look inside the command line.
 
 use std::ffi::OsString;
 
 use clap::Command;
+use serde_json::Value;
 
-use super::{command, input, surroundings, usage_error};
-use crate::commands::registry;
-use crate::error::Result;
+use super::environment::{Caller, CallerDefaults};
+use super::{input, parser, usage_error};
+use crate::{Audience, Result, Tool};
 
-/// What a command line asks for: the tool, its JSON arguments, the audience, and whether an agent calls.
-pub fn parse(words: &[String]) -> Result<(String, serde_json::Value, crate::Audience, bool)> {
-    let args: Vec<OsString> = ["palimpsest".to_owned()].iter().chain(words).map(OsString::from).collect();
-    let matches = command::root(&args).try_get_matches_from(&args).map_err(|usage| usage_error(&usage))?;
-    let (name, own) = matches.subcommand().unwrap_or(("", &matches));
-    let (entry, (audience, is_agent)) = (registry::find(name)?, surroundings::caller(own, false, |_| false)?);
-    Ok((entry.spec.name.to_owned(), input::arguments(entry, own)?, audience, is_agent))
+/// Parses the arguments after the program's name, ignoring the environment. Returns the tool's name, its
+/// JSON arguments, the audience, and whether the caller is an agent.
+pub fn parse(args: &[String]) -> Result<(String, Value, Audience, bool)> {
+    let mut command_line = vec![OsString::from("palimpsest")];
+    command_line.extend(args.iter().map(OsString::from));
+    let matches = parser::parse(&command_line).map_err(|clap_error| usage_error(&clap_error))?;
+    let (name, command_matches) = matches.subcommand().unwrap_or(("", &matches));
+    let tool = Tool::find(name)?;
+    let caller = Caller::from_flags(command_matches, CallerDefaults::default())?;
+    Ok((
+        tool.name().to_owned(),
+        input::tool_arguments(tool, command_matches)?,
+        caller.audience,
+        caller.is_agent,
+    ))
 }
 
-/// A line for each command, flag and positional argument.
+/// A line for each command, flag and positional argument, such as `command undo --turn VALUE`.
 pub fn spellings() -> Vec<String> {
-    fn of(name: &str, command: &Command) -> Vec<String> {
-        let mut lines = vec![format!("command {name}")];
-        for (place, argument) in command.get_positionals().enumerate() {
-            lines.push(format!(
-                "command {name} {}: {}",
-                argument.get_index().unwrap_or(place + 1),
-                argument.get_id()
-            ));
-        }
-        for argument in command.get_arguments() {
-            let value = if argument.get_action().takes_values() { " VALUE" } else { "" };
-            let flags = [
-                argument.get_long().map(|long| format!("--{long}")),
-                argument.get_short().map(|short| format!("-{short}")),
-            ];
-            lines.extend(flags.into_iter().flatten().map(|flag| format!("command {name} {flag}{value}")));
-        }
-        let inner = command.get_subcommands().flat_map(|inner| {
-            of(format!("{name} {}", inner.get_name()).trim_start_matches("palimpsest "), inner)
-        });
-        lines.into_iter().chain(inner).collect()
+    let mut lines = Vec::new();
+    add_spellings("palimpsest", &parser::full_root(), &mut lines);
+    lines
+}
+
+fn add_spellings(name: &str, command: &Command, lines: &mut Vec<String>) {
+    lines.push(format!("command {name}"));
+    for (index, arg) in command.get_positionals().enumerate() {
+        lines.push(format!("command {name} {}: {}", arg.get_index().unwrap_or(index + 1), arg.get_id()));
     }
-    of("palimpsest", &command::root(&[]))
+    for arg in command.get_arguments() {
+        let value = if arg.get_action().takes_values() { " VALUE" } else { "" };
+        if let Some(long) = arg.get_long() {
+            lines.push(format!("command {name} --{long}{value}"));
+        }
+        if let Some(short) = arg.get_short() {
+            lines.push(format!("command {name} -{short}{value}"));
+        }
+    }
+    for subcommand in command.get_subcommands() {
+        let full_name = format!("{name} {}", subcommand.get_name());
+        add_spellings(full_name.trim_start_matches("palimpsest "), subcommand, lines);
+    }
 }

@@ -1,32 +1,42 @@
-//! `mcp`.
+//! `mcp`: starts the MCP server on standard input and output.
 
-use clap::{Arg, ArgAction};
+use std::io;
 
-use super::own::{MODELS, Own};
-use super::surroundings;
-use crate::frontends::mcp::{self, Menu};
+use clap::{Arg, ArgAction, ArgMatches, Command};
 
-pub const COMMAND: Own = Own {
+use super::builtin::{BuiltinCommand, MODELS_GROUP};
+use super::environment::{self, Lifetime};
+use crate::frontends::mcp::{self, ServedTools};
+use crate::{Reply, Result};
+
+pub const COMMAND: BuiltinCommand = BuiltinCommand {
     name: "mcp",
-    group: MODELS,
+    group: MODELS_GROUP,
     about: "Serve the tools to an MCP host, on standard input and output\n\n\
             The host is always an agent: it cannot approve or reject, and sees secrets only with `--gm`.",
     example: "-C ~/seagate --tools +log,+knows",
-    arguments: |command| {
-        let tools =
-            Arg::new("tools").long("tools").value_name("LIST").action(ArgAction::Append).value_delimiter(',');
-        command.arg(
-            tools
-                .allow_hyphen_values(true)
-                .help("Only these tools, or `all`; `+NAME` and `-NAME` adjust the default list"),
-        )
-    },
-    run: |matches| {
-        let vault = surroundings::agents_vault(matches)?;
-        let words: Vec<String> = matches.get_many("tools").into_iter().flatten().cloned().collect();
-        let menu = Menu::new(&words, vault.audience())?;
-        // Settings that cannot be trusted, or a character who does not exist, show in the host's log at once.
-        vault.with_view(|_| Ok(()))?;
-        mcp::serve(&vault, menu, tokio::io::stdin(), tokio::io::stdout()).map(|()| None)
-    },
+    add_arguments,
+    run,
 };
+
+fn add_arguments(command: Command) -> Command {
+    command.arg(
+        Arg::new("tools")
+            .long("tools")
+            .value_name("LIST")
+            .action(ArgAction::Append)
+            .value_delimiter(',')
+            .allow_hyphen_values(true)
+            .help("Only these tools, or `all`; `+NAME` and `-NAME` adjust the default list"),
+    )
+}
+
+fn run(matches: &ArgMatches) -> Result<Option<Reply>> {
+    let vault = environment::agent_vault(matches, Lifetime::Long)?;
+    let selectors: Vec<String> = matches.get_many("tools").unwrap_or_default().cloned().collect();
+    let tools = ServedTools::select(&selectors, vault.audience())?;
+    // Bad settings or an unknown `--as` should show in the host's log at once, and not at the first call.
+    vault.ensure_readable()?;
+    mcp::serve(&vault, tools, io::stdin(), io::stdout())?;
+    Ok(None)
+}

@@ -1,100 +1,121 @@
-//! Data goes to stdout and warnings to stderr. Colour is added here, and dropped off a terminal.
+//! Prints results to stdout, and warnings and errors to stderr.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
-use anstyle::{AnsiColor, Style};
+use anstream::ColorChoice;
+use anstream::stream::{AsLockedWrite, RawStream};
+use clap::ArgMatches;
+use serde::Serialize;
+use serde_json::ser::Formatter;
+use serde_json::{Serializer, json};
 
-use crate::error::{Error, Problem, Result};
+use super::highlight::highlight;
 use crate::markdown::plain::printable;
-use crate::vault::Reply;
+use crate::vault::Form;
+use crate::{Error, Problem, Reply, Result};
 
-pub struct Printer {
-    pub json: bool,
+const OUTPUT_BUFFER_BYTES: usize = 64 << 10;
+
+/// Prints in the form that the caller asked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Printer {
+    Text,
+    Json,
 }
 
 impl Printer {
-    pub fn reply(&self, reply: &Reply) -> Result<()> {
-        reply.warnings.iter().for_each(|warning| self.warning(warning));
-        self.out(&reply.json, &reply.text).map(drop)
+    pub fn from_flags(matches: &ArgMatches) -> Self {
+        if matches.get_flag("json") { Self::Json } else { Self::Text }
     }
 
-    /// False once no one is reading.
-    pub fn out(&self, json: &serde_json::Value, text: &str) -> Result<bool> {
-        let written = match self.json {
-            true => io::stdout().lock().write_all(format!("{}\n", escaped(&json.to_string())).as_bytes()),
-            false => anstream::stdout().lock().write_all(painted(text).as_bytes()),
+    /// The part of a [`Reply`] that this printer uses.
+    pub fn form(self) -> Form {
+        match self {
+            Self::Text => Form::Text,
+            Self::Json => Form::Json,
+        }
+    }
+
+    pub fn reply(self, reply: &Reply) -> Result<()> {
+        for warning in &reply.warnings {
+            print_warning(warning);
+        }
+        self.output(&reply.json, &reply.text)?;
+        Ok(())
+    }
+
+    /// Prints either `json` or `text` to stdout. Returns false if the reader has closed the pipe.
+    pub fn output(self, json: &impl Serialize, text: &str) -> Result<bool> {
+        let result = match self {
+            Self::Text => write_text(io::stdout(), text),
+            Self::Json => write_json(json),
         };
-        match written {
+        match result {
+            Ok(()) => Ok(true),
             Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(false),
-            written => written.map(|()| true).map_err(|cause| Error::io("write", "the output", &cause)),
+            Err(cause) => Err(Error::io("write", "the output", &cause)),
         }
     }
 
-    pub fn warning(&self, warning: &Problem) {
-        let _ = anstream::stderr().write_all(painted(&warning.to_string()).as_bytes());
-    }
-
-    pub fn error(&self, error: &Error) {
-        if self.json {
-            let _ = self.out(&serde_json::json!({"error": error}), "");
-        } else {
-            let _ = anstream::stderr().write_all(painted(&error.to_string()).as_bytes());
-        }
-    }
-}
-
-/// JSON leaves DEL and the C1 controls bare, and some terminals obey those.
-fn escaped(json: &str) -> String {
-    let mut safe = String::with_capacity(json.len());
-    json.chars().for_each(|c| {
-        if c.is_control() { safe += &format!("\\u{:04x}", u32::from(c)) } else { safe.push(c) }
-    });
-    safe
-}
-
-fn painted(text: &str) -> String {
-    let (mut part, mut in_diff) = ("", false);
-    let mut all = String::new();
-    let text = printable(text.trim_end());
-    for line in text.lines() {
-        let is_title = !line.is_empty()
-            && line.chars().all(|c| c.is_ascii_uppercase() || c == ' ')
-            && !line.starts_with(' ');
-        part = if is_title { line } else { part };
-        in_diff = line.starts_with("--- ") || (in_diff && line.starts_with(['+', '-', '@', ' ', '\\']));
-        let style = match line {
-            _ if in_diff && line.starts_with('+') => AnsiColor::Green.on_default(),
-            _ if in_diff && line.starts_with('-') => AnsiColor::Red.on_default(),
-            _ if line.starts_with("error[")
-                || part == "DUE"
-                || line.starts_with("  DUE")
-                || line.contains("**DUE**") =>
-            {
-                AnsiColor::Red.on_default().bold()
-            }
-            _ if line.starts_with("warning[") || part == "UNTOUCHED" || part == "WAITING" => {
-                AnsiColor::Yellow.on_default()
-            }
-            _ if is_title || line.starts_with("### ") => AnsiColor::Cyan.on_default().bold(),
-            _ if line.starts_with("Day ") && line.contains(" · ") => Style::new().bold(),
-            _ => Style::new(),
+    /// With `--json` an error goes to stdout, so that a program has one stream to parse.
+    pub fn error(self, error: &Error) {
+        let _ = match self {
+            Self::Text => write_text(io::stderr(), &error.to_string()),
+            Self::Json => write_json(&json!({"error": error})),
         };
-        all += &format!("{style}{}{style:#}\n", with_bar(line, style));
     }
-    all
 }
 
-/// Colours a clock by how full it is.
-fn with_bar(line: &str, around: Style) -> String {
-    let (Some(start), filled, empty) = (line.find('█'), line.matches('█').count(), line.matches('░').count())
-    else {
-        return line.to_owned();
-    };
-    let colour = match 4 * filled / (filled + empty) {
-        0 | 1 => AnsiColor::Green,
-        2 => AnsiColor::Yellow,
-        _ => AnsiColor::Red,
-    };
-    let (style, end) = (colour.on_default(), line.len() - line[start..].trim_start_matches('█').len());
-    format!("{}{style}{}{style:#}{around}{}", &line[..start], &line[start..end], &line[end..])
+/// Prints text to stdout.
+pub fn print_text(text: &str) -> Result<()> {
+    Printer::Text.output(&(), text)?;
+    Ok(())
+}
+
+/// Prints a warning to stderr. It is text even with `--json`.
+pub fn print_warning(warning: &Problem) {
+    let _ = write_text(io::stderr(), &warning.to_string());
+}
+
+/// Writes `text` with a final newline, and in colour if the stream shows colour.
+fn write_text(mut stream: impl RawStream + AsLockedWrite, text: &str) -> io::Result<()> {
+    let text = printable(text.trim_end());
+    if anstream::AutoStream::choice(&stream) != ColorChoice::Never {
+        return anstream::AutoStream::auto(stream).write_all(highlight(&text).as_bytes());
+    }
+    let mut writer = BufWriter::with_capacity(OUTPUT_BUFFER_BYTES, stream.as_locked_write());
+    writer.write_all(text.as_bytes())?;
+    if !text.is_empty() && !text.ends_with('\n') {
+        writer.write_all(b"\n")?;
+    }
+    writer.flush()
+}
+
+/// Writes `value` to stdout as one line.
+fn write_json(value: &impl Serialize) -> io::Result<()> {
+    let mut writer = BufWriter::with_capacity(OUTPUT_BUFFER_BYTES, io::stdout().lock());
+    value.serialize(&mut Serializer::with_formatter(&mut writer, EscapeControls))?;
+    writer.write_all(b"\n")?;
+    writer.flush()
+}
+
+/// Compact JSON that also escapes DEL and the C1 control characters. JSON allows them unescaped, and
+/// some terminals obey them.
+struct EscapeControls;
+
+impl Formatter for EscapeControls {
+    fn write_string_fragment<W: Write + ?Sized>(&mut self, writer: &mut W, fragment: &str) -> io::Result<()> {
+        // In UTF-8, DEL is the byte 0x7f and every C1 control starts with 0xc2.
+        if memchr::memchr2(0x7f, 0xc2, fragment.as_bytes()).is_none() {
+            return writer.write_all(fragment.as_bytes());
+        }
+        for c in fragment.chars() {
+            if c.is_control() {
+                write!(writer, "\\u{:04x}", u32::from(c))?;
+            } else {
+                write!(writer, "{c}")?;
+            }
+        }
+        Ok(())
+    }
 }

@@ -1,197 +1,210 @@
-//! Follows a campaign while it is edited.
+//! `watch`: reports what changes in a campaign while it is edited.
 //!
-//! A file event only says that something may have changed. What did is found by comparing the notes
-//! with a copy from the last look, so an atomic save, a rename and a `git checkout` are all one case.
+//! A file event only says that something may have changed. The changes themselves are found by comparing
+//! the notes with a copy from the last check, so an atomic save, a rename and a `git checkout` need no
+//! separate handling.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
-use std::time::{Duration, Instant};
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::Duration;
 
-use notify::{EventKind, RecursiveMode, Watcher};
-use serde_json::json;
+use clap::ArgMatches;
+use notify::{RecommendedWatcher, RecursiveMode};
+use notify_debouncer_mini::{
+    DebounceEventResult, DebouncedEvent, DebouncedEventBatch, DebouncedEventKind, Debouncer, new_debouncer,
+};
+use serde::Serialize;
 
-use super::own::{Own, SET_UP};
-use super::print::Printer;
-use super::surroundings;
-use crate::commands::history::diff;
-use crate::engine::campaign::Campaign;
-use crate::engine::history::History;
-use crate::engine::visibility::View;
-use crate::error::{Code, Error, Problem, Result};
-use crate::model::NotePath;
-use crate::storage::paths::TEMPORAL_INDEX;
-use crate::vault::Vault;
+use super::builtin::{BuiltinCommand, SET_UP_GROUP};
+use super::environment;
+use super::print::{Printer, print_warning};
+use crate::vault::changes::{ChangeTracker, Decision, StoryChange};
+use crate::{Code, Error, Problem, Reply, Result, Vault};
 
-/// A save is several events, and a checkout many; they are over once it has been quiet for this long.
-const QUIET: Duration = Duration::from_millis(150);
-const LONGEST_BURST: Duration = Duration::from_secs(2);
-/// Network drives and symlinked folders send no events.
-const POLL: Duration = Duration::from_secs(5);
+/// One save is several events. It counts as finished once its file has had none for this long.
+const DEBOUNCE: Duration = Duration::from_millis(150);
+/// The notes are also checked this often, because network drives and symlinked folders send no events.
+const POLL_INTERVAL: Duration = Duration::from_secs(5);
 
-/// The last look: each file's key and text, and the problems that have been reported.
-#[derive(Default)]
-struct Seen {
-    files: BTreeMap<NotePath, (u64, String)>,
-    problems: BTreeSet<String>,
-    refusals: BTreeSet<String>,
-    started: bool,
-}
-
-pub const COMMAND: Own = Own {
+pub const COMMAND: BuiltinCommand = BuiltinCommand {
     name: "watch",
-    group: SET_UP,
+    group: SET_UP_GROUP,
     about: "Report what changes in the story as the notes are edited\n\n\
             It also reports new problems, keeps the cache warm, and carries out proposals whose status is set to \
             approved or rejected. With --json it prints one object a line.",
     example: "--gm",
-    arguments: |command| command,
-    run: |matches| {
-        run(&surroundings::vault(matches)?, &Printer { json: matches.get_flag("json") }).map(|()| None)
-    },
+    add_arguments: |command| command,
+    run,
 };
 
-fn run(vault: &Vault, printer: &Printer) -> Result<()> {
-    let (sender, events) = channel();
-    let root = vault.root().to_owned();
-    let notice = move |event: notify::Result<notify::Event>| {
-        let is_hidden = |path: &std::path::PathBuf| {
-            path.strip_prefix(&root)
-                .is_ok_and(|inner| inner.iter().any(|part| part.as_encoded_bytes().starts_with(b".")))
-        };
-        // Reading a note is an event too, and would make every look cause the next.
-        if event.map_or(true, |event| {
-            !matches!(event.kind, EventKind::Access(_))
-                && (event.paths.is_empty() || !event.paths.iter().all(is_hidden))
-        }) {
-            let _ = sender.send(());
-        }
-    };
-    let watcher = notify::recommended_watcher(notice)
-        .and_then(|mut watcher| watcher.watch(vault.root(), RecursiveMode::Recursive).map(|()| watcher));
-    if let Err(cause) = &watcher {
-        printer.warning(&Problem::remark(
-            "polling".to_owned(),
-            format!("the system will not report changes ({cause}), so the notes are read every 5 seconds"),
-        ));
+fn run(matches: &ArgMatches) -> Result<Option<Reply>> {
+    let vault = environment::long_lived_vault(matches)?;
+    let printer = Printer::from_flags(matches);
+    let (sender, wake_ups) = channel();
+    let debouncer = watch_folder(vault.root(), sender.clone());
+    if let Err(cause) = &debouncer {
+        let message =
+            format!("the system will not report changes ({cause}), so the notes are read every 5 seconds");
+        print_warning(&Problem::remark("polling".to_owned(), message));
     }
-    let mut seen = Seen::default();
+    let mut reporter = Reporter::default();
     loop {
-        match seen.look(vault, printer) {
-            Ok(true) => {}
-            Ok(false) => return Ok(()),
-            Err(error) if !vault.root().is_dir() || (!seen.started && error.code() != Code::Busy) => {
-                return Err(error);
+        match reporter.check(&vault) {
+            Ok(reports) => {
+                for report in reports {
+                    let is_pipe_open = printer.output(&report, &report.text(&vault))?;
+                    if !is_pipe_open {
+                        return Ok(None);
+                    }
+                }
             }
-            // Settings that are half typed, or a busy lock, will mend.
-            Err(error) => seen.refuse(&error, printer),
+            Err(error) if reporter.is_fatal(&error, &vault) => return Err(error),
+            Err(error) => reporter.print_error_once(&error, printer),
         }
-        wait(&events);
+        wait_for_edit(&wake_ups);
     }
 }
 
-fn wait(events: &Receiver<()>) {
-    match events.recv_timeout(POLL) {
-        Ok(()) => {
-            let start = Instant::now();
-            while start.elapsed() < LONGEST_BURST && events.recv_timeout(QUIET).is_ok() {}
-        }
-        Err(RecvTimeoutError::Timeout) => {}
-        Err(RecvTimeoutError::Disconnected) => std::thread::sleep(POLL),
+/// Sends to `wake_up` whenever a note may have changed, until the debouncer is dropped.
+///
+/// The debouncer leaves out the events that reading a file causes. Otherwise each check would cause the next.
+fn watch_folder(root: &Path, wake_up: Sender<()>) -> notify::Result<Debouncer<RecommendedWatcher>> {
+    let watched_root = root.to_owned();
+    let mut debouncer =
+        new_debouncer(DEBOUNCE, move |result| on_file_events(&watched_root, result, &wake_up))?;
+    debouncer.watcher().watch(root, RecursiveMode::Recursive)?;
+    Ok(debouncer)
+}
+
+fn on_file_events(root: &Path, result: DebounceEventResult, wake_up: &Sender<()>) {
+    let is_finished_edit =
+        |event: &DebouncedEvent| event.kind == DebouncedEventKind::Any && !is_hidden(root, &event.path);
+    let needs_check = match result {
+        Ok(DebouncedEventBatch::Events(events)) => events.iter().any(is_finished_edit),
+        // Events were lost, so anything may have changed.
+        _ => true,
+    };
+    if needs_check {
+        let _ = wake_up.send(());
     }
 }
 
-impl Seen {
-    /// False once no one is reading the output.
-    fn look(&mut self, vault: &Vault, printer: &Printer) -> Result<bool> {
-        let mut reports = self.settle_proposals(vault)?;
-        vault.with_campaign(|campaign, recovered| {
-            let view = vault.view_of(campaign)?;
-            let (old, paths) = self.catch_up(campaign);
-            let changes =
-                if self.started { diff::between(&old, campaign, &view, &paths) } else { Vec::new() };
-            reports.extend(
-                changes
-                    .iter()
-                    .map(|change| (json!({"event": "change", "change": change}), change.words.clone())),
-            );
-            let problems = [recovered, problems(&view)?].concat();
-            // A problem is the same one while lines are typed above it.
-            let key = |problem: &Problem| format!("{} {} {}", problem.path, problem.code, problem.message);
-            let new = problems.iter().filter(|problem| !self.problems.contains(&key(problem)));
-            reports.extend(
-                new.map(|problem| (json!({"event": "problem", "problem": problem}), problem.to_string())),
-            );
-            self.problems = problems.iter().map(key).collect();
-            view.searcher();
-            if !std::mem::replace(&mut self.started, true) {
-                reports.push((
-                    json!({"event": "ready"}),
-                    format!("Watching {}. Ctrl-C stops.", vault.root().display()),
-                ));
-            }
-            Ok(())
-        })?;
-        reports.iter().try_fold(true, |open, (json, text)| Ok(open && printer.out(json, text)?))
-    }
+/// True for a dot file, or a path inside a dot folder such as `.git` or `.obsidian`.
+fn is_hidden(root: &Path, path: &Path) -> bool {
+    let Ok(relative) = path.strip_prefix(root) else { return false };
+    relative.iter().any(|part| part.as_encoded_bytes().starts_with(b"."))
+}
 
-    fn settle_proposals(&mut self, vault: &Vault) -> Result<Vec<(serde_json::Value, String)>> {
-        let reply = match vault.call("review", json!({"sync": true})) {
-            // An agent or a character can watch, but not decide.
-            Err(error) if error.code() == Code::Forbidden => return Ok(Vec::new()),
-            reply => reply?,
-        };
-        let results = reply.json["results"].as_array().cloned().unwrap_or_default();
-        let words = |result: &serde_json::Value| {
-            result["receipt"]["summary"]
-                .as_str()
-                .or(result["error"]["message"].as_str())
-                .unwrap_or_default()
-                .to_owned()
-        };
-        let new = results.iter().filter(|result| !self.refusals.contains(&words(result)));
-        let reports =
-            new.map(|result| (json!({"event": "decision", "decision": result}), words(result))).collect();
-        self.refusals.retain(|refusal| !refusal.starts_with("proposal"));
-        self.refusals.extend(results.iter().filter(|result| result.get("error").is_some()).map(words));
+/// Returns after an edit, or after [`POLL_INTERVAL`] without one.
+fn wait_for_edit(wake_ups: &Receiver<()>) {
+    let _ = wake_ups.recv_timeout(POLL_INTERVAL);
+    // One check covers every edit so far.
+    while wake_ups.try_recv().is_ok() {}
+}
+
+/// One line of output.
+#[derive(Serialize)]
+#[serde(tag = "event", rename_all = "lowercase")]
+enum Report {
+    Decision { decision: Box<Decision> },
+    Change { change: StoryChange },
+    Problem { problem: Problem },
+    Ready,
+}
+
+impl Report {
+    fn text(&self, vault: &Vault) -> String {
+        match self {
+            Self::Decision { decision } => decision_message(decision).to_owned(),
+            Self::Change { change } => change.words.clone(),
+            Self::Problem { problem } => problem.to_string(),
+            Self::Ready => format!("Watching {}. Ctrl-C stops.", vault.root().display()),
+        }
+    }
+}
+
+/// The receipt's summary, or else the error's message.
+fn decision_message(decision: &Decision) -> &str {
+    match &decision.receipt {
+        Some(receipt) => &receipt.summary,
+        None => decision.error.as_ref().map_or("", Error::message),
+    }
+}
+
+/// Identifies a problem between checks. It has no line number, which changes when someone types above it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct ProblemKey {
+    path: String,
+    code: String,
+    message: String,
+}
+
+impl ProblemKey {
+    fn new(problem: &Problem) -> Self {
+        Self { path: problem.path.clone(), code: problem.code.clone(), message: problem.message.clone() }
+    }
+}
+
+/// Remembers what has been reported, so that nothing is reported twice.
+#[derive(Default)]
+struct Reporter {
+    tracker: ChangeTracker,
+    /// The problems that the last check found.
+    known_problems: BTreeSet<ProblemKey>,
+    /// The messages of the decisions that failed at the last check. Each check tries them again.
+    failed_decisions: BTreeSet<String>,
+    printed_errors: BTreeSet<String>,
+    /// True once a check has succeeded.
+    is_ready: bool,
+}
+
+impl Reporter {
+    /// Returns what is new since the last check.
+    fn check(&mut self, vault: &Vault) -> Result<Vec<Report>> {
+        let mut reports = self.carry_out_decisions(vault)?;
+        let update = vault.changes_since(&mut self.tracker)?;
+        reports.extend(update.changes.into_iter().map(|change| Report::Change { change }));
+
+        let current_problems = update.problems.iter().map(ProblemKey::new).collect();
+        for problem in update.problems {
+            if !self.known_problems.contains(&ProblemKey::new(&problem)) {
+                reports.push(Report::Problem { problem });
+            }
+        }
+        self.known_problems = current_problems;
+
+        if !self.is_ready {
+            self.is_ready = true;
+            reports.push(Report::Ready);
+        }
         Ok(reports)
     }
 
-    /// The campaign as it was at the last look, and the paths at which it differs.
-    fn catch_up(&mut self, campaign: &Campaign) -> (Campaign, BTreeSet<NotePath>) {
-        let text = |path: &str| Some(campaign.file(path).ok()??.note.text().to_owned());
-        let written =
-            campaign.rows().filter(|row| row.is_story() && !row.is(crate::search::row::RowFlag::Unwritten));
-        let time =
-            text(TEMPORAL_INDEX).map(|text| (TEMPORAL_INDEX, xxhash_rust::xxh3::xxh3_64(text.as_bytes())));
-        let keys: BTreeMap<&str, u64> =
-            written.map(|row| (row.path.as_str(), row.content_key)).chain(time).collect();
-        let gone = self.files.keys().filter(|path| !keys.contains_key(path.as_str())).cloned();
-        let changed = keys
-            .iter()
-            .filter(|(path, key)| self.files.get(**path).is_none_or(|(old, _)| old != *key))
-            .map(|(path, _)| NotePath::from(*path));
-        let paths: BTreeSet<NotePath> = gone.chain(changed).collect();
-        let mut old = campaign.clone();
-        for path in &paths {
-            let was = match keys.get(path.as_str()).copied().zip(text(path)) {
-                Some(now) => self.files.insert(path.clone(), now),
-                None => self.files.remove(path),
-            };
-            if self.started {
-                old.put(path, was.map(|(_, text)| text));
+    fn carry_out_decisions(&mut self, vault: &Vault) -> Result<Vec<Report>> {
+        let mut reports = Vec::new();
+        let mut failed_decisions = BTreeSet::new();
+        for decision in vault.carry_out_decisions()? {
+            if decision.error.is_some() {
+                failed_decisions.insert(decision_message(&decision).to_owned());
+            }
+            if !self.failed_decisions.contains(decision_message(&decision)) {
+                reports.push(Report::Decision { decision: Box::new(decision) });
             }
         }
-        (old, paths)
+        self.failed_decisions = failed_decisions;
+        Ok(reports)
     }
 
-    fn refuse(&mut self, error: &Error, printer: &Printer) {
-        if self.refusals.insert(error.to_string().into()) {
+    /// An error ends `watch` only at the start, or when the folder is gone. Later ones, such as half-typed
+    /// settings, go away by themselves, and so does a busy lock.
+    fn is_fatal(&self, error: &Error, vault: &Vault) -> bool {
+        !vault.root().is_dir() || (!self.is_ready && error.code() != Code::Busy)
+    }
+
+    fn print_error_once(&mut self, error: &Error, printer: Printer) {
+        if self.printed_errors.insert(error.to_string()) {
             printer.error(error);
         }
     }
-}
-
-fn problems(view: &View<'_>) -> Result<Vec<Problem>> {
-    let findings = crate::commands::files::check::findings(view, &History::load(view.campaign().root())?);
-    Ok(findings.into_iter().map(|finding| finding.problem).filter(|_| view.character().is_none()).collect())
 }

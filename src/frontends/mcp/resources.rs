@@ -1,48 +1,52 @@
-//! Notes as resources, each as the server's audience may see it.
+//! Serves notes as MCP resources, each as the server's audience may see it.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use crate::error::{Code, Error, Result};
 use crate::markdown::yaml_writer;
-use crate::vault::Vault;
+use crate::vault::listing::ListedNote;
+use crate::{Code, Error, Result, Vault};
 
-const ROOT: &str = "palimpsest:///";
-const MARKDOWN: &str = "text/markdown";
-const PAGE: usize = 200;
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.');
+const URI_PREFIX: &str = "palimpsest:///";
+const MIME_TYPE: &str = "text/markdown";
+const PAGE_SIZE: usize = 200;
+const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.');
 
-/// One page. A cursor is the last path of the page before, so a note added meanwhile shifts nothing.
+/// One page of the answer to `resources/list`.
+///
+/// The cursor is the last path of the previous page, so a note that is added between pages shifts nothing.
 pub fn list(vault: &Vault, cursor: Option<&str>) -> Result<Value> {
-    vault.with_view(|view| {
-        let mut rows: Vec<_> = view.rows().filter(|row| cursor.is_none_or(|last| *row.path > *last)).collect();
-        rows.sort_by_key(|row| &row.path);
-        let described = rows.iter().take(PAGE).map(|row| {
-            let uri = format!("{ROOT}{}", utf8_percent_encode(&row.path, ESCAPED));
-            json!({"uri": uri, "name": row.id(), "title": row.name(), "description": row.kind, "mimeType": MARKDOWN})
-        });
-        let next = (rows.len() > PAGE).then(|| &rows[PAGE - 1].path);
-        Ok(json!({"resources": described.collect::<Vec<_>>(), "nextCursor": next}))
-    })
+    // One extra note shows whether there is another page.
+    let notes = vault.notes_after(cursor, PAGE_SIZE + 1)?;
+    let next_cursor = if notes.len() > PAGE_SIZE { Some(&notes[PAGE_SIZE - 1].path) } else { None };
+    let resources: Vec<Value> = notes.iter().take(PAGE_SIZE).map(describe).collect();
+    Ok(json!({"resources": resources, "nextCursor": next_cursor}))
 }
 
+fn describe(note: &ListedNote) -> Value {
+    let uri = format!("{URI_PREFIX}{}", utf8_percent_encode(&note.path, ESCAPED_IN_URI));
+    json!({"uri": uri, "name": note.id, "title": note.name, "description": note.kind, "mimeType": MIME_TYPE})
+}
+
+/// The answer to `resources/templates/list`.
 pub fn templates() -> Value {
-    let note = json!({
-        "uriTemplate": format!("{ROOT}{{+name}}"),
+    let template = json!({
+        "uriTemplate": format!("{URI_PREFIX}{{+name}}"),
         "name": "note",
         "description": "A note, by its path, id or name",
-        "mimeType": MARKDOWN,
+        "mimeType": MIME_TYPE,
     });
-    json!({"resourceTemplates": [note]})
+    json!({"resourceTemplates": [template]})
 }
 
+/// The answer to `resources/read`: the note's visible properties and text, as Markdown.
 pub fn read(vault: &Vault, uri: &str) -> Result<Value> {
-    let name = uri.strip_prefix(ROOT).ok_or_else(|| {
+    let encoded_name = uri.strip_prefix(URI_PREFIX).ok_or_else(|| {
         Error::new(Code::UnknownName, "that is not the URI of a note")
-            .with_hint(format!("one starts with {ROOT}"))
+            .with_hint(format!("one starts with {URI_PREFIX}"))
     })?;
-    let note = vault.get_entity(&percent_decode_str(name).decode_utf8_lossy())?;
-    let properties =
+    let note = vault.get_entity(&percent_decode_str(encoded_name).decode_utf8_lossy())?;
+    let frontmatter =
         if note.frontmatter.is_empty() { String::new() } else { yaml_writer::frontmatter(&note.frontmatter) };
-    Ok(json!({"contents": [{"uri": uri, "mimeType": MARKDOWN, "text": properties + &note.content}]}))
+    Ok(json!({"contents": [{"uri": uri, "mimeType": MIME_TYPE, "text": frontmatter + &note.content}]}))
 }

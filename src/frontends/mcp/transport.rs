@@ -1,58 +1,120 @@
-//! Lines of JSON-RPC, with a limit on the size of a message.
+//! Connects rmcp to a pair of blocking streams that carry one JSON-RPC message to a line.
+//!
+//! tokio's own stdin and stdout hand every read, write and flush to a thread pool. Here one thread reads,
+//! and the runtime's thread writes, so a request changes threads only once.
 
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::pin::Pin;
 use std::sync::Arc;
+use std::task::{Context, Poll};
+use std::thread;
 use std::time::Duration;
 
+use memchr::memmem;
 use rmcp::service::RoleServer;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use serde_json::Value;
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader, DuplexStream};
-use tokio::task::JoinHandle;
+use tokio::io::{AsyncWrite, AsyncWriteExt, DuplexStream, duplex};
+use tokio::runtime::Handle;
+use tokio::sync::Mutex;
+use tokio::time::sleep;
 
-const MOST_BYTES: usize = 8 << 20;
+const MESSAGE_LIMIT_BYTES: usize = 8 << 20;
+/// The most input to read ahead. A client may send this much before it reads its first answer.
+const READ_AHEAD_BYTES: usize = 16 << 20;
+const READ_BUFFER_BYTES: usize = 64 << 10;
+const IDLE_CHECK_INTERVAL: Duration = Duration::from_millis(20);
+/// rmcp's whole error message for a request that is too long.
 const INVALID_REQUEST: &str = "Invalid request";
 
-/// Calls wait here in order of arrival, where no time limit applies as it does at the campaign's lock.
-pub type Queue = Arc<tokio::sync::Mutex<()>>;
-type Transport = AsyncRwTransport<RoleServer, DuplexStream, DuplexStream>;
+/// Requests wait for this lock in order of arrival. Unlike the campaign's lock, it has no time limit.
+pub type RequestQueue = Arc<Mutex<()>>;
 
-/// The transport, and the task that ends when all that was sent has been written.
-pub fn limited(
-    mut input: impl AsyncRead + Send + Unpin + 'static,
-    mut output: impl AsyncWrite + Send + Unpin + 'static,
-    queue: Queue,
-) -> (Transport, JoinHandle<std::io::Result<()>>) {
-    let (mut arriving, received) = tokio::io::duplex(64 << 10);
-    // rmcp gives up on waiting calls soon after the input ends, so it hears of that only once there are none.
-    tokio::spawn(async move {
-        let _ = tokio::io::copy(&mut input, &mut arriving).await;
-        loop {
-            tokio::time::sleep(Duration::from_millis(20)).await;
-            if queue.try_lock().is_ok() {
-                break;
-            }
-        }
+/// Starts reading `input`, and returns the transport. Call it from inside the runtime.
+pub fn connect<W: Write + Send + Unpin + 'static>(
+    input: impl Read + Send + 'static,
+    output: W,
+    queue: RequestQueue,
+) -> AsyncRwTransport<RoleServer, DuplexStream, BlockingWriter<W>> {
+    let (mut pipe_writer, pipe_reader) = duplex(READ_AHEAD_BYTES);
+    let runtime = Handle::current();
+    // The thread is never joined, because nothing can cancel a blocking read.
+    thread::spawn(move || {
+        let _ = copy_input(input, &mut pipe_writer, &runtime);
+        runtime.spawn(close_when_idle(pipe_writer, queue));
     });
-    let (sent, pending) = tokio::io::duplex(64 << 10);
-    let writing = tokio::spawn(async move {
-        let mut lines = BufReader::new(pending).lines();
-        while let Some(line) = lines.next_line().await? {
-            output.write_all((naming_the_limit(line) + "\n").as_bytes()).await?;
-            output.flush().await?;
-        }
-        Ok(())
-    });
-    (AsyncRwTransport::new_server(received, sent).with_max_line_length(MOST_BYTES), writing)
+    AsyncRwTransport::new_server(pipe_reader, BlockingWriter(output))
+        .with_max_line_length(MESSAGE_LIMIT_BYTES)
 }
 
-/// rmcp refuses an oversized request with two bare words. No other such refusal has an id.
-fn naming_the_limit(line: String) -> String {
-    let refusal = line.contains(INVALID_REQUEST).then(|| serde_json::from_str::<Value>(&line).ok()).flatten();
-    match refusal.filter(|sent| sent["error"]["message"] == INVALID_REQUEST && !sent["id"].is_null()) {
-        Some(mut refusal) => {
-            refusal["error"]["message"] = "the message is past the limit of 8 MiB; send it in parts".into();
-            refusal.to_string()
-        }
-        None => line,
+/// Copies `input` to `pipe` until it ends.
+fn copy_input(input: impl Read, pipe: &mut DuplexStream, runtime: &Handle) -> io::Result<()> {
+    let mut input = BufReader::with_capacity(READ_BUFFER_BYTES, input);
+    loop {
+        let bytes = match input.fill_buf() {
+            Ok([]) => return Ok(()),
+            Ok(bytes) => bytes,
+            Err(cause) if cause.kind() == io::ErrorKind::Interrupted => continue,
+            Err(cause) => return Err(cause),
+        };
+        runtime.block_on(pipe.write_all(bytes))?;
+        let length = bytes.len();
+        input.consume(length);
     }
+}
+
+/// rmcp abandons waiting requests soon after its input ends, so the pipe stays open until none is waiting.
+async fn close_when_idle(pipe: DuplexStream, queue: RequestQueue) {
+    loop {
+        sleep(IDLE_CHECK_INTERVAL).await;
+        if queue.try_lock().is_ok() {
+            break;
+        }
+    }
+    drop(pipe);
+}
+
+/// Writes rmcp's messages straight to a blocking stream.
+pub struct BlockingWriter<W>(W);
+
+impl<W: Write> BlockingWriter<W> {
+    /// rmcp buffers whole messages, and this takes all that it is given, so `lines` never holds part of one.
+    fn write_lines(&mut self, lines: &[u8]) -> io::Result<()> {
+        if memmem::find(lines, INVALID_REQUEST.as_bytes()).is_none() {
+            return self.0.write_all(lines);
+        }
+        for line in lines.split_inclusive(|&byte| byte == b'\n') {
+            match explain_size_error(line) {
+                Some(message) => self.0.write_all(format!("{message}\n").as_bytes())?,
+                None => self.0.write_all(line)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<W: Write + Unpin> AsyncWrite for BlockingWriter<W> {
+    fn poll_write(mut self: Pin<&mut Self>, _: &mut Context<'_>, lines: &[u8]) -> Poll<io::Result<usize>> {
+        self.write_lines(lines)?;
+        Poll::Ready(Ok(lines.len()))
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Poll::Ready(self.0.flush())
+    }
+
+    fn poll_shutdown(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
+        self.poll_flush(context)
+    }
+}
+
+/// If `line` is rmcp's refusal of a request that is too long, returns it with a message that names the limit.
+/// Its other "Invalid request" errors have no id.
+fn explain_size_error(line: &[u8]) -> Option<Value> {
+    let mut response: Value = serde_json::from_slice(line).ok()?;
+    if response["error"]["message"] != INVALID_REQUEST || response["id"].is_null() {
+        return None;
+    }
+    response["error"]["message"] = "the message is past the limit of 8 MiB; send it in parts".into();
+    Some(response)
 }

@@ -1,0 +1,167 @@
+//! Chooses the tools that a server offers, and describes them in few tokens.
+
+use serde_json::{Map, Value, json};
+
+use crate::markdown::fields::{self, Lookup};
+use crate::markdown::plain::shortened;
+use crate::vault::tool_info::Group;
+use crate::{Audience, Code, Error, Result, Tool, tools};
+
+/// The reads and the history tools that play needs. They are served by default, beside the story's writes.
+const NEEDED_IN_PLAY: [&str; 8] =
+    ["context", "search", "show", "resolve_name", "get_npc_relationships", "check_reply", "undo", "apply"];
+/// Story writes that are not served by default, because a GM uses them between sessions.
+const BETWEEN_SESSIONS: [&str; 3] = ["rename_entity", "merge_entity", "retire_pc"];
+/// Served by default with `--gm`, and never without it.
+const GM_ONLY: [&str; 3] = ["prep", "secrets", "reveal"];
+/// Every write accepts these arguments, but listing them on each tool is not worth the tokens.
+const UNLISTED_ARGUMENTS: [&str; 3] = ["because", "request_id", "dry_run"];
+/// These arguments are listed without a description, because the server's instructions explain them once.
+const UNDESCRIBED_ARGUMENTS: [&str; 3] = ["reason", "turn", "unsure"];
+
+/// The tools that one server offers, in the order of its list.
+pub struct ServedTools {
+    tools: Vec<Tool>,
+    is_gm: bool,
+}
+
+impl ServedTools {
+    /// Applies the items of `--tools` in order.
+    ///
+    /// Each selector is a tool's name, `default` or `all`, and a `-` before it removes what it names.
+    /// `context,show` serves just those two. `+log,-undo` starts with a sign, so it adjusts the default list.
+    pub fn select(selectors: &[String], audience: &Audience) -> Result<Self> {
+        let adjusts_default = selectors.first().is_none_or(|first| first.trim().starts_with(['+', '-']));
+        let mut served = if adjusts_default { tools_named("default", audience)? } else { Vec::new() };
+        for selector in selectors.iter().map(|selector| selector.trim()) {
+            let named = tools_named(selector.trim_start_matches(['+', '-']), audience)?;
+            served.retain(|tool| named.iter().all(|other| other.name() != tool.name()));
+            if selector.starts_with('-') {
+                continue;
+            }
+            for tool in named {
+                ensure_servable(tool, audience)?;
+                served.push(tool);
+            }
+        }
+        Ok(Self { tools: served, is_gm: *audience == Audience::Gm })
+    }
+
+    /// The served tool of this name, spelt with `_` or `-`.
+    pub fn find(&self, name: &str) -> Result<Tool> {
+        let found = self.tools.iter().find(|tool| fields::same_key(tool.name(), name.trim()));
+        found.copied().ok_or_else(|| {
+            Error::new(Code::UnknownTool, format!("this server has no tool named `{}`", shortened(name, 60)))
+                .with_hint("use one from its list")
+        })
+    }
+
+    /// Refuses the arguments of an `apply` that would reach a tool which this server does not offer.
+    pub fn ensure_batch_is_served(&self, args: &Map<String, Value>) -> Result<()> {
+        // Every argument is searched, because the library accepts other spellings of `calls`, such as `Calls`.
+        for call in args.values().flat_map(fields::list) {
+            if let Some(name) = call.text("tool") {
+                self.find(&name)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The entries of the answer to `tools/list`.
+    pub fn descriptions(&self) -> Vec<Value> {
+        self.tools.iter().map(|&tool| self.describe(tool)).collect()
+    }
+
+    fn describe(&self, tool: Tool) -> Value {
+        let is_read_only = !tool.writes();
+        json!({
+            "name": tool.name(),
+            "description": tool.description().replace("\n\n", ". "),
+            "inputSchema": self.input_schema(tool),
+            // Every write can be undone, and none reaches beyond the campaign.
+            "annotations": {
+                "readOnlyHint": is_read_only,
+                "destructiveHint": false,
+                "idempotentHint": is_read_only,
+                "openWorldHint": false,
+            },
+        })
+    }
+
+    fn input_schema(&self, tool: Tool) -> Value {
+        let mut properties = Map::new();
+        let mut required = Vec::new();
+        for argument in tool.arguments() {
+            let name = argument.name.as_str();
+            if UNLISTED_ARGUMENTS.contains(&name) || (name == "secret" && !self.is_gm) {
+                continue;
+            }
+            let mut schema = if name == "calls" { batch_schema() } else { argument.schema };
+            if UNDESCRIBED_ARGUMENTS.contains(&name)
+                && let Some(schema) = schema.as_object_mut()
+            {
+                schema.shift_remove("description");
+            }
+            if argument.is_required {
+                required.push(name.to_owned());
+            }
+            properties.insert(argument.name, schema);
+        }
+        let mut schema = json!({"type": "object", "properties": properties});
+        if !required.is_empty() {
+            schema["required"] = required.into();
+        }
+        schema
+    }
+}
+
+/// The schema of the `calls` argument of `apply`.
+fn batch_schema() -> Value {
+    json!({
+        "type": "array",
+        "items": {
+            "type": "object",
+            "properties": {"tool": {"type": "string"}, "args": {"type": "object"}},
+            "required": ["tool", "args"],
+        },
+    })
+}
+
+/// `all` and `default` stand only for tools that `audience` may be served.
+fn tools_named(name: &str, audience: &Audience) -> Result<Vec<Tool>> {
+    let servable = tools().filter(|&tool| reason_not_to_serve(tool, audience).is_none());
+    match name {
+        "all" => Ok(servable.collect()),
+        "default" => Ok(servable.filter(|&tool| is_default(tool)).collect()),
+        _ => Ok(vec![Tool::find(name).map_err(|error| error.in_argument("tools"))?]),
+    }
+}
+
+fn is_default(tool: Tool) -> bool {
+    let name = tool.name();
+    if NEEDED_IN_PLAY.contains(&name) || GM_ONLY.contains(&name) {
+        return true;
+    }
+    let changes_story = tool.always_writes() && !matches!(tool.group(), Group::History | Group::Files);
+    changes_story && !BETWEEN_SESSIONS.contains(&name)
+}
+
+fn ensure_servable(tool: Tool, audience: &Audience) -> Result<()> {
+    let Some(reason) = reason_not_to_serve(tool, audience) else { return Ok(()) };
+    Err(Error::new(Code::Forbidden, format!("`{}` cannot be served: {reason}", tool.name()))
+        .in_argument("tools")
+        .with_hint("leave it out"))
+}
+
+fn reason_not_to_serve(tool: Tool, audience: &Audience) -> Option<&'static str> {
+    if tool.decides_proposals() {
+        return Some("proposals are for a person to decide");
+    }
+    if *audience != Audience::Gm && GM_ONLY.contains(&tool.name()) {
+        return Some("it needs `--gm`");
+    }
+    if tool.always_writes() && matches!(audience, Audience::Character(_)) {
+        return Some("a character's view is for reading");
+    }
+    None
+}

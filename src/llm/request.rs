@@ -1,0 +1,252 @@
+//! Asks a model a question, retries a few times until the answer is usable, and records each attempt.
+
+use std::time::{Duration, Instant};
+use std::{mem, thread};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::change_kinds::strict_object;
+use super::endpoint::Endpoint;
+use super::private_text;
+use super::response::{Completion, Failure, OnPiece};
+use crate::error::{Code, Error, Result};
+use crate::model::vocabulary::vocabulary;
+
+const MAX_TRIES: u32 = 4;
+/// The token limit after an answer that was of no use.
+const RETRY_MAX_TOKENS: u64 = 4000;
+const RETRY_TEMPERATURE: f64 = 0.4;
+/// The pause doubles after each try.
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+/// If a server asks for a longer pause than this, the request fails instead.
+const MAX_PAUSE: Duration = Duration::from_secs(60);
+
+vocabulary! {
+    /// What a request is for.
+    Stage { Narration "narration", Triage "triage", Analysis "analysis", Repair "repair" }
+}
+
+/// One message of a chat.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Message {
+    pub role: String,
+    pub content: String,
+}
+
+impl Message {
+    pub fn system(content: impl Into<String>) -> Self {
+        Self { role: "system".to_owned(), content: content.into() }
+    }
+
+    pub fn user(content: impl Into<String>) -> Self {
+        Self { role: "user".to_owned(), content: content.into() }
+    }
+
+    pub fn assistant(content: impl Into<String>) -> Self {
+        Self { role: "assistant".to_owned(), content: content.into() }
+    }
+}
+
+/// The record of one HTTP request, which `turn show` prints.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Attempt {
+    /// The word of a [`Stage`].
+    pub stage: String,
+    pub model: Option<String>,
+    pub milliseconds: u64,
+    pub prompt_tokens: Option<u64>,
+    pub completion_tokens: Option<u64>,
+    /// Why the attempt was of no use.
+    #[serde(rename = "fault")]
+    pub failure: Option<String>,
+    /// What was sent. It is empty for a retry, which sends the same again.
+    pub messages: Vec<Message>,
+    pub answer: String,
+}
+
+/// A question for a model.
+pub struct Request<'a> {
+    pub endpoint: &'a Endpoint,
+    pub stage: Stage,
+    pub messages: Vec<Message>,
+    /// Each attempt is added here, whether or not it succeeds.
+    pub attempts: &'a mut Vec<Attempt>,
+}
+
+impl Request<'_> {
+    /// Asks for the JSON `{key: [...]}`, and returns the list. A server may ignore `list_schema`, so the
+    /// caller must check the entries.
+    pub fn ask_for_list(self, key: &str, list_schema: &Value, max_tokens: u64) -> Result<Vec<Value>> {
+        let schema = strict_object(&json!({key: list_schema}));
+        let format = json!({"type": "json_schema", "json_schema": {"name": self.stage, "strict": true, "schema": schema}});
+        let options = json!({"temperature": 0, "max_tokens": max_tokens, "response_format": format});
+        self.send_with_retries(options, None, |completion| extract_list(&completion, key))
+    }
+
+    /// Asks for free text, and passes it to `on_piece` as it arrives. Once some has been passed on, a failure
+    /// is not retried.
+    pub fn ask_for_prose(self, on_piece: OnPiece<'_>) -> Result<Completion> {
+        self.send_with_retries(json!({}), Some(on_piece), |completion| {
+            if completion.text.trim().is_empty() {
+                return Err(Failure::retryable("the reply is empty"));
+            }
+            Ok(completion)
+        })
+    }
+
+    /// Sends the request until `extract` accepts an answer. `options` holds the settings of the request's body.
+    fn send_with_retries<T>(
+        mut self,
+        options: Value,
+        mut listener: Option<OnPiece<'_>>,
+        extract: impl Fn(Completion) -> Result<T, Failure>,
+    ) -> Result<T> {
+        let mut body = self.body(options);
+        let mut tries = 0;
+        let mut has_shown_text = false;
+        loop {
+            let (response, mut attempt) = self.send_once(&body, &mut |piece| {
+                let Some(listener) = &mut listener else { return true };
+                has_shown_text |= !piece.trim().is_empty();
+                listener(piece)
+            });
+            let was_answered = response.is_ok();
+            let outcome = response.and_then(&extract);
+            attempt.failure = outcome.as_ref().err().map(|failure| failure.message.clone());
+            self.attempts.push(attempt);
+            let failure = match outcome {
+                Ok(answer) => return Ok(answer),
+                Err(failure) => failure,
+            };
+            if matches!(failure.http_status, Some(400 | 422))
+                && drop_rejected_option(&mut body, &failure.message)
+            {
+                continue;
+            }
+
+            tries += 1;
+            let pause = failure.retry_after.unwrap_or(FIRST_PAUSE * 2_u32.pow(tries - 1));
+            let may_retry =
+                failure.is_retryable && !has_shown_text && tries < MAX_TRIES && pause <= MAX_PAUSE;
+            if !may_retry || has_stopped_listening(&mut listener) {
+                return Err(final_error(self.stage, &failure, tries));
+            }
+            if was_answered {
+                vary_sampling(&mut body);
+            }
+            thread::sleep(pause);
+        }
+    }
+
+    fn body(&self, options: Value) -> Value {
+        let mut body = options;
+        body["messages"] = json!(self.messages);
+        // Even an answer that no one watches is streamed. Otherwise a slow model would look like a dead one.
+        body["stream"] = true.into();
+        body["stream_options"] = json!({"include_usage": true});
+        if let Some(model) = &self.endpoint.model {
+            body["model"] = json!(model);
+        }
+        body
+    }
+
+    /// Returns the response and its record, whose `failure` is left for the caller to fill in.
+    fn send_once(&mut self, body: &Value, on_piece: OnPiece<'_>) -> (Result<Completion, Failure>, Attempt) {
+        let start = Instant::now();
+        let response = self.endpoint.send(body, on_piece);
+        let mut attempt = Attempt {
+            stage: self.stage.to_string(),
+            model: self.endpoint.model.clone(),
+            milliseconds: start.elapsed().as_millis().try_into().unwrap_or(u64::MAX),
+            messages: mem::take(&mut self.messages),
+            ..Attempt::default()
+        };
+        if let Ok(completion) = &response {
+            attempt.prompt_tokens = completion.prompt_tokens;
+            attempt.completion_tokens = completion.completion_tokens;
+            attempt.answer.clone_from(&completion.text);
+        }
+        (response, attempt)
+    }
+}
+
+/// Sends the listener an empty piece, to learn whether it still wants an answer.
+fn has_stopped_listening(listener: &mut Option<OnPiece<'_>>) -> bool {
+    listener.as_mut().is_some_and(|listener| !listener(""))
+}
+
+fn extract_list(completion: &Completion, key: &str) -> Result<Vec<Value>, Failure> {
+    if completion.finish_reason.as_deref() == Some("length") {
+        return Err(Failure::retryable("the answer was cut off"));
+    }
+    let mut json = extract_json(&completion.text).unwrap_or_default();
+    match json.get_mut(key) {
+        Some(Value::Array(list)) => Ok(mem::take(list)),
+        _ => Err(Failure::retryable(format!("the answer is not JSON with a list of `{key}`"))),
+    }
+}
+
+/// The JSON in an answer. If a server does not enforce the schema, it may come in a code fence or after thinking.
+fn extract_json(answer: &str) -> Option<Value> {
+    if let Ok(json) = serde_json::from_str(answer) {
+        return Some(json);
+    }
+    let text = private_text::split(answer).story;
+    let braces = text.find('{')?..=text.rfind('}')?;
+    serde_json::from_str(text.get(braces)?).ok()
+}
+
+/// Allows more tokens and some randomness, since the same request would get the same useless answer.
+/// An option that is not in the body stays out.
+fn vary_sampling(body: &mut Value) {
+    if let Some(temperature) = body.get_mut("temperature") {
+        *temperature = RETRY_TEMPERATURE.into();
+    }
+    for key in ["max_tokens", "max_completion_tokens"] {
+        if let Some(limit) = body.get_mut(key) {
+            *limit = RETRY_MAX_TOKENS.into();
+        }
+    }
+}
+
+/// Removes or replaces the option that a server's error names. Returns false if it names none that is left.
+///
+/// An option never comes back, so a loop on this ends.
+fn drop_rejected_option(body: &mut Value, server_error: &str) -> bool {
+    let Some(body) = body.as_object_mut() else { return false };
+    let is_about_format =
+        ["response_format", "schema", "grammar"].iter().any(|word| server_error.contains(word));
+    if is_about_format && let Some(format) = body.shift_remove("response_format") {
+        if format["type"] == "json_schema" {
+            body.insert("response_format".to_owned(), json!({"type": "json_object"}));
+        }
+        return true;
+    }
+    if server_error.contains("max_completion_tokens")
+        && let Some(limit) = body.shift_remove("max_tokens")
+    {
+        body.insert("max_completion_tokens".to_owned(), limit);
+        return true;
+    }
+    for option in ["temperature", "stream_options", "stream", "max_tokens"] {
+        if server_error.contains(option) && body.shift_remove(option).is_some() {
+            return true;
+        }
+    }
+    false
+}
+
+fn final_error(stage: Stage, failure: &Failure, tries: u32) -> Error {
+    let hint = match (failure.http_status, failure.retry_after) {
+        (Some(401 | 403), _) => "check the key".to_owned(),
+        (Some(300..=404), _) => "check the URL and the model's name".to_owned(),
+        (_, Some(pause)) => format!("the server asks for a pause of {} seconds", pause.as_secs()),
+        _ => "check that the server is running, and that the model is large enough".to_owned(),
+    };
+    let how_often = if tries > 1 { format!(" {tries} times") } else { String::new() };
+    Error::new(Code::ModelFailed, format!("the {stage} failed{how_often}: {}", failure.message))
+        .with_hint(hint)
+}

@@ -1,0 +1,49 @@
+//! What `watch` needs of a vault: the changes since its last check, and the decisions made in Obsidian.
+
+use serde_json::json;
+
+use super::Vault;
+use crate::commands::files::check;
+pub use crate::commands::receipt::Decision;
+use crate::commands::registry;
+use crate::engine::history::History;
+pub use crate::engine::history::story_changes::StoryChange;
+pub use crate::engine::history::tracker::ChangeTracker;
+use crate::error::{Code, Problem, Result};
+
+/// The result of one check of the campaign, as the vault's audience may see it.
+pub struct Update {
+    /// What changed in the story since the previous check.
+    pub changes: Vec<StoryChange>,
+    /// Every problem in the campaign, old or new.
+    pub problems: Vec<Problem>,
+}
+
+impl Vault {
+    /// Compares the campaign with the state that `tracker` last saw, and moves `tracker` on. With a new
+    /// tracker there are no changes.
+    ///
+    /// It also brings the search index up to date, so that the next command finds the cache warm.
+    pub(crate) fn changes_since(&self, tracker: &mut ChangeTracker) -> Result<Update> {
+        self.with_campaign(|campaign, mut problems| {
+            let view = self.view_of(campaign)?;
+            let findings = check::findings(&view, &History::load(self.root())?);
+            if view.character().is_none() {
+                problems.extend(findings.into_iter().map(|finding| finding.problem));
+            }
+            view.searcher();
+            // This comes after everything that can fail, so that an error loses no change.
+            Ok(Update { changes: tracker.advance(&view), problems })
+        })
+    }
+
+    /// Approves or rejects each proposal whose note says so. For an agent or a character it does nothing.
+    pub(crate) fn carry_out_decisions(&self) -> Result<Vec<Decision>> {
+        let call = registry::parse_call("review", &json!({"sync": true}))?;
+        match self.decide_each(&call) {
+            Ok(decisions) => Ok(decisions.results),
+            Err(error) if error.code() == Code::Forbidden => Ok(Vec::new()),
+            Err(error) => Err(error),
+        }
+    }
+}
