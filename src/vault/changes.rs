@@ -6,7 +6,6 @@ use super::Vault;
 use crate::commands::files::check;
 pub use crate::commands::receipt::Decision;
 use crate::commands::registry;
-use crate::engine::history::History;
 pub use crate::engine::history::story_changes::StoryChange;
 pub use crate::engine::history::tracker::ChangeTracker;
 use crate::error::{Code, Problem, Result};
@@ -27,7 +26,7 @@ impl Vault {
     pub(crate) fn changes_since(&self, tracker: &mut ChangeTracker) -> Result<Update> {
         self.with_campaign(|campaign, mut problems| {
             let view = self.view_of(campaign)?;
-            let findings = check::findings(&view, &History::load(self.root())?);
+            let findings = check::findings(&view)?;
             if view.character().is_none() {
                 problems.extend(findings.into_iter().map(|finding| finding.problem));
             }

@@ -1,22 +1,24 @@
 //! The requests that write files which are not story: settings, dashboards and exports.
 
-use std::path::Path;
+use std::fs;
+use std::path::{self, Path};
 
 use serde_json::{Value, json};
 
 use super::init::NEW_SETTINGS;
 use super::{Reply, Vault};
-use crate::commands::files::adopt::Adoption;
-use crate::commands::files::exchange::{dashboard, lorebook, player};
-use crate::engine::command::Answer;
+use crate::commands::files::adopt::{Adoption, AdoptionReport};
+use crate::commands::files::exchange::dashboard;
+use crate::commands::files::exchange::lorebook::Lorebook;
+use crate::commands::files::exchange::player::PlayerVault;
+use crate::commands::files::reports::{FolderReport, LorebookReport, WriteStatus};
+use crate::engine::command::{Answer, Render};
 use crate::engine::visibility::Audience;
-use crate::error::{Code, Error, Problem, Result};
-use crate::markdown::plain::counted;
+use crate::error::{Code, Error, Result};
 use crate::model::settings::SETTINGS_FILE;
 use crate::storage::change::Actor;
-use crate::storage::derived::{self, Written};
 use crate::storage::disk::Disk;
-use crate::storage::{paths, scaffold};
+use crate::storage::{derived, paths, scaffold};
 
 /// How to write settings, a dashboard or an export.
 #[derive(Debug, Clone, Default)]
@@ -37,14 +39,6 @@ impl FileOptions {
     pub fn force(self, force: bool) -> Self {
         Self { force, ..self }
     }
-
-    fn status(&self, changes: bool) -> &'static str {
-        match (changes, self.dry_run) {
-            (false, _) => "unchanged",
-            (true, true) => "dry-run",
-            (true, false) => "applied",
-        }
-    }
 }
 
 impl Vault {
@@ -52,71 +46,63 @@ impl Vault {
     ///
     /// An agent may only make a dry run.
     pub fn adopt(&self, options: &FileOptions) -> Result<Reply> {
-        if (self.actor == Actor::Agent && !options.dry_run) || matches!(self.audience, Audience::Character(_))
-        {
+        if (self.actor == Actor::Agent && !options.dry_run) || self.is_for_a_character() {
             return Err(Error::new(Code::Forbidden, "only the GM can change the settings")
                 .with_hint("ask the GM to run `adopt`"));
         }
-        let old = paths::read_text(&self.root, SETTINGS_FILE)?.map(|read| read.text);
-        let adoption = self.with_view(|view| {
+        let old_settings = paths::read_text(&self.root, SETTINGS_FILE)?.map(|file| file.text);
+        let Adoption { suggestions, settings } = self.with_view(|view| {
             view.settings().ensure_known_format()?;
-            // The settings are no secret, so they are drawn from none.
-            Adoption::of(&view.without_secrets(), old.as_deref().unwrap_or(NEW_SETTINGS))
+            // Anyone may read the settings, so they must not be derived from a secret.
+            Adoption::of(&view.without_secrets(), old_settings.as_deref().unwrap_or(NEW_SETTINGS))
         })?;
-        let changes = old.as_ref() != Some(&adoption.settings);
-        if let Some(disk) = self.disk(options).filter(|_| changes) {
-            scaffold::write_file(disk, &self.root.join(SETTINGS_FILE), old.as_deref(), &adoption.settings)?;
+        let has_changes = old_settings.as_ref() != Some(&settings);
+        if has_changes && let Some(disk) = self.disk_unless_dry_run(options) {
+            scaffold::write_file(disk, &self.root.join(SETTINGS_FILE), old_settings.as_deref(), &settings)?;
         }
-        Ok(Reply::of(adoption.answer(options.status(changes), &self.root.to_string_lossy()), Vec::new()))
+        Ok(reply_with(&AdoptionReport {
+            status: WriteStatus::new(has_changes, options.dry_run),
+            path: self.root.to_string_lossy().into_owned(),
+            suggestions,
+        }))
     }
 
     /// Writes Bases and a map to look at in Obsidian, in `dashboard/`; the GM's go in `_gm/dashboard/`.
     ///
     /// A file there that someone has made or edited is left alone, with a warning.
     pub fn dashboard(&self, options: &FileOptions) -> Result<Reply> {
-        if let Audience::Character(_) = self.audience {
+        if self.is_for_a_character() {
             return Err(Error::new(Code::Forbidden, "a dashboard is not for a character")
                 .with_hint("`export player` makes a vault for one"));
         }
         let folder = if self.audience == Audience::Gm { "_gm/dashboard" } else { "dashboard" };
         let files = self.with_view(|view| Ok(dashboard::files(view)))?;
-        Ok(report(
-            &derived::write_sealed(self.disk(options), &self.root.join(folder), &files)?,
-            folder,
-            options,
-        ))
+        let written =
+            derived::write_sealed(self.disk_unless_dry_run(options), &self.root.join(folder), &files)?;
+        Ok(reply_with(&FolderReport::new(folder, written, options.dry_run)))
     }
 
     /// Writes what this audience sees as a SillyTavern lorebook.
     pub fn export_lorebook(&self, file: impl AsRef<Path>, options: &FileOptions) -> Result<Reply> {
-        let (file, book) = (file.as_ref(), self.with_view(|view| Ok(lorebook::of(view)))?);
-        let is_lorebook =
-            |text: &String| serde_json::from_str::<Value>(text).is_ok_and(|old| old.get("entries").is_some());
-        let old = (options.force && file.is_file())
-            .then(|| std::fs::read_to_string(file).ok())
-            .flatten()
-            .filter(is_lorebook);
-        let is_read_as_story =
-            file.extension().is_some_and(|end| end.eq_ignore_ascii_case("md") || end == "jsonl")
-                || file.ends_with("temporal-index.json");
-        if is_read_as_story || (old.is_none() && file.symlink_metadata().is_ok()) {
-            let error = Error::new(
-                Code::PathTaken,
-                format!("`{}` is in the way, or would be read as story", file.display()),
-            );
-            return Err(error
+        let file = file.as_ref();
+        let lorebook = self.with_view(|view| Ok(Lorebook::of(view)))?;
+        let replaced_text = if options.force { read_if_lorebook(file) } else { None };
+        let is_in_the_way = replaced_text.is_none() && file.symlink_metadata().is_ok();
+        if is_in_the_way || would_be_read_as_story(file) {
+            let message = format!("`{}` is in the way, or would be read as story", file.display());
+            return Err(Error::new(Code::PathTaken, message)
                 .in_argument("dest")
                 .with_hint("name a new .json file, or pass `--force` to replace a lorebook"));
         }
-        if let Some(disk) = self.disk(options) {
-            scaffold::write_file(disk, file, old.as_deref(), &format!("{book:#}\n"))?;
+        if let Some(disk) = self.disk_unless_dry_run(options) {
+            let text = format!("{:#}\n", json!({"entries": lorebook.entries}));
+            scaffold::write_file(disk, file, replaced_text.as_deref(), &text)?;
         }
-        let names: Vec<&Value> =
-            book["entries"].as_object().into_iter().flatten().map(|(_, entry)| &entry["comment"]).collect();
-        let verb = if options.dry_run { "Would write" } else { "Wrote" };
-        let text = format!("{verb} {} to {}", counted(names.len() as u64, "note"), file.display());
-        let json = json!({"status": options.status(true), "path": file.to_string_lossy(), "entries": names});
-        Ok(Reply::of(Answer::new(json, text), Vec::new()))
+        Ok(reply_with(&LorebookReport {
+            status: WriteStatus::new(true, options.dry_run),
+            path: file.to_string_lossy().into_owned(),
+            entries: lorebook.titles,
+        }))
     }
 
     /// Writes an Obsidian vault of just what this audience, a character, knows.
@@ -124,59 +110,58 @@ impl Vault {
     /// The folder must be new, empty, or an earlier export, in which whatever the player wrote is kept.
     pub fn export_player(&self, folder: impl AsRef<Path>, options: &FileOptions) -> Result<Reply> {
         let folder = folder.as_ref();
-        let Audience::Character(_) = self.audience else {
+        if !self.is_for_a_character() {
             return Err(Error::new(Code::Usage, "a player's vault is one character's")
                 .in_argument("as")
                 .with_hint("pass `--as NAME`"));
-        };
-        let whole =
-            std::path::absolute(folder).map_err(|cause| Error::io("find", folder.display(), &cause))?;
-        if whole
-            .ancestors()
-            .find_map(|part| part.canonicalize().ok())
-            .is_some_and(|real| real.starts_with(&*self.root))
-        {
-            let error = Error::new(
-                Code::UnsafePath,
-                format!("`{}` is inside the campaign, and would be read as canon", folder.display()),
-            );
-            return Err(error.in_argument("dest").with_hint("name a folder outside it"));
         }
-        let files = self.with_view(|view| Ok(player::files(view)))?;
-        let mut reply = report(
-            &derived::write_listed(self.disk(options), folder, &files)?,
-            &folder.to_string_lossy(),
-            options,
-        );
-        if files.keys().any(|path| path.starts_with("Sessions/")) {
-            reply.text += "\nSession notes go whole, but for what is marked secret: look for unmarked plans before you hand it over.";
+        if self.contains_folder(folder)? {
+            let message =
+                format!("`{}` is inside the campaign, and would be read as canon", folder.display());
+            return Err(Error::new(Code::UnsafePath, message)
+                .in_argument("dest")
+                .with_hint("name a folder outside it"));
         }
-        Ok(reply)
+        let vault = self.with_view(|view| Ok(PlayerVault::of(view)))?;
+        let written = derived::write_listed(self.disk_unless_dry_run(options), folder, &vault.files)?;
+        let mut report = FolderReport::new(&folder.to_string_lossy(), written, options.dry_run);
+        report.has_session_notes = vault.has_session_notes;
+        Ok(reply_with(&report))
     }
 
-    fn disk(&self, options: &FileOptions) -> Option<&dyn Disk> {
-        (!options.dry_run).then_some(&*self.options.disk)
+    fn is_for_a_character(&self) -> bool {
+        matches!(self.audience, Audience::Character(_))
+    }
+
+    /// True if `folder` is inside the campaign once symlinks are followed. It need not exist yet.
+    fn contains_folder(&self, folder: &Path) -> Result<bool> {
+        let absolute = path::absolute(folder).map_err(|cause| Error::io("find", folder.display(), &cause))?;
+        let nearest_existing = absolute.ancestors().find_map(|ancestor| ancestor.canonicalize().ok());
+        Ok(nearest_existing.is_some_and(|existing| existing.starts_with(self.root())))
+    }
+
+    fn disk_unless_dry_run(&self, options: &FileOptions) -> Option<&dyn Disk> {
+        if options.dry_run { None } else { Some(&*self.options.disk) }
     }
 }
 
-fn report(written: &Written, folder: &str, options: &FileOptions) -> Reply {
-    let warning = |name: &String| {
-        Problem::warning(
-            "file-kept",
-            &format!("{folder}/{name}"),
-            1,
-            "someone has written or edited this file, so it was left alone",
-        )
-        .with_fix("rename or delete it to get a fresh one")
-    };
-    let json = json!({
-        "status": options.status(written.changed > 0),
-        "path": folder,
-        "files": written.current,
-        "kept": written.kept,
-    });
-    let verb = if options.dry_run { "would change" } else { "changed" };
-    let text =
-        format!("{} in {folder}; {} {verb}", counted(written.current.len() as u64, "file"), written.changed);
-    Reply::of(Answer::new(json, text), written.kept.iter().map(warning).collect())
+pub(super) fn reply_with(report: &impl Render) -> Reply {
+    Reply::of(Answer::render(report), Vec::new())
+}
+
+/// The text of `file`, or `None` if it is anything but a lorebook.
+fn read_if_lorebook(file: &Path) -> Option<String> {
+    // Reading a named pipe or a device might never end.
+    if !file.is_file() {
+        return None;
+    }
+    let text = fs::read_to_string(file).ok()?;
+    let json: Value = serde_json::from_str(&text).ok()?;
+    json.get("entries").is_some().then_some(text)
+}
+
+/// True for the name of a note, of a ledger file or of the file that holds the time.
+fn would_be_read_as_story(file: &Path) -> bool {
+    let extension = file.extension().unwrap_or_default();
+    extension.eq_ignore_ascii_case("md") || extension == "jsonl" || file.ends_with("temporal-index.json")
 }

@@ -1,25 +1,36 @@
 //! Starts a campaign: an empty one, or a copy of the demo.
 
+use std::fs;
 use std::path::Path;
 
 use include_dir::{Dir, include_dir};
-use serde_json::json;
 
+use super::files::reply_with;
 use super::{Reply, Vault};
-use crate::engine::command::Answer;
+use crate::commands::files::reports::{InitReport, WriteStatus};
 use crate::error::{Code, Error, Result};
-use crate::model::Kind;
+use crate::markdown::newline_of;
 use crate::model::settings::SETTINGS_FILE;
+use crate::model::{Kind, identity};
 use crate::storage::disk::RealDisk;
 use crate::storage::paths::{self, LEDGER, PROPOSALS, TEMPORAL_INDEX};
 use crate::storage::scaffold;
 
 static DEMO: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/campaigns/seagate");
+/// The folders of the demo that are not copied. They exist only if someone has played in the checkout from
+/// which the program was built.
+const NOT_PART_OF_DEMO: [&str; 4] = [paths::LOCAL, ".obsidian", LEDGER, PROPOSALS];
 
-const ATTRIBUTES: &str = ".gitattributes";
-const UNION: &str = "_gm/ledger/*.jsonl merge=union";
+const GIT_ATTRIBUTES: &str = ".gitattributes";
+/// Makes git keep the lines of both sides when two copies of a campaign have added to the ledger.
+const LEDGER_MERGE_RULE: &str = "_gm/ledger/*.jsonl merge=union";
+
+/// The types that get a folder in an empty campaign.
+const STARTER_KINDS: [Kind; 7] =
+    [Kind::Pc, Kind::Npc, Kind::Location, Kind::Item, Kind::Faction, Kind::Thread, Kind::Session];
 pub(super) const NEW_SETTINGS: &str = "---\nformat: 1\npolicy: automatic\n---\n\n# Palimpsest\n\nThe properties of this note are the campaign's settings. `policy` says what becomes of a model's changes: `automatic`, `review` or `manual`.\n";
-const SKELETON: [(&str, &str); 4] = [
+/// The path and the text of each file that a campaign starts with.
+const STARTER_FILES: [(&str, &str); 4] = [
     (SETTINGS_FILE, NEW_SETTINGS),
     (TEMPORAL_INDEX, "{\n  \"current_day\": 1,\n  \"current_time\": \"morning\",\n  \"session\": 1\n}\n"),
     (
@@ -35,86 +46,73 @@ impl Vault {
         let root = folder.as_ref();
         scaffold::make_folder(&RealDisk, root)?;
         let campaign = Self::open(root)?.loader.load(false)?;
-        let is_blank = campaign.rows().next().is_none();
-        let kinds =
-            [Kind::Pc, Kind::Npc, Kind::Location, Kind::Item, Kind::Faction, Kind::Thread, Kind::Session];
-        for folder in kinds
-            .map(Kind::default_folder)
-            .iter()
-            .map(String::as_str)
-            .chain(["_gm/secrets"])
-            .filter(|_| is_blank)
-        {
-            scaffold::make_folder(&RealDisk, &root.join(folder))?;
+        if campaign.rows().next().is_none() {
+            for kind in STARTER_KINDS {
+                scaffold::make_folder(&RealDisk, &root.join(kind.default_folder()))?;
+            }
+            scaffold::make_folder(&RealDisk, &root.join("_gm/secrets"))?;
         }
-        let lacks = |path: &str| {
-            root.join(path).symlink_metadata().is_err()
-                && campaign.special_note(crate::model::identity::stem(path)).is_none()
-        };
         let mut written = Vec::new();
-        for (path, text) in SKELETON.into_iter().filter(|(path, _)| lacks(path)) {
-            scaffold::write_file(&RealDisk, &root.join(path), None, text)?;
-            written.push(path.to_owned());
+        for (path, text) in STARTER_FILES {
+            let exists = root.join(path).symlink_metadata().is_ok();
+            let exists_elsewhere = campaign.special_note(identity::stem(path)).is_some();
+            if !exists && !exists_elsewhere {
+                scaffold::write_file(&RealDisk, &root.join(path), None, text)?;
+                written.push(path.to_owned());
+            }
         }
-        let attributes = paths::read_text(root, ATTRIBUTES)?.map(|read| read.text);
-        let old = attributes.as_deref().unwrap_or_default();
-        if !old.lines().any(|line| line.trim() == UNION) {
-            let newline = crate::markdown::newline_of(old);
-            let gap = if old.is_empty() || old.ends_with('\n') { "" } else { newline };
-            scaffold::write_file(
-                &RealDisk,
-                &root.join(ATTRIBUTES),
-                attributes.as_deref(),
-                &format!("{old}{gap}{UNION}{newline}"),
-            )?;
-            written.push(ATTRIBUTES.to_owned());
+        if add_ledger_merge_rule(root)? {
+            written.push(GIT_ATTRIBUTES.to_owned());
         }
-        Ok(report(root, &written, "create-entity pc NAME"))
+        Ok(report(root, written, "create-entity pc NAME"))
     }
 
     /// Writes a copy of Seagate, the demo campaign, into a folder that is new or empty.
     pub fn init_demo(folder: impl AsRef<Path>) -> Result<Reply> {
         let root = folder.as_ref();
-        let mut entries = std::fs::read_dir(root).into_iter().flatten().flatten();
-        if entries.any(|entry| {
-            entry.file_name() == ATTRIBUTES || !entry.file_name().to_string_lossy().starts_with('.')
-        }) {
+        if !has_room_for_demo(root) {
             return Err(Error::new(Code::PathTaken, format!("`{}` is not empty", root.display()))
                 .in_argument("dir")
                 .with_hint("name a new folder for the demo"));
         }
-        let (mut folders, mut written) = (vec![&DEMO], Vec::new());
-        while let Some(folder) = folders.pop() {
-            // Someone may have played in the checkout that this was built from.
-            folders.extend(folder.dirs().filter(|inner| {
-                ![paths::LOCAL, ".obsidian", LEDGER, PROPOSALS]
-                    .iter()
-                    .any(|local| inner.path() == Path::new(local))
-            }));
+        let is_copied = |folder: &&Dir<'_>| !NOT_PART_OF_DEMO.map(Path::new).contains(&folder.path());
+        let mut folders_to_copy = vec![&DEMO];
+        let mut written = Vec::new();
+        while let Some(folder) = folders_to_copy.pop() {
+            folders_to_copy.extend(folder.dirs().filter(is_copied));
             for file in folder.files() {
-                scaffold::write_file(
-                    &RealDisk,
-                    &root.join(file.path()),
-                    None,
-                    &String::from_utf8_lossy(file.contents()),
-                )?;
+                let text = String::from_utf8_lossy(file.contents());
+                scaffold::write_file(&RealDisk, &root.join(file.path()), None, &text)?;
                 written.push(file.path().to_string_lossy().replace('\\', "/"));
             }
         }
         written.sort();
-        Ok(report(root, &written, "status"))
+        Ok(report(root, written, "status"))
     }
 }
 
-fn report(root: &Path, written: &[String], next: &str) -> Reply {
-    let text = match written {
-        [] => format!("{} is a campaign already.", root.display()),
-        _ => format!("The campaign is in {}. Go there, and try `palimpsest {next}`.", root.display()),
-    };
-    let json = json!({
-        "status": if written.is_empty() { "unchanged" } else { "applied" },
-        "path": root.to_string_lossy(),
-        "files": written,
-    });
-    Reply::of(Answer::new(json, text), Vec::new())
+/// Appends the rule to `.gitattributes`. Returns false if it was there already.
+fn add_ledger_merge_rule(root: &Path) -> Result<bool> {
+    let existing = paths::read_text(root, GIT_ATTRIBUTES)?.map(|file| file.text);
+    let old_text = existing.as_deref().unwrap_or_default();
+    if old_text.lines().any(|line| line.trim() == LEDGER_MERGE_RULE) {
+        return Ok(false);
+    }
+    let newline = newline_of(old_text);
+    let separator = if old_text.is_empty() || old_text.ends_with('\n') { "" } else { newline };
+    let new_text = format!("{old_text}{separator}{LEDGER_MERGE_RULE}{newline}");
+    scaffold::write_file(&RealDisk, &root.join(GIT_ATTRIBUTES), existing.as_deref(), &new_text)?;
+    Ok(true)
+}
+
+/// True if the folder is missing, or holds only hidden entries such as `.git`. The demo brings its own
+/// `.gitattributes`, so that one is in the way.
+fn has_room_for_demo(root: &Path) -> bool {
+    let mut names = fs::read_dir(root).into_iter().flatten().flatten().map(|entry| entry.file_name());
+    names.all(|name| name != GIT_ATTRIBUTES && name.to_string_lossy().starts_with('.'))
+}
+
+fn report(root: &Path, files: Vec<String>, next_command: &'static str) -> Reply {
+    let status = if files.is_empty() { WriteStatus::Unchanged } else { WriteStatus::Applied };
+    reply_with(&InitReport { status, path: root.to_string_lossy().into_owned(), files, next_command })
 }

@@ -125,3 +125,17 @@ fn habits_of_tagging_and_planning_are_understood() {
     table.play(&["adjust-resource A gold -5 --reason Ale", "adjust-resource A hp -4 --reason Brawl"]);
     has(&table.read("Characters/A.md"), &["gp: 115\nhp: 40\n---"]);
 }
+
+#[test]
+fn adopt_suggests_a_language_only_if_search_can_stem_it() {
+    let german = "Die alte Fährfrau wohnt seit vielen Jahren am Ufer des Flusses und kennt jeden Reisenden, \
+        der die Stadt verlassen will. Sie spricht nicht gern über ihre Vergangenheit, aber wer ihr ein \
+        Geschenk bringt, erfährt manchmal, wohin die Schmuggler in der Nacht gefahren sind.\n";
+    let polish = "Stara przewoźniczka od wielu lat mieszka nad brzegiem rzeki i zna każdego podróżnego, który \
+        chce opuścić miasto. Nie lubi mówić o swojej przeszłości, ale kto przyniesie jej prezent, czasem \
+        dowiaduje się, dokąd popłynęli nocą przemytnicy.\n";
+    let suggestions = |text: &str| Table::with(&[("ferry.md", text)]).sh("adopt");
+    has(&suggestions(&german.repeat(2)), &["language\n  german"]);
+    lacks(&suggestions(&polish.repeat(2)), &["language"]);
+    lacks(&suggestions("Die alte Fährfrau."), &["language"]);
+}

@@ -1,70 +1,72 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::commands::registry;
-use crate::engine::command::CommandSpec;
-use crate::engine::command::Role;
 use crate::engine::command::call::Call;
+use crate::engine::command::{self, CommandSpec, NonExhaustive, Role};
 use crate::error::{Code, Error, Result};
-use crate::markdown::fields::{self, Lookup};
+use crate::markdown::fields::{Lookup, same_key};
 
-const MOST_CALLS: usize = 1000;
+const MAX_CALLS: usize = 1000;
+/// The arguments that `apply` takes for the whole batch, and that no call inside it may have.
+const BATCH_ARGUMENTS: [&str; 3] = ["turn", "request_id", "dry_run"];
 
 /// Make several calls as one commit; later ones see what earlier ones did
 ///
 /// One bad call changes nothing, and is named. With a `turn` that has been used, it first takes back all
 /// that the turn did and proposed, so a regenerated reply never counts twice.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Apply {
     /// A list of {"tool", "args"}; on the command line, a file that holds it, or standard input
-    calls: Vec<Value>,
+    pub calls: Vec<Value>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 pub const SPEC: CommandSpec = CommandSpec::new("apply", &["calls"], "turn-12.json --agent --turn 12");
 
+/// Returns the calls in the arguments of `apply`.
 pub fn unpack(args: Value) -> Result<Vec<Call>> {
-    parse(&crate::engine::command::parse::<Apply>(args)?.calls)
+    parse(&command::parse::<Apply>(args)?.calls)
 }
 
+/// Reads a list of `{"tool", "args"}`. An error names the first call that cannot be part of a batch.
 pub fn parse(calls: &[Value]) -> Result<Vec<Call>> {
-    if calls.len() > MOST_CALLS {
+    if calls.len() > MAX_CALLS {
         return Err(Error::new(Code::TooLarge, "a batch is limited to 1,000 calls")
             .in_argument("calls")
             .with_hint("send it in parts"));
     }
-    calls
-        .iter()
-        .enumerate()
-        .map(|(index, call)| {
-            parse_one(call).map_err(|error| error.during(format_args!("call {}", index + 1)))
-        })
-        .collect()
+    let mut parsed = Vec::new();
+    for (number, call) in (1..).zip(calls) {
+        parsed.push(parse_call(call).map_err(|error| error.during(format_args!("call {number}")))?);
+    }
+    Ok(parsed)
 }
 
-/// Reads `{"tool", "args"}`: a call that can be part of a batch.
-fn parse_one(call: &Value) -> Result<Call> {
-    let shape = || {
-        Error::new(Code::Usage, "a call is an object with `tool` and `args`")
-            .with_hint(r#"write it like {"tool": "advance_clock", "args": {"thread": "…", "reason": "…"}}"#)
+fn parse_call(json: &Value) -> Result<Call> {
+    let Some(tool) = tool_name(json) else {
+        return Err(Error::new(Code::Usage, "a call is an object with `tool` and `args`").with_hint(
+            r#"write it like {"tool": "advance_clock", "args": {"thread": "…", "reason": "…"}}"#,
+        ));
     };
-    let is_known = |key: &String| ["tool", "args"].iter().any(|known| fields::same_key(known, key));
-    let tool = call
-        .text("tool")
-        .filter(|_| call.as_object().is_some_and(|call| call.keys().all(is_known)))
-        .ok_or_else(shape)?;
-    let call = registry::parse_call(&tool, call.raw("args").unwrap_or_default())?;
+    let call = registry::parse_call(&tool, json.raw("args").unwrap_or_default())?;
     if !call.is_write() || call.definition.role != Role::Story {
-        return Err(Error::new(
-            Code::Usage,
-            format!("`{}` cannot be part of a batch", call.definition.spec.name),
-        )
-        .with_hint("call it by itself"));
+        let message = format!("`{}` cannot be part of a batch", call.definition.spec.name);
+        return Err(Error::new(Code::Usage, message).with_hint("call it by itself"));
     }
-    match ["turn", "request_id", "dry_run"].into_iter().find(|key| call.args.contains_key(*key)) {
-        Some(key) => Err(Error::new(Code::Usage, format!("`{key}` belongs to the whole batch"))
+    if let Some(key) = BATCH_ARGUMENTS.into_iter().find(|key| call.args.contains_key(*key)) {
+        return Err(Error::new(Code::Usage, format!("`{key}` belongs to the whole batch"))
             .in_argument(key)
-            .with_hint("pass it to `apply`")),
-        None => Ok(call),
+            .with_hint("pass it to `apply`"));
     }
+    Ok(call)
+}
+
+/// The `tool` of a call. Returns `None` unless `json` is an object with no keys but `tool` and `args`.
+fn tool_name(json: &Value) -> Option<String> {
+    let has_other_keys = json.as_object()?.keys().any(|key| !same_key(key, "tool") && !same_key(key, "args"));
+    if has_other_keys { None } else { json.text("tool") }
 }

@@ -2,7 +2,7 @@
 
 use super::policy::take_back_turn;
 use super::proposal::{Held, Overwritten, Proposal};
-use super::rules::{Case, SECRET_COMING_OUT};
+use super::rules::{Case, WaitReason};
 use crate::engine::campaign::Campaign;
 use crate::engine::command::call::Call;
 use crate::engine::history::dependencies::rests_on;
@@ -11,13 +11,9 @@ use crate::error::Result;
 use crate::model::settings::Policy;
 use crate::storage::change::{CallRecord, Change};
 
-const UNDER_REVIEW: &str = "the policy is review";
-const REPLACES_DECIDED: &str = "it replaces a turn that the GM had a hand in";
-const UNSURE: &str = "the agent was not sure";
-
 /// The calls of one proposal: one that must wait, and those that depend on it.
 struct WaitingCalls {
-    reason: &'static str,
+    reason: WaitReason,
     /// Positions in the batch.
     calls: Vec<usize>,
     changes: Vec<Change>,
@@ -39,13 +35,13 @@ pub fn apply_or_propose(
     let mut with_every_call = None;
     let mut waiting = Vec::new();
     // A reason that holds for every call of the batch.
-    let mut general_reason = (policy == Policy::Review).then_some(UNDER_REVIEW);
+    let mut general_reason = (policy == Policy::Review).then_some(WaitReason::ReviewPolicy);
     if replaces_turn {
         let copy = with_every_call.insert(transaction.as_person(|transaction| transaction.clone()));
         take_back_turn(copy, |_| true, "")?;
-        general_reason = Some(REPLACES_DECIDED);
+        general_reason = Some(WaitReason::ReplacesDecidedTurn);
         waiting.push(WaitingCalls {
-            reason: REPLACES_DECIDED,
+            reason: WaitReason::ReplacesDecidedTurn,
             calls: Vec::new(),
             changes: Vec::new(),
             records: Vec::new(),
@@ -64,7 +60,10 @@ pub fn apply_or_propose(
         let case = Case { start: &start, before: &before, after: judged.campaign(), earlier, changes };
         let mut reason = None;
         if !changes.is_empty() {
-            reason = case.verdict().or(call.is_unsure().then_some(UNSURE)).or(general_reason);
+            reason = case
+                .reason_to_wait()
+                .or(call.is_unsure().then_some(WaitReason::AgentUnsure))
+                .or(general_reason);
         }
         let is_needed = |group: &mut WaitingCalls| {
             general_reason.is_some()
@@ -99,10 +98,10 @@ pub fn apply_or_propose(
 }
 
 /// A secret coming out outweighs any other reason, and any other outweighs the policy. Otherwise the first wins.
-fn weightiest(reasons: impl Iterator<Item = &'static str>) -> &'static str {
+fn weightiest(reasons: impl Iterator<Item = WaitReason>) -> WaitReason {
     reasons
-        .min_by_key(|reason| (*reason != SECRET_COMING_OUT, *reason == UNDER_REVIEW))
-        .unwrap_or(UNDER_REVIEW)
+        .min_by_key(|reason| (*reason != WaitReason::SecrecyChanges, *reason == WaitReason::ReviewPolicy))
+        .unwrap_or(WaitReason::ReviewPolicy)
 }
 
 impl WaitingCalls {
@@ -128,7 +127,8 @@ impl WaitingCalls {
             gm: transaction.gm,
             replaces_turn,
         };
-        let is_secret = self.reason == SECRET_COMING_OUT || self.records.iter().any(|record| record.secret);
+        let is_secret =
+            self.reason == WaitReason::SecrecyChanges || self.records.iter().any(|record| record.secret);
         let mut summary =
             self.records.iter().map(|record| record.summary.as_str()).collect::<Vec<_>>().join("; ");
         if summary.is_empty() {

@@ -1,40 +1,45 @@
 //! A proposal: a readable note in `_gm/proposals/` that holds an agent's calls until the GM decides.
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use std::collections::HashMap;
 
-use crate::engine::campaign::Campaign;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use walkdir::WalkDir;
+
+use super::rules::WaitReason;
+use crate::engine::campaign::{Campaign, File};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Lookup;
-use crate::markdown::{Fields, plain, yaml_writer};
-use crate::model::NotePath;
-use crate::model::Vocabulary;
+use crate::markdown::words::numbered_names;
+use crate::markdown::{Fields, edit, plain, yaml_writer};
 use crate::model::vocabulary::vocabulary;
+use crate::model::{EventId, NotePath, Property, Vocabulary};
 use crate::storage::change::{Change, FieldPath, Op};
 use crate::storage::paths::PROPOSALS;
 
 vocabulary! {
-    /// A proposal's `status`.
-    Verdict { Pending "pending", Approved "approved", Rejected "rejected" }
+    /// The `status` in a proposal's note. The GM may set it by hand, for `review --sync` to carry out.
+    ProposalStatus { Pending "pending", Approved "approved", Rejected "rejected" }
 }
 
-/// What approval needs, kept as JSON in the note.
+/// Everything that approval needs. The note stores it as a block of JSON.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Held {
-    /// `{tool, args}` each.
+    /// The agent's calls, each as `{tool, args}`.
     pub calls: Vec<Value>,
     /// The values that the calls would overwrite, as they were when proposed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub overwrites: Vec<Overwritten>,
-    /// Whether the agent could see secrets.
+    /// True if the agent could see secrets.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub gm: bool,
-    /// Whether approval first takes back what its turn has done.
+    /// True if approval first undoes the earlier events of the same turn.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub replaces_turn: bool,
 }
 
+/// The value that a property had when a proposal to set it was made.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Overwritten {
     pub note: NotePath,
@@ -43,37 +48,47 @@ pub struct Overwritten {
 }
 
 impl Overwritten {
-    /// What `changes` set outright in the notes of `start`. An amount that moves overwrites nothing.
+    /// The values in `start` that `changes` overwrite. Adding to an amount overwrites nothing, and
+    /// neither bookkeeping nor the scene counts.
     pub fn all(start: &Campaign, changes: &[Change]) -> Vec<Self> {
-        let mut all: Vec<Self> = Vec::new();
-        for change in changes.iter().filter(|change| {
-            !change.is_bookkeeping
-                && start.special_note("scene").is_none_or(|scene| scene.path != change.note)
-        }) {
-            if let (Op::Field(edit), Some(note)) = (&change.op, start.gm().record(&change.note))
-                && !edit.delta
-                && !all.iter().any(|known| known.note == change.note && known.path == edit.path)
-            {
-                all.push(Self {
-                    note: change.note.clone(),
-                    path: edit.path.clone(),
-                    value: edit.path.get(&note.fields).cloned(),
-                });
+        let scene = start.special_note("scene");
+        let mut seen: HashMap<&NotePath, Vec<&FieldPath>> = HashMap::new();
+        let mut overwritten = Vec::new();
+        for change in changes {
+            let Op::Field(edit) = &change.op else { continue };
+            let is_scene = scene.is_some_and(|scene| scene.path == change.note);
+            if change.is_bookkeeping || is_scene || edit.delta {
+                continue;
             }
+            let Some(note) = start.gm().record(&change.note) else { continue };
+            let seen_in_note = seen.entry(&change.note).or_default();
+            if seen_in_note.contains(&&edit.path) {
+                continue;
+            }
+            seen_in_note.push(&edit.path);
+            overwritten.push(Self {
+                note: change.note.clone(),
+                path: edit.path.clone(),
+                value: edit.path.get(&note.fields).cloned(),
+            });
         }
-        all
+        overwritten
     }
 }
 
+/// A proposal as its note has it, secrets included.
 #[derive(Debug, Clone)]
 pub struct Proposal {
     pub id: String,
-    pub status: Verdict,
+    pub status: ProposalStatus,
     pub why: String,
     pub summary: String,
     pub turn: Option<String>,
-    /// It would spoil something for anyone but the GM.
-    pub spoils: bool,
+    /// The event that made it. A note written by hand has none.
+    event: Option<EventId>,
+    /// True if only the GM may see what it would do.
+    pub touches_secret: bool,
+    /// An error if the note is damaged.
     pub held: Result<Held>,
 }
 
@@ -81,155 +96,159 @@ fn path_of(id: &str) -> String {
     format!("{PROPOSALS}/{id}.md")
 }
 
+fn file_exists(campaign: &Campaign, path: &str) -> bool {
+    matches!(campaign.file(path), Ok(Some(_)))
+}
+
 impl Proposal {
     pub fn path(&self) -> String {
         path_of(&self.id)
     }
 
-    /// Writes a new proposal, and gives its id.
+    /// Writes the note of a new proposal, and returns its id.
     pub fn write(
         transaction: &mut Transaction,
-        why: &str,
+        why: WaitReason,
         summary: &str,
-        spoils: bool,
+        touches_secret: bool,
         held: &Held,
     ) -> Result<String> {
-        let event = transaction.metadata.event.short();
-        let mut ids =
-            (1..).map(|count| if count == 1 { format!("p-{event}") } else { format!("p-{event}-{count}") });
-        let id = ids
-            .find(|id| !matches!(transaction.campaign().file(&path_of(id)), Ok(Some(_))))
+        let id = numbered_names(&format!("p-{}", transaction.metadata.event.short()))
+            .find(|id| !file_exists(transaction.campaign(), &path_of(id)))
             .unwrap_or_default();
-        let properties = [
-            ("status", Some(Verdict::Pending.into())),
-            ("summary", Some(plain::shortened(summary, 2000).into())),
-            ("why", Some(why.into())),
-            ("spoiler", spoils.then_some(true.into())),
-            ("turn", transaction.turn.clone().map(Value::from)),
-            ("event", Some(transaction.metadata.event.clone().into())),
-        ];
-        let fields: Fields =
-            properties.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect();
-        let reasons = held
-            .calls
-            .iter()
-            .filter_map(|call| call["args"].text("reason"))
-            .map(|reason| format!("> {}\n\n", plain::inert_line(&reason)));
+
+        let mut fields = Fields::new();
+        fields.insert(Property::Status.into(), ProposalStatus::Pending.into());
+        fields.insert(Property::Summary.into(), plain::shortened(summary, 2000).into());
+        fields.insert(Property::Why.into(), why.to_string().into());
+        if touches_secret {
+            fields.insert(Property::Spoiler.into(), true.into());
+        }
+        if let Some(turn) = &transaction.turn {
+            fields.insert(Property::Turn.into(), turn.as_str().into());
+        }
+        fields.insert(Property::Event.into(), transaction.metadata.event.clone().into());
+
+        let frontmatter = yaml_writer::frontmatter(&fields);
+        let summary = plain::inert_line(summary);
+        let reasons = held.calls.iter().filter_map(|call| call["args"].text("reason"));
+        let quoted_reasons: String =
+            reasons.map(|reason| format!("> {}\n\n", plain::inert_line(&reason))).collect();
         let text = format!(
-            "{}\n# Proposal {id}\n\n{}\n\n{}It waits because {why}. Run `palimpsest approve {id}` or `reject {id}`; or set `status` to approved or rejected, for `watch` or `review --sync` to carry out.\n\n```json\n{:#}\n```\n",
-            yaml_writer::frontmatter(&fields),
-            plain::inert_line(summary),
-            reasons.collect::<String>(),
-            serde_json::json!(held),
+            "{frontmatter}\n# Proposal {id}\n\n{summary}\n\n{quoted_reasons}It waits because {why}. \
+            Run `palimpsest approve {id}` or `reject {id}`; or set `status` to approved or rejected, \
+            for `watch` or `review --sync` to carry out.\n\n```json\n{:#}\n```\n",
+            json!(held),
         );
-        transaction.create_file(&path_of(&id), text).map(|()| id)
+        transaction.create_file(&path_of(&id), text)?;
+        Ok(id)
     }
 
     /// The proposals that wait, oldest first.
     pub fn all(campaign: &Campaign) -> Vec<Self> {
-        let entries = walkdir::WalkDir::new(campaign.root().join(PROPOSALS))
-            .min_depth(1)
-            .max_depth(1)
-            .into_iter()
-            .flatten();
-        let ids =
-            entries.filter_map(|entry| Some(entry.file_name().to_str()?.strip_suffix(".md")?.to_owned()));
-        let mut all: Vec<_> =
-            ids.filter(|id| !id.starts_with('.')).filter_map(|id| Self::read(campaign, &id)).collect();
-        all.sort_by_key(|(event, proposal)| (event.clone(), proposal.id.len(), proposal.id.clone()));
-        all.into_iter().map(|(_, proposal)| proposal).collect()
+        let folder = WalkDir::new(campaign.root().join(PROPOSALS)).min_depth(1).max_depth(1);
+        let mut proposals = Vec::new();
+        for entry in folder.into_iter().flatten() {
+            let id = entry.file_name().to_str().and_then(|name| name.strip_suffix(".md"));
+            if let Some(id) = id.filter(|id| !id.starts_with('.')) {
+                proposals.extend(Self::read(campaign, id));
+            }
+        }
+        // Shorter ids come first, so that `p-7shwar-2` is before `p-7shwar-10`.
+        proposals.sort_by_key(|proposal| (proposal.event.clone(), proposal.id.len(), proposal.id.clone()));
+        proposals
     }
 
+    /// The waiting proposal with this id. Letter case and the leading `p-` do not matter.
     pub fn find(campaign: &Campaign, id: &str) -> Result<Self> {
-        let all = Self::all(campaign);
-        let ids = all.iter().map(|proposal| proposal.id.clone()).collect();
-        let is_it = |proposal: &Self| {
-            [proposal.id.as_str(), proposal.id.trim_start_matches("p-")]
-                .iter()
-                .any(|own| own.eq_ignore_ascii_case(id.trim()))
-        };
-        all.into_iter().find(is_it).ok_or_else(|| {
+        let proposals = Self::all(campaign);
+        let ids = proposals.iter().map(|proposal| proposal.id.clone()).collect();
+        proposals.into_iter().find(|proposal| proposal.has_id(id.trim())).ok_or_else(|| {
             Error::new(Code::UnknownEvent, format!("no proposal `{id}` is waiting"))
                 .with_candidates(ids)
                 .with_hint("`review` lists them")
         })
     }
 
-    /// With the id of the event that made it.
-    fn read(campaign: &Campaign, id: &str) -> Option<(String, Self)> {
+    fn has_id(&self, id: &str) -> bool {
+        self.id.eq_ignore_ascii_case(id) || self.id.trim_start_matches("p-").eq_ignore_ascii_case(id)
+    }
+
+    /// Returns `None` only if there is no such note. A damaged one has the error in `held`.
+    fn read(campaign: &Campaign, id: &str) -> Option<Self> {
         let path = path_of(id);
+        let (fields, held) = match campaign.file(&path).transpose()? {
+            Ok(file) => (file.note.fields().clone(), read_held(&file)),
+            Err(error) => (Fields::new(), Err(error.message().to_owned())),
+        };
         let damaged = |cause: String| {
             Error::new(Code::BadProposal, format!("proposal {id} is damaged: {cause}"))
                 .in_file(&path)
                 .with_hint(format!("mend it, or `reject {id}`"))
         };
-        let file = campaign.file(&path).transpose()?;
-        let fields = file.as_ref().map(|file| file.note.fields().clone()).unwrap_or_default();
-        let held = file.map_err(|error| damaged(error.message().to_owned())).and_then(|file| {
-            crate::markdown::edit::ensure_writable(&file.note, Some("status"))
-                .map_err(|error| damaged(error.message().to_owned()))?;
-            let block = file
-                .note
-                .body()
-                .split_once("\n```json")
-                .and_then(|(_, rest)| Some(rest.split_once("\n```")?.0));
-            let held: Held =
-                serde_json::from_str(block.ok_or_else(|| damaged("it has no block of JSON".to_owned()))?)
-                    .map_err(|cause| {
-                        damaged(format!("its JSON cannot be read at line {} of the block", cause.line()))
-                    })?;
-            if held.calls.is_empty() && !held.replaces_turn {
-                Err(damaged("it holds no calls".to_owned()))
-            } else {
-                Ok(held)
-            }
-        });
-        let proposal = Self {
+        // Without `event` the properties are broken or hand-written, so a missing `spoiler` proves nothing.
+        let touches_secret = fields.flag(Property::Spoiler) || fields.value(Property::Event).is_none();
+        Some(Self {
             id: id.to_owned(),
-            status: Verdict::read(&fields, "status").unwrap_or(Verdict::Pending),
-            why: fields.text("why").unwrap_or_default(),
-            summary: fields.text("summary").unwrap_or_default(),
-            turn: fields.text("turn"),
-            spoils: fields.flag("spoiler") || fields.value("event").is_none(),
-            held,
-        };
-        Some((fields.text("event").unwrap_or_default(), proposal))
+            status: ProposalStatus::read(&fields, Property::Status).unwrap_or(ProposalStatus::Pending),
+            why: fields.text(Property::Why).unwrap_or_default(),
+            summary: fields.text(Property::Summary).unwrap_or_default(),
+            turn: fields.text(Property::Turn),
+            event: fields.text(Property::Event).map(EventId::from),
+            touches_secret,
+            held: held.map_err(damaged),
+        })
     }
 
-    /// Files it under `closed/`, with whatever the GM wrote in it.
-    pub fn close(&self, transaction: &mut Transaction, verdict: Verdict) -> Result<()> {
+    /// Sets the note's status and moves it to `closed/`, with whatever the GM wrote in it.
+    pub fn close(&self, transaction: &mut Transaction, status: ProposalStatus) -> Result<()> {
         let path = self.path();
         transaction.turn = self.turn.clone();
         transaction.with_gm_access(|transaction| {
-            // A damaged one must still be possible to reject.
-            let _ = transaction.as_bookkeeping(|transaction| {
-                transaction.put(&path, &FieldPath::of("status"), Some(verdict.into()), false)
-            });
-            let mut places = (1..).map(|count| {
-                format!(
-                    "{PROPOSALS}/closed/{}{}.md",
-                    self.id,
-                    if count == 1 { String::new() } else { format!("-{count}") }
-                )
-            });
-            let place = places
-                .find(|place| !matches!(transaction.campaign().file(place), Ok(Some(_))))
+            // A damaged note cannot take the new status, but it must still be possible to reject it.
+            set_status(transaction, &path, status).ok();
+            let closed_path = numbered_names(&self.id)
+                .map(|stem| format!("{PROPOSALS}/closed/{stem}.md"))
+                .find(|path| !file_exists(transaction.campaign(), path))
                 .unwrap_or_default();
-            transaction.move_file(&path, &place)
+            transaction.move_file(&path, &closed_path)
         })
     }
 }
 
-/// A proposal that an undo has brought back waits again, or `watch` would settle it at once.
-pub fn reopen(transaction: &mut Transaction, path: &str) -> Result<()> {
-    let waits = path.strip_prefix(PROPOSALS).is_some_and(|rest| rest.matches('/').count() == 1);
-    let settled = |file: &crate::engine::campaign::File| {
-        Verdict::read(file.note.fields(), "status").is_some_and(|status| status != Verdict::Pending)
+/// Reads the block of JSON in a proposal's note. The error says how the note is damaged.
+fn read_held(file: &File) -> Result<Held, String> {
+    edit::ensure_writable(&file.note, Some(Property::Status.word()))
+        .map_err(|error| error.message().to_owned())?;
+    let after_opening_fence = file.note.body().split_once("\n```json").map(|(_, rest)| rest);
+    let Some((block, _)) = after_opening_fence.and_then(|rest| rest.split_once("\n```")) else {
+        return Err("it has no block of JSON".to_owned());
     };
-    match waits && transaction.campaign().file(path)?.is_some_and(|file| settled(&file)) {
-        true => transaction.as_bookkeeping(|transaction| {
-            transaction.put(path, &FieldPath::of("status"), Some(Verdict::Pending.into()), false)
-        }),
-        false => Ok(()),
+    let held: Held = serde_json::from_str(block)
+        .map_err(|cause| format!("its JSON cannot be read at line {} of the block", cause.line()))?;
+    if held.calls.is_empty() && !held.replaces_turn {
+        return Err("it holds no calls".to_owned());
     }
+    Ok(held)
+}
+
+fn set_status(transaction: &mut Transaction, path: &str, status: ProposalStatus) -> Result<()> {
+    transaction.as_bookkeeping(|transaction| {
+        transaction.put(path, &FieldPath::of(Property::Status), Some(status.into()), false)
+    })
+}
+
+/// Sets a proposal that an undo has brought back to `pending`, or `watch` would carry it out again at once.
+/// It does nothing if `path` is not that of a waiting proposal.
+pub fn reopen(transaction: &mut Transaction, path: &str) -> Result<()> {
+    let is_waiting = path.strip_prefix(PROPOSALS).is_some_and(|rest| rest.matches('/').count() == 1);
+    if !is_waiting {
+        return Ok(());
+    }
+    let Some(file) = transaction.campaign().file(path)? else { return Ok(()) };
+    let status = ProposalStatus::read(file.note.fields(), Property::Status);
+    if status.is_some_and(|status| status != ProposalStatus::Pending) {
+        set_status(transaction, path, ProposalStatus::Pending)?;
+    }
+    Ok(())
 }

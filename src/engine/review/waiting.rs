@@ -1,6 +1,6 @@
 //! Lists the proposals that wait, as far as an audience may know them.
 
-use super::proposal::{Proposal, Verdict};
+use super::proposal::{Proposal, ProposalStatus};
 use crate::engine::visibility::View;
 use crate::markdown::plain::one_line;
 
@@ -8,7 +8,7 @@ use crate::markdown::plain::one_line;
 #[derive(Debug, Clone)]
 pub struct WaitingProposal {
     pub id: String,
-    pub status: Verdict,
+    pub status: ProposalStatus,
     /// The turn in which the agent made it.
     pub turn: Option<String>,
     /// The rule that holds it back, such as "someone would die".

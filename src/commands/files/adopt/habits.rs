@@ -1,88 +1,102 @@
-//! How a vault's author writes: file names, language, status words, and what they keep to themselves.
+//! Suggests settings for how a vault's author writes: status words, ways to mark a secret, and file names.
 
 use std::collections::BTreeMap;
 
-use super::{Suggestion, words};
+use super::{Suggestion, tags_of, words};
 use crate::engine::record::Record;
 use crate::engine::visibility::View;
-use crate::markdown::fields::Lookup;
+use crate::markdown::fields::{self, Lookup};
 use crate::markdown::words::name_key;
-use crate::markdown::{plain, secret};
+use crate::markdown::{link, plain, secret};
+use crate::model::Settings;
 use crate::model::identity::STATUS_KEYS;
+
+/// A longer heading or label is a sentence, not a marker.
+const MAX_MARKER_CHARS: usize = 40;
+/// A value this short, as in `gm: Sam`, is no secret.
+const SHORT_VALUE_BYTES: usize = 24;
+
+/// One value for a setting, as the first note spells it, and the notes that call for it.
+struct Usage<'a> {
+    value: String,
+    notes: Vec<&'a Record>,
+}
 
 pub fn suggest(view: &View<'_>, notes: &[&Record]) -> Vec<Suggestion> {
     let settings = view.settings();
-    let mut entries: BTreeMap<(&str, String), (String, Vec<&Record>)> = BTreeMap::new();
+    let mut usages: BTreeMap<(&str, String), Usage<'_>> = BTreeMap::new();
     for &note in notes {
-        let mut add = |setting: &'static str, value: String| {
-            let (_, listed) = entries.entry((setting, name_key(&value))).or_insert((value, Vec::new()));
-            if listed.last() != Some(&note) {
-                listed.push(note);
+        let values_by_setting = [
+            ("status_words", Vec::from_iter(status_word(settings, note))),
+            ("secret_headings", secret_headings(settings, note)),
+            ("secret_tags", secret_tags(note)),
+            ("secret_properties", secret_properties(settings, note)),
+        ];
+        for (setting, values) in values_by_setting {
+            for value in values {
+                let usage =
+                    usages.entry((setting, name_key(&value))).or_insert(Usage { value, notes: Vec::new() });
+                if usage.notes.last() != Some(&note) {
+                    usage.notes.push(note);
+                }
             }
-        };
-        let status = STATUS_KEYS
-            .iter()
-            .find_map(|key| note.text(key))
-            .filter(|word| settings.status_of_word(word).is_none());
-        if let Some((status, word)) = status.and_then(|word| Some((words::status_of(&word)?, word))) {
-            add("status_words", format!("{word}={status}"));
-        }
-        let labels = note.body.lines().flat_map(|line| {
-            secret::labels(line)
-                .map(|(label, _)| label)
-                .chain(secret::callout(line).into_iter().flat_map(<[_; 2]>::from))
-        });
-        let titles = note
-            .outline()
-            .headings
-            .iter()
-            .filter(|heading| heading.level > 1)
-            .map(|heading| heading.title.as_str());
-        // A gloss varies from note to note, and the setting matches by how a heading begins.
-        let stems =
-            titles.chain(labels).map(|title| title.split([':', '(', '—']).next().unwrap_or_default().trim());
-        for title in stems.filter(|title| {
-            title.chars().count() <= 40
-                && words::is_likely_secret(title)
-                && settings.secrets.is_undecided(title)
-        }) {
-            add("secret_headings", plain::one_line(&crate::markdown::link::unlinked(title)));
-        }
-        for tag in crate::commands::files::adopt::tags_of(note)
-            .into_iter()
-            .filter(|tag| words::is_likely_secret(tag) && !tag.contains('/'))
-        {
-            add("secret_tags", tag);
-        }
-        // A short value, as in `gm: Sam`, is no secret.
-        let wordy = note
-            .fields
-            .iter()
-            .filter(|(_, value)| crate::markdown::fields::display(value).len() > 24)
-            .map(|(key, _)| key);
-        for key in
-            wordy.filter(|key| words::is_likely_secret(key) && !settings.secrets.is_secret_property(key))
-        {
-            add("secret_properties", key.clone());
         }
     }
-    let listed =
-        entries.into_iter().map(|((setting, _), (value, notes))| Suggestion::new(setting, value, &notes));
-    let titled: Vec<&Record> = notes
-        .iter()
-        .copied()
-        .filter(|note| note.id().contains(|c: char| c == ' ' || c.is_uppercase()))
-        .collect();
-    let file_names =
-        (titled.len() * 2 > notes.len()).then(|| Suggestion::new("file_names", "title", &titled));
-    let sample: String = notes
-        .iter()
-        .step_by(notes.len() / 200 + 1)
-        .map(|note| plain::shortened(&note.body, 1000) + " ")
-        .collect();
-    let language = words::language_of(&sample).filter(|language| *language != "english");
-    listed
-        .chain(file_names)
-        .chain(language.map(|language| Suggestion::new("language", language, &[])))
-        .collect()
+    let suggestions =
+        usages.into_iter().map(|((setting, _), usage)| Suggestion::new(setting, usage.value, &usage.notes));
+    suggestions.chain(file_names(notes)).collect()
+}
+
+/// A pair such as `Morto=deceased`, if the note's status is a word that the settings do not know yet.
+fn status_word(settings: &Settings, note: &Record) -> Option<String> {
+    let word = STATUS_KEYS.into_iter().find_map(|key| note.text(key))?;
+    if settings.status_of_word(&word).is_some() {
+        return None;
+    }
+    Some(format!("{word}={}", words::status_of(&word)?))
+}
+
+/// The note's headings, bold labels and callouts that sound secret, and that no setting covers.
+fn secret_headings(settings: &Settings, note: &Record) -> Vec<String> {
+    let headings = note.outline().headings.iter().filter(|heading| heading.level > 1);
+    let mut titles: Vec<&str> = headings.map(|heading| heading.title.as_str()).collect();
+    for line in note.body.lines() {
+        titles.extend(secret::labels(line).map(|(label, _)| label));
+        if let Some((callout_type, title)) = secret::callout(line) {
+            titles.extend([callout_type, title]);
+        }
+    }
+    let is_secret_marker = |title: &&str| {
+        title.chars().count() <= MAX_MARKER_CHARS
+            && words::is_likely_secret(title)
+            && settings.secrets.is_undecided(title)
+    };
+    let markers = titles.into_iter().map(without_remark).filter(is_secret_marker);
+    markers.map(|title| plain::one_line(&link::unlinked(title))).collect()
+}
+
+/// `The Truth` for `The Truth (Act 3)`. The remark differs from note to note, and the setting matches a
+/// heading by its beginning.
+fn without_remark(title: &str) -> &str {
+    title.split([':', '(', '—']).next().unwrap_or_default().trim()
+}
+
+fn secret_tags(note: &Record) -> Vec<String> {
+    tags_of(note).into_iter().filter(|tag| words::is_likely_secret(tag) && !tag.contains('/')).collect()
+}
+
+fn secret_properties(settings: &Settings, note: &Record) -> Vec<String> {
+    let likely_secret = note.fields.iter().filter(|(key, value)| {
+        fields::display(value).len() > SHORT_VALUE_BYTES
+            && words::is_likely_secret(key)
+            && !settings.secrets.is_secret_property(key)
+    });
+    likely_secret.map(|(key, _)| key.clone()).collect()
+}
+
+/// Suggests titles as file names if most files are named like `Captain Voss.md`, not `captain-voss.md`.
+fn file_names(notes: &[&Record]) -> Option<Suggestion> {
+    let is_titled = |note: &&Record| note.id().contains(|c: char| c == ' ' || c.is_uppercase());
+    let titled: Vec<&Record> = notes.iter().copied().filter(is_titled).collect();
+    (titled.len() * 2 > notes.len()).then(|| Suggestion::new("file_names", "title", &titled))
 }

@@ -1,9 +1,10 @@
-//! Which folders and tags mean which type, and where new notes belong.
+//! Suggests which folders and tags mean which type of note.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Suggestion, by_folder, words};
+use super::new_notes::{self, Layout};
+use super::{Suggestion, by_folder, tags_of, words};
 use crate::engine::record::Record;
 use crate::engine::visibility::View;
 use crate::markdown::fields::Lookup;
@@ -11,166 +12,197 @@ use crate::markdown::link;
 use crate::markdown::words::name_key;
 use crate::model::identity::CATEGORY_KEYS;
 use crate::model::settings::{ancestors, last_part};
-use crate::model::{Kind, Vocabulary};
+use crate::model::{Kind, Property, Settings};
 
-/// The types that tools make notes of.
-const MADE: [Kind; 10] = [
-    Kind::Pc,
-    Kind::Npc,
-    Kind::Location,
-    Kind::Item,
-    Kind::Faction,
-    Kind::Thread,
-    Kind::Front,
-    Kind::Project,
-    Kind::Fact,
-    Kind::Session,
-];
+/// With more PCs than this, comparing each with all the others takes too long.
+const MAX_COMPARED_PCS: usize = 500;
+/// Values of `player` that mean that nobody plays the character.
+const NO_PLAYER: [&str; 5] = ["gm", "dm", "npc", "none", "false"];
 
-/// Each note with the type that it will have.
-type Typed<'a> = Vec<(&'a Record, Kind)>;
+/// A note with the type that it will have once the suggestions are in the settings.
+pub type TypedNote<'a> = (&'a Record, Kind);
 
-pub fn suggest(view: &View<'_>, notes: &[&Record]) -> Vec<Suggestion> {
-    let of_folder = |folder: &str| {
-        view.settings().kind_of_folder(folder).or_else(|| words::kind_of_folder(last_part(folder)))
-    };
-    let folders: BTreeMap<&str, Kind> =
-        by_folder(notes).into_keys().filter_map(|folder| Some((folder, of_folder(folder)?))).collect();
-    let mut entries: BTreeMap<(Kind, &str, String), Vec<&Record>> = BTreeMap::new();
-    let (mut typed, mut by_place): (Typed<'_>, Typed<'_>) = Default::default();
-    for &note in notes.iter().filter(|note| note.kind != Kind::Index) {
-        let tag = tag_of(view, note);
-        let folder = ancestors(&note.path).find_map(|folder| Some((folder, *folders.get(folder)?)));
-        let Some(kind) = tag.as_ref().map(|(_, kind)| *kind).or(folder.map(|(_, kind)| kind)) else {
-            continue;
-        };
-        match &tag {
-            Some((word, _))
-                if note.kind != kind
-                    || view.settings().kind_of_word(word).is_none()
-                    || is_only_a_category(note, word) =>
-            {
-                entries.entry((kind, "tags", word.clone())).or_default().push(note);
-            }
-            Some(_) => {}
-            None => by_place.push((note, kind)),
-        }
-        // `character` leaves it open whether this one is played.
-        let is_generic =
-            tag.as_ref().is_some_and(|(word, _)| kind == Kind::Npc && !name_key(word).contains("npc"));
-        let kind = if is_generic && folder.is_some_and(|(_, own)| own == Kind::Pc) { Kind::Pc } else { kind };
-        by_place.extend((is_generic && kind == Kind::Npc).then_some((note, kind)));
-        if let Some((folder, _)) = folder.filter(|(_, own)| *own == kind) {
-            entries.entry((kind, "folders", folder.to_owned())).or_default().push(note);
-        }
-        typed.push((note, kind));
-    }
-    let exceptions = exceptions(&by_place);
-    let excepted: HashSet<&str> = exceptions.iter().map(|(note, _)| note.path.as_str()).collect();
-    entries.values_mut().for_each(|listed| listed.retain(|note| !excepted.contains(note.path.as_str())));
-    for (note, kind) in exceptions {
-        entries.entry((kind, "folders", note.path.to_string())).or_default().push(note);
-    }
-    // New notes go in the first folder, so the fullest leads.
-    let mut entries: Vec<_> = entries.into_iter().filter(|(_, notes)| !notes.is_empty()).collect();
-    entries.sort_by_key(|((kind, what, _), notes)| (*kind, *what, Reverse(notes.len())));
-    let has_folder = |kind: Kind| {
-        entries
-            .iter()
-            .any(|((own, what, value), _)| *own == kind && *what == "folders" && !value.ends_with(".md"))
-    };
-    // The outermost typed folder shows where such folders are kept; in a vault with none, that is its root.
-    let typed_folders =
-        entries.iter().filter(|((_, what, value), _)| *what == "folders" && !value.ends_with(".md"));
-    let beside =
-        typed_folders.map(|((kind, _, folder), _)| (*kind, folder.as_str())).min_by_key(|(kind, folder)| {
-            let is_nested = ancestors(folder).any(|outer| {
-                folders.contains_key(outer) || words::kind_of_folder(last_part(outer)).is_some()
-            });
-            (is_nested, *kind == Kind::Session, folder.matches('/').count())
-        });
-    let is_flat = !typed.is_empty() && typed.iter().all(|(note, _)| !note.path.contains('/'));
-    let beside = beside.map(|(_, folder)| {
-        ancestors(folder).filter(|outer| folders.contains_key(outer)).last().unwrap_or(folder)
-    });
-    let beside = if is_flat { Some("") } else { beside };
-    let homeless = MADE
-        .into_iter()
-        .filter(|kind| !has_folder(*kind) && view.settings().folder_for(*kind) == kind.default_folder());
-    let homes: Vec<Suggestion> = homeless.filter_map(|kind| home(kind, &typed, beside)).collect();
-    let is_news = |((kind, what, value), _): &&((Kind, &str, String), _)| {
-        *what == "tags" || *value != kind.default_folder()
-    };
-    let listed = entries
-        .iter()
-        .filter(is_news)
-        .map(|((kind, what, value), notes)| Suggestion::new(format!("{kind}_{what}"), value, notes));
-    listed.chain(homes).collect()
+/// A way to give notes a type.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Signal {
+    /// A folder's path. The path of a single note works too.
+    Folder,
+    Tag,
 }
 
-/// The first word of a note's type, tags or categories that means a type.
-fn tag_of(view: &View<'_>, note: &Record) -> Option<(String, Kind)> {
-    let of = |keys: &[&str]| {
-        keys.iter().flat_map(|key| note.words(key)).map(|word| link::unlinked(&word)).collect::<Vec<_>>()
+/// One value for a setting such as `npc_folders` or `npc_tags`.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct TypeRule {
+    kind: Kind,
+    signal: Signal,
+    value: String,
+}
+
+impl TypeRule {
+    fn setting(&self) -> String {
+        match self.signal {
+            Signal::Folder => format!("{}_folders", self.kind),
+            Signal::Tag => format!("{}_tags", self.kind),
+        }
+    }
+
+    fn names_a_whole_folder(&self) -> bool {
+        self.signal == Signal::Folder && !self.value.ends_with(".md")
+    }
+
+    fn is_default(&self) -> bool {
+        self.signal == Signal::Folder && self.value == self.kind.default_folder()
+    }
+}
+
+/// What has been learnt from the notes so far.
+#[derive(Default)]
+struct Survey<'a> {
+    /// Every folder whose name means a type.
+    folder_kinds: BTreeMap<&'a str, Kind>,
+    notes_by_rule: BTreeMap<TypeRule, Vec<&'a Record>>,
+    typed: Vec<TypedNote<'a>>,
+    /// The notes whose type comes only from their folder, or from a tag as vague as `character`.
+    loosely_typed: Vec<TypedNote<'a>>,
+}
+
+pub fn suggest(view: &View<'_>, notes: &[&Record]) -> Vec<Suggestion> {
+    let settings = view.settings();
+    let mut survey = Survey::default();
+    for folder in by_folder(notes).into_keys() {
+        if let Some(kind) =
+            settings.kind_of_folder(folder).or_else(|| words::kind_of_folder(last_part(folder)))
+        {
+            survey.folder_kinds.insert(folder, kind);
+        }
+    }
+    for note in notes.iter().filter(|note| note.kind != Kind::Index) {
+        survey.add_note(settings, note);
+    }
+    survey.add_exceptions();
+
+    let mut rules: Vec<_> = survey.notes_by_rule.into_iter().filter(|(_, notes)| !notes.is_empty()).collect();
+    // New notes go in the first folder of their type, so the fullest one comes first.
+    rules.sort_by_key(|(rule, notes)| (rule.kind, rule.signal, Reverse(notes.len())));
+
+    let folder_rules = rules.iter().map(|(rule, _)| rule).filter(|rule| rule.names_a_whole_folder());
+    let layout = Layout {
+        used_folders: folder_rules.map(|rule| (rule.kind, rule.value.as_str())).collect(),
+        folder_kinds: survey.folder_kinds,
+        typed: survey.typed,
     };
-    let own = [of(&["type"]), crate::commands::files::adopt::tags_of(note)].concat();
-    // A word that is known already decides, wherever it stands.
-    let known = own.iter().find_map(|word| Some((word.clone(), view.settings().kind_of_word(word)?)));
-    known.or_else(|| {
-        let parts = own.iter().flat_map(|word| word.rsplit('/').map(str::to_owned)).chain(of(&CATEGORY_KEYS));
-        parts
-            .into_iter()
-            .find_map(|word| Some((word.trim_start_matches('#').to_owned(), words::kind_of_word(&word)?)))
+    let new_rules = rules.iter().filter(|(rule, _)| !rule.is_default());
+    let suggestions = new_rules.map(|(rule, notes)| Suggestion::new(rule.setting(), &rule.value, notes));
+    suggestions.chain(new_notes::suggest(settings, &layout)).collect()
+}
+
+impl<'a> Survey<'a> {
+    /// A note's tag decides its type, and otherwise the innermost folder that means one.
+    fn add_note(&mut self, settings: &Settings, note: &'a Record) {
+        let folder = ancestors(&note.path).find_map(|folder| Some((folder, *self.folder_kinds.get(folder)?)));
+        let folder_kind = folder.map(|(_, kind)| kind);
+        let kind = if let Some((tag, kind)) = type_tag(settings, note) {
+            self.add_tagged_note(settings, note, &tag, kind, folder_kind)
+        } else if let Some(kind) = folder_kind {
+            self.loosely_typed.push((note, kind));
+            kind
+        } else {
+            return;
+        };
+        if let Some((folder, folder_kind)) = folder
+            && folder_kind == kind
+        {
+            self.add_to_rule(kind, Signal::Folder, folder, note);
+        }
+        self.typed.push((note, kind));
+    }
+
+    /// Returns the note's type: the tag's, unless a vague tag stands in a folder of PCs.
+    fn add_tagged_note(
+        &mut self,
+        settings: &Settings,
+        note: &'a Record,
+        tag: &str,
+        tag_kind: Kind,
+        folder_kind: Option<Kind>,
+    ) -> Kind {
+        if note.kind != tag_kind || settings.kind_of_word(tag).is_none() || is_a_category(note, tag) {
+            self.add_to_rule(tag_kind, Signal::Tag, tag, note);
+        }
+        // A tag such as `character` does not say whether someone plays this one.
+        let is_vague = tag_kind == Kind::Npc && !name_key(tag).contains("npc");
+        if !is_vague {
+            return tag_kind;
+        }
+        if folder_kind == Some(Kind::Pc) {
+            return Kind::Pc;
+        }
+        self.loosely_typed.push((note, Kind::Npc));
+        Kind::Npc
+    }
+
+    fn add_to_rule(&mut self, kind: Kind, signal: Signal, value: &str, note: &'a Record) {
+        self.notes_by_rule.entry(TypeRule { kind, signal, value: value.to_owned() }).or_default().push(note);
+    }
+
+    /// Gives a rule of its own to each note that its folder or tag would give the wrong type.
+    fn add_exceptions(&mut self) {
+        let exceptions = exceptions(&self.loosely_typed);
+        let paths: HashSet<&str> = exceptions.iter().map(|(note, _)| note.path.as_str()).collect();
+        for notes in self.notes_by_rule.values_mut() {
+            notes.retain(|note| !paths.contains(note.path.as_str()));
+        }
+        for (note, kind) in exceptions {
+            self.add_to_rule(kind, Signal::Folder, &note.path, note);
+        }
+    }
+}
+
+/// The first word in a note's `type`, tags or categories that means a type, with that type.
+fn type_tag(settings: &Settings, note: &Record) -> Option<(String, Kind)> {
+    let mut tags: Vec<String> = note.words(Property::Type).iter().map(|word| link::unlinked(word)).collect();
+    tags.extend(tags_of(note));
+    // A word that the settings already know wins, wherever it stands.
+    if let Some(known) = tags.iter().find_map(|tag| Some((tag.clone(), settings.kind_of_word(tag)?))) {
+        return Some(known);
+    }
+    let tag_parts = tags.iter().flat_map(|tag| tag.rsplit('/')).map(str::to_owned);
+    tag_parts.chain(categories(note)).find_map(|word| {
+        let kind = words::kind_of_word(&word)?;
+        Some((word.trim_start_matches('#').to_owned(), kind))
     })
 }
 
-fn is_only_a_category(note: &Record, word: &str) -> bool {
-    CATEGORY_KEYS.iter().flat_map(|key| note.words(key)).any(|own| link::unlinked(&own) == word)
+fn categories(note: &Record) -> impl Iterator<Item = String> {
+    CATEGORY_KEYS.into_iter().flat_map(|key| note.words(key)).map(|word| link::unlinked(&word))
 }
 
-/// Among notes typed by their folder alone: the PCs in a folder of all characters, and the side notes in a folder of PCs.
-fn exceptions<'a>(by_place: &Typed<'a>) -> Typed<'a> {
+/// A category gives a type only if the settings list it, even when it is a word such as `npc`.
+fn is_a_category(note: &Record, word: &str) -> bool {
+    categories(note).any(|category| category == word)
+}
+
+/// The PCs in a folder of all characters, and the side notes in a folder of PCs, each with its right type.
+fn exceptions<'a>(loosely_typed: &[TypedNote<'a>]) -> Vec<TypedNote<'a>> {
     let pcs: Vec<&Record> =
-        by_place.iter().filter(|(_, kind)| *kind == Kind::Pc).map(|(note, _)| *note).collect();
-    let belongs_to = |note: &Record, pc: &Record| {
-        let (own, theirs) = (name_key(note.id()), name_key(pc.id()));
-        let in_their_folder = ancestors(&note.path).any(|folder| name_key(last_part(folder)) == theirs);
-        own != theirs && (in_their_folder || own.starts_with(&format!("{theirs} ")))
-    };
-    let is_played = |note: &Record| {
-        note.text("player")
-            .is_some_and(|who| !["gm", "dm", "npc", "none", "false"].contains(&name_key(&who).as_str()))
-    };
-    let exception = |&(note, kind): &(&'a Record, Kind)| match kind {
-        Kind::Npc if is_played(note) => Some((note, Kind::Pc)),
-        Kind::Pc if pcs.len() <= 500 && pcs.iter().any(|pc| belongs_to(note, pc)) => Some((note, Kind::Note)),
+        loosely_typed.iter().filter(|(_, kind)| *kind == Kind::Pc).map(|(note, _)| *note).collect();
+    let is_side_note =
+        |note: &Record| pcs.len() <= MAX_COMPARED_PCS && pcs.iter().any(|pc| is_side_note_of(note, pc));
+    let exception = |&(note, kind): &TypedNote<'a>| match kind {
+        Kind::Npc if has_a_player(note) => Some((note, Kind::Pc)),
+        Kind::Pc if is_side_note(note) => Some((note, Kind::Note)),
         _ => None,
     };
-    by_place.iter().filter_map(exception).collect()
+    loosely_typed.iter().filter_map(exception).collect()
 }
 
-/// For a type with no folder of its own: where most of its notes are, or else a new folder beside the others.
-fn home(kind: Kind, typed: &Typed<'_>, beside: Option<&str>) -> Option<Suggestion> {
-    let mut folders: BTreeMap<&str, Vec<&Record>> = BTreeMap::new();
-    for (note, _) in typed.iter().filter(|(_, own)| *own == kind) {
-        folders.entry(ancestors(&note.path).next().unwrap_or_default()).or_default().push(note);
-    }
-    let (folder, notes) = match folders.into_iter().max_by_key(|(_, notes)| notes.len()) {
-        Some((folder, notes)) => (folder.to_owned(), notes),
-        None if beside == Some("") => (String::new(), Vec::new()),
-        None => {
-            let model = beside.filter(|folder| !folder.starts_with("canon/") && *folder != "sessions")?;
-            let name = match (last_part(model).contains(char::is_uppercase), kind) {
-                (true, Kind::Pc | Kind::Npc) => kind.word().to_uppercase(),
-                (true, _) => kind.word()[..1].to_uppercase() + &kind.word()[1..],
-                (false, _) => kind.to_string(),
-            };
-            (
-                ancestors(model).next().map_or(format!("{name}s"), |parent| format!("{parent}/{name}s")),
-                Vec::new(),
-            )
-        }
-    };
-    (folder != kind.default_folder())
-        .then(|| Suggestion::new("new_note_folders", format!("{kind}={folder}"), &notes))
+fn has_a_player(note: &Record) -> bool {
+    note.text(Property::Player).is_some_and(|player| !NO_PLAYER.contains(&name_key(&player).as_str()))
+}
+
+/// True for `Ana Backstory.md` and for `Ana/Spells.md`, if the PC is `Ana.md`.
+fn is_side_note_of(note: &Record, pc: &Record) -> bool {
+    let (note_name, pc_name) = (name_key(note.id()), name_key(pc.id()));
+    let is_in_pc_folder = ancestors(&note.path).any(|folder| name_key(last_part(folder)) == pc_name);
+    note_name != pc_name && (is_in_pc_folder || note_name.starts_with(&format!("{pc_name} ")))
 }

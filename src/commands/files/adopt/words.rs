@@ -3,7 +3,8 @@
 use crate::markdown::words::{is_unspaced, name_key, words};
 use crate::model::{Kind, Status};
 
-/// Narrower meanings come first: "player characters" before "characters".
+/// Each type with its words, separated by commas. The first list that fits wins, so narrower meanings come
+/// first: "player characters" before "characters".
 const KINDS: &[(Kind, &str)] = &[
     (
         Kind::Npc,
@@ -93,113 +94,97 @@ const STATUSES: &[(Status, &str)] = &[
     ),
 ];
 
-/// Words for whoever runs the game, and for what is kept from the players.
-const KEEPERS: &str = "gm, gms, dm, dms, for keepers, for the keeper, game master, dungeon master, spoiler, spoilers, prep, kp, sl, spielleiter, spielleitung, \
+/// Words for whoever runs the game, and for spoilers. They make a title secret wherever they stand in it.
+const GM_WORDS: &str = "gm, gms, dm, dms, for keepers, for the keeper, game master, dungeon master, spoiler, spoilers, prep, kp, sl, spielleiter, spielleitung, \
     meisterinformationen, mj, do mestre, del narrador, del máster, mg, для мастера, заметки мастера, мастеру, гм, гма, дм, дма, спойлер, спойлеры, 主持人, 守秘人, 剧透, \
     真相, ネタバレ, マスター用, 마스터용, 스포일러";
-const TRUTHS: &str = "the truth, true nature, true identity, behind the screen, behind the scenes, hidden agenda, hidden motive, \
+/// These make a title secret if it starts with them.
+const SECRET_OPENINGS: &str = "the truth, true nature, true identity, behind the screen, behind the scenes, hidden agenda, hidden motive, \
     hidden motives, hidden information, hidden info, hidden truth, secret agenda, secret goal, secret goals, what really happened, plot twist";
-const HIDING: &str = "next session, planning, hidden, private, confidential, privat, privé, privado, oculto, скрыто, скрытое, 隐藏, 非公開";
+/// These make a title secret only if they are all of it.
+const SECRET_TITLES: &str = "next session, planning, hidden, private, confidential, privat, privé, privado, oculto, скрыто, скрытое, 隐藏, 非公開";
 const COMPENDIA: &str =
     "compendium, compendia, srd, 5etools, ttrpg cli, kompendium, compendio, компендиум, 规则书";
+/// A folder with one of these names holds a rulebook if it is large, and house rules otherwise.
 const RULES: &str = "rules, mechanics, spells, monsters, bestiary, feats, classes, backgrounds, statblocks, regeln, zauber, règles, \
     sorts, reglas, hechizos, regras, magias, правила, заклинания, бестиарий, 规则, 法术, ルール, 규칙";
 const TEMPLATES: &str =
     "template, templates, modelos, modelli, sjablonen, szablony, шаблони, テンプレート, 템플릿";
 
-const LANGUAGES: &[(&str, &str)] = &[
-    ("english", "the and with that his her"),
-    ("german", "und der das nicht mit ist"),
-    ("french", "les est dans une avec pour"),
-    ("spanish", "los el y las con pero"),
-    ("portuguese", "não uma com os ao seu"),
-    ("italian", "il che della gli per sono"),
-    ("dutch", "het een van niet zijn voor"),
-    ("swedish", "och att är på inte som"),
-    ("russian", "и не на что он его"),
-];
+const FEWEST_NOTES_IN_A_RULEBOOK: usize = 20;
 
-/// Folded, with a space between words in any script.
-fn spaced(text: &str) -> String {
+/// The text in lower case and without accents, with one space between its words in any script.
+fn normalised(text: &str) -> String {
     words(&name_key(text)).join(" ")
 }
 
+/// The normalised phrases of one of the lists above.
 fn phrases(list: &str) -> impl Iterator<Item = String> {
-    list.split(',').map(spaced).filter(|phrase| !phrase.is_empty())
+    list.split(',').map(normalised).filter(|phrase| !phrase.is_empty())
 }
 
-/// A folder's or heading's name without what only sorts it: `02 - NPCs`, `z_Templates`.
-fn bare(name: &str) -> String {
-    let key = spaced(name);
-    let sorts = |word: &&str| word.chars().all(|c| c.is_ascii_digit()) || ["z", "zz", "x"].contains(word);
-    key.split(' ').skip_while(sorts).collect::<Vec<_>>().join(" ")
+/// A normalised name without a prefix that only sorts it, as in `02 - NPCs` and `z_Templates`.
+fn without_sort_prefix(name: &str) -> String {
+    let is_prefix = |word: &&str| word.chars().all(|c| c.is_ascii_digit()) || ["z", "zz", "x"].contains(word);
+    normalised(name).split(' ').skip_while(is_prefix).collect::<Vec<_>>().join(" ")
 }
 
-fn is(list: &str, name: &str) -> bool {
-    let name = bare(name);
+fn is_one_of(name: &str, list: &str) -> bool {
+    let name = without_sort_prefix(name);
     phrases(list).any(|phrase| phrase == name)
 }
 
-fn holds(list: &str, name: &str) -> bool {
-    let name = format!(" {} ", bare(name));
+/// True if a phrase of the list occurs in `name` as whole words.
+fn contains_one_of(name: &str, list: &str) -> bool {
+    let name = format!(" {} ", without_sort_prefix(name));
     phrases(list).any(|phrase| name.contains(&format!(" {phrase} ")))
 }
 
 /// The type that a tag or a category means.
 pub fn kind_of_word(word: &str) -> Option<Kind> {
-    KINDS.iter().find(|(_, list)| is(list, word)).map(|(kind, _)| *kind)
+    KINDS.iter().find(|(_, list)| is_one_of(word, list)).map(|(kind, _)| *kind)
 }
 
-/// A folder's name may also end in a plural, as "Major NPCs" does; "The Lower City" is a place, not a type.
+/// The type that a folder's name means. It may hold more than the type's word if that is a plural, as in
+/// "Major NPCs" and "Towns and Roads". "The Lower City" is one place, and means no type.
 pub fn kind_of_folder(name: &str) -> Option<Kind> {
-    let key = bare(name);
-    let ends_in = |list: &str| {
-        let is_plural = |phrase: &String| phrase.ends_with(['s', 'и', 'ы']) || phrase.ends_with(is_unspaced);
-        phrases(list)
-            .filter(is_plural)
-            .any(|phrase| key.ends_with(&format!(" {phrase}")) || key.starts_with(&format!("{phrase} and ")))
+    if let Some(kind) = kind_of_word(name) {
+        return Some(kind);
+    }
+    let name = without_sort_prefix(name);
+    let fits = |phrase: String| {
+        let may_be_plural = phrase.ends_with(['s', 'и', 'ы']) || phrase.ends_with(is_unspaced);
+        may_be_plural
+            && (name.ends_with(&format!(" {phrase}")) || name.starts_with(&format!("{phrase} and ")))
     };
-    kind_of_word(name).or_else(|| KINDS.iter().find(|(_, list)| ends_in(list)).map(|(kind, _)| *kind))
+    KINDS.iter().find(|(_, list)| phrases(list).any(fits)).map(|(kind, _)| *kind)
 }
 
+/// The status that a word such as "Morto" means.
 pub fn status_of(word: &str) -> Option<Status> {
-    STATUSES.iter().find(|(_, list)| is(list, word)).map(|(status, _)| *status)
+    STATUSES.iter().find(|(_, list)| is_one_of(word, list)).map(|(status, _)| *status)
 }
 
-/// Surer than a near miss: "Notes du MJ" and "True Nature", but not "Hidden Paths".
+/// True for "Notes du MJ" and "True Nature", but not for "Hidden Paths". This is stricter than the test for
+/// a near miss, because its result goes into the settings.
 pub fn is_likely_secret(title: &str) -> bool {
-    holds(KEEPERS, title)
-        || is(HIDING, title)
-        || bare(title).ends_with(" secrets")
-        || phrases(TRUTHS).any(|start| bare(title).starts_with(&start))
+    let bare_title = without_sort_prefix(title);
+    contains_one_of(title, GM_WORDS)
+        || is_one_of(title, SECRET_TITLES)
+        || bare_title.ends_with(" secrets")
+        || phrases(SECRET_OPENINGS).any(|opening| bare_title.starts_with(&opening))
 }
 
-/// Many a vault keeps the whole campaign under `DM/`.
+/// Like [`is_likely_secret`], but false for `DM/`, under which many vaults keep the whole campaign.
 pub fn is_likely_secret_folder(name: &str) -> bool {
-    is_likely_secret(name) && !["dm", "dungeon master", "game master"].contains(&bare(name).as_str())
+    is_likely_secret(name) && !is_one_of(name, "dm, dungeon master, game master")
 }
 
-pub fn is_compendium(folder: &str, notes: usize) -> bool {
-    holds(COMPENDIA, folder) || (notes >= 20 && is(RULES, folder))
+/// True if a folder with this name and this many notes holds a game's rules.
+pub fn is_compendium(name: &str, note_count: usize) -> bool {
+    contains_one_of(name, COMPENDIA) || (note_count >= FEWEST_NOTES_IN_A_RULEBOOK && is_one_of(name, RULES))
 }
 
-pub fn is_templates(folder: &str) -> bool {
-    holds(TEMPLATES, folder)
-}
-
-/// The language whose commonest words a text uses most, if it uses enough of them.
-pub fn language_of(text: &str) -> Option<&'static str> {
-    let text = text.to_lowercase();
-    let count = |common: &str| {
-        text.split(|c: char| !c.is_alphabetic())
-            .filter(|word| common.split(' ').any(|own| own == *word))
-            .count()
-    };
-    LANGUAGES
-        .iter()
-        .rev()
-        .map(|(name, common)| (count(common), *name))
-        .max_by_key(|(count, _)| *count)
-        .filter(|(count, _)| *count >= 10)
-        .map(|(_, name)| name)
+pub fn is_template_folder(name: &str) -> bool {
+    contains_one_of(name, TEMPLATES)
 }

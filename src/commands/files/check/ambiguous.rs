@@ -1,64 +1,77 @@
-//! Words that stand for more than one note.
+//! Finds names, aliases and triggers that stand for more than one note.
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Check, Finding, Scope};
+use super::{Finding, Lint, Scope};
 use crate::engine::record::Record;
 use crate::error::Severity;
-use crate::model::Kind;
+use crate::model::{Kind, Property};
 use crate::search::row::NameKind;
 
-pub const CHECK: Check = Check {
+const AMBIGUOUS_NAME: &str = "ambiguous-name";
+const AMBIGUOUS_TRIGGER: &str = "ambiguous-trigger";
+
+pub const LINT: Lint = Lint {
     codes: &[
         (
-            "ambiguous-name",
+            AMBIGUOUS_NAME,
             Severity::Warning,
             "Two notes go by one name, so a call that uses it is refused or may mean the other.",
         ),
-        ("ambiguous-trigger", Severity::Warning, "One trigger calls up two notes."),
+        (AMBIGUOUS_TRIGGER, Severity::Warning, "One trigger calls up two notes."),
     ],
     find,
 };
 
+/// A note that goes by some name, and the strongest way in which it does.
+struct Namesake<'a> {
+    note: &'a Record,
+    name_kind: NameKind,
+}
+
 fn find(scope: &Scope<'_>) -> Vec<Finding> {
-    let mut by_name: BTreeMap<&str, Vec<(NameKind, &Record)>> = BTreeMap::new();
-    for note in scope.of(Kind::ANY).filter(|note| note.kind != Kind::Scene) {
-        for (naming, name) in scope.view.row(&note.path).into_iter().flat_map(|row| row.names()) {
-            let bearers = by_name.entry(name).or_default();
-            if bearers.last().is_none_or(|(_, last)| last.path != note.path) {
-                bearers.push((naming, note));
+    let mut reported_pairs = HashSet::new();
+    let mut findings = Vec::new();
+    for (name, mut namesakes) in namesakes_by_name(scope) {
+        namesakes.sort_by_key(|namesake| (namesake.name_kind, namesake.note.secret, &namesake.note.path));
+        let [first, others @ ..] = namesakes.as_slice() else { continue };
+        let first = first.note;
+        for other in others {
+            // A thread or a fact shares its subject's triggers on purpose: the words should call up both.
+            let is_deliberate = other.name_kind == NameKind::Trigger && other.note.kind != first.kind;
+            if !is_deliberate && reported_pairs.insert((&first.path, &other.note.path)) {
+                findings.push(finding(scope, name, first, other));
+                break;
             }
         }
     }
-    let mut told = HashSet::new();
-    let mut found = Vec::new();
-    for (name, mut bearers) in by_name {
-        bearers.sort_by_key(|(naming, note)| (*naming, note.secret, &note.path));
-        // A thread or a fact shares its subject's triggers on purpose: the words should call up both.
-        let rivals = |(naming, note): &(NameKind, &Record), first: &Record| {
-            *naming < NameKind::Trigger || note.kind == first.kind
-        };
-        let [(_, first), rest @ ..] = bearers.as_slice() else { continue };
-        let Some((naming, second)) =
-            rest.iter().find(|other| rivals(other, first) && !told.contains(&(&first.path, &other.1.path)))
-        else {
-            continue;
-        };
-        told.insert((&first.path, &second.path));
-        let (code, key, fix) = match naming {
-            NameKind::Trigger => ("ambiguous-trigger", "triggers", "make one of the two more particular"),
-            NameKind::Alias => {
-                ("ambiguous-name", "aliases", "drop the alias, or use `merge-entity` if they are one")
+    findings
+}
+
+fn namesakes_by_name<'a>(scope: &'a Scope<'_>) -> BTreeMap<&'a str, Vec<Namesake<'a>>> {
+    let mut by_name: BTreeMap<&str, Vec<Namesake<'_>>> = BTreeMap::new();
+    for note in scope.entities(Kind::ANY).filter(|note| note.kind != Kind::Scene) {
+        let Some(row) = scope.view.row(&note.path) else { continue };
+        for (name_kind, name) in row.names() {
+            let namesakes = by_name.entry(name).or_default();
+            if namesakes.last().is_none_or(|last| last.note.path != note.path) {
+                namesakes.push(Namesake { note, name_kind });
             }
-            _ => ("ambiguous-name", "name", "use `rename-entity`, or `merge-entity` if they are one"),
-        };
-        found.push(scope.at(
-            code,
-            second,
-            (key, ""),
-            format!("`{name}` also stands for {}", first.source_path),
-            fix,
-        ));
+        }
     }
-    found
+    by_name
+}
+
+fn finding(scope: &Scope<'_>, name: &str, first: &Record, other: &Namesake<'_>) -> Finding {
+    let (code, property, fix) = match other.name_kind {
+        NameKind::Trigger => (AMBIGUOUS_TRIGGER, Property::Triggers, "make one of the two more particular"),
+        NameKind::Alias => {
+            (AMBIGUOUS_NAME, Property::Aliases, "drop the alias, or use `merge-entity` if they are one")
+        }
+        NameKind::Id | NameKind::Name => {
+            (AMBIGUOUS_NAME, Property::Name, "use `rename-entity`, or `merge-entity` if they are one")
+        }
+    };
+    let message = format!("`{name}` also stands for {}", first.source_path);
+    scope.at_property(other.note, property).finding(code, message, fix)
 }

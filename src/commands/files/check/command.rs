@@ -1,71 +1,90 @@
 use std::collections::HashMap;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
 use super::{Finding, findings};
-use crate::engine::command::{Answer, CommandSpec, ReadCommand, WriteCommand};
-use crate::engine::history::History;
+use crate::engine::command::{CommandSpec, NonExhaustive, ReadCommand, Render, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::engine::visibility::View;
 use crate::error::{Code, Error, Problem, Result, Severity};
 use crate::markdown::plain::counted;
 
-/// A habit repeated over a vault is one thing to learn, however many notes have it.
-const MOST_OF_A_KIND: usize = 5;
+/// How many warnings with one code are printed. One habit can give the same warning in hundreds of notes.
+const MAX_WARNINGS_PER_CODE: usize = 5;
 
 /// Find what is broken or contradictory in the campaign
 ///
 /// Errors make it fail. Secret notes and secret parts are checked only with `--gm`.
-#[derive(Deserialize, JsonSchema, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct CheckCampaign {
     /// Fail on warnings too
-    strict: bool,
+    pub strict: bool,
     /// Make the safe repairs first, as one event
-    #[serde(rename = "fix")]
-    _fix: bool,
+    pub fix: bool,
     /// Print every warning, not five of each kind
-    all: bool,
+    pub all: bool,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
+}
+
+/// What `check` found.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct CheckReport {
+    /// Errors first, and then by file and line.
+    pub problems: Vec<Problem>,
+    /// True if there is an error or, with `strict`, any problem at all.
+    #[serde(skip)]
+    pub failed: bool,
+    #[serde(skip)]
+    prints_all: bool,
 }
 
 const SPEC: CommandSpec = CommandSpec::new("check", &[], "--gm --strict");
 
-fn look(view: &View<'_>) -> Result<Vec<Finding>> {
-    if view.character().is_some() {
-        return Err(
-            Error::new(Code::Forbidden, "`check` is not for a character").with_hint("leave `--as` out")
-        );
-    }
-    Ok(findings(view, &History::load(view.campaign().root())?))
-}
-
 impl ReadCommand for CheckCampaign {
     const SPEC: CommandSpec = SPEC;
-    type Output = Answer;
+    type Output = CheckReport;
 
-    fn read(&self, view: &View<'_>) -> Result<Answer> {
-        let problems: Vec<Problem> = look(view)?.into_iter().map(|finding| finding.problem).collect();
-        let errors = problems.iter().filter(|problem| problem.severity == Severity::Error).count();
-        let (mut seen, mut text, mut unprinted) = (HashMap::new(), String::new(), 0);
-        for problem in &problems {
-            let count = seen.entry(&problem.code).and_modify(|count| *count += 1).or_insert(1);
-            match self.all || problem.severity == Severity::Error || *count <= MOST_OF_A_KIND {
-                true => text += &format!("{problem}\n\n"),
-                false => unprinted += 1,
+    fn read(&self, view: &View<'_>) -> Result<CheckReport> {
+        if view.character().is_some() {
+            let error = Error::new(Code::Forbidden, "`check` is not for a character");
+            return Err(error.with_hint("leave `--as` out"));
+        }
+        let problems: Vec<Problem> = findings(view)?.into_iter().map(|finding| finding.problem).collect();
+        let failed = problems.iter().any(|problem| self.strict || problem.severity == Severity::Error);
+        Ok(CheckReport { problems, failed, prints_all: self.all })
+    }
+}
+
+impl Render for CheckReport {
+    fn text(&self) -> String {
+        let mut text = String::new();
+        let mut count_by_code: HashMap<&str, usize> = HashMap::new();
+        let mut unprinted = 0;
+        for problem in &self.problems {
+            let count = count_by_code.entry(&problem.code).or_default();
+            *count += 1;
+            if self.prints_all || problem.severity == Severity::Error || *count <= MAX_WARNINGS_PER_CODE {
+                text += &format!("{problem}\n\n");
+            } else {
+                unprinted += 1;
             }
         }
-        text += &format!(
-            "{}, {}.",
-            counted(errors as u64, "error"),
-            counted((problems.len() - errors) as u64, "warning")
-        );
+        let errors = self.problems.iter().filter(|problem| problem.severity == Severity::Error).count();
+        let warnings = self.problems.len() - errors;
+        text += &format!("{}, {}.", counted(errors as u64, "error"), counted(warnings as u64, "warning"));
         if unprinted > 0 {
             text += &format!(" `--all` prints the other {unprinted}.");
         }
-        let failed = errors > 0 || (self.strict && !problems.is_empty());
-        Ok(Answer { failed, ..Answer::new(json!({"problems": problems}), text) })
+        text
+    }
+
+    fn failed(&self) -> bool {
+        self.failed
     }
 }
 
@@ -73,27 +92,17 @@ impl WriteCommand for CheckCampaign {
     const SPEC: CommandSpec = SPEC;
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
-        let mut found = look(&transaction.view())?;
-        found.retain(|finding| finding.repair.is_some());
-        Ok(format!("Repaired {}", counted(repair(transaction, &found), "problem")))
-    }
-}
-
-/// A note that cannot take its repair keeps its problem and stops no other. Halving finds it with few copies of the draft.
-fn repair(transaction: &mut Transaction, found: &[Finding]) -> u64 {
-    let (mut trial, mut repaired) = (transaction.clone(), 0);
-    for Finding { problem, repair: mend, .. } in found {
-        let before = trial.changes().len();
-        match mend.as_ref().map(|mend| mend(&mut trial)) {
-            Some(Ok(())) if trial.changes().len() == before => {}
-            Some(Ok(())) => {
-                trial.report_effect(format!("{}: {}", problem.path, problem.code));
+        let findings = findings(&transaction.view())?;
+        let mut repaired = 0;
+        for Finding { problem, repair, .. } in findings {
+            let Some(repair) = repair else { continue };
+            let changes_before = transaction.changes().len();
+            // A repair that fails leaves its problem for the report, and stops no other repair.
+            if transaction.attempt(repair).is_ok() && transaction.changes().len() > changes_before {
+                transaction.report_effect(format!("{}: {}", problem.path, problem.code));
                 repaired += 1;
             }
-            _ if found.len() == 1 => return 0,
-            _ => return found.chunks(found.len().div_ceil(2)).map(|half| repair(transaction, half)).sum(),
         }
+        Ok(format!("Repaired {}", counted(repaired, "problem")))
     }
-    *transaction = trial;
-    repaired
 }

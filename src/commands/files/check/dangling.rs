@@ -1,100 +1,123 @@
-//! References that lead nowhere.
+//! Finds references in properties that lead to no note.
 //!
-//! A link to a note that is not written yet, and prose where a name could be, are how people take
-//! notes. They are reported only where a rule depends on them, or where they look like a slip.
+//! People link to notes that they have not written yet, and put prose where a name could be. So a
+//! reference is reported only if a rule depends on it, or if it looks like a mistake.
 
-use super::{Check, Finding, Scope};
+use serde_json::Value;
+
+use super::typos::TypoIndex;
+use super::{Finding, Lint, Scope};
 use crate::engine::record::Record;
 use crate::error::Severity;
 use crate::markdown::fields::Lookup;
 use crate::markdown::words::name_key;
-use crate::model::Kind;
 use crate::model::reference::{self, REFERENCE_KEYS, Reference};
-use crate::search::Row;
+use crate::model::{Kind, Property, Vocabulary};
 
-pub const CHECK: Check = Check {
+const CODE: &str = "dangling-reference";
+
+pub const LINT: Lint = Lint {
     codes: &[(
-        "dangling-reference",
+        CODE,
         Severity::Error,
         "A property names a note that does not exist. For a link, or a name that may be prose, it is a warning.",
     )],
     find,
 };
 
-const LISTS: [(&str, &[Kind]); 5] = [
-    ("relationships", Kind::ACTORS),
-    ("gm_relationships", Kind::ACTORS),
-    ("holders", Kind::ACTORS),
-    ("links", Kind::ANY),
-    ("gm_links", Kind::ANY),
+/// The lists in which each entry is about a note, with the types that the note may have.
+const ENTRY_LISTS: [(Property, &[Kind]); 5] = [
+    (Property::Relationships, Kind::ACTORS),
+    (Property::GmRelationships, Kind::ACTORS),
+    (Property::Holders, Kind::ACTORS),
+    (Property::Links, Kind::ANY),
+    (Property::GmLinks, Kind::ANY),
 ];
+/// Values that stand where a name could, and are not meant as one.
+const KEYWORDS: [&str; 7] = ["party", "equipped", "carried", "stored", "unknown", "none", ""];
+
+/// A reference that leads to no note.
+struct Dangling<'a> {
+    note: &'a Record,
+    property: Property,
+    /// The types of note that the property accepts.
+    kinds: &'static [Kind],
+    /// The value, or the item of a list, that holds the reference.
+    entry: &'a Value,
+    reference: Reference,
+}
 
 fn find(scope: &Scope<'_>) -> Vec<Finding> {
-    let names: Vec<(&str, &Row)> =
-        scope.view.rows().flat_map(|row| row.names().map(move |(_, name)| (name, row))).collect();
-    let mut found = Vec::new();
-    for note in scope.of(Kind::ANY) {
-        for (key, kinds) in REFERENCE_KEYS.iter().chain(&LISTS) {
-            for entry in note.list(key) {
-                let is_needed = match *key {
-                    "relationships" | "gm_relationships" => entry.value("tier").is_some(),
-                    "holders" => note.kind == Kind::Fact,
-                    "focus" => note.kind == Kind::Scene,
-                    "front" | "owed_by" | "owed_to" | "known_by" => note.kind.is_thread(),
-                    _ => false,
-                };
-                let lost = reference::all(entry).into_iter().filter(|to| is_lost(scope, note, to, kinds));
-                found.extend(lost.filter_map(|to| {
-                    let meant = meant(&names, &to, kinds);
-                    let is_id = !to.linked
-                        && to.target.contains('-')
-                        && !to.target.contains(|c: char| c == ' ' || c.is_uppercase());
-                    let is_sure = !to.linked && (is_needed || (is_id && meant.is_some()));
-                    let fix = meant.map_or("correct the name, or write the note".to_owned(), |row| {
-                        format!("did you mean `{}`?", row.id())
-                    });
-                    let message = format!(
-                        "`{key}` names `{}`, and no {} has that name",
-                        to.target,
-                        Kind::describe(kinds)
-                    );
-                    let finding = || {
-                        scope
-                            .at("dangling-reference", note, (key, &to.target), message, fix)
-                            .mild_if(!is_sure)
-                    };
-                    (is_needed || is_id || meant.is_some()).then(finding)
-                }));
+    let references = REFERENCE_KEYS.iter().filter_map(|&(key, kinds)| Some((Property::parse(key)?, kinds)));
+    let properties: Vec<_> = references.chain(ENTRY_LISTS).collect();
+    let dangling: Vec<Dangling<'_>> =
+        scope.entities(Kind::ANY).flat_map(|note| dangling_in(scope, note, &properties)).collect();
+    if dangling.is_empty() {
+        return Vec::new();
+    }
+    let typos = TypoIndex::new(scope.view);
+    dangling.iter().filter_map(|dangling| dangling.finding(scope, &typos)).collect()
+}
+
+fn dangling_in<'a>(
+    scope: &Scope<'_>,
+    note: &'a Record,
+    properties: &[(Property, &'static [Kind])],
+) -> Vec<Dangling<'a>> {
+    let mut dangling = Vec::new();
+    for &(property, kinds) in properties {
+        for entry in note.list(property) {
+            for reference in reference::all(entry) {
+                if leads_nowhere(scope, note, &reference, kinds) {
+                    dangling.push(Dangling { note, property, kinds, entry, reference });
+                }
             }
         }
     }
-    found
+    dangling
 }
 
-fn is_lost(scope: &Scope<'_>, note: &Record, to: &Reference, kinds: &[Kind]) -> bool {
-    let is_word = ["party", "equipped", "carried", "stored", "unknown", "none", ""]
-        .contains(&name_key(&to.target).as_str());
-    // A bare name may be that of a note with no type.
-    !is_word
-        && scope.view.follow(note, to, kinds).or_else(|| scope.view.follow(note, to, &[Kind::Note])).is_none()
+fn leads_nowhere(scope: &Scope<'_>, note: &Record, reference: &Reference, kinds: &[Kind]) -> bool {
+    !KEYWORDS.contains(&name_key(&reference.target).as_str())
+        && scope.view.follow(note, reference, kinds).is_none()
+        // A bare name may be that of a note with no type.
+        && scope.view.follow(note, reference, &[Kind::Note]).is_none()
 }
 
-/// The note whose name is a letter or two away. Names that differ in a number are not slips.
-fn meant<'a>(names: &[(&str, &'a Row)], to: &Reference, kinds: &[Kind]) -> Option<&'a Row> {
-    let typed = name_key(&to.target);
-    let slack = match typed.chars().count() {
-        0..4 => return None,
-        4..9 => 1,
-        _ => 2,
-    };
-    let digits = |name: &str| name.chars().filter(char::is_ascii_digit).collect::<String>();
-    let is_near = |name: &str| {
-        let shares_an_end =
-            name.bytes().next() == typed.bytes().next() || name.bytes().last() == typed.bytes().last();
-        shares_an_end
-            && name.len().abs_diff(typed.len()) <= 2 * slack
-            && digits(name) == digits(&typed)
-            && (1..=slack).contains(&strsim::osa_distance(name, &typed))
-    };
-    names.iter().find(|(name, row)| row.kind.is_among(kinds) && is_near(name)).map(|(_, row)| *row)
+impl Dangling<'_> {
+    /// Returns `None` if the reference is probably prose, or a link to a note that is yet to be written.
+    fn finding(&self, scope: &Scope<'_>, typos: &TypoIndex<'_>) -> Option<Finding> {
+        let Self { property, kinds, reference: Reference { target, linked, .. }, .. } = self;
+        let intended = typos.intended_note(target, kinds);
+        if !self.is_needed_by_a_rule() && !self.looks_like_an_id() && intended.is_none() {
+            return None;
+        }
+        let message =
+            format!("`{property}` names `{target}`, and no {} has that name", Kind::describe(kinds));
+        let fix = match intended {
+            Some(row) => format!("did you mean `{}`?", row.id()),
+            None => "correct the name, or write the note".to_owned(),
+        };
+        let finding = scope.at_value(self.note, *property, target).finding(CODE, message, fix);
+        let is_misspelt_id = self.looks_like_an_id() && intended.is_some();
+        let is_error = !linked && (self.is_needed_by_a_rule() || is_misspelt_id);
+        Some(if is_error { finding } else { finding.only_a_warning() })
+    }
+
+    fn is_needed_by_a_rule(&self) -> bool {
+        let kind = self.note.kind;
+        match self.property {
+            Property::Relationships | Property::GmRelationships => self.entry.value(Property::Tier).is_some(),
+            Property::Holders => kind == Kind::Fact,
+            Property::Focus => kind == Kind::Scene,
+            Property::Front | Property::OwedBy | Property::OwedTo | Property::KnownBy => kind.is_thread(),
+            _ => false,
+        }
+    }
+
+    /// True for a bare word such as `the-salty-sigil`.
+    fn looks_like_an_id(&self) -> bool {
+        let Reference { target, linked, .. } = &self.reference;
+        !linked && target.contains('-') && !target.contains(|c: char| c == ' ' || c.is_uppercase())
+    }
 }

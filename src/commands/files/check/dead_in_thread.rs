@@ -1,12 +1,15 @@
-//! Live threads that wait on the dead.
+//! Finds live threads that depend on someone who is dead.
 
-use super::{Check, Finding, Scope};
+use super::{Finding, Lint, Scope};
 use crate::error::Severity;
-use crate::model::Kind;
+use crate::model::{Kind, Property};
 
-pub const CHECK: Check = Check {
+const CODE: &str = "dead-in-thread";
+const FIX: &str = "resolve the thread, or name who has taken their part; `about` can keep the dead";
+
+pub const LINT: Lint = Lint {
     codes: &[(
-        "dead-in-thread",
+        CODE,
         Severity::Warning,
         "A live thread involves someone dead, or has a debt to or from them.",
     )],
@@ -14,21 +17,16 @@ pub const CHECK: Check = Check {
 };
 
 fn find(scope: &Scope<'_>) -> Vec<Finding> {
-    let mut found = Vec::new();
-    for thread in scope.of(Kind::THREADS).filter(|thread| thread.status.is_live()) {
-        for key in ["involves", "owed_by", "owed_to"] {
-            for who in scope
-                .view
-                .referenced_by_property(thread, key)
-                .iter()
-                .filter(|who| who.kind.is_person() && who.status.is_gone())
-            {
+    let mut findings = Vec::new();
+    for thread in scope.entities(Kind::THREADS).filter(|thread| thread.status.is_live()) {
+        for property in [Property::Involves, Property::OwedBy, Property::OwedTo] {
+            let named = scope.view.referenced_by_property(thread, property);
+            for who in named.iter().filter(|who| who.kind.is_person() && who.status.is_gone()) {
                 let message =
-                    format!("{} is live, and its `{key}` names {}, who is dead", thread.name, who.name);
-                let fix = "resolve the thread, or name who has taken their part; `about` can keep the dead";
-                found.push(scope.at("dead-in-thread", thread, (key, who.id()), message, fix));
+                    format!("{} is live, and its `{property}` names {}, who is dead", thread.name, who.name);
+                findings.push(scope.at_value(thread, property, who.id()).finding(CODE, message, FIX));
             }
         }
     }
-    found
+    findings
 }

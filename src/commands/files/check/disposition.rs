@@ -1,13 +1,15 @@
-//! A `disposition` that the tier has left behind.
+//! Finds a `disposition` that disagrees with the tier toward the only PC.
 
-use super::{Check, Finding, Scope};
+use super::{Finding, Lint, Scope};
 use crate::error::Severity;
 use crate::model::tier::Disposition;
-use crate::model::{Kind, Vocabulary};
+use crate::model::{Kind, Property, Vocabulary};
 
-pub const CHECK: Check = Check {
+const CODE: &str = "disposition-disagrees";
+
+pub const LINT: Lint = Lint {
     codes: &[(
-        "disposition-disagrees",
+        CODE,
         Severity::Warning,
         "With one PC, someone's `disposition` does not fit their tier toward that PC.",
     )],
@@ -17,27 +19,23 @@ pub const CHECK: Check = Check {
 fn find(scope: &Scope<'_>) -> Vec<Finding> {
     let pcs = scope.view.without_secrets().people().pcs();
     let [pc] = pcs.as_slice() else { return Vec::new() };
-    let stale = scope.of(Kind::ACTORS).filter_map(|who| {
+    let mut findings = Vec::new();
+    for who in scope.entities(Kind::ACTORS) {
+        let Some(written) = Disposition::read(&who.fields, Property::Disposition) else { continue };
         let tier = scope.view.people().relationship(who, pc).tier;
-        let (word, right) = (
-            Disposition::read(&**who, "disposition").filter(|word| !word.fits(tier))?,
-            Disposition::of(tier),
-        );
-        let message = format!(
-            "{} is `{word}`, but {} toward {}",
-            who.name,
-            scope.view.settings().tier_words(tier),
-            pc.name
-        );
-        let finding = scope.at(
-            "disposition-disagrees",
-            who,
-            ("disposition", ""),
-            message,
-            format!("the tier wins: write `{right}`"),
-        );
+        if written.fits(tier) {
+            continue;
+        }
+        let expected = Disposition::of(tier);
+        let tier_name = scope.view.settings().tier_words(tier);
+        let message = format!("{} is `{written}`, but {tier_name} toward {}", who.name, pc.name);
+        let fix = format!("the tier wins: write `{expected}`");
+        let finding = scope.at_property(who, Property::Disposition).finding(CODE, message, fix);
         let who = who.clone();
-        Some(finding.repaired_by(move |transaction| transaction.set_key(&who, "disposition", right)))
-    });
-    stale.collect()
+        findings.push(
+            finding
+                .with_repair(move |transaction| transaction.set_key(&who, Property::Disposition, expected)),
+        );
+    }
+    findings
 }

@@ -1,9 +1,9 @@
-//! A ledger that has forked, or that has a line missing.
+//! Reports a ledger that has forked or has a broken line, and logged changes that a note has lost.
 
-use super::{Check, Finding, Scope};
+use super::{Finding, Lint, Scope};
 use crate::error::Severity;
 
-pub const CHECK: Check = Check {
+pub const LINT: Lint = Lint {
     codes: &[
         (
             "forked-ledger",
@@ -11,10 +11,15 @@ pub const CHECK: Check = Check {
             "Two copies of the campaign changed one field apart, and git merged them.",
         ),
         ("torn-ledger-line", Severity::Warning, "A line of the ledger cannot be read."),
+        (
+            "overwritten-change",
+            Severity::Warning,
+            "A note is back as it was before a change of this session or the last.",
+        ),
     ],
     find,
 };
 
 fn find(scope: &Scope<'_>) -> Vec<Finding> {
-    scope.history.warnings(scope.view).into_iter().map(Finding::from).collect()
+    scope.ledger_problems.iter().cloned().map(Finding::from).collect()
 }

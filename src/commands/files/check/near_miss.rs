@@ -1,14 +1,17 @@
-//! What sounds secret, and is not.
+//! Finds headings, labels, properties, tags and folders that sound secret, but that the narrator reads.
 
 use std::collections::HashSet;
 
-use super::{Check, Finding, Scope};
-use crate::engine::visibility::survey::SecretPlace;
+use super::{Finding, Lint, Scope};
 use crate::error::{Problem, Severity};
+use crate::model::identity;
+use crate::model::settings::last_part;
 
-pub const CHECK: Check = Check {
+const CODE: &str = "secret-near-miss";
+
+pub const LINT: Lint = Lint {
     codes: &[(
-        "secret-near-miss",
+        CODE,
         Severity::Warning,
         "A heading, label, property, tag, folder or session plan sounds secret, but the narrator reads it.",
     )],
@@ -16,16 +19,16 @@ pub const CHECK: Check = Check {
 };
 
 fn find(scope: &Scope<'_>) -> Vec<Finding> {
-    let mut folders = HashSet::new();
-    let places = scope
-        .view
-        .near_misses()
-        .into_iter()
-        .filter(|place| place.rule != "folder" || folders.insert(place.text.clone()));
-    let finding = |place: SecretPlace| {
+    let mut reported_folders = HashSet::new();
+    let mut findings = Vec::new();
+    for place in scope.view.near_misses() {
+        // Every note in such a folder is a near miss, and one warning is enough.
+        if place.rule == "folder" && !reported_folders.insert(place.text.clone()) {
+            continue;
+        }
         let (setting, name) = match place.rule {
-            "folder" => ("secret_folders", crate::model::settings::last_part(&place.text)),
-            "note" => ("secret_folders", crate::model::identity::id(&place.text)),
+            "folder" => ("secret_folders", last_part(&place.text)),
+            "note" => ("secret_folders", identity::id(&place.text)),
             "tag" => ("secret_tags", place.text.as_str()),
             "property" => ("secret_properties", place.text.as_str()),
             _ => ("secret_headings", place.text.as_str()),
@@ -34,7 +37,7 @@ fn find(scope: &Scope<'_>) -> Vec<Finding> {
         let fix = format!(
             "in palimpsest.md, list it under `{setting}` to hide it, or under `public_headings` if it is fine"
         );
-        Problem::warning("secret-near-miss", &place.path, place.line, message).with_fix(fix).into()
-    };
-    places.map(finding).collect()
+        findings.push(Problem::warning(CODE, &place.path, place.line, message).with_fix(fix).into());
+    }
+    findings
 }

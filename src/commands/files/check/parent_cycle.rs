@@ -1,31 +1,29 @@
-//! Places that lie inside themselves.
+//! Finds locations whose chain of `parent` leads back to themselves.
 
-use super::{Check, Finding, Scope};
+use super::{Finding, Lint, Scope};
 use crate::error::Severity;
-use crate::model::Kind;
+use crate::model::{Kind, Property};
 
-pub const CHECK: Check = Check {
-    codes: &[("parent-cycle", Severity::Error, "A chain of `parent` leads back to where it began.")],
-    find,
-};
+const CODE: &str = "parent-cycle";
+
+pub const LINT: Lint =
+    Lint { codes: &[(CODE, Severity::Error, "A chain of `parent` leads back to where it began.")], find };
 
 fn find(scope: &Scope<'_>) -> Vec<Finding> {
-    let cycle = |place: &std::sync::Arc<crate::engine::record::Record>| {
-        let above = scope.view.scenes().surroundings(place);
-        // Each place of a cycle would tell of it, so only the first does.
-        let is_first = above.iter().all(|other| other.path > place.path);
-        (is_first && scope.view.refers(above.last().unwrap_or(place), "parent", place)).then(|| {
-            let chain: Vec<&str> =
-                [place].into_iter().chain(&above).chain([place]).map(|place| place.name.as_str()).collect();
-            let message = format!("{} lies inside itself: {}", place.name, chain.join(" → "));
-            scope.at(
-                "parent-cycle",
-                place,
-                ("parent", ""),
-                message,
-                "take `parent` off the outermost of them",
-            )
-        })
-    };
-    scope.of(&[Kind::Location]).filter_map(cycle).collect()
+    let mut findings = Vec::new();
+    for location in scope.entities(&[Kind::Location]) {
+        let ancestors = scope.view.scenes().surroundings(location);
+        let outermost = ancestors.last().unwrap_or(location);
+        // Every location in a cycle finds it, so only the one with the lowest path reports it.
+        let has_lowest_path = ancestors.iter().all(|ancestor| ancestor.path > location.path);
+        if !has_lowest_path || !scope.view.refers(outermost, Property::Parent, location) {
+            continue;
+        }
+        let cycle = [location].into_iter().chain(&ancestors).chain([location]);
+        let names: Vec<&str> = cycle.map(|location| location.name.as_str()).collect();
+        let message = format!("{} lies inside itself: {}", location.name, names.join(" → "));
+        let fix = "take `parent` off the outermost of them";
+        findings.push(scope.at_property(location, Property::Parent).finding(CODE, message, fix));
+    }
+    findings
 }

@@ -1,9 +1,9 @@
-//! Files that cannot be read whole.
+//! Reports the files that cannot be read, or can be read only in part.
 
-use super::{Check, Finding, Scope};
+use super::{Finding, Lint, Scope};
 use crate::error::Severity;
 
-pub const CHECK: Check = Check {
+pub const LINT: Lint = Lint {
     codes: &[
         ("broken-frontmatter", Severity::Error, "A property does not parse, or is there twice."),
         ("conflict-markers", Severity::Error, "A git merge was left unfinished."),
@@ -16,6 +16,6 @@ pub const CHECK: Check = Check {
 };
 
 fn find(scope: &Scope<'_>) -> Vec<Finding> {
-    let notes = scope.view.flawed_rows().flat_map(|row| scope.view.reading_problems(row));
-    scope.view.campaign_problems().into_iter().chain(notes).map(Finding::from).collect()
+    let in_notes = scope.view.flawed_rows().flat_map(|row| scope.view.reading_problems(row));
+    scope.view.campaign_problems().into_iter().chain(in_notes).map(Finding::from).collect()
 }

@@ -1,14 +1,18 @@
-//! Blocks of `open-threads.md` that differ from their threads' notes.
+//! Finds blocks of `open-threads.md` that differ from their threads' notes.
 
-use super::{Check, Finding, Scope};
-use crate::engine::bookkeeping::summary;
+use super::{Finding, Lint, Scope};
+use crate::engine::bookkeeping::summary::rewrite_summary_of;
+use crate::engine::visibility::source::SummaryBlock;
 use crate::error::{Problem, Severity};
 use crate::markdown::prose::flat;
-use crate::model::summary::{BULLETS, Shelf};
+use crate::model::summary::Shelf;
 
-pub const CHECK: Check = Check {
+const CODE: &str = "summary-disagrees";
+const FIX: &str = "the note wins: edit it, or rewrite the block and keep the old words in the note";
+
+pub const LINT: Lint = Lint {
     codes: &[(
-        "summary-disagrees",
+        CODE,
         Severity::Warning,
         "A block of `open-threads.md` says otherwise than its thread's note.",
     )],
@@ -16,47 +20,39 @@ pub const CHECK: Check = Check {
 };
 
 fn find(scope: &Scope<'_>) -> Vec<Finding> {
-    let campaign = scope.view.campaign();
-    let Some((page, file)) =
-        campaign.special_note("open-threads").and_then(|row| Some((row, campaign.source(row)?)))
-    else {
-        return Vec::new();
-    };
-    let mut found = Vec::new();
-    for (block, path) in campaign.summary_blocks() {
-        let thread = path.as_ref().and_then(|path| campaign.narrator().record(path));
-        let Some(thread) = thread.filter(|thread| thread.source_path == thread.path) else { continue };
+    let mut findings = Vec::new();
+    for block in &scope.summary_blocks {
+        let thread = &block.thread;
+        let has_a_note = thread.source_path == thread.path;
+        if !has_a_note {
+            continue;
+        }
         let shelf = Shelf::for_thread(thread.status, thread.priority());
-        let is_misplaced = block.is_closed() != (shelf == Shelf::Closed)
-            || block.shelf.is_some_and(|own| !own.holds(shelf) && !block.is_closed());
-        let misplaced = is_misplaced.then(|| {
-            (block.heading.span.start, format!("{} belongs under \"{}\"", thread.name, shelf.title()))
-        });
-        let differing = BULLETS.iter().filter_map(|(label, key)| {
-            let (bullet, noted) = (block.bullet(label)?, thread.mirrored(key)?);
-            (flat(&campaign.redact_prose(&page.path, &bullet.text)) != flat(&noted)).then(|| {
-                (
-                    bullet.span.start,
-                    format!("`{label}` of {} is \"{}\" in its note", thread.name, flat(&noted)),
-                )
-            })
-        });
-        for (at, message) in misplaced.into_iter().chain(differing) {
-            let problem = Problem::warning(
-                "summary-disagrees",
-                &page.path,
-                file.note.line_at(file.note.body_start() + at),
-                message,
-            );
-            let finding =
-                Finding::from(problem.with_fix(
-                    "the note wins: edit it, or rewrite the block and keep the old words in the note",
-                ));
-            let path = thread.path.clone();
-            found.push(
-                finding.repaired_by(move |transaction| summary::rewrite_summary_of(transaction, &path)),
-            );
+        if !belongs_on(block, shelf) {
+            let message = format!("{} belongs under \"{}\"", thread.name, shelf.title());
+            findings.push(finding(block, block.line, message));
+        }
+        for bullet in &block.bullets {
+            let expected = flat(&bullet.expected);
+            if flat(&bullet.text) != expected {
+                let message = format!("`{}` of {} is \"{expected}\" in its note", bullet.label, thread.name);
+                findings.push(finding(block, bullet.line, message));
+            }
         }
     }
-    found
+    findings
+}
+
+/// True if a block's place in the file suits a thread that should be on `shelf`.
+fn belongs_on(block: &SummaryBlock, shelf: Shelf) -> bool {
+    if block.is_closed {
+        return shelf == Shelf::Closed;
+    }
+    shelf != Shelf::Closed && block.shelf.is_none_or(|actual| actual.holds(shelf))
+}
+
+fn finding(block: &SummaryBlock, line: usize, message: String) -> Finding {
+    let thread_path = block.thread.path.clone();
+    Finding::from(Problem::warning(CODE, &block.file, line, message).with_fix(FIX))
+        .with_repair(move |transaction| rewrite_summary_of(transaction, &thread_path))
 }

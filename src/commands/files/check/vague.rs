@@ -1,33 +1,28 @@
-//! Descriptions that leave a model to guess.
+//! Finds thread descriptions that leave a model to guess who is meant, or where they are.
 
-use super::{Check, Finding, Scope};
+use super::{Finding, Lint, Scope};
 use crate::error::Severity;
 use crate::markdown::fields::Lookup;
-use crate::model::Kind;
+use crate::model::{Kind, Property};
 
-pub const CHECK: Check = Check {
-    codes: &[(
-        "vague-description",
-        Severity::Warning,
-        "A live thread's description does not say who, or where they are.",
-    )],
+const CODE: &str = "vague-description";
+
+pub const LINT: Lint = Lint {
+    codes: &[(CODE, Severity::Warning, "A live thread's description does not say who, or where they are.")],
     find,
 };
 
 fn find(scope: &Scope<'_>) -> Vec<Finding> {
-    // The first paragraph of a quest that someone wrote for themselves was never meant as a description.
-    let described = scope
-        .of(Kind::THREADS)
-        .filter(|note| note.kind == Kind::Thread || note.value("description").is_some());
-    let gaps = described.filter(|thread| thread.status.is_live()).filter_map(|thread| {
-        let gap = scope.view.threads().description_gaps(thread).into_iter().next()?;
-        Some(scope.at(
-            "vague-description",
-            thread,
-            ("description", ""),
-            gap,
-            "say who, where, in what state, and why it matters",
-        ))
-    });
-    gaps.collect()
+    let mut findings = Vec::new();
+    for thread in scope.entities(Kind::THREADS).filter(|thread| thread.status.is_live()) {
+        // The first paragraph of a quest or an arc was never meant as a description.
+        if thread.kind != Kind::Thread && thread.value(Property::Description).is_none() {
+            continue;
+        }
+        if let Some(gap) = scope.view.threads().description_gaps(thread).into_iter().next() {
+            let fix = "say who, where, in what state, and why it matters";
+            findings.push(scope.at_property(thread, Property::Description).finding(CODE, gap, fix));
+        }
+    }
+    findings
 }

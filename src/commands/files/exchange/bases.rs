@@ -1,149 +1,169 @@
-//! Obsidian Bases. They are live queries, so the rules for secrets are spelt again in their language.
-//!
-//! Where that language cannot tell a secret note from a public one, the base lists its notes by path.
+//! Writes Obsidian Bases. A Base is a query that Obsidian runs on the raw files, so the query itself must
+//! leave secret notes out. Where its language cannot tell them apart, it lists the visible notes by path.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
 use crate::engine::record::Record;
 use crate::engine::visibility::View;
-use crate::markdown::fields::{self, Lookup};
+use crate::engine::visibility::exports::SecretFilter;
+use crate::markdown::fields::Key;
 use crate::markdown::yaml;
-use crate::model::Kind;
 use crate::model::settings::ancestors;
-use crate::search::row::RowFlag;
+use crate::model::{Kind, Property, Settings, Vocabulary};
 use crate::storage::derived::SEAL;
 use crate::storage::paths::UNDONE;
 
+/// One Base: a table of all the notes of some types.
 pub struct Table {
     pub name: &'static str,
     kinds: &'static [Kind],
-    columns: &'static [&'static str],
-    /// A second view groups by this.
-    grouped: &'static str,
+    columns: &'static [Property],
+    /// The column by which the Base's second view groups its rows.
+    group_by: Property,
 }
 
 pub const TABLES: [Table; 3] = [
     Table {
         name: "Cast",
         kinds: Kind::ACTORS,
-        columns: &["role", "status", "location", "temperament", "disposition"],
-        grouped: "location",
+        columns: &[
+            Property::Role,
+            Property::Status,
+            Property::Location,
+            Property::Temperament,
+            Property::Disposition,
+        ],
+        group_by: Property::Location,
     },
     Table {
         name: "Threads",
         kinds: Kind::THREADS,
         columns: &[
-            "status",
-            "priority",
-            "clock_filled",
-            "clock_segments",
-            "due_day",
-            "front",
-            "owed_by",
-            "owed_to",
-            "next_step",
+            Property::Status,
+            Property::Priority,
+            Property::ClockFilled,
+            Property::ClockSegments,
+            Property::DueDay,
+            Property::Front,
+            Property::OwedBy,
+            Property::OwedTo,
+            Property::NextStep,
         ],
-        grouped: "status",
+        group_by: Property::Status,
     },
     Table {
         name: "Facts",
         kinds: &[Kind::Fact],
-        columns: &["truth", "confidential", "common", "about"],
-        grouped: "truth",
+        columns: &[Property::Truth, Property::Confidential, Property::Common, Property::About],
+        group_by: Property::Truth,
     },
 ];
 
-fn quoted(text: &str) -> String {
-    Value::from(text).to_string()
-}
-
-/// A base's paths start at the Obsidian vault, of which the campaign may be one folder.
-fn prefix(view: &View<'_>) -> String {
-    let root = view.campaign().root();
-    let vault = root.ancestors().find(|folder| folder.join(".obsidian").is_dir());
-    let inner = vault.and_then(|vault| root.strip_prefix(vault).ok()).into_iter().flatten();
-    inner.map(|part| format!("{}/", part.to_string_lossy())).collect()
-}
-
 impl Table {
-    pub fn base(&self, view: &View<'_>) -> String {
-        let (notes, prefix) = (view.records(|row| row.kind.is_among(self.kinds)), prefix(view));
-        let by_path = |note: &Record| format!("file.path == {}", quoted(&format!("{prefix}{}", note.path)));
-        let in_folder = |folder: &str| format!("file.inFolder({})", quoted(&format!("{prefix}{folder}")));
-        let chooses = |note: &Record| {
-            let folder = ancestors(&note.path)
-                .find(|folder| view.settings().kind_of_folder(folder) == Some(note.kind));
-            match (note.fields.get("type").and_then(Value::as_str), folder) {
-                (Some(word), _) if view.settings().kind_of_word(word) == Some(note.kind) => {
-                    format!("type == {}", quoted(word))
-                }
-                (_, Some(folder)) => in_folder(folder),
-                _ => by_path(note),
-            }
-        };
-        let typed = self.kinds.iter().map(|kind| format!("type == \"{kind}\""));
-        let chosen: BTreeSet<String> = notes.iter().map(|note| chooses(note)).chain(typed).collect();
-        let mut all = vec![json!("file.ext == \"md\""), json!({"or": chosen})];
-        all.extend(
-            prefix.strip_suffix('/').map(|folder| json!(format!("file.inFolder({})", quoted(folder)))),
-        );
-        let unread = in_folder(if view.is_gm() { UNDONE } else { "_gm" });
-        let mut banned = vec!["file.folder.lower().contains(\"template\")".to_owned(), unread];
-        if !view.is_gm() {
-            banned.extend(["file.hasTag(\"secret\")".to_owned(), "note.secret == true".to_owned()]);
-            banned.extend(["gm", "dm"].map(|word| format!("note.visibility == \"{word}\"")));
-            banned.extend(
-                folders(view)
-                    .iter()
-                    .map(|name| format!("(\"/\" + file.path.lower()).contains({})", quoted(name))),
-            );
-            if !is_every_secret_caught(view) {
-                all.push(json!({"or": notes.iter().map(|note| by_path(note)).chain(["false".to_owned()]).collect::<Vec<_>>()}));
-            }
-        }
-        all.push(json!({"not": banned}));
-        // Obsidian shows a property as it is stored, so a column that holds a secret anywhere is left out.
-        let is_open = |key: &&&str| {
-            let whole = |note: &Record| view.campaign().gm().record(&note.path);
-            notes.iter().all(|note| {
-                whole(note).is_none_or(|whole| {
-                    whole.value(key).map(fields::display) == note.value(key).map(fields::display)
-                })
-            })
-        };
-        let columns: Vec<&str> =
-            ["file.name"].iter().chain(self.columns.iter().filter(is_open)).copied().collect();
-        let mut views = vec![json!({"type": "table", "name": self.name, "order": columns})];
-        views.extend(columns.contains(&self.grouped).then(|| {
-            let grouping = json!({"property": self.grouped, "direction": "ASC"});
-            json!({"type": "table", "name": format!("By {}", self.grouped), "groupBy": grouping, "order": columns})
-        }));
-        let base = yaml::document(&json!({"filters": {"and": all}, "views": views}));
+    /// Returns the text of the `.base` file.
+    pub fn render(&self, view: &View<'_>) -> String {
+        let notes = view.records_of(self.kinds, |_| true);
+        let base = json!({"filters": {"and": self.filters(view, &notes)}, "views": self.views(view, &notes)});
+        let base = yaml::document(&base);
         format!("# Made by `palimpsest dashboard`, which leaves it alone once it is edited. {SEAL}\n{base}")
+    }
+
+    /// The conditions that a file must meet, all of them, to be in the table.
+    fn filters(&self, view: &View<'_>, notes: &[Arc<Record>]) -> Vec<Value> {
+        let conditions = Conditions { prefix: view.folder_in_obsidian_vault() };
+        let mut has_the_type: BTreeSet<String> =
+            self.kinds.iter().map(|kind| has_type(kind.word())).collect();
+        has_the_type.extend(notes.iter().map(|note| conditions.selects(view.settings(), note)));
+        let mut filters = vec![json!("file.ext == \"md\""), json!({"or": has_the_type})];
+        if let Some(campaign_folder) = conditions.prefix.strip_suffix('/') {
+            filters.push(json!(format!("file.inFolder({})", quoted(campaign_folder))));
+        }
+
+        let mut left_out = vec!["file.folder.lower().contains(\"template\")".to_owned()];
+        if let Some(secrets) = view.secret_filter() {
+            left_out.push(conditions.is_in_folder("_gm"));
+            left_out.extend(is_secret(&secrets));
+            if !secrets.catches_all {
+                // Without `false`, an empty list might let every note in.
+                let by_path = notes.iter().map(|note| conditions.has_path(note)).chain(["false".to_owned()]);
+                filters.push(json!({"or": by_path.collect::<Vec<_>>()}));
+            }
+        } else {
+            left_out.push(conditions.is_in_folder(UNDONE));
+        }
+        filters.push(json!({"not": left_out}));
+        filters
+    }
+
+    fn views(&self, view: &View<'_>, notes: &[Arc<Record>]) -> Vec<Value> {
+        // Obsidian shows a property as it is stored, so a column that holds a secret in any note is left out.
+        let is_safe = |column: &&Property| !notes.iter().any(|note| view.redacts_property(note, **column));
+        let safe_columns: Vec<&Property> = self.columns.iter().filter(is_safe).collect();
+        let mut order = vec!["file.name"];
+        order.extend(safe_columns.iter().map(|column| column.word()));
+
+        let mut views = vec![json!({"type": "table", "name": self.name, "order": order})];
+        if safe_columns.contains(&&self.group_by) {
+            views.push(json!({
+                "type": "table",
+                "name": format!("By {}", self.group_by),
+                "groupBy": {"property": self.group_by, "direction": "ASC"},
+                "order": order,
+            }));
+        }
+        views
     }
 }
 
-/// What the path of a hidden or excluded note holds, in lower case. A secret folder's own name could tell.
-fn folders(view: &View<'_>) -> Vec<String> {
-    let spelt = ["_gm", "gm"].into_iter().chain(view.settings().excluded()).map(str::to_lowercase);
-    spelt.map(|name| if name.ends_with(".md") { format!("/{name}") } else { format!("/{name}/") }).collect()
+/// Writes the conditions that hold a path.
+struct Conditions {
+    /// The campaign's folder. Paths in a Base start at the root of the Obsidian vault, which may be above it.
+    prefix: String,
 }
 
-fn is_every_secret_caught(view: &View<'_>) -> bool {
-    let folders = folders(view);
-    let in_folder = |path: &str| folders.iter().any(|name| format!("/{path}").to_lowercase().contains(name));
-    let others = view.campaign().gm().records(|row| row.is(RowFlag::Secret) && !in_folder(&row.path));
-    others.iter().all(|note| {
-        let is = |key: &str, value: Value| {
-            note.fields
-                .get(key)
-                .is_some_and(|own| *own == value || (key == "tags" && fields::list(own).contains(&value)))
-        };
-        is("secret", true.into())
-            || is("visibility", "gm".into())
-            || is("visibility", "dm".into())
-            || is("tags", "secret".into())
-    })
+impl Conditions {
+    fn has_path(&self, note: &Record) -> String {
+        format!("file.path == {}", quoted(&format!("{}{}", self.prefix, note.path)))
+    }
+
+    fn is_in_folder(&self, folder: &str) -> String {
+        format!("file.inFolder({})", quoted(&format!("{}{folder}", self.prefix)))
+    }
+
+    /// The widest condition that selects a note for its type: by `type`, else by folder, else by path.
+    fn selects(&self, settings: &Settings, note: &Record) -> String {
+        if let Some(word) = note.fields.get(Property::Type.key()).and_then(Value::as_str)
+            && settings.kind_of_word(word) == Some(note.kind)
+        {
+            return has_type(word);
+        }
+        match ancestors(&note.path).find(|folder| settings.kind_of_folder(folder) == Some(note.kind)) {
+            Some(folder) => self.is_in_folder(folder),
+            None => self.has_path(note),
+        }
+    }
+}
+
+fn has_type(word: &str) -> String {
+    format!("{} == {}", Property::Type, quoted(word))
+}
+
+/// The conditions of which any one marks a note as secret.
+fn is_secret(secrets: &SecretFilter) -> Vec<String> {
+    let by_property = secrets.markers.iter().map(|(property, value)| match property {
+        Property::Tags => format!("file.hasTag({value})"),
+        _ => format!("note.{property} == {value}"),
+    });
+    let by_path = secrets
+        .path_parts
+        .iter()
+        .map(|part| format!("(\"/\" + file.path.lower()).contains({})", quoted(part)));
+    by_property.chain(by_path).collect()
+}
+
+fn quoted(text: &str) -> String {
+    Value::from(text).to_string()
 }

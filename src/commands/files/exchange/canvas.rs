@@ -1,15 +1,35 @@
-//! The map as JSON Canvas 1.0: people in a ring around the party, and under them a column for each front.
+//! Draws the map as JSON Canvas 1.0: people in a ring around the party, and below them a column for each front.
+
+use std::f64::consts::{PI, TAU};
 
 use serde_json::{Value, json};
 
-use super::map::{Map, Node, Tone};
+use super::map::{Edge, Map, Node, Tone};
 use crate::storage::derived::SEAL;
 
-const WIDTH: i64 = 280;
-const HEIGHT: i64 = 110;
+const CARD_WIDTH: i64 = 280;
+const CARD_HEIGHT: i64 = 110;
 const GAP: i64 = 60;
+/// The distance between neighbours on a ring. It leaves room for a card and a label at any angle.
+const RING_SPACING: f64 = (CARD_WIDTH + 3 * GAP) as f64;
 
-type Point = (i64, i64);
+/// The top left corner of a card.
+#[derive(Clone, Copy)]
+struct Point {
+    x: i64,
+    y: i64,
+}
+
+/// The outline of a group of cards.
+#[derive(Default)]
+struct Frame {
+    left: i64,
+    top: i64,
+    bottom: i64,
+}
+
+/// The side of one card at which a line starts, and the side of the other at which it ends.
+type Sides = (&'static str, &'static str);
 
 #[derive(Default)]
 struct Canvas {
@@ -17,167 +37,190 @@ struct Canvas {
     edges: Vec<Value>,
 }
 
-fn coloured(mut item: Value, tone: Tone) -> Value {
-    let preset = [Tone::Bad, Tone::Urgent, Tone::Plain, Tone::Good, Tone::Party, Tone::Faction]
-        .iter()
-        .position(|own| *own == tone);
-    if let Some(preset) = preset.filter(|_| tone != Tone::Plain) {
-        item["color"] = (preset + 1).to_string().into();
-    }
-    item
-}
-
-pub fn of(map: &Map) -> String {
-    let (mut canvas, places) = (Canvas::default(), ring(map));
-    let (left, top, bottom) = canvas.group("people", "Relationships", &places);
-    map.people
-        .iter()
-        .zip(&places)
-        .enumerate()
-        .for_each(|(at, (who, place))| canvas.card(&format!("p{at}"), who, *place));
-    for (at, edge) in map.edges.iter().enumerate() {
-        let same_pair = |other: &&crate::commands::files::exchange::map::Edge| {
-            (other.from, other.to) == (edge.from, edge.to) || (other.from, other.to) == (edge.to, edge.from)
-        };
-        let ((from_x, from_y), (to_x, to_y)) = (places[edge.from], places[edge.to]);
-        // A second edge between two cards takes another way, or its label would cover the first.
-        let is_second = map.edges[..at].iter().filter(same_pair).count() % 2 == 1;
-        let sides = match (to_x - from_x, to_y - from_y) {
-            (across, down) if is_second => {
-                if across.abs() > down.abs() {
-                    ("top", "top")
-                } else {
-                    ("right", "right")
-                }
-            }
-            (across, down) if across.abs() > down.abs() + WIDTH / 2 => {
-                if across > 0 {
-                    ("right", "left")
-                } else {
-                    ("left", "right")
-                }
-            }
-            (_, down) => {
-                if down > 0 {
-                    ("bottom", "top")
-                } else {
-                    ("top", "bottom")
-                }
-            }
-        };
-        let mut line = line(&format!("p{}", edge.from), &format!("p{}", edge.to), sides, canvas.edges.len());
-        line["label"] = edge.label.clone().into();
-        canvas.edges.push(coloured(line, edge.tone));
-    }
-    let place = |column: usize, row: usize| {
-        (
-            left + GAP + column as i64 * (WIDTH + 2 * GAP) + if row > 0 { GAP } else { 0 },
-            bottom + 3 * GAP + row as i64 * (HEIGHT + GAP / 2),
-        )
-    };
-    let all = map
-        .plots
-        .iter()
-        .enumerate()
-        .flat_map(|(column, (_, threads))| (0..=threads.len()).map(move |row| place(column, row)));
-    canvas.group("plots", "Fronts and clocks", &all.collect::<Vec<_>>());
-    for (column, (front, threads)) in map.plots.iter().enumerate() {
-        let loose =
-            Node { target: String::new(), name: "No front".to_owned(), detail: None, tone: Tone::Plain };
-        canvas.card(&format!("f{column}"), front.as_ref().unwrap_or(&loose), place(column, 0));
-        for (row, thread) in threads.iter().enumerate() {
-            let id = format!("t{column}x{row}");
-            canvas.card(&id, thread, place(column, row + 1));
-            canvas.edges.push(line(&format!("f{column}"), &id, ("left", "left"), canvas.edges.len()));
-        }
-    }
+/// Returns the text of the `.canvas` file.
+pub fn render(map: &Map) -> String {
+    let mut canvas = Canvas::default();
+    let people = canvas.add_people(map);
+    canvas.add_plots(map, Point { x: people.left + GAP, y: people.bottom + 3 * GAP });
     let caption = json!({
         "id": SEAL,
         "type": "text",
         "text": map.caption(),
-        "x": left,
-        "y": top - HEIGHT - 2 * GAP,
-        "width": 2 * WIDTH,
-        "height": HEIGHT,
+        "x": people.left,
+        "y": people.top - CARD_HEIGHT - 2 * GAP,
+        "width": 2 * CARD_WIDTH,
+        "height": CARD_HEIGHT,
     });
-    format!("{:#}\n", json!({"nodes": ([vec![caption], canvas.nodes].concat()), "edges": canvas.edges}))
-}
-
-fn line(from: &str, to: &str, sides: (&str, &str), number: usize) -> Value {
-    json!({"id": format!("e{number}"), "fromNode": from, "fromSide": sides.0, "toNode": to, "toSide": sides.1})
-}
-
-/// The party on an inner ring, and the rest on an outer one, each beside those to whom they are tied.
-fn ring(map: &Map) -> Vec<Point> {
-    let party = map.people.iter().filter(|who| who.tone == Tone::Party).count();
-    let (mut order, mut waiting): (Vec<usize>, Vec<usize>) =
-        (Vec::new(), (party..map.people.len()).rev().collect());
-    while let Some(who) = waiting.pop() {
-        if !order.contains(&who) {
-            order.push(who);
-            let others = map
-                .edges
-                .iter()
-                .filter(|edge| edge.from == who || edge.to == who)
-                .map(|edge| edge.from + edge.to - who);
-            waiting.extend(others.filter(|other| *other >= party));
-        }
-    }
-    // Neighbours are a card's diagonal and a label apart, at whatever angle.
-    let apart = (WIDTH + 3 * GAP) as f64;
-    let radius = |count: usize| {
-        if count < 2 { 0.0 } else { apart / 2.0 / (std::f64::consts::PI / count as f64).sin() }
-    };
-    let on = |radius: f64, at: usize, count: usize| {
-        let (down, across) = (std::f64::consts::TAU * at as f64 / count as f64).sin_cos();
-        ((radius * across).round() as i64, (radius * down).round() as i64)
-    };
-    let outer = radius(order.len()).max(radius(party) + 1.4 * apart);
-    let place = |who: usize| {
-        order
-            .iter()
-            .position(|own| *own == who)
-            .map_or_else(|| on(radius(party), who, party), |at| on(outer, at, order.len()))
-    };
-    (0..map.people.len()).map(place).collect()
+    canvas.nodes.insert(0, caption);
+    format!("{:#}\n", json!({"nodes": canvas.nodes, "edges": canvas.edges}))
 }
 
 impl Canvas {
-    /// Frames the cards at `places`, and gives its left, top and bottom.
-    fn group(&mut self, id: &str, label: &str, places: &[Point]) -> (i64, i64, i64) {
-        let span = |of: fn(&Point) -> i64| places.iter().map(of).min().zip(places.iter().map(of).max());
-        let Some(((left, right), (top, bottom))) = span(|place| place.0).zip(span(|place| place.1)) else {
-            return (0, 0, 0);
+    fn add_people(&mut self, map: &Map) -> Frame {
+        let positions = positions_of_people(map);
+        let frame = self.add_group("people", "Relationships", &positions);
+        for (index, (person, position)) in map.people.iter().zip(&positions).enumerate() {
+            self.add_card(&format!("p{index}"), person, *position);
+        }
+        for (index, edge) in map.edges.iter().enumerate() {
+            let parallel_edges = map.edges[..index].iter().filter(|earlier| join_same_pair(earlier, edge));
+            let takes_detour = parallel_edges.count() % 2 == 1;
+            let sides = sides(positions[edge.from], positions[edge.to], takes_detour);
+            let line = self.add_line(&format!("p{}", edge.from), &format!("p{}", edge.to), sides);
+            line["label"] = edge.label.as_str().into();
+            set_colour(line, edge.tone);
+        }
+        frame
+    }
+
+    /// Adds a column for each plot, from `origin` to the right: the front on top, its threads indented.
+    fn add_plots(&mut self, map: &Map, origin: Point) {
+        let position = |column: usize, row: usize| {
+            let indent = if row > 0 { GAP } else { 0 };
+            Point {
+                x: origin.x + column as i64 * (CARD_WIDTH + 2 * GAP) + indent,
+                y: origin.y + row as i64 * (CARD_HEIGHT + GAP / 2),
+            }
         };
-        let (x, y, width, height) =
-            (left - GAP, top - GAP, right - left + WIDTH + 2 * GAP, bottom - top + HEIGHT + 2 * GAP);
+        let mut positions = Vec::new();
+        for (column, plot) in map.plots.iter().enumerate() {
+            positions.extend((0..=plot.threads.len()).map(|row| position(column, row)));
+        }
+        self.add_group("plots", "Fronts and clocks", &positions);
+
+        let no_front =
+            Node { link_target: String::new(), name: "No front".to_owned(), detail: None, tone: Tone::Plain };
+        for (column, plot) in map.plots.iter().enumerate() {
+            let front_id = format!("f{column}");
+            self.add_card(&front_id, plot.front.as_ref().unwrap_or(&no_front), position(column, 0));
+            for (index, thread) in plot.threads.iter().enumerate() {
+                let thread_id = format!("t{column}x{index}");
+                self.add_card(&thread_id, thread, position(column, index + 1));
+                self.add_line(&front_id, &thread_id, ("left", "left"));
+            }
+        }
+    }
+
+    /// Draws a frame around the cards at `positions`, unless there are none.
+    fn add_group(&mut self, id: &str, label: &str, positions: &[Point]) -> Frame {
+        let Some(&first) = positions.first() else { return Frame::default() };
+        let (mut min, mut max) = (first, first);
+        for position in positions {
+            min = Point { x: min.x.min(position.x), y: min.y.min(position.y) };
+            max = Point { x: max.x.max(position.x), y: max.y.max(position.y) };
+        }
+        let frame = Frame { left: min.x - GAP, top: min.y - GAP, bottom: max.y + CARD_HEIGHT + GAP };
         self.nodes.push(json!({
             "id": id,
             "type": "group",
             "label": label,
-            "x": x,
-            "y": y,
-            "width": width,
-            "height": height,
+            "x": frame.left,
+            "y": frame.top,
+            "width": max.x + CARD_WIDTH + GAP - frame.left,
+            "height": frame.bottom - frame.top,
         }));
-        (x, y, y + height)
+        frame
     }
 
-    fn card(&mut self, id: &str, node: &Node, (x, y): Point) {
-        let name = node.name.replace(['[', ']', '|'], " ");
-        let name = if node.target.is_empty() { name } else { format!("[[{}|{name}]]", node.target) };
-        let text = format!("**{name}**\n{}", node.detail.as_deref().unwrap_or_default());
-        self.nodes.push(coloured(
-            json!({
-                "id": id,
-                "type": "text",
-                "text": text.trim_end(),
-                "x": x,
-                "y": y,
-                "width": WIDTH,
-                "height": HEIGHT,
-            }),
-            node.tone,
-        ));
+    fn add_card(&mut self, id: &str, node: &Node, position: Point) {
+        let mut title = node.name.replace(['[', ']', '|'], " ");
+        if !node.link_target.is_empty() {
+            title = format!("[[{}|{title}]]", node.link_target);
+        }
+        let text = format!("**{title}**\n{}", node.detail.as_deref().unwrap_or_default());
+        let mut card = json!({
+            "id": id,
+            "type": "text",
+            "text": text.trim_end(),
+            "x": position.x,
+            "y": position.y,
+            "width": CARD_WIDTH,
+            "height": CARD_HEIGHT,
+        });
+        set_colour(&mut card, node.tone);
+        self.nodes.push(card);
     }
+
+    /// Joins two cards, and returns the line so that the caller can label it.
+    fn add_line(&mut self, from: &str, to: &str, (from_side, to_side): Sides) -> &mut Value {
+        let index = self.edges.len();
+        self.edges.push(json!({
+            "id": format!("e{index}"),
+            "fromNode": from,
+            "fromSide": from_side,
+            "toNode": to,
+            "toSide": to_side,
+        }));
+        &mut self.edges[index]
+    }
+}
+
+/// Gives a card or a line one of Obsidian's six preset colours.
+fn set_colour(item: &mut Value, tone: Tone) {
+    let preset = match tone {
+        Tone::Plain => return,
+        Tone::Bad => "1",
+        Tone::Urgent => "2",
+        Tone::Good => "4",
+        Tone::Party => "5",
+        Tone::Faction => "6",
+    };
+    item["color"] = preset.into();
+}
+
+fn join_same_pair(a: &Edge, b: &Edge) -> bool {
+    (a.from, a.to) == (b.from, b.to) || (a.from, a.to) == (b.to, b.from)
+}
+
+/// Joins the sides that face each other. A second line between two cards takes a detour, or its label
+/// would cover the first one's.
+fn sides(from: Point, to: Point, takes_detour: bool) -> Sides {
+    let (across, down) = (to.x - from.x, to.y - from.y);
+    if takes_detour {
+        return if across.abs() > down.abs() { ("top", "top") } else { ("right", "right") };
+    }
+    if across.abs() > down.abs() + CARD_WIDTH / 2 {
+        return if across > 0 { ("right", "left") } else { ("left", "right") };
+    }
+    if down > 0 { ("bottom", "top") } else { ("top", "bottom") }
+}
+
+/// The position of each of `map.people`: the party on an inner ring, and the others on an outer one.
+fn positions_of_people(map: &Map) -> Vec<Point> {
+    let party_size = map.people.iter().filter(|person| person.tone == Tone::Party).count();
+    let others = outer_ring_order(map, party_size);
+    let inner_radius = ring_radius(party_size);
+    let outer_radius = ring_radius(others.len()).max(inner_radius + 1.4 * RING_SPACING);
+    let position = |person: usize| match others.iter().position(|other| *other == person) {
+        Some(place) => point_on_ring(outer_radius, place, others.len()),
+        None => point_on_ring(inner_radius, person, party_size),
+    };
+    (0..map.people.len()).map(position).collect()
+}
+
+/// The indexes of the people outside the party. The order is depth first, so that those who are joined by
+/// an edge tend to be neighbours.
+fn outer_ring_order(map: &Map, party_size: usize) -> Vec<usize> {
+    let mut order = Vec::new();
+    let mut to_visit: Vec<usize> = (party_size..map.people.len()).rev().collect();
+    while let Some(person) = to_visit.pop() {
+        if order.contains(&person) {
+            continue;
+        }
+        order.push(person);
+        let edges = map.edges.iter().filter(|edge| edge.from == person || edge.to == person);
+        let other_ends = edges.map(|edge| if edge.from == person { edge.to } else { edge.from });
+        to_visit.extend(other_ends.filter(|other| *other >= party_size));
+    }
+    order
+}
+
+/// The radius at which `count` cards are [`RING_SPACING`] apart.
+fn ring_radius(count: usize) -> f64 {
+    if count < 2 { 0.0 } else { RING_SPACING / 2.0 / (PI / count as f64).sin() }
+}
+
+fn point_on_ring(radius: f64, place: usize, count: usize) -> Point {
+    let (sine, cosine) = (TAU * place as f64 / count as f64).sin_cos();
+    Point { x: (radius * cosine).round() as i64, y: (radius * sine).round() as i64 }
 }

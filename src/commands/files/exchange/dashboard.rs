@@ -1,12 +1,18 @@
-//! The files of a dashboard.
+//! The files of a dashboard: three Bases, and the map as a canvas and as a note.
 
+use super::bases::TABLES;
 use super::map::Map;
-use super::{bases, canvas, mermaid};
+use super::{canvas, mermaid};
 use crate::engine::visibility::View;
 use crate::storage::derived::Files;
 
 pub fn files(view: &View<'_>) -> Files {
+    let mut files = Files::new();
+    for table in TABLES {
+        files.insert(format!("{}.base", table.name), table.render(view));
+    }
     let map = Map::of(view);
-    let maps = [("Map.canvas".to_owned(), canvas::of(&map)), ("Map.md".to_owned(), mermaid::of(&map))];
-    bases::TABLES.iter().map(|table| (format!("{}.base", table.name), table.base(view))).chain(maps).collect()
+    files.insert("Map.canvas".to_owned(), canvas::render(&map));
+    files.insert("Map.md".to_owned(), mermaid::render(&map));
+    files
 }

@@ -1,10 +1,66 @@
-//! The map as a note with two Mermaid diagrams.
+//! Draws the map as a note with two Mermaid diagrams.
 
 use super::map::{Map, Node, Tone};
 use crate::search::row::DERIVED;
 use crate::storage::derived::SEAL;
 
-/// Outlines only, so that they suit a light theme and a dark one.
+/// Returns the text of the note.
+pub fn render(map: &Map) -> String {
+    let caption = map.caption();
+    let (people, plots) = (flowchart(&relationships(map)), flowchart(&plots(map)));
+    format!(
+        "---\n{DERIVED}: {SEAL}\n---\n\n{caption}\n\n## Relationships\n\n{people}\n\n## Fronts and clocks\n\n{plots}\n"
+    )
+}
+
+fn flowchart(lines: &str) -> String {
+    if lines.is_empty() { "None yet.".to_owned() } else { format!("```mermaid\nflowchart LR\n{lines}```") }
+}
+
+fn relationships(map: &Map) -> String {
+    let mut lines = String::new();
+    for (index, person) in map.people.iter().enumerate() {
+        lines += &node(&format!("p{index}"), person);
+    }
+    for (index, edge) in map.edges.iter().enumerate() {
+        let arrow = if edge.is_link { "-.->" } else { "-->" };
+        let label =
+            if edge.label.is_empty() { String::new() } else { format!("|\"{}\"|", escaped(&edge.label)) };
+        lines += &format!("  p{} {arrow}{label} p{}\n", edge.from, edge.to);
+        if let Some(colour) = colour(edge.tone) {
+            lines += &format!("  linkStyle {index} stroke:{colour},stroke-width:2px\n");
+        }
+    }
+    lines
+}
+
+fn plots(map: &Map) -> String {
+    let mut lines = String::new();
+    for (plot_index, plot) in map.plots.iter().enumerate() {
+        let front_id = format!("f{plot_index}");
+        lines += &match &plot.front {
+            Some(front) => node(&front_id, front),
+            None => format!("  {front_id}(\"No front\")\n"),
+        };
+        for (thread_index, thread) in plot.threads.iter().enumerate() {
+            let thread_id = format!("t{plot_index}x{thread_index}");
+            lines += &node(&thread_id, thread);
+            lines += &format!("  {front_id} --- {thread_id}\n");
+        }
+    }
+    lines
+}
+
+fn node(id: &str, node: &Node) -> String {
+    let detail = node.detail.as_ref().map(|detail| format!("<br/>{}", escaped(detail))).unwrap_or_default();
+    let mut lines = format!("  {id}(\"<b>{}</b>{detail}\")\n", escaped(&node.name));
+    if let Some(colour) = colour(node.tone) {
+        lines += &format!("  style {id} stroke:{colour},stroke-width:3px\n");
+    }
+    lines
+}
+
+/// The colour of an outline. Nothing is filled, so that the diagram suits a light theme and a dark one.
 fn colour(tone: Tone) -> Option<&'static str> {
     match tone {
         Tone::Plain => None,
@@ -16,48 +72,8 @@ fn colour(tone: Tone) -> Option<&'static str> {
     }
 }
 
-/// Words that can end no label, and start no tag or markdown.
-fn label(words: &str) -> String {
+/// Escapes each character that could end a label, or start HTML or markdown in it: `"` becomes `#34;`.
+fn escaped(text: &str) -> String {
     let is_syntax = |c: char| "\"#&<>`|\\*_%$;:".contains(c);
-    words.chars().map(|c| if is_syntax(c) { format!("#{};", u32::from(c)) } else { c.to_string() }).collect()
-}
-
-fn node(id: &str, node: &Node) -> String {
-    let detail = node.detail.as_ref().map(|detail| format!("<br/>{}", label(detail))).unwrap_or_default();
-    let style = colour(node.tone).map(|colour| format!("  style {id} stroke:{colour},stroke-width:3px\n"));
-    format!("  {id}(\"<b>{}</b>{detail}\")\n{}", label(&node.name), style.unwrap_or_default())
-}
-
-pub fn of(map: &Map) -> String {
-    let mut people: String =
-        map.people.iter().enumerate().map(|(at, who)| node(&format!("p{at}"), who)).collect();
-    for (at, edge) in map.edges.iter().enumerate() {
-        let words =
-            if edge.label.is_empty() { String::new() } else { format!("|\"{}\"|", label(&edge.label)) };
-        people +=
-            &format!("  p{} {}{words} p{}\n", edge.from, if edge.is_tie { "-.->" } else { "-->" }, edge.to);
-        people.extend(
-            colour(edge.tone).map(|colour| format!("  linkStyle {at} stroke:{colour},stroke-width:2px\n")),
-        );
-    }
-    let mut plots = String::new();
-    for (at, (front, threads)) in map.plots.iter().enumerate() {
-        let loose = format!("  f{at}(\"No front\")\n");
-        plots += &front.as_ref().map_or(loose, |front| node(&format!("f{at}"), front));
-        for (inner, thread) in threads.iter().enumerate() {
-            plots += &format!("{}  f{at} --- t{at}x{inner}\n", node(&format!("t{at}x{inner}"), thread));
-        }
-    }
-    let diagram = |lines: &str| {
-        if lines.is_empty() {
-            "None yet.".to_owned()
-        } else {
-            format!("```mermaid\nflowchart LR\n{lines}```")
-        }
-    };
-    let (people, plots) = (diagram(&people), diagram(&plots));
-    format!(
-        "---\n{DERIVED}: {SEAL}\n---\n\n{}\n\n## Relationships\n\n{people}\n\n## Fronts and clocks\n\n{plots}\n",
-        map.caption()
-    )
+    text.chars().map(|c| if is_syntax(c) { format!("#{};", u32::from(c)) } else { c.to_string() }).collect()
 }

@@ -1,35 +1,68 @@
-//! An Obsidian vault of what one character knows.
+//! Exports what one character knows as an Obsidian vault.
 //!
-//! The view decides what is in it. This takes out what the notes' form would tell: folders and file
-//! names, links that lead nowhere, and links whose words hide whom they lead to.
+//! The character's view decides the content. This module removes what the form of the notes would give
+//! away: folders and file names, links to notes that are not exported, and the target of a link such as
+//! `[[voss|a hooded man]]`.
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::title;
 use crate::engine::record::Record;
 use crate::engine::visibility::View;
-use crate::markdown::fields::plain_key;
-use crate::markdown::words::{name_key, title_stem};
-use crate::markdown::{Fields, link, prose, yaml_writer};
-use crate::model::reference::{self, Reference};
-use crate::model::{Kind, chronicle};
+use crate::markdown::fields::same_key;
+use crate::markdown::link::{self, Link};
+use crate::markdown::words::{name_key, numbered_names, title_stem};
+use crate::markdown::{Fields, prose, secret, yaml_writer};
+use crate::model::reference::{self, Reference, SUBJECT_KEYS};
+use crate::model::{Kind, NotePath, Property, chronicle};
 use crate::storage::derived::Files;
 
-const START: &str = "Start Here";
-/// Properties that are for the program, and may say more than the character knows.
-const BOOKKEEPING: [&str; 7] =
-    ["triggers", "last_updated", "imported", "sillytavern", "pinned", "name", "title"];
+/// The stem of the note that links to all the others.
+const CONTENTS_STEM: &str = "Start Here";
+/// These properties are for the program, and may say more than the character knows.
+const UNEXPORTED_PROPERTIES: [Property; 7] = [
+    Property::Triggers,
+    Property::LastUpdated,
+    Property::Imported,
+    Property::SillyTavern,
+    Property::Pinned,
+    Property::Name,
+    Property::Title,
+];
 
-struct Export<'a> {
-    view: &'a View<'a>,
-    /// Each note's new stem, by its path in the campaign.
-    stems: BTreeMap<crate::model::NotePath, String>,
+/// The files of a player's vault.
+pub struct PlayerVault {
+    pub files: Files,
+    pub has_session_notes: bool,
 }
 
-fn folder(kind: Kind) -> &'static str {
+impl PlayerVault {
+    /// `view` must be a character's.
+    pub fn of(view: &View<'_>) -> Self {
+        let mut notes = view.records(|_| true);
+        notes.sort_by_cached_key(|note| (folder_for(note.kind), view.title_of(note)));
+        let exporter = Exporter { view, stems: new_stems(view, &notes) };
+
+        let name = view.character().map(|who| who.name.as_str()).unwrap_or_default();
+        let mut contents = format!("# What {name} knows\n\n{}.\n", view.describe().when());
+        let mut files = Files::new();
+        for group in notes.chunk_by(|a, b| folder_for(a.kind) == folder_for(b.kind)) {
+            let folder = folder_for(group[0].kind);
+            contents += &format!("\n## {folder}\n");
+            for note in group {
+                let stem = &exporter.stems[&note.path];
+                contents += &format!("- [[{stem}]]\n");
+                files.insert(format!("{folder}/{stem}.md"), exporter.note_text(note));
+            }
+        }
+        files.insert(format!("{CONTENTS_STEM}.md"), contents);
+        Self { files, has_session_notes: notes.iter().any(|note| note.kind == Kind::Session) }
+    }
+}
+
+fn folder_for(kind: Kind) -> &'static str {
     match kind {
         Kind::Pc | Kind::Npc => "People",
         Kind::Location => "Places",
@@ -42,102 +75,120 @@ fn folder(kind: Kind) -> &'static str {
     }
 }
 
-pub fn files(view: &View<'_>) -> Files {
-    let mut notes = view.records(|_| true);
-    notes.sort_by_cached_key(|note| (folder(note.kind), title(note)));
-    let mut taken = HashSet::from([name_key(START)]);
-    let stem = |note: &Arc<Record>| {
-        let wanted = title_stem(title(note).trim_end_matches(['.', '…']));
-        let stems = (1..).map(|count| if count == 1 { wanted.clone() } else { format!("{wanted} {count}") });
-        (note.path.clone(), stems.into_iter().find(|stem| taken.insert(name_key(stem))).unwrap_or_default())
-    };
-    let export = Export { view, stems: notes.iter().map(stem).collect() };
-    let name = view.character().map(|who| who.name.as_str()).unwrap_or_default();
-    let mut start = format!("# What {name} knows\n\n{}.\n", view.describe().when());
-    let mut files = Files::new();
-    for group in notes.chunk_by(|a, b| folder(a.kind) == folder(b.kind)) {
-        start += &format!("\n## {}\n", folder(group[0].kind));
-        for note in group {
-            let stem = &export.stems[&note.path];
-            start += &format!("- [[{stem}]]\n");
-            files.insert(format!("{}/{stem}.md", folder(note.kind)), export.text(note));
-        }
+/// Gives each note a file stem that is made from its title, and that no other note has.
+fn new_stems(view: &View<'_>, notes: &[Arc<Record>]) -> BTreeMap<NotePath, String> {
+    let mut taken = HashSet::from([name_key(CONTENTS_STEM)]);
+    let mut stems = BTreeMap::new();
+    for note in notes {
+        let title = title_stem(view.title_of(note).trim_end_matches(['.', '…']));
+        // A title takes its number after a space: `Guard 2`, not `Guard-2`.
+        let mut candidates = numbered_names("").map(|suffix| title.clone() + &suffix.replace('-', " "));
+        let stem = candidates.find(|stem| !taken.contains(&name_key(stem))).unwrap_or_default();
+        taken.insert(name_key(&stem));
+        stems.insert(note.path.clone(), stem);
     }
-    files.insert(format!("{START}.md"), start);
-    files
+    stems
 }
 
-impl Export<'_> {
-    fn text(&self, note: &Record) -> String {
-        let shown = note.fields.iter().filter(|(key, _)| !BOOKKEEPING.contains(&plain_key(key).as_str()));
-        let fields: Fields =
-            shown.filter_map(|(key, value)| Some((key.clone(), self.value(note, key, value)?))).collect();
-        let properties =
-            if fields.is_empty() { String::new() } else { yaml_writer::frontmatter(&fields) + "\n" };
-        let body = crate::markdown::secret::without(&note.body, note.outline().queries.iter().cloned());
-        let lines = body
-            .lines()
-            .filter(|line| !chronicle::is_struck(line))
-            .map(|line| prose::split_block_id(line).0.trim_end());
-        let body = self.relinked(note, &lines.collect::<Vec<_>>().join("\n"));
-        let heading = if body.starts_with("# ") || note.kind == Kind::Fact {
-            String::new()
-        } else {
-            format!("# {}\n\n", note.name)
-        };
-        format!("{properties}{heading}{body}").trim_end().to_owned() + "\n"
+struct Exporter<'a> {
+    view: &'a View<'a>,
+    /// The stem that each note has in the export, by its path in the campaign.
+    stems: BTreeMap<NotePath, String>,
+}
+
+impl Exporter<'_> {
+    fn note_text(&self, note: &Record) -> String {
+        let mut fields = self.exported_fields(note, &note.fields);
+        fields.retain(|key, _| !UNEXPORTED_PROPERTIES.into_iter().any(|property| same_key(key, property)));
+        let body = self.exported_body(note);
+
+        let mut text = String::new();
+        if !fields.is_empty() {
+            text += &format!("{}\n", yaml_writer::frontmatter(&fields));
+        }
+        // A fact gets no heading, since its name may say whether it is true.
+        if !body.starts_with("# ") && note.kind != Kind::Fact {
+            text += &format!("# {}\n\n", note.name);
+        }
+        text += &body;
+        format!("{}\n", text.trim_end())
     }
 
-    fn relinked(&self, note: &Record, text: &str) -> String {
+    /// The body without queries, undone Chronicle lines and block ids, and with its links rewritten.
+    fn exported_body(&self, note: &Record) -> String {
+        let body = secret::without(&note.body, note.outline().queries.iter().cloned());
+        let lines = body.lines().filter(|line| !chronicle::is_struck(line));
+        let lines: Vec<&str> = lines.map(|line| prose::split_block_id(line).0.trim_end()).collect();
+        self.with_new_links(note, &lines.join("\n"))
+    }
+
+    fn with_new_links(&self, note: &Record, text: &str) -> String {
         link::rewritten(text, |link| {
-            let to = Reference { target: link.target.clone(), words: String::new(), linked: true };
-            let row = self.view.follow(note, &to, Kind::ANY).filter(|_| !link.target.is_empty());
-            let target = row.and_then(|row| Some((row, self.stems.get(&row.path)?)));
-            Some(match target {
-                Some((_, stem)) if link.label.is_none() || link.embed => format!("[[{stem}]]"),
-                Some((row, stem)) if !row.is_masked_by(link.words()) => {
-                    let bar = if text[link.span.clone()].contains("\\|") { "\\|" } else { "|" };
-                    format!("[[{stem}{bar}{}]]", link.words())
-                }
-                _ if link.embed => String::new(),
-                _ => link.words().to_owned(),
-            })
+            let new_link = self.new_link(note, link, &text[link.span.clone()]);
+            Some(new_link.unwrap_or_else(|| if link.embed { String::new() } else { link.words().to_owned() }))
         })
     }
 
-    /// Nothing, if it names a note that the character does not know of.
-    fn value(&self, note: &Record, key: &str, value: &Value) -> Option<Value> {
+    /// The link to the exported note. Returns `None` if there is none, or if the label disguises it.
+    /// `source` is the link as the note spells it.
+    fn new_link(&self, note: &Record, link: &Link, source: &str) -> Option<String> {
+        if link.target.is_empty() {
+            return None;
+        }
+        let row = self.view.follow_link(&note.path, &link.target)?;
+        let stem = self.stems.get(&row.path)?;
+        if link.label.is_none() || link.embed {
+            return Some(format!("[[{stem}]]"));
+        }
+        if row.is_masked_by(link.words()) {
+            return None;
+        }
+        // Inside a table, the bar is escaped.
+        let bar = if source.contains("\\|") { "\\|" } else { "|" };
+        Some(format!("[[{stem}{bar}{}]]", link.words()))
+    }
+
+    fn exported_fields(&self, note: &Record, fields: &Fields) -> Fields {
+        let export =
+            |(key, value): (&String, &Value)| Some((key.clone(), self.exported_value(note, key, value)?));
+        fields.iter().filter_map(export).collect()
+    }
+
+    /// Returns `None` if the value names a note that the character does not know of.
+    fn exported_value(&self, note: &Record, key: &str, value: &Value) -> Option<Value> {
         match value {
             Value::Array(items) => {
-                Some(items.iter().filter_map(|item| self.value(note, key, item)).collect())
+                Some(items.iter().filter_map(|item| self.exported_value(note, key, item)).collect())
             }
-            Value::Object(map) => {
-                let shown: Fields = map
-                    .iter()
-                    .filter_map(|(key, value)| Some((key.clone(), self.value(note, key, value)?)))
-                    .collect();
-                let shown = Value::from(shown);
-                (reference::all(&shown).len() == reference::all(value).len()).then_some(shown)
+            Value::Object(entry) => {
+                let exported = Value::from(self.exported_fields(note, entry));
+                // An entry such as `{toward: voss, tier: 2}` goes altogether if it has lost its subject.
+                let has_its_subject = reference::all(&exported).len() == reference::all(value).len();
+                has_its_subject.then_some(exported)
             }
-            Value::String(text) => {
-                let kinds = reference::accepted_kinds(key)
-                    .or(reference::SUBJECT_KEYS.contains(&key).then_some(Kind::ANY));
-                let named = reference::in_text(text).into_iter().filter(|to| to.linked || kinds.is_some());
-                let rows: Vec<_> = named
-                    .filter_map(|to| {
-                        Some((
-                            to.linked,
-                            self.view.campaign().target(&note.path, &to, kinds.unwrap_or_default())?,
-                        ))
-                    })
-                    .collect();
-                match rows.as_slice() {
-                    _ if rows.iter().any(|(_, row)| !self.stems.contains_key(&row.path)) => None,
-                    [(false, row)] => Some(format!("[[{}]]", self.stems[&row.path]).into()),
-                    _ => Some(self.relinked(note, text).into()),
-                }
-            }
+            Value::String(text) => self.exported_string(note, key, text).map(Value::from),
             _ => Some(value.clone()),
         }
+    }
+
+    fn exported_string(&self, note: &Record, key: &str, text: &str) -> Option<String> {
+        let is_subject = SUBJECT_KEYS.contains(&key);
+        let accepted_kinds = reference::accepted_kinds(key);
+        let holds_bare_names = is_subject || accepted_kinds.is_some();
+        let kinds = accepted_kinds.unwrap_or(Kind::ANY);
+
+        let is_a_reference = |reference: &Reference| reference.linked || holds_bare_names;
+        for reference in reference::in_text(text).into_iter().filter(is_a_reference) {
+            if self.view.leads_to_hidden_note(note, &reference, kinds) {
+                return None;
+            }
+            let Some(row) = self.view.follow(note, &reference, kinds) else { continue };
+            let stem = self.stems.get(&row.path)?;
+            // A bare name is the whole text. It becomes a link, since the note's id is not in the export.
+            if !reference.linked {
+                return Some(format!("[[{stem}]]"));
+            }
+        }
+        Some(self.with_new_links(note, text))
     }
 }

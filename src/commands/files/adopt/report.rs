@@ -1,0 +1,54 @@
+//! The result of `adopt`.
+
+use serde::Serialize;
+
+use super::Suggestion;
+use crate::commands::files::reports::WriteStatus;
+use crate::engine::command::Render;
+use crate::markdown::plain::{counted, shortened};
+
+/// One long value must not push the counts of all the others off the screen.
+const MAX_VALUE_COLUMN: usize = 36;
+
+#[derive(Debug, Serialize)]
+pub struct AdoptionReport {
+    pub status: WriteStatus,
+    /// The vault's folder.
+    pub path: String,
+    pub suggestions: Vec<Suggestion>,
+}
+
+impl Render for AdoptionReport {
+    fn text(&self) -> String {
+        let widths = self.suggestions.iter().map(|suggestion| suggestion.value.chars().count());
+        let width = widths.max().unwrap_or(0).min(MAX_VALUE_COLUMN);
+        let mut text = format!("For the vault at {}:\n", self.path);
+        for group in self.suggestions.chunk_by(|a, b| a.setting == b.setting) {
+            text += &format!("{}\n", group[0].setting);
+            for suggestion in group {
+                text += &format!("{}\n", render_suggestion(suggestion, width));
+            }
+        }
+        text += match self.status {
+            WriteStatus::Applied => {
+                "\nWrote palimpsest.md, and nothing else; edit it as you like. \
+                Next, try `status`, `context` and `check`; `secrets --gm` shows what is hidden."
+            }
+            WriteStatus::DryRun => "\nNothing has been written. `adopt --yes` puts this in palimpsest.md.",
+            WriteStatus::Unchanged => "palimpsest.md fits the vault already.",
+        };
+        text
+    }
+}
+
+/// A line such as `  Characters  12 notes: Ana; Bia; Tomé`.
+fn render_suggestion(suggestion: &Suggestion, width: usize) -> String {
+    let mut line = format!("  {:width$}  ", suggestion.value);
+    if suggestion.count > 0 {
+        line += &counted(suggestion.count as u64, "note");
+    }
+    if !suggestion.examples.is_empty() {
+        line += &shortened(&format!(": {}", suggestion.examples.join("; ")), 90);
+    }
+    line.trim_end().to_owned()
+}

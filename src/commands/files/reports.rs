@@ -1,0 +1,121 @@
+//! The results of the requests that write files outside the story: `init`, `dashboard` and the exports.
+
+use serde::Serialize;
+
+use crate::engine::command::Render;
+use crate::error::Problem;
+use crate::markdown::plain::counted;
+use crate::storage::derived::Written;
+
+/// Whether a request wrote anything.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum WriteStatus {
+    Applied,
+    /// It would have, if it had not been a dry run.
+    DryRun,
+    Unchanged,
+}
+
+impl WriteStatus {
+    pub fn new(has_changes: bool, is_dry_run: bool) -> Self {
+        if !has_changes {
+            Self::Unchanged
+        } else if is_dry_run {
+            Self::DryRun
+        } else {
+            Self::Applied
+        }
+    }
+}
+
+/// The result of `init`.
+#[derive(Debug, Serialize)]
+pub struct InitReport {
+    pub status: WriteStatus,
+    pub path: String,
+    /// The files that it wrote.
+    pub files: Vec<String>,
+    /// The command that it suggests trying first.
+    #[serde(skip)]
+    pub next_command: &'static str,
+}
+
+impl Render for InitReport {
+    fn text(&self) -> String {
+        if self.files.is_empty() {
+            return format!("{} is a campaign already.", self.path);
+        }
+        format!("The campaign is in {}. Go there, and try `palimpsest {}`.", self.path, self.next_command)
+    }
+}
+
+/// The result of `export lorebook`.
+#[derive(Debug, Serialize)]
+pub struct LorebookReport {
+    pub status: WriteStatus,
+    pub path: String,
+    /// The title of each entry.
+    pub entries: Vec<String>,
+}
+
+impl Render for LorebookReport {
+    fn text(&self) -> String {
+        let verb = if self.status == WriteStatus::DryRun { "Would write" } else { "Wrote" };
+        format!("{verb} {} to {}", counted(self.entries.len() as u64, "note"), self.path)
+    }
+}
+
+/// The result of `dashboard` and of `export player`, which each fill a folder.
+#[derive(Debug, Serialize)]
+pub struct FolderReport {
+    status: WriteStatus,
+    path: String,
+    /// The files that are up to date.
+    files: Vec<String>,
+    /// The files that were left alone, because a person has written or edited them.
+    kept: Vec<String>,
+    #[serde(skip)]
+    changed: usize,
+    #[serde(skip)]
+    is_dry_run: bool,
+    /// True if a player's vault holds session notes, which the GM should read before handing it over.
+    #[serde(skip)]
+    pub has_session_notes: bool,
+}
+
+impl FolderReport {
+    pub fn new(folder: &str, written: Written, is_dry_run: bool) -> Self {
+        Self {
+            status: WriteStatus::new(written.changed > 0, is_dry_run),
+            path: folder.to_owned(),
+            files: written.current,
+            kept: written.kept,
+            changed: written.changed,
+            is_dry_run,
+            has_session_notes: false,
+        }
+    }
+}
+
+impl Render for FolderReport {
+    fn text(&self) -> String {
+        let files = counted(self.files.len() as u64, "file");
+        let verb = if self.is_dry_run { "would change" } else { "changed" };
+        let mut text = format!("{files} in {}; {} {verb}", self.path, self.changed);
+        if self.has_session_notes {
+            text += "\nSession notes go whole, but for what is marked secret: \
+                look for unmarked plans before you hand it over.";
+        }
+        text
+    }
+
+    fn warnings(&self) -> Vec<Problem> {
+        let warning = |name: &String| {
+            let message = "someone has written or edited this file, so it was left alone";
+            Problem::warning("file-kept", &format!("{}/{name}", self.path), 1, message)
+                .with_fix("rename or delete it to get a fresh one")
+        };
+        self.kept.iter().map(warning).collect()
+    }
+}
