@@ -7,6 +7,7 @@ use serde::Serialize;
 /// The result of anything that Palimpsest can refuse.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// Declares [`Code`] from a table of each code's variant, name, exit status and meaning.
 macro_rules! codes {
     ($($variant:ident $name:literal $exit:literal $meaning:literal,)*) => {
         /// Why a request was refused.
@@ -70,13 +71,14 @@ codes! {
     Io "io" 4 "The disk refused a read or a write.",
 }
 
-/// A refusal. Nothing has changed when one is returned.
+/// Why a request failed. Nothing has been changed when one is returned.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(transparent)]
-pub struct Error(Box<Refusal>);
+pub struct Error(Box<ErrorDetails>);
 
+/// Boxed inside [`Error`], so that a `Result` stays small.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-struct Refusal {
+struct ErrorDetails {
     code: Code,
     message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -93,7 +95,7 @@ struct Refusal {
 
 impl Error {
     pub(crate) fn new(code: Code, message: impl Into<String>) -> Self {
-        Self(Box::new(Refusal {
+        Self(Box::new(ErrorDetails {
             code,
             message: message.into(),
             hint: None,
@@ -104,8 +106,9 @@ impl Error {
         }))
     }
 
-    pub(crate) fn io(doing: &str, path: impl fmt::Display, cause: &std::io::Error) -> Self {
-        Self::new(Code::Io, format!("cannot {doing} {path}: {cause}"))
+    /// An error such as `cannot read notes/a.md: permission denied`, where `action` is `read`.
+    pub(crate) fn io(action: &str, path: impl fmt::Display, cause: &std::io::Error) -> Self {
+        Self::new(Code::Io, format!("cannot {action} {path}: {cause}"))
             .with_hint("check the file's permissions and the free space on its disk")
     }
 
@@ -119,6 +122,7 @@ impl Error {
         self
     }
 
+    /// Names the file at fault, unless one is named already.
     pub(crate) fn in_file(mut self, path: &str) -> Self {
         self.0.path.get_or_insert_with(|| path.to_owned());
         self
@@ -129,17 +133,19 @@ impl Error {
         self
     }
 
+    /// Names the argument at fault, unless one is named already.
     pub(crate) fn in_argument(mut self, argument: &str) -> Self {
         self.0.argument.get_or_insert_with(|| argument.to_owned());
         self
     }
 
-    pub(crate) fn during(mut self, what: impl fmt::Display) -> Self {
-        self.0.message = format!("{what}: {}", self.0.message);
+    /// Puts `context` and a colon in front of the message.
+    pub(crate) fn during(mut self, context: impl fmt::Display) -> Self {
+        self.0.message = format!("{context}: {}", self.0.message);
         self
     }
 
-    /// The kind of refusal.
+    /// The kind of error.
     pub fn code(&self) -> Code {
         self.0.code
     }
@@ -179,19 +185,24 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "error[{}]: {}", self.code().as_str(), self.message())?;
         match (self.path(), self.argument()) {
-            (Some(path), _) => write_place(f, path, self.line())?,
+            (Some(path), _) => write_location(f, path, self.line())?,
             (None, Some(argument)) => write!(f, "\n --> argument `{argument}`")?,
             (None, None) => {}
         }
-        self.hint().map_or(Ok(()), |hint| write!(f, "\nhint: {hint}"))
+        if let Some(hint) = self.hint() {
+            write!(f, "\nhint: {hint}")?;
+        }
+        Ok(())
     }
 }
 
 impl std::error::Error for Error {}
 
-fn write_place(f: &mut fmt::Formatter<'_>, path: &str, line: Option<usize>) -> fmt::Result {
-    write!(f, "\n --> {path}")?;
-    line.map_or(Ok(()), |line| write!(f, ":{line}"))
+fn write_location(f: &mut fmt::Formatter<'_>, path: &str, line: Option<usize>) -> fmt::Result {
+    match line {
+        Some(line) => write!(f, "\n --> {path}:{line}"),
+        None => write!(f, "\n --> {path}"),
+    }
 }
 
 /// How much a [`Problem`] matters.
@@ -219,7 +230,7 @@ pub struct Problem {
     pub line: usize,
     /// What is wrong.
     pub message: String,
-    /// The line's words, as far as the caller may see them. Only `check` fills it in.
+    /// The line's text, without what the caller may not see. Only `check` fills it in.
     pub excerpt: String,
     /// What to do about it.
     pub fix: String,
@@ -238,7 +249,7 @@ impl Problem {
         }
     }
 
-    /// A warning about a call, which has no place in a file.
+    /// A warning about the call itself, with no file or line.
     pub(crate) fn remark(code: String, message: String) -> Self {
         Self::warning(&code, "", 0, message)
     }
@@ -257,7 +268,7 @@ impl fmt::Display for Problem {
         };
         write!(f, "{severity}[{}]: {}", self.code, self.message)?;
         if !self.path.is_empty() {
-            write_place(f, &self.path, Some(self.line))?;
+            write_location(f, &self.path, Some(self.line))?;
         }
         if !self.excerpt.is_empty() {
             write!(f, "\n  | {}", self.excerpt)?;

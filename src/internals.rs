@@ -1,10 +1,13 @@
-//! For this package's own tests, and promised to no one.
+//! Entry points for this package's own tests. They are not part of the public interface.
+
+use std::hint::black_box;
 
 use serde_json::Value;
 
 use crate::markdown::{Note, link, prose};
 use crate::model::identity::Identity;
 use crate::model::{Settings, chronicle, summary};
+use crate::search::Row;
 pub use crate::search::tokens::count as count_tokens;
 use crate::storage::change::revert::{self, Landed, Reverted};
 use crate::storage::change::{FieldEdit, FieldPath};
@@ -12,24 +15,27 @@ pub use crate::storage::disk::{Disk, RealDisk};
 
 const PATH: &str = "canon/npcs/ana.md";
 
-/// Reads a note in every way that needs no campaign. Gives its public words, and the notes that its
-/// blocks would become if it were `open-threads.md`.
+/// Runs every reader that needs no campaign on a note. Returns its public text, and the thread notes
+/// that its blocks would become if it were `open-threads.md`.
 pub fn read_note(text: &str) -> Option<(String, Vec<String>)> {
-    let (note, settings) = (Note::parse(text.to_owned()), Settings::read(&Note::parse(String::new())).ok()?);
+    let note = Note::parse(text.to_owned());
+    let settings = Settings::read(&Note::parse(String::new())).ok()?;
     let identity = Identity::of(PATH, &note, &settings, false);
-    let hidden: Vec<_> = identity.secrets.iter().map(|secret| secret.span.clone()).collect();
-    crate::search::Row::of(PATH, &note, &settings, false);
-    chronicle::read(note.body(), note.outline(), chronicle::CHRONICLE)
-        .iter()
-        .for_each(|line| drop(line.reason()));
-    let blocks = summary::read(&note, &hidden).iter().map(summary::Block::as_note).collect();
-    Some((prose::flat(&link::unlinked(&identity.public_body(&note))), blocks))
+    let secret_spans: Vec<_> = identity.secrets.iter().map(|secret| secret.span.clone()).collect();
+    // These run only to show that they do not panic.
+    black_box(Row::of(PATH, &note, &settings, false));
+    for line in chronicle::read(note.body(), note.outline(), chronicle::CHRONICLE) {
+        black_box(line.reason());
+    }
+    let thread_notes = summary::read(&note, &secret_spans).iter().map(summary::Block::as_note).collect();
+    Some((prose::flat(&link::unlinked(&identity.public_body(&note))), thread_notes))
 }
 
-/// Sets the property at `place`, or a new one past the last. Gives the note then, and after an undo.
-pub fn set_and_revert(text: &str, place: usize, value: Option<Value>) -> Option<(String, Option<String>)> {
+/// Sets the note's property number `index`, or adds one if `index` is just past the last. Returns the
+/// text after the edit, and the text after undoing it if that succeeded.
+pub fn set_and_revert(text: &str, index: usize, value: Option<Value>) -> Option<(String, Option<String>)> {
     let note = Note::parse(text.to_owned());
-    let key = note.fields().keys().nth(place % (note.fields().len() + 1)).map_or("added", String::as_str);
+    let key = note.fields().keys().nth(index % (note.fields().len() + 1)).map_or("added", String::as_str);
     let (edited, edit) = FieldEdit::make(PATH, text, &FieldPath::of(key), value).ok()??;
     match revert::field(PATH, &edited, &edit, Landed::Surely) {
         Reverted::To(reverted, _) => Some((edited, Some(reverted))),

@@ -16,7 +16,8 @@ pub fn decode(bytes: Vec<u8>) -> Decoded {
     // A file with a NUL at its start is not readable text. It may pass as UTF-8, but its
     // secret headings would not be recognised, so none of it is shown.
     if bytes.iter().take(2).any(|&byte| byte == 0) {
-        return Decoded { text: String::new(), foreign: Some("binary, or UTF-16 with no byte order mark") };
+        let description = "binary data or UTF-16 with no byte order mark, which shows as empty";
+        return Decoded { text: String::new(), foreign: Some(description) };
     }
     match String::from_utf8(bytes) {
         Ok(text) if !text.contains('\n') && text.contains('\r') => Decoded {

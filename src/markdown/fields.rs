@@ -1,37 +1,13 @@
-//! Reads property values the way people write them: any letter case, one value for a list, a
-//! number in quotes.
+//! Reads property values leniently, as people write them: a key in any letter case, one value where
+//! a list is expected, a number in quotes.
 
 use std::str::FromStr;
 
 use rust_decimal::Decimal;
 use serde_json::{Map, Value};
 
+/// A note's properties, in the order in which they are written.
 pub type Fields = Map<String, Value>;
-
-fn key_chars(key: &str) -> impl Iterator<Item = char> {
-    key.chars().flat_map(char::to_lowercase).map(|c| if c == '-' || c == ' ' { '_' } else { c })
-}
-
-/// A key in lower case, with `_` between its words.
-pub fn plain_key(key: &str) -> String {
-    key_chars(key).collect()
-}
-
-pub fn same_key(a: impl Key, b: impl Key) -> bool {
-    let (a, b) = (a.key(), b.key());
-    if a.is_ascii() && b.is_ascii() {
-        let joins = |byte: u8| matches!(byte, b'_' | b'-' | b' ');
-        let same = |(x, y): (u8, u8)| x.eq_ignore_ascii_case(&y) || (joins(x) && joins(y));
-        return a.len() == b.len() && a.bytes().zip(b.bytes()).all(same);
-    }
-    key_chars(a).eq(key_chars(b))
-}
-
-/// The key as the note spells it.
-pub fn spelling<'a>(fields: &'a Fields, key: &str) -> Option<&'a String> {
-    let exact = fields.get_key_value(key).map(|(spelt, _)| spelt);
-    exact.or_else(|| fields.keys().find(|spelt| same_key(spelt, key)))
-}
 
 /// Something that names a property: a `Property` that Palimpsest knows, or text that a user typed.
 pub trait Key: Copy {
@@ -45,53 +21,101 @@ impl<T: AsRef<str> + ?Sized> Key for &T {
     }
 }
 
-/// Lenient getters for anything that holds keys.
+fn normalised_chars(key: &str) -> impl Iterator<Item = char> {
+    key.chars().flat_map(char::to_lowercase).map(|c| if c == '-' || c == ' ' { '_' } else { c })
+}
+
+fn normalised_ascii(byte: u8) -> u8 {
+    if byte == b'-' || byte == b' ' { b'_' } else { byte.to_ascii_lowercase() }
+}
+
+/// A key in lower case with `_` between its words: `Clock Filled` becomes `clock_filled`.
+pub fn plain_key(key: &str) -> String {
+    let mut normalised = String::with_capacity(key.len());
+    if key.is_ascii() {
+        normalised.extend(key.bytes().map(|byte| char::from(normalised_ascii(byte))));
+    } else {
+        normalised.extend(normalised_chars(key));
+    }
+    normalised
+}
+
+/// True if two keys differ at most in letter case, and in `_`, `-` or a space between their words.
+pub fn same_key(a: impl Key, b: impl Key) -> bool {
+    let (a, b) = (a.key(), b.key());
+    for (a_byte, b_byte) in a.bytes().zip(b.bytes()) {
+        if !a_byte.is_ascii() || !b_byte.is_ascii() {
+            return normalised_chars(a).eq(normalised_chars(b));
+        }
+        if normalised_ascii(a_byte) != normalised_ascii(b_byte) {
+            return false;
+        }
+    }
+    a.len() == b.len()
+}
+
+/// The key as it is written in `fields`. An exact match wins over a lenient one.
+pub fn spelling<'a>(fields: &'a Fields, key: &str) -> Option<&'a String> {
+    let exact = fields.get_key_value(key).map(|(stored_key, _)| stored_key);
+    exact.or_else(|| fields.keys().find(|stored_key| same_key(stored_key, key)))
+}
+
+/// Lenient getters for anything that has properties. Keys are compared with [`same_key`].
 pub trait Lookup {
-    /// The value under `key`, null included.
+    /// The value under `key`, even if it is null.
     fn raw(&self, key: impl Key) -> Option<&Value>;
 
+    /// The value under `key`, unless it is null.
     fn value(&self, key: impl Key) -> Option<&Value> {
         self.raw(key).filter(|value| !value.is_null())
     }
 
+    /// See [`text`].
     fn text(&self, key: impl Key) -> Option<String> {
         self.value(key).and_then(text)
     }
 
+    /// See [`int`].
     fn int(&self, key: impl Key) -> Option<i64> {
         self.value(key).and_then(int)
     }
 
+    /// See [`amount`].
     fn amount(&self, key: impl Key) -> Option<Decimal> {
         self.value(key).and_then(amount)
     }
 
+    /// False unless the value is a word for yes. See [`flag`].
     fn flag(&self, key: impl Key) -> bool {
         self.value(key).and_then(flag).unwrap_or(false)
     }
 
+    /// See [`list`].
     fn list(&self, key: impl Key) -> &[Value] {
         self.value(key).map_or(&[], list)
     }
 
+    /// The text of each item of a list.
     fn texts(&self, key: impl Key) -> Vec<String> {
         self.list(key).iter().filter_map(text).collect()
     }
 
-    /// Like [`Self::texts`], but a single value may hold several with commas between.
+    /// The text of each item of a list, or of each part of a comma-separated string.
     fn words(&self, key: impl Key) -> Vec<String> {
         match self.value(key) {
-            Some(Value::String(all)) => {
-                all.split(',').map(str::trim).filter(|s| !s.is_empty()).map(Into::into).collect()
+            Some(Value::String(items)) => {
+                items.split(',').map(str::trim).filter(|item| !item.is_empty()).map(Into::into).collect()
             }
-            _ => self.texts(key),
+            Some(value) => list(value).iter().filter_map(text).collect(),
+            None => Vec::new(),
         }
     }
 }
 
 impl Lookup for Fields {
     fn raw(&self, key: impl Key) -> Option<&Value> {
-        self.iter().find(|(spelt, _)| same_key(spelt, key.key())).map(|(_, value)| value)
+        let key = key.key();
+        self.iter().find(|(stored_key, _)| same_key(stored_key, key)).map(|(_, value)| value)
     }
 }
 
@@ -101,33 +125,42 @@ impl Lookup for Value {
     }
 }
 
-/// A scalar's words; a list of one counts as its item.
+/// A scalar as trimmed text, or `None` if it is blank. A list of one item counts as that item.
 pub fn text(value: &Value) -> Option<String> {
     match value {
-        Value::String(text) => Some(text.trim().to_owned()).filter(|text| !text.is_empty()),
+        Value::String(text) if !text.trim().is_empty() => Some(text.trim().to_owned()),
         Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
         Value::Array(items) if items.len() == 1 => text(&items[0]),
         _ => None,
     }
 }
 
+/// A number, or a string that holds one, as an exact decimal.
 pub fn amount(value: &Value) -> Option<Decimal> {
+    if let Some(integer) = value.as_i64() {
+        return Some(integer.into());
+    }
     let text = text(value)?.replace('−', "-");
     let digits = text.strip_prefix('+').unwrap_or(&text);
     Decimal::from_str(digits).or_else(|_| Decimal::from_scientific(digits)).ok()
 }
 
+/// A whole number, or a string that holds one.
 pub fn int(value: &Value) -> Option<i64> {
-    amount(value).filter(Decimal::is_integer).and_then(|whole| whole.try_into().ok())
+    value.as_i64().or_else(|| amount(value).filter(Decimal::is_integer)?.try_into().ok())
 }
 
-/// The JSON number for an amount, if one holds it exactly.
-pub fn number(amount: Decimal) -> Option<Value> {
-    let value: Value = serde_json::from_str(&amount.normalize().to_string()).ok()?;
-    (self::amount(&value) == Some(amount)).then_some(value)
+/// The JSON number for a decimal, or `None` if JSON cannot hold it exactly.
+pub fn number(decimal: Decimal) -> Option<Value> {
+    let value: Value = serde_json::from_str(&decimal.normalize().to_string()).ok()?;
+    (amount(&value) == Some(decimal)).then_some(value)
 }
 
+/// A boolean, or a word for one such as `yes` or `off`.
 pub fn flag(value: &Value) -> Option<bool> {
+    if let Value::Bool(flag) = value {
+        return Some(*flag);
+    }
     match text(value)?.to_lowercase().as_str() {
         "true" | "yes" | "y" | "on" | "1" => Some(true),
         "false" | "no" | "n" | "off" | "0" => Some(false),
@@ -135,6 +168,7 @@ pub fn flag(value: &Value) -> Option<bool> {
     }
 }
 
+/// The items of a list. A blank value is an empty list, and any other value is a list of one.
 pub fn list(value: &Value) -> &[Value] {
     match value {
         Value::Array(items) => items,
@@ -144,7 +178,7 @@ pub fn list(value: &Value) -> &[Value] {
     }
 }
 
-/// Any value as a person would say it.
+/// Formats any value for a message: `rope, lamp`, `(tier: 2)` or `nothing`.
 pub fn display(value: &Value) -> String {
     match value {
         Value::Null => "nothing".to_owned(),
@@ -152,14 +186,14 @@ pub fn display(value: &Value) -> String {
         Value::Array(items) if items.is_empty() => "nothing".to_owned(),
         Value::Array(items) => items.iter().map(display).collect::<Vec<_>>().join(", "),
         Value::Object(map) => {
-            let pairs: Vec<_> = map.iter().map(|(k, v)| format!("{k}: {}", display(v))).collect();
+            let pairs: Vec<_> = map.iter().map(|(key, value)| format!("{key}: {}", display(value))).collect();
             format!("({})", pairs.join(", "))
         }
         _ => value.to_string(),
     }
 }
 
-/// Equal, apart from the order of keys and the quoting of scalars.
+/// True if two values are equal apart from the order and spelling of keys, and quotes around numbers.
 pub fn alike(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| alike(a, b)),
@@ -173,7 +207,10 @@ pub fn alike(a: &Value, b: &Value) -> bool {
     }
 }
 
-/// Both absent, or both there and [`alike`].
+/// True if both values are missing, or both are present and equivalent.
 pub fn same_value(a: Option<&Value>, b: Option<&Value>) -> bool {
-    a.zip(b).map_or(a == b, |(a, b)| alike(a, b))
+    match (a, b) {
+        (Some(a), Some(b)) => alike(a, b),
+        _ => a == b,
+    }
 }

@@ -1,17 +1,35 @@
-//! Where each value of one property stands in the source. The only module that knows yaml-edit.
+//! Finds where each part of one property's value is written. This is the only module that uses yaml-edit.
 
 use std::ops::Range;
 use std::str::FromStr;
 
-use yaml_edit::{SyntaxKind, YamlFile, YamlNode};
+use yaml_edit::{MappingEntry, SyntaxKind, YamlFile, YamlNode};
 
-use super::{frontmatter, indent_of, lines};
+use super::frontmatter::obsidian_only_value;
+use super::{indent_of, lines};
 
+/// The positions within one top-level property. Offsets count from the start of its source.
+pub struct Layout {
+    pub root: Pair,
+    pub comments: Vec<Range<usize>>,
+}
+
+/// A key and its value.
+#[derive(Debug)]
+pub struct Pair {
+    pub key_start: usize,
+    /// Just past the colon.
+    pub value_start: usize,
+    pub value: Node,
+}
+
+/// One YAML value.
 #[derive(Debug)]
 pub struct Node {
-    /// Without the white space and comments around it; empty for a value that is left blank.
+    /// Without the white space and comments around it. It is empty for a value that is left blank.
     pub span: Range<usize>,
     pub shape: Shape,
+    /// True for YAML's flow style: `[a, b]` or `{a: b}`.
     pub bracketed: bool,
 }
 
@@ -22,100 +40,100 @@ pub enum Shape {
     Map(Vec<Pair>),
 }
 
-#[derive(Debug)]
-pub struct Pair {
-    pub key_start: usize,
-    /// Just past the colon.
-    pub value_start: usize,
-    pub value: Node,
+/// Returns `None` unless `source` is exactly one property that yaml-edit can parse.
+pub fn read(source: &str) -> Option<Layout> {
+    let source = mask_links(source);
+    let file = YamlFile::from_str(&source).ok()?;
+    let document = read_node(&source, &YamlNode::Mapping(file.document()?.as_mapping()?))?;
+    let Shape::Map(pairs) = document.shape else { return None };
+    let [root] = <[Pair; 1]>::try_from(pairs).ok()?;
+    Some(Layout { root, comments: find_comments(&source)? })
 }
 
-pub struct Layout {
-    pub root: Pair,
-    pub comments: Vec<Range<usize>>,
-}
-
-pub fn read(entry: &str) -> Option<Layout> {
-    let masked = masked(entry);
-    let file = YamlFile::from_str(&masked).ok()?;
-    let root = node(&masked, &YamlNode::Mapping(file.document()?.as_mapping()?))?;
-    let Shape::Map(mut pairs) = root.shape else { return None };
-    let mut offset = 0;
+/// Returns `None` if the lexer skipped some text, because its offsets are then wrong.
+fn find_comments(source: &str) -> Option<Vec<Range<usize>>> {
     let mut comments = Vec::new();
-    for (kind, token) in yaml_edit::lex(&masked) {
+    let mut offset = 0;
+    for (kind, token) in yaml_edit::lex(source) {
         if kind == SyntaxKind::COMMENT {
             comments.push(offset..offset + token.trim_end().len());
         }
         offset += token.len();
     }
-    let root = pairs.pop().filter(|_| pairs.is_empty() && offset == masked.len())?;
-    Some(Layout { root, comments })
+    (offset == source.len()).then_some(comments)
 }
 
-/// Overwrites unquoted links and the like with letters, so that they lay out as one scalar.
-fn masked(entry: &str) -> String {
-    let mut masked = entry.to_owned();
+/// Overwrites each unquoted link or placeholder with letters, so that it parses as one scalar of the
+/// same length.
+fn mask_links(source: &str) -> String {
+    let mut masked = source.to_owned();
     let mut mask = |span: Range<usize>| masked.replace_range(span.clone(), &"x".repeat(span.len()));
-    for (at, line) in lines(entry) {
-        let start = at + indent_of(line);
-        if let Some(value) = frontmatter::loose_value(line.trim_start_matches([' ', '\t'])) {
-            mask(start + value.start..start + value.end);
+    for (line_start, line) in lines(source) {
+        let indent = indent_of(line);
+        if let Some(value) = obsidian_only_value(&line[indent..]) {
+            mask(line_start + indent + value.start..line_start + indent + value.end);
             continue;
         }
         for (close, _) in line.match_indices("]]") {
             if let Some(open) = line[..close].rfind("[[")
                 && !line[open + 2..close].contains(['[', ']', '"', '\''])
             {
-                mask(at + open..at + close + 2);
+                mask(line_start + open..line_start + close + 2);
             }
         }
     }
     masked
 }
 
-fn node(source: &str, parsed: &YamlNode) -> Option<Node> {
-    let position = parsed.byte_range();
-    let text = source.get(position.start as usize..position.end as usize)?;
-    let start = position.end as usize - text.trim_start().len();
-    let mut end = start + text.trim().len();
+fn read_node(source: &str, parsed: &YamlNode) -> Option<Node> {
+    let range = parsed.byte_range();
+    let text = source.get(range.start as usize..range.end as usize)?;
+    let start = range.end as usize - text.trim_start().len();
     let (shape, bracketed) = match parsed {
         YamlNode::Sequence(list) => {
-            let items = list.values().map(|item| node(source, &item)).collect::<Option<_>>()?;
+            let items = list.values().map(|item| read_node(source, &item)).collect::<Option<_>>()?;
             (Shape::List(items), list.is_flow_style())
         }
         YamlNode::Mapping(map) => {
-            let pairs = map.entries().map(|entry| pair(source, &entry)).collect::<Option<_>>()?;
+            let pairs = map.entries().map(|entry| read_pair(source, &entry)).collect::<Option<_>>()?;
             (Shape::Map(pairs), map.is_flow_style())
         }
         _ => (Shape::Scalar, false),
     };
-    let last_end = match &shape {
+    // yaml-edit's range for a list or a map can include the comments after it.
+    let last_child_end = match &shape {
         Shape::List(items) => items.last().map(|item| item.span.end),
         Shape::Map(pairs) => pairs.last().map(|pair| pair.value.span.end),
         Shape::Scalar => None,
     };
-    if bracketed {
-        end = closing_bracket(source, last_end.unwrap_or(start + 1))?;
-    } else if let Some(last_end) = last_end {
-        end = last_end;
-    }
+    let end = if bracketed {
+        after_closing_bracket(source, last_child_end.unwrap_or(start + 1))?
+    } else {
+        last_child_end.unwrap_or(start + text.trim().len())
+    };
     Some(Node { span: start..end.max(start), shape, bracketed })
 }
 
-fn closing_bracket(source: &str, from: usize) -> Option<usize> {
-    lines(source.get(from..)?).find_map(|(at, line)| {
-        let found = line.find([']', '}', '#'])?;
-        (!line[found..].starts_with('#')).then_some(from + at + found + 1)
-    })
+/// The offset just past the next `]` or `}` that is not in a comment.
+fn after_closing_bracket(source: &str, from: usize) -> Option<usize> {
+    for (offset, line) in lines(source.get(from..)?) {
+        let before_comment = line.split('#').next().unwrap_or_default();
+        if let Some(bracket) = before_comment.find([']', '}']) {
+            return Some(from + offset + bracket + 1);
+        }
+    }
+    None
 }
 
-fn pair(source: &str, entry: &yaml_edit::MappingEntry) -> Option<Pair> {
-    let key = node(source, &entry.key_node()?)?.span;
+fn read_pair(source: &str, entry: &MappingEntry) -> Option<Pair> {
+    let key = read_node(source, &entry.key_node()?)?.span;
     let value_start = key.end + source[key.end..].find(':')? + 1;
-    let blank = Node { span: value_start..value_start, shape: Shape::Scalar, bracketed: false };
-    let value = match entry.value_node() {
-        Some(value) => Some(node(source, &value)?).filter(|value| !value.span.is_empty()),
-        None => None,
-    };
-    Some(Pair { key_start: key.start, value_start, value: value.unwrap_or(blank) })
+    let mut value = Node { span: value_start..value_start, shape: Shape::Scalar, bracketed: false };
+    if let Some(parsed) = entry.value_node() {
+        let node = read_node(source, &parsed)?;
+        if !node.span.is_empty() {
+            value = node;
+        }
+    }
+    Some(Pair { key_start: key.start, value_start, value })
 }

@@ -1,24 +1,33 @@
-//! Wikilinks, embeds and markdown links.
+//! Finds wikilinks, embeds and markdown links in text.
 
+use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
+use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
 
+static WIKILINK_OPENING: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("[["));
+
+/// A link to a note, such as `[[target#anchor|label]]` or `[label](target.md#anchor)`.
 #[derive(Debug, Clone)]
 pub struct Link {
     pub span: Range<usize>,
-    /// The note, without `.md` or an anchor; empty for a link within the note.
+    /// The note, without `.md` or an anchor. It is empty for a link within the same note.
     pub target: String,
-    /// Where the target is spelt.
+    /// Where the target is written.
     pub target_span: Range<usize>,
     pub anchor: Option<String>,
     pub label: Option<String>,
+    /// True if it starts with `!`.
     pub embed: bool,
+    /// True for `[[this]]`, and false for `[this](kind)`.
     pub wiki: bool,
 }
 
 impl Link {
-    /// What a reader sees.
+    /// The text that a reader sees: the label, or else the target's file name.
     pub fn words(&self) -> &str {
         match (&self.label, &self.anchor) {
             (Some(label), _) => label,
@@ -28,107 +37,118 @@ impl Link {
     }
 }
 
-/// Every link to a note, in order.
+/// Every link to a note, in order and without overlaps. Links to URLs are left out.
 pub fn find(text: &str) -> Vec<Link> {
+    if !text.contains('[') {
+        return Vec::new();
+    }
     let mut links = wikilinks(text);
-    if text.contains("](") {
+    if has_markdown_link_syntax(text) {
         links.extend(markdown_links(text));
         links.sort_by_key(|link| link.span.start);
-        let mut end = 0;
-        links.retain(|link| {
-            link.span.start >= end && {
-                end = link.span.end;
-                true
-            }
-        });
+        links.dedup_by(|link, previous| link.span.start < previous.span.end);
     }
     links
 }
 
-/// `text` with each link replaced by what `replace` returns for it, if anything.
+/// Returns `text` with each link replaced by what `replace` returns for it. `None` keeps the link.
 pub fn rewritten(text: &str, mut replace: impl FnMut(&Link) -> Option<String>) -> String {
-    let mut result = String::with_capacity(text.len());
-    let mut done = 0;
+    let mut output = String::with_capacity(text.len());
+    let mut position = 0;
     for link in find(text) {
-        if let Some(with) = replace(&link) {
-            result.push_str(&text[done..link.span.start]);
-            result.push_str(&with);
-            done = link.span.end;
+        if let Some(replacement) = replace(&link) {
+            output.push_str(&text[position..link.span.start]);
+            output.push_str(&replacement);
+            position = link.span.end;
         }
     }
-    result + &text[done..]
+    output + &text[position..]
 }
 
-/// `text` with links as their words, and no embeds.
+/// Returns `text` with each link replaced by the text that a reader sees, and with embeds removed.
 pub fn unlinked(text: &str) -> String {
     rewritten(text, |link| Some(if link.embed { "" } else { link.words() }.to_owned()))
+}
+
+/// The same as [`unlinked`], but it does not copy text that cannot have a link.
+pub fn unlinked_cow(text: &str) -> Cow<'_, str> {
+    if text.contains('[') { unlinked(text).into() } else { text.into() }
+}
+
+fn has_markdown_link_syntax(text: &str) -> bool {
+    memchr::memchr_iter(b'(', text.as_bytes()).any(|parenthesis| text[..parenthesis].ends_with(']'))
 }
 
 fn without_extension(target: &str) -> &str {
     target.strip_suffix(".md").or(target.strip_suffix(".MD")).unwrap_or(target)
 }
 
-fn wikilinks(text: &str) -> Vec<Link> {
-    let mut links = Vec::new();
-    for open in memchr::memmem::find_iter(text.as_bytes(), "[[") {
-        let open = if text[open + 2..].starts_with('[') { open + 1 } else { open };
-        let start = open + 2;
-        let Some(length) = text[start..].find(['[', ']', '\n']) else { break };
-        if length == 0 || !text[start + length..].starts_with("]]") {
-            continue;
-        }
-        let inner = &text[start..start + length];
-        // In a table the bar is escaped.
-        let (place, label) = match inner.split_once('|') {
-            Some((place, label)) => (place.trim_end_matches('\\'), Some(label.trim().to_owned())),
-            None => (inner, None),
-        };
-        let (target, anchor) = place.split_once('#').map_or((place, None), |(t, a)| (t, Some(a)));
-        let embed = text[..open].ends_with('!');
-        links.push(Link {
-            span: open - usize::from(embed)..start + length + 2,
-            target: without_extension(target.trim()).to_owned(),
-            target_span: start..start + target.len(),
-            anchor: anchor.map(|anchor| anchor.trim().to_owned()),
-            label,
-            embed,
-            wiki: true,
-        });
+fn split_anchor(destination: &str) -> (&str, Option<&str>) {
+    match destination.split_once('#') {
+        Some((target, anchor)) => (target, Some(anchor)),
+        None => (destination, None),
     }
-    links
 }
 
-fn markdown_links(text: &str) -> impl Iterator<Item = Link> + '_ {
-    Parser::new(text).into_offset_iter().filter_map(|(event, span)| {
-        let (url, embed) = match event {
-            Event::Start(Tag::Link { link_type: LinkType::Inline, dest_url, .. }) => (dest_url, false),
-            Event::Start(Tag::Image { link_type: LinkType::Inline, dest_url, .. }) => (dest_url, true),
-            _ => return None,
-        };
-        let (target, anchor) = url.split_once('#').map_or((&*url, None), |(t, a)| (t, Some(a)));
-        let source = &text[span.clone()];
-        let divide = source.rfind("](").filter(|_| !target.contains(':'))?;
-        let start = span.start + divide + source[divide..].find(target)?;
-        Some(Link {
-            target: without_extension(&percent_decoded(target)).to_owned(),
-            target_span: start..start + target.len(),
-            anchor: anchor.map(percent_decoded),
-            label: Some(source.get(1 + usize::from(embed)..divide)?.to_owned()),
-            span,
-            embed,
-            wiki: false,
-        })
+fn wikilinks(text: &str) -> Vec<Link> {
+    WIKILINK_OPENING.find_iter(text.as_bytes()).filter_map(|opening| wikilink_at(text, opening)).collect()
+}
+
+fn wikilink_at(text: &str, opening: usize) -> Option<Link> {
+    // In `[[[a]], [[b]]]` the first bracket opens a list.
+    let opening = if text[opening + 2..].starts_with('[') { opening + 1 } else { opening };
+    let start = opening + 2;
+    let end = start + memchr::memchr3(b'[', b']', b'\n', &text.as_bytes()[start..])?;
+    if start == end || !text[end..].starts_with("]]") {
+        return None;
+    }
+    let (destination, label) = match text[start..end].split_once('|') {
+        // In a table the bar is written `\|`.
+        Some((destination, label)) => (destination.trim_end_matches('\\'), Some(label)),
+        None => (&text[start..end], None),
+    };
+    let (target, anchor) = split_anchor(destination);
+    let embed = text[..opening].ends_with('!');
+    Some(Link {
+        span: opening - usize::from(embed)..end + 2,
+        target: without_extension(target.trim()).to_owned(),
+        target_span: start..start + target.len(),
+        anchor: anchor.map(|anchor| anchor.trim().to_owned()),
+        label: label.map(|label| label.trim().to_owned()),
+        embed,
+        wiki: true,
     })
 }
 
-fn percent_decoded(url: &str) -> String {
-    let mut parts = url.split('%');
-    let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
-    for part in parts {
-        match part.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
-            Some(byte) => bytes.extend([byte].iter().chain(&part.as_bytes()[2..])),
-            None => bytes.extend(b"%".iter().chain(part.as_bytes())),
+fn markdown_links(text: &str) -> impl Iterator<Item = Link> + '_ {
+    Parser::new(text).into_offset_iter().filter_map(|(event, span)| match event {
+        Event::Start(Tag::Link { link_type: LinkType::Inline, dest_url, .. }) => {
+            markdown_link(text, span, &dest_url, false)
         }
+        Event::Start(Tag::Image { link_type: LinkType::Inline, dest_url, .. }) => {
+            markdown_link(text, span, &dest_url, true)
+        }
+        _ => None,
+    })
+}
+
+fn markdown_link(text: &str, span: Range<usize>, destination: &str, embed: bool) -> Option<Link> {
+    let (target, anchor) = split_anchor(destination);
+    let has_url_scheme = target.contains(':');
+    if has_url_scheme {
+        return None;
     }
-    String::from_utf8_lossy(&bytes).into_owned()
+    let source = &text[span.clone()];
+    let label_end = source.rfind("](")?;
+    let target_start = span.start + label_end + source[label_end..].find(target)?;
+    let decode = |encoded: &str| percent_decode_str(encoded).decode_utf8_lossy().into_owned();
+    Some(Link {
+        span,
+        target: without_extension(&decode(target)).to_owned(),
+        target_span: target_start..target_start + target.len(),
+        anchor: anchor.map(decode),
+        label: Some(source.get(1 + usize::from(embed)..label_end)?.to_owned()),
+        embed,
+        wiki: false,
+    })
 }

@@ -1,44 +1,68 @@
-//! The structure of a body: its code, comments and headings.
+//! Finds the structure of a note's body: its code, comments and headings.
 //!
-//! Where markdown is doubtful the reading errs toward secrecy: an unclosed fence and an indented
-//! block are not code, so the markers in them still count.
+//! Doubtful markdown is read in the way that keeps secrets. An unclosed fence and an indented block
+//! do not count as code, so a secret marker inside one still hides its text.
 
 use std::ops::Range;
 
+use memchr::memmem;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 use super::{indent_of, lines, link, words};
 
-/// Each comment that holds a backtick costs another parse; past this many, nothing counts as code.
+/// A backtick inside a comment may have been taken for the start of code, so each such comment costs
+/// another parse. After this many parses, nothing in the body counts as code.
 const MAX_REPARSES: usize = 32;
 
+const COMMENT_MARKERS: [(&str, &str); 2] = [("%%", "%%"), ("<!--", "-->")];
+
+/// The languages of the code blocks in which Obsidian plugins keep queries and data.
+const QUERY_LANGUAGES: [&str; 12] = [
+    "dataview",
+    "query",
+    "tasks",
+    "base",
+    "meta-bind",
+    "button",
+    "leaflet",
+    "compressed-json",
+    "datacore",
+    "folder-overview",
+    "calendarium",
+    "custom-frames",
+];
+
+/// Each list is in order, and offsets count from the start of the body.
 #[derive(Debug, Default)]
 pub struct Outline {
+    /// Inline code and fenced blocks.
     pub code: Vec<Range<usize>>,
-    /// Plugins' query blocks, which are not prose.
+    /// The fenced blocks that belong to plugins such as Dataview. They are not prose.
     pub queries: Vec<Range<usize>>,
     pub comments: Vec<Range<usize>>,
     pub headings: Vec<Heading>,
     /// The body with its comments blanked out, if it has any.
-    masked: Option<String>,
+    blanked_body: Option<String>,
 }
 
 #[derive(Debug, Clone)]
 pub struct Heading {
     pub level: usize,
     pub title: String,
-    /// The heading's own line or lines.
+    /// The heading's line, and its underline if it has one.
     pub span: Range<usize>,
-    /// Where the next heading of any level starts.
+    /// Where the text directly under the heading ends: at the next heading of any level.
     pub own_end: usize,
     /// Where the section ends, subsections included.
     pub end: usize,
+    /// True if it is marked by a line of `=` or `-` under it, and not by `#`.
     pub underlined: bool,
 }
 
 impl Heading {
+    /// Compares titles as names, ignoring letter case, accents, punctuation and link brackets.
     pub fn is_titled(&self, title: &str) -> bool {
-        words::same_name(&link::unlinked(&self.title), &link::unlinked(title))
+        words::same_name(&link::unlinked_cow(&self.title), &link::unlinked_cow(title))
     }
 }
 
@@ -51,36 +75,44 @@ impl Outline {
         outline
     }
 
-    /// The body with spaces in place of its comments, so that offsets hold.
+    /// The body with spaces in place of its comments, so that offsets stay the same.
     pub fn uncommented<'a>(&'a self, body: &'a str) -> &'a str {
-        self.masked.as_deref().unwrap_or(body)
+        self.blanked_body.as_deref().unwrap_or(body)
     }
 
     pub fn in_code(&self, offset: usize) -> bool {
         covers(&self.code, offset)
     }
 
+    /// The first heading with this title.
     pub fn section(&self, title: &str) -> Option<&Heading> {
         self.headings.iter().find(|heading| heading.is_titled(title))
     }
 
+    /// Replaces `code` and `queries` with those of `text`.
     fn find_code(&mut self, text: &str) {
         self.code.clear();
         self.queries.clear();
-        if !text.contains('`') && !text.contains("~~~") {
+        let has_code_marker = match memchr::memchr2(b'`', b'~', text.as_bytes()) {
+            Some(first) => {
+                let rest = &text.as_bytes()[first..];
+                memchr::memchr(b'`', rest).is_some() || memmem::find(rest, b"~~~").is_some()
+            }
+            None => false,
+        };
+        if !has_code_marker {
             return;
         }
         for (event, span) in Parser::new(text).into_offset_iter() {
             match event {
                 Event::Code(_) => self.code.push(span),
-                Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(language))) => {
-                    let block = text[span.clone()].trim_end();
-                    if block.contains('\n') && (block.ends_with("```") || block.ends_with("~~~")) {
-                        if is_query(&language) {
-                            self.queries.push(span.clone());
-                        }
-                        self.code.push(span);
+                Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(language)))
+                    if has_closing_fence(&text[span.clone()]) =>
+                {
+                    if is_query_language(&language) {
+                        self.queries.push(span.clone());
                     }
+                    self.code.push(span);
                 }
                 _ => {}
             }
@@ -88,120 +120,135 @@ impl Outline {
     }
 
     fn find_comments(&mut self, body: &str) {
-        let (mut from, mut reparses) = (0, 0);
-        let mut masked = Vec::new();
-        while let Some(found) = memchr::memchr2(b'%', b'<', &body.as_bytes()[from..]) {
-            let start = from + found;
-            from = start + 1;
-            let markers = [("%%", "%%"), ("<!--", "-->")];
-            let Some((open, close)) = markers.into_iter().find(|(open, _)| body[start..].starts_with(open))
-            else {
-                continue;
-            };
-            if self.in_code(start) {
-                continue;
+        let mut blanked: Option<Vec<u8>> = None;
+        let mut position = 0;
+        let mut reparses = 0;
+        while let Some(comment) = self.next_comment(body, position) {
+            position = comment.end;
+            let bytes = blanked.get_or_insert_with(|| body.as_bytes().to_vec());
+            for byte in bytes[comment.clone()].iter_mut().filter(|byte| **byte != b'\n') {
+                *byte = b' ';
             }
-            let inner = start + open.len();
-            from = body[inner..].find(close).map_or(body.len(), |at| inner + at + close.len());
-            self.comments.push(start..from);
-            if masked.is_empty() {
-                masked = body.as_bytes().to_vec();
-            }
-            masked[start..from].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
-            if body[start..from].contains(['`', '~']) {
+            if body[comment.clone()].contains(['`', '~']) {
                 reparses += 1;
-                self.find_code(if reparses <= MAX_REPARSES {
-                    str::from_utf8(&masked).unwrap_or("")
-                } else {
-                    ""
-                });
+                let text = if reparses <= MAX_REPARSES { str::from_utf8(bytes).unwrap_or("") } else { "" };
+                self.find_code(text);
+            }
+            self.comments.push(comment);
+        }
+        self.blanked_body = blanked.and_then(|bytes| String::from_utf8(bytes).ok());
+    }
+
+    /// The first comment that opens outside code, at or after `from`. An unclosed one runs to the end.
+    fn next_comment(&self, body: &str, from: usize) -> Option<Range<usize>> {
+        for distance in memchr::memchr2_iter(b'%', b'<', &body.as_bytes()[from..]) {
+            let start = from + distance;
+            let markers = COMMENT_MARKERS.iter().find(|(opening, _)| body[start..].starts_with(opening));
+            if let Some((opening, closing)) = markers
+                && !self.in_code(start)
+            {
+                let inside = start + opening.len();
+                let length = memmem::find(&body.as_bytes()[inside..], closing.as_bytes());
+                return Some(start..length.map_or(body.len(), |length| inside + length + closing.len()));
             }
         }
-        self.masked = String::from_utf8(masked).ok().filter(|masked| !masked.is_empty());
+        None
     }
 
     fn find_headings(&self, text: &str) -> Vec<Heading> {
-        let mut headings: Vec<Heading> = Vec::new();
-        let mut lone_line: Option<(usize, &str)> = None;
-        let mut after_blank = true;
-        for (at, line) in lines(text) {
-            let end = at + line.len();
-            let found = match (hashed(line), lone_line, underline(line)) {
-                _ if self.in_code(at + indent_of(line)) => None,
-                (Some((level, title)), ..) => Some((level, title, at)),
-                (None, Some((start, title)), Some(level)) => Some((level, title.trim(), start)),
-                _ => None,
+        let mut headings = Vec::new();
+        // The previous line, if it started a paragraph. Only such a line can be an underlined heading.
+        let mut paragraph_opening: Option<(usize, &str)> = None;
+        let mut may_start_paragraph = true;
+        for (offset, line) in lines(text) {
+            let heading = match hashed(line) {
+                Some((level, title)) => Some((level, title, offset)),
+                None => paragraph_opening
+                    .and_then(|(start, title)| Some((underline_level(line)?, title.trim(), start))),
             };
-            let opens_paragraph =
-                after_blank && found.is_none() && line.starts_with(|c| !" \t\r\n->|".contains(c));
-            lone_line = opens_paragraph.then_some((at, line));
-            after_blank = found.is_some() || line.trim().is_empty();
-            if let Some((level, title, start)) = found {
-                let (title, own_end) = (title.to_owned(), text.len());
-                let underlined = start < at;
-                headings.push(Heading { level, title, span: start..end, own_end, end: own_end, underlined });
+            paragraph_opening = None;
+            if let Some((level, title, start)) = heading
+                && !self.in_code(offset + indent_of(line))
+            {
+                headings.push(Heading {
+                    level,
+                    title: title.to_owned(),
+                    span: start..offset + line.len(),
+                    own_end: text.len(),
+                    end: text.len(),
+                    underlined: start < offset,
+                });
+                may_start_paragraph = true;
+                continue;
             }
+            if may_start_paragraph && !line.starts_with([' ', '\t', '\r', '\n', '-', '>', '|']) {
+                paragraph_opening = Some((offset, line));
+            }
+            may_start_paragraph = line.trim_start().is_empty();
         }
-        close_sections(&mut headings);
+        set_section_ends(&mut headings);
         headings
     }
 }
 
-fn close_sections(headings: &mut [Heading]) {
-    let mut open: Vec<usize> = Vec::new();
+fn set_section_ends(headings: &mut [Heading]) {
+    let mut open_sections: Vec<usize> = Vec::new();
     for index in 0..headings.len() {
-        let Heading { level, underlined, ref span, .. } = headings[index];
-        let start = span.start;
+        let start = headings[index].span.start;
         if index > 0 {
             headings[index - 1].own_end = start;
         }
-        // A rule typed right under a line makes a heading by accident; it must not end a `#` section.
-        while let Some(last) =
-            open.pop_if(|last| headings[*last].level >= level && (headings[*last].underlined || !underlined))
+        while let Some(ended) = open_sections.pop_if(|open| ends_section(&headings[index], &headings[*open]))
         {
-            headings[last].end = start;
+            headings[ended].end = start;
         }
-        open.push(index);
+        open_sections.push(index);
     }
 }
 
-/// Whether one of the sorted `spans` holds `offset`.
+/// A horizontal rule typed right under a line makes an underlined heading by accident. Such a
+/// heading must not end a `#` section, which may be a secret one.
+fn ends_section(heading: &Heading, section: &Heading) -> bool {
+    heading.level <= section.level && (section.underlined || !heading.underlined)
+}
+
+/// True if one of the `spans` contains `offset`. The spans must be sorted and must not overlap.
 pub fn covers(spans: &[Range<usize>], offset: usize) -> bool {
     spans.get(spans.partition_point(|span| span.end <= offset)).is_some_and(|span| span.contains(&offset))
 }
 
-/// The level and title of a `#` heading.
+/// The level and title of a `#` heading: `## Role ##` gives `(2, "Role")`.
 pub fn hashed(line: &str) -> Option<(usize, &str)> {
-    let text = line.trim_start_matches(' ');
-    let title = text.trim_start_matches('#');
-    let level = text.len() - title.len();
-    let spaced = title.is_empty() || title.starts_with(char::is_whitespace);
-    let title = title.trim();
-    let unclosed = title.trim_end_matches('#');
-    let title = if unclosed.ends_with(' ') { unclosed.trim_end() } else { title };
-    (line.len() - text.len() < 4 && (1..=6).contains(&level) && spaced).then_some((level, title))
+    let indent = line.bytes().take_while(|&byte| byte == b' ').count();
+    let level = line[indent..].bytes().take_while(|&byte| byte == b'#').count();
+    if indent >= 4 || !(1..=6).contains(&level) {
+        return None;
+    }
+    let rest = &line[indent + level..];
+    if !rest.is_empty() && !rest.starts_with(char::is_whitespace) {
+        return None;
+    }
+    let title = rest.trim();
+    let before_closing_hashes = title.trim_end_matches('#');
+    Some((level, if before_closing_hashes.ends_with(' ') { before_closing_hashes.trim_end() } else { title }))
 }
 
-fn underline(line: &str) -> Option<usize> {
-    let line = line.trim_end();
-    let all = |mark: char| line.len() >= 2 && line.chars().all(|c| c == mark);
-    all('=').then_some(1).or(all('-').then_some(2))
+/// The level of the heading that a line of `=` or `-` makes of the line above it.
+fn underline_level(line: &str) -> Option<usize> {
+    let (mark, level) = match line.as_bytes() {
+        [b'=', b'=', ..] => (b'=', 1),
+        [b'-', b'-', ..] => (b'-', 2),
+        _ => return None,
+    };
+    line.trim_end().bytes().all(|byte| byte == mark).then_some(level)
 }
 
-fn is_query(language: &str) -> bool {
-    const PLUGINS: [&str; 12] = [
-        "dataview",
-        "query",
-        "tasks",
-        "base",
-        "meta-bind",
-        "button",
-        "leaflet",
-        "compressed-json",
-        "datacore",
-        "folder-overview",
-        "calendarium",
-        "custom-frames",
-    ];
-    PLUGINS.iter().any(|plugin| language.to_lowercase().starts_with(plugin))
+fn has_closing_fence(block: &str) -> bool {
+    let block = block.trim_end();
+    block.contains('\n') && (block.ends_with("```") || block.ends_with("~~~"))
+}
+
+fn is_query_language(language: &str) -> bool {
+    let language = language.to_lowercase();
+    QUERY_LANGUAGES.iter().any(|plugin| language.starts_with(plugin))
 }

@@ -1,4 +1,5 @@
-//! The smallest change of source that moves one property toward a new value, in its author's style.
+//! Edits one property's YAML toward a new value in small steps, keeping its author's quotes, brackets,
+//! indentation and comments.
 
 use std::ops::Range;
 
@@ -7,214 +8,247 @@ use serde_json::Value;
 use super::layout::{Layout, Node, Pair, Shape};
 use super::{Fields, indent_of, line_end, line_start, spliced, yaml_writer};
 
+/// The source of one top-level property. Each edit returns the whole new source, or `None` if the
+/// edit cannot be made in place.
 pub struct Restyler<'a> {
     pub source: &'a str,
     pub layout: &'a Layout,
     pub newline: &'static str,
 }
 
-/// Where a value stands: under a key, or in a list.
+/// A value, and what surrounds it.
 #[derive(Clone, Copy)]
-struct Slot<'a> {
+struct Target<'a> {
     node: &'a Node,
+    /// The pair whose value it is, or `None` for an item of a list.
     pair: Option<&'a Pair>,
     in_brackets: bool,
 }
 
 impl Restyler<'_> {
-    /// The source with the first difference between `old` and `new` mended.
+    /// Applies the first difference between `old` and `new`. Call it again on the result for the next.
     pub fn step(&self, old: &Value, new: &Value) -> Option<String> {
         let root = &self.layout.root;
-        self.mend(Slot { node: &root.value, pair: Some(root), in_brackets: false }, old, new)
+        self.edit(Target { node: &root.value, pair: Some(root), in_brackets: false }, old, new)
     }
 
-    /// Only the comments of `range`, each on a line: a person's words outlive the value beside them.
+    /// The comments in `range`, each on a line of its own. An edit that removes the range keeps these.
     pub fn comments_in(&self, range: Range<usize>) -> String {
-        let pad = " ".repeat(indent_of(&self.source[line_start(self.source, range.start)..]));
-        let inside = self.layout.comments.iter().filter(|comment| range.contains(&comment.start));
-        inside.map(|span| format!("{pad}{}{}", &self.source[span.clone()], self.newline)).collect()
+        let indent = " ".repeat(indent_of(&self.source[line_start(self.source, range.start)..]));
+        let comments = self.layout.comments.iter().filter(|comment| range.contains(&comment.start));
+        comments.map(|comment| format!("{indent}{}{}", &self.source[comment.clone()], self.newline)).collect()
     }
 
-    fn mend(&self, slot: Slot<'_>, old: &Value, new: &Value) -> Option<String> {
-        let node = slot.node;
+    fn edit(&self, target: Target<'_>, old: &Value, new: &Value) -> Option<String> {
+        let node = target.node;
+        // Only brackets can spell an empty list or map, so one without them is replaced when it empties.
         match (&node.shape, old, new) {
-            (Shape::Map(pairs), Value::Object(old), Value::Object(new))
-                if pairs.len() == old.len() && (node.bracketed || !new.is_empty()) =>
+            (Shape::Map(pairs), Value::Object(old_map), Value::Object(new_map))
+                if pairs.len() == old_map.len() && (node.bracketed || !new_map.is_empty()) =>
             {
-                self.mend_map(node, pairs, old, new)
+                self.edit_map(node, pairs, old_map, new_map)
             }
-            (Shape::List(items), Value::Array(was), Value::Array(now))
-                if items.len() == was.len()
-                    && (node.bracketed || !now.is_empty())
-                    && !(was.is_empty() && yaml_writer::wants_lines(new)) =>
+            (Shape::List(items), Value::Array(old_items), Value::Array(new_items))
+                if items.len() == old_items.len()
+                    && (node.bracketed || !new_items.is_empty())
+                    && !(old_items.is_empty() && yaml_writer::prefers_block_style(new)) =>
             {
-                self.mend_list(node, items, was, now)
+                self.edit_list(node, items, old_items, new_items)
             }
-            _ => Some(self.replace(slot, new)),
+            _ => Some(self.replace_value(target, new)),
         }
     }
 
-    fn mend_map(&self, node: &Node, pairs: &[Pair], old: &Fields, new: &Fields) -> Option<String> {
+    /// Changes one value, or else adds one key, or else removes one.
+    fn edit_map(&self, map: &Node, pairs: &[Pair], old: &Fields, new: &Fields) -> Option<String> {
+        for (pair, (key, old_value)) in pairs.iter().zip(old) {
+            if let Some(new_value) = new.get(key)
+                && new_value != old_value
+            {
+                let target = Target { node: &pair.value, pair: Some(pair), in_brackets: map.bracketed };
+                return self.edit(target, old_value, new_value);
+            }
+        }
         let spans: Vec<_> = pairs.iter().map(|pair| pair.key_start..pair.value.span.end).collect();
-        for (pair, (key, was)) in pairs.iter().zip(old) {
-            if let Some(now) = new.get(key).filter(|now| *now != was) {
-                let slot = Slot { node: &pair.value, pair: Some(pair), in_brackets: node.bracketed };
-                return self.mend(slot, was, now);
-            }
-        }
         if let Some((key, value)) = new.iter().find(|(key, _)| !old.contains_key(*key)) {
-            if node.bracketed {
-                return Some(self.insert_bracketed(
-                    node,
-                    &spans,
-                    spans.len(),
-                    &yaml_writer::pair(key, value),
-                ));
-            }
-            let entry = yaml_writer::entry(key, value, self.column(pairs.first()?.key_start), self.newline);
-            let at = line_end(self.source, node.span.end);
-            return Some(spliced(self.source, at..at, &entry));
+            return self.append_pair(map, &spans, key, value);
         }
-        let gone = old.keys().position(|key| !new.contains_key(key))?;
-        let shares_a_dash = !self.opens_line(spans[gone].start);
-        Some(match spans.get(gone + 1) {
-            _ if node.bracketed => self.remove_bracketed(node, &spans, gone),
-            Some(next) if shares_a_dash => self.cut(spans[gone].start..next.start, ""),
-            _ => self.remove_lines(spans[gone].clone()),
-        })
+        let removed = old.keys().position(|key| !new.contains_key(key))?;
+        Some(self.remove_pair(map, &spans, removed))
     }
 
-    fn mend_list(&self, node: &Node, items: &[Node], old: &[Value], new: &[Value]) -> Option<String> {
-        let spans: Vec<_> = items.iter().map(|item| item.span.clone()).collect();
-        let at = old.iter().zip(new).take_while(|(was, now)| was == now).count();
+    fn append_pair(&self, map: &Node, pairs: &[Range<usize>], key: &str, value: &Value) -> Option<String> {
+        if map.bracketed {
+            return Some(self.insert_in_brackets(map, pairs, pairs.len(), &yaml_writer::pair(key, value)));
+        }
+        let entry = yaml_writer::entry(key, value, self.column(pairs.first()?.start), self.newline);
+        Some(self.insert(line_end(self.source, map.span.end), &entry))
+    }
+
+    fn remove_pair(&self, map: &Node, pairs: &[Range<usize>], index: usize) -> String {
+        if map.bracketed {
+            return self.remove_from_brackets(map, pairs, index);
+        }
+        let pair = pairs[index].clone();
+        // The first pair of a list item shares its line with the dash, so the next pair moves up there.
+        if !self.starts_line(pair.start)
+            && let Some(next) = pairs.get(index + 1)
+        {
+            return self.replace_keeping_comments(pair.start..next.start, "");
+        }
+        self.remove_lines(pair)
+    }
+
+    /// Changes, removes or inserts the first item that differs.
+    fn edit_list(&self, list: &Node, items: &[Node], old: &[Value], new: &[Value]) -> Option<String> {
+        let index = old.iter().zip(new).take_while(|(old_item, new_item)| old_item == new_item).count();
         if old.len() == new.len() {
-            let slot = Slot { node: items.get(at)?, pair: None, in_brackets: node.bracketed };
-            return self.mend(slot, &old[at], &new[at]);
+            let target = Target { node: items.get(index)?, pair: None, in_brackets: list.bracketed };
+            return self.edit(target, &old[index], &new[index]);
         }
-        let from_dash = |item: &Node| Some(self.dash_before(item.span.start)?..item.span.end);
-        if old.len() > new.len() {
-            return Some(match node.bracketed {
-                true => self.remove_bracketed(node, &spans, at),
-                false => self.remove_lines(from_dash(&items[at])?),
-            });
-        }
-        let spelt = self.spell_like(items.last(), &new[at], node.bracketed);
-        if node.bracketed {
-            return Some(self.insert_bracketed(node, &spans, at, &spelt));
-        }
-        let dash = from_dash(items.first()?)?.start;
-        let indent = self.column(dash);
-        let in_lines = items.iter().any(|item| matches!(item.shape, Shape::Map(_)) && !item.bracketed);
-        let item = match &new[at] {
-            Value::Object(map) if in_lines && !map.is_empty() => {
-                yaml_writer::block(&new[at], indent + 2, self.newline).trim_start().to_owned()
+        let is_removal = old.len() > new.len();
+        if list.bracketed {
+            let spans: Vec<_> = items.iter().map(|item| item.span.clone()).collect();
+            if is_removal {
+                return Some(self.remove_from_brackets(list, &spans, index));
             }
-            _ => spelt + self.newline,
-        };
-        let place = match at {
-            0 => line_start(self.source, dash),
-            _ => line_end(self.source, items[at - 1].span.end),
-        };
-        Some(spliced(self.source, place..place, &format!("{}- {item}", " ".repeat(indent))))
+            let item = self.format_like(items.last(), &new[index], true);
+            return Some(self.insert_in_brackets(list, &spans, index, &item));
+        }
+        if is_removal {
+            let item = &items[index].span;
+            return Some(self.remove_lines(self.dash_before(item.start)?..item.end));
+        }
+        self.insert_dashed_item(items, index, &new[index])
     }
 
-    /// The dash that opens the list item at `offset`.
+    fn insert_dashed_item(&self, items: &[Node], index: usize, value: &Value) -> Option<String> {
+        let first_dash = self.dash_before(items.first()?.span.start)?;
+        let indent = self.column(first_dash);
+        let uses_block_maps = items.iter().any(|item| matches!(item.shape, Shape::Map(_)) && !item.bracketed);
+        let item = match value {
+            Value::Object(map) if uses_block_maps && !map.is_empty() => {
+                yaml_writer::block(value, indent + 2, self.newline).trim_start().to_owned()
+            }
+            _ => self.format_like(items.last(), value, false) + self.newline,
+        };
+        let offset = match index {
+            0 => line_start(self.source, first_dash),
+            _ => line_end(self.source, items[index - 1].span.end),
+        };
+        Some(self.insert(offset, &format!("{}- {item}", " ".repeat(indent))))
+    }
+
+    /// The offset of the dash that opens the list item at `offset`.
     fn dash_before(&self, offset: usize) -> Option<usize> {
-        let in_comment = |at: &usize| self.layout.comments.iter().any(|span| span.contains(at));
-        self.source[..offset].rmatch_indices('-').map(|(at, _)| at).find(|at| !in_comment(at))
+        let in_comment = |dash: &usize| self.layout.comments.iter().any(|comment| comment.contains(dash));
+        self.source[..offset].rmatch_indices('-').map(|(dash, _)| dash).find(|dash| !in_comment(dash))
     }
 
-    fn replace(&self, slot: Slot<'_>, new: &Value) -> String {
-        let span = slot.node.span.clone();
-        let spelt = self.spell_like(Some(slot.node), new, slot.in_brackets);
-        let Some(pair) = slot.pair else { return self.cut(span, &spelt) };
-        let key_line_end = line_end(self.source, pair.value_start);
-        if yaml_writer::wants_lines(new) && !slot.in_brackets {
+    fn replace_value(&self, target: Target<'_>, new: &Value) -> String {
+        let Target { node, pair, in_brackets } = target;
+        let span = node.span.clone();
+        let inline = self.format_like(Some(node), new, in_brackets);
+        let Some(pair) = pair else { return self.replace_keeping_comments(span, &inline) };
+        if yaml_writer::prefers_block_style(new) && !in_brackets {
             let block = yaml_writer::block(new, self.column(pair.key_start) + 2, self.newline);
             let end = line_end(self.source, span.end);
+            let rest_of_line = &self.source[span.end..end];
             let comments = self.comments_in(pair.value_start..span.end);
-            let rest = &self.source[span.end..end];
-            return spliced(self.source, pair.value_start..end, &[rest, &comments, &block].concat());
+            return spliced(self.source, pair.value_start..end, &[rest_of_line, &comments, &block].concat());
         }
-        let on_lines = !matches!(slot.node.shape, Shape::Scalar) && !slot.node.bracketed;
-        if on_lines && span.start >= key_line_end {
-            let rest = self.remove_lines(span);
-            return spliced(&rest, pair.value_start..pair.value_start, &format!(" {spelt}"));
+        let is_block = !matches!(node.shape, Shape::Scalar) && !node.bracketed;
+        if is_block && span.start >= line_end(self.source, pair.value_start) {
+            let key_only = self.remove_lines(span);
+            return spliced(&key_only, pair.value_start..pair.value_start, &format!(" {inline}"));
         }
-        match span.is_empty() {
-            true => self.cut(span, &format!(" {spelt}")),
-            false => self.cut(span, &spelt),
-        }
+        let space_after_colon = if span.is_empty() { " " } else { "" };
+        self.replace_keeping_comments(span, &format!("{space_after_colon}{inline}"))
     }
 
-    /// Spells a string with the quotes that `model` has.
-    fn spell_like(&self, model: Option<&Node>, new: &Value, in_brackets: bool) -> String {
-        let quote = model.and_then(|node| self.source[node.span.clone()].chars().next());
-        match (quote, new) {
+    /// Formats a value on one line. A string gets the same kind of quotes as `example` has.
+    fn format_like(&self, example: Option<&Node>, value: &Value, in_brackets: bool) -> String {
+        let quote = example.and_then(|node| self.source[node.span.clone()].chars().next());
+        match (quote, value) {
             (Some('"'), Value::String(text)) => yaml_writer::double_quoted(text),
             (Some('\''), Value::String(text)) if !text.contains(yaml_writer::needs_escape) => {
                 format!("'{}'", text.replace('\'', "''"))
             }
-            _ => yaml_writer::inline(new, in_brackets),
+            _ => yaml_writer::inline(value, in_brackets),
         }
     }
 
-    fn insert_bracketed(&self, node: &Node, spans: &[Range<usize>], at: usize, item: &str) -> String {
-        let Some(last) = spans.last() else {
-            return spliced(self.source, node.span.start + 1..node.span.start + 1, item);
+    /// Inserts `item` at `index` among the `children` of a bracketed list or map.
+    fn insert_in_brackets(
+        &self,
+        parent: &Node,
+        children: &[Range<usize>],
+        index: usize,
+        item: &str,
+    ) -> String {
+        let Some(last) = children.last() else { return self.insert(parent.span.start + 1, item) };
+        let is_one_per_line = self.starts_line(last.start);
+        let separator = if is_one_per_line {
+            format!("{}{}", self.newline, " ".repeat(self.column(last.start)))
+        } else {
+            " ".to_owned()
         };
-        let own_lines = self.opens_line(last.start);
-        let gap = match own_lines {
-            true => format!("{}{}", self.newline, " ".repeat(self.column(last.start))),
-            false => " ".to_owned(),
-        };
-        if let Some(next) = spans.get(at) {
-            return spliced(self.source, next.start..next.start, &format!("{item},{gap}"));
+        if let Some(next) = children.get(index) {
+            return self.insert(next.start, &format!("{item},{separator}"));
         }
-        let end = line_end(self.source, last.end);
-        if !own_lines || end > node.span.end {
-            return spliced(self.source, last.end..last.end, &format!(",{gap}{item}"));
+        let last_line_end = line_end(self.source, last.end);
+        let closes_on_last_line = last_line_end > parent.span.end;
+        if !is_one_per_line || closes_on_last_line {
+            return self.insert(last.end, &format!(",{separator}{item}"));
         }
-        let rest = self.source[last.end..end].trim_end();
-        let line = match rest.trim_start().starts_with(',') {
-            true => format!("{rest}{gap}{item},"),
-            false => format!(",{rest}{gap}{item}"),
+        // A comment after the last item stays on that item's line, and a trailing comma is copied.
+        let rest_of_line = self.source[last.end..last_line_end].trim_end();
+        let replacement = if rest_of_line.trim_start().starts_with(',') {
+            format!("{rest_of_line}{separator}{item},")
+        } else {
+            format!(",{rest_of_line}{separator}{item}")
         };
-        spliced(self.source, last.end..last.end + rest.len(), &line)
+        spliced(self.source, last.end..last.end + rest_of_line.len(), &replacement)
     }
 
-    fn remove_bracketed(&self, node: &Node, spans: &[Range<usize>], at: usize) -> String {
-        let span = spans[at].clone();
-        let rest = self.source[span.end..line_end(self.source, span.end)].trim();
-        let rest = rest.trim_start_matches(',').trim_start();
-        if self.opens_line(span.start) && (rest.is_empty() || rest.starts_with('#')) {
-            return self.remove_lines(span);
+    /// Removes the child at `index` from a bracketed list or map, with one comma.
+    fn remove_from_brackets(&self, parent: &Node, children: &[Range<usize>], index: usize) -> String {
+        let child = children[index].clone();
+        let rest_of_line = self.source[child.end..line_end(self.source, child.end)].trim();
+        let after_comma = rest_of_line.trim_start_matches(',').trim_start();
+        if self.starts_line(child.start) && (after_comma.is_empty() || after_comma.starts_with('#')) {
+            return self.remove_lines(child);
         }
-        let range = match (spans.get(at + 1), at) {
-            (Some(next), _) => span.start..next.start,
-            (None, 0) => node.span.start + 1..node.span.end - 1,
-            (None, _) => spans[at - 1].end..span.end,
+        let range = match children.get(index + 1) {
+            Some(next) => child.start..next.start,
+            None if index == 0 => parent.span.start + 1..parent.span.end - 1,
+            None => children[index - 1].end..child.end,
         };
-        self.cut(range, "")
+        self.replace_keeping_comments(range, "")
     }
 
+    fn insert(&self, offset: usize, text: &str) -> String {
+        spliced(self.source, offset..offset, text)
+    }
+
+    /// Removes the lines that `span` touches, and keeps their comments.
     fn remove_lines(&self, span: Range<usize>) -> String {
         let range = line_start(self.source, span.start)..line_end(self.source, span.end);
         spliced(self.source, range.clone(), &self.comments_in(range))
     }
 
-    /// Replaces `range`, and moves the comments that it held to the next line.
-    fn cut(&self, range: Range<usize>, with: &str) -> String {
-        let end = line_end(self.source, range.end);
-        let kept = spliced(self.source, end..end, &self.comments_in(range.clone()));
-        spliced(&kept, range, with)
+    /// Replaces `range`, and moves the comments that were in it to the next line.
+    fn replace_keeping_comments(&self, range: Range<usize>, with: &str) -> String {
+        let with_comments = self.insert(line_end(self.source, range.end), &self.comments_in(range.clone()));
+        spliced(&with_comments, range, with)
     }
 
     fn column(&self, offset: usize) -> usize {
         offset - line_start(self.source, offset)
     }
 
-    fn opens_line(&self, offset: usize) -> bool {
+    /// True if only white space comes before `offset` on its line.
+    fn starts_line(&self, offset: usize) -> bool {
         self.source[line_start(self.source, offset)..offset].trim().is_empty()
     }
 }

@@ -1,13 +1,13 @@
-//! Which headings, labels and properties mark a secret.
+//! Decides which headings, labels, properties and tags mark a secret.
 
 use std::sync::LazyLock;
 
-use super::fields::plain_key;
+use super::fields::{Key, plain_key, same_key};
 use super::link;
-use super::words::{folded, words};
+use super::words::{self, folded, name_key};
 
 /// "Secrets" in common languages, folded. A heading that begins with one is secret.
-const SECRETS: &[&str] = &[
+const SECRET_OPENINGS: &[&str] = &[
     "secrets",
     "secretos",
     "segredos",
@@ -37,123 +37,189 @@ const SECRETS: &[&str] = &[
     "secret backstory",
 ];
 
-/// "Secret", which must be the whole heading: "Secret Doors" is public.
-const SECRET: &[&str] =
+/// "Secret" in the singular, which must be the whole heading: "Secret Doors" is public.
+const SECRET_TITLES: &[&str] =
     &["secret", "secreto", "segredo", "segreto", "geheimnis", "geheim", "sekret", "секрет", "таина"];
 
-const KEEPERS: &[&str] = &["gm", "gms", "dm", "dms", "keeper", "keepers", "gamemaster"];
-const KEPT: &[&str] = &["note", "notes", "only", "eyes", "knowledge", "version", "secret", "secrets"];
+/// A heading is secret if it has one of these words and then one of [`WORDS_AFTER_GM`], as "GM Notes" does.
+const GM_WORDS: &[&str] = &["gm", "gms", "dm", "dms", "keeper", "keepers", "gamemaster"];
+const WORDS_AFTER_GM: &[&str] =
+    &["note", "notes", "only", "eyes", "knowledge", "version", "secret", "secrets"];
 
-/// The built-in rules with a campaign's additions and exemptions.
+/// Words that suggest a secret without making one. `check` warns about a heading that has one.
+const SUGGESTIVE_WORDS: &[&str] = &[
+    "secret",
+    "secrets",
+    "hidden",
+    "spoiler",
+    "spoilers",
+    "prep",
+    "kp",
+    "private",
+    "confidential",
+    "gm",
+    "gms",
+    "dm",
+    "dms",
+];
+const SUGGESTIVE_OPENINGS: &[&str] = &["the truth", "true nature", "true identity", "behind the screen"];
+
+const SECRET_KEY_PREFIXES: [&str; 3] = ["gm_", "secret_", "dm_"];
+/// Tags that hide a note, as name keys: `#gm-only` and `#GM_Only` both match.
+const GM_ONLY_TAGS: [&str; 2] = ["gm only", "dm only"];
+
+/// The built-in rules, with the additions and exemptions from a campaign's settings.
 #[derive(Debug, Default, Clone)]
 pub struct SecretRules {
     headings: Vec<String>,
     public_headings: Vec<String>,
     properties: Vec<String>,
-}
-
-fn phrase(text: &str) -> String {
-    let words = words(&link::unlinked(text));
-    let numbering = words.iter().take_while(|word| word.parse::<u32>().is_ok()).count();
-    let phrase = words[numbering..].join(" ");
-    if phrase.contains("master") {
-        phrase.replace("game master", "gm").replace("dungeon master", "dm")
-    } else {
-        phrase
-    }
-}
-
-/// Rules out most headings and labels without folding them: no word starts as one of ours does.
-fn is_plainly_public(title: &str) -> bool {
-    static STARTS: LazyLock<Vec<&[u8]>> = LazyLock::new(|| {
-        let ours = [SECRETS, SECRET, KEEPERS, &["game", "dungeon"]].concat().into_iter();
-        ours.filter(|word| word.is_ascii()).map(|word| &word.as_bytes()[..word.len().min(3)]).collect()
-    });
-    let is_ours = |word: &str| {
-        STARTS.iter().any(|start| {
-            word.as_bytes().get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start))
-        })
-    };
-    title.is_ascii()
-        && !title.contains(['[', '\''])
-        && !title.split(|c: char| !c.is_ascii_alphanumeric()).any(is_ours)
-}
-
-fn begins(phrase: &str, start: &str) -> bool {
-    phrase.strip_prefix(start).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
+    tags: Vec<String>,
 }
 
 impl SecretRules {
-    pub fn new(headings: &[String], public_headings: &[String], properties: &[String]) -> Self {
-        let phrases = |all: &[String]| all.iter().map(|h| phrase(h)).filter(|h| !h.is_empty()).collect();
+    pub fn new(
+        headings: &[String],
+        public_headings: &[String],
+        properties: &[String],
+        tags: &[String],
+    ) -> Self {
+        let normalise_all = |titles: &[String]| {
+            titles.iter().map(|title| normalised(title)).filter(|title| !title.is_empty()).collect()
+        };
         Self {
-            headings: phrases(headings),
-            public_headings: phrases(public_headings),
+            headings: normalise_all(headings),
+            public_headings: normalise_all(public_headings),
             properties: properties.iter().map(|key| plain_key(key)).collect(),
+            tags: tags.iter().map(|tag| name_key(tag)).collect(),
         }
     }
 
+    /// True if a heading or a bold label with this title hides the text under it.
     pub fn is_secret_heading(&self, title: &str) -> bool {
-        if self.headings.is_empty() && is_plainly_public(title) {
+        // A subtitle can start inside a link, and cutting there changes the words.
+        let may_be_secret = self.has_candidate_word(title)
+            || (title.contains('[') && self.has_candidate_word(without_subtitle(title)));
+        if !may_be_secret {
             return false;
         }
-        let whole = phrase(title);
-        if self.public_headings.contains(&whole) {
+        let phrase = normalised(title);
+        if self.public_headings.contains(&phrase) {
             return false;
         }
-        // "Secret: the well" and "Secret 2" are "Secret" with a gloss.
-        let glossed = title.split([':', '(', '—', '–']).next().unwrap_or_default();
-        let glossed =
-            if glossed.contains('-') { glossed.split(" - ").next().unwrap_or_default() } else { glossed };
-        let head = if glossed.len() == title.len() { whole.clone() } else { phrase(glossed) };
-        let head = head.trim_end_matches(|c: char| c.is_ascii_digit() || c == ' ');
-        let words: Vec<&str> = whole.split(' ').collect();
-        SECRET.contains(&head)
-            || SECRETS.iter().any(|start| begins(&whole, start))
-            || self.headings.iter().any(|start| begins(&whole, start))
-            || words.windows(2).any(|pair| KEEPERS.contains(&pair[0]) && KEPT.contains(&pair[1]))
+        // "Secret: the well" and "Secret 2" both count as "Secret".
+        let main_title = normalised(without_subtitle(title));
+        let main_title = main_title.trim_end_matches(|c: char| c.is_ascii_digit() || c == ' ');
+        let mut word_pairs = phrase.split(' ').zip(phrase.split(' ').skip(1));
+        SECRET_TITLES.contains(&main_title)
+            || SECRET_OPENINGS.iter().any(|opening| starts_with_words(&phrase, opening))
+            || self.headings.iter().any(|opening| starts_with_words(&phrase, opening))
+            || word_pairs.any(|(first, second)| GM_WORDS.contains(&first) && WORDS_AFTER_GM.contains(&second))
     }
 
+    /// A quick test that nearly every public title fails. It is true if some word is not ASCII, or
+    /// starts with the first word of one of the rules.
+    fn has_candidate_word(&self, title: &str) -> bool {
+        let text = link::unlinked_cow(title);
+        words::spans(&text).map(|span| &text[span]).any(|word| {
+            !word.is_ascii()
+                || starts_like_builtin_rule(word)
+                || self.headings.iter().any(|heading| starts_with_ignoring_case(word, first_word(heading)))
+        })
+    }
+
+    /// True for a callout such as `> [!gm]`, `> [!secret]` or `> [!note] GM only`.
     pub fn is_secret_callout(&self, kind: &str, title: &str) -> bool {
-        KEEPERS.contains(&folded(kind).as_str())
+        GM_WORDS.contains(&folded(kind).as_str())
             || self.is_secret_heading(kind)
             || self.is_secret_heading(title)
     }
 
-    /// Whether a public heading sounds as if its author meant it to be secret.
+    /// True if a public heading sounds as if its author meant it to be secret, as "Spoilers" does.
     pub fn is_near_miss(&self, title: &str) -> bool {
-        const HINTS: &[&str] = &[
-            "secret",
-            "secrets",
-            "hidden",
-            "spoiler",
-            "spoilers",
-            "prep",
-            "kp",
-            "private",
-            "confidential",
-            "gm",
-            "gms",
-            "dm",
-            "dms",
-        ];
-        let whole = phrase(title);
-        let hinted = whole.split(' ').any(|word| HINTS.contains(&word))
-            || ["the truth", "true nature", "true identity", "behind the screen"]
-                .iter()
-                .any(|s| begins(&whole, s));
-        hinted && self.is_undecided(title)
+        let phrase = normalised(title);
+        let is_suggestive = phrase.split(' ').any(|word| SUGGESTIVE_WORDS.contains(&word))
+            || SUGGESTIVE_OPENINGS.iter().any(|opening| starts_with_words(&phrase, opening));
+        is_suggestive && self.is_undecided(title)
     }
 
-    /// Whether a heading is public only because no rule and no setting speaks of it.
+    /// True if a heading is neither secret nor listed in the `public_headings` setting.
     pub fn is_undecided(&self, title: &str) -> bool {
-        !self.public_headings.contains(&phrase(title)) && !self.is_secret_heading(title)
+        !self.public_headings.contains(&normalised(title)) && !self.is_secret_heading(title)
     }
 
-    pub fn is_secret_property(&self, key: &str) -> bool {
-        let key = plain_key(key);
-        ["gm_", "secret_", "dm_"].iter().any(|prefix| key.starts_with(prefix))
-            || matches!(key.as_str(), "secret" | "secrets")
-            || self.properties.contains(&key)
+    /// True for a property that only the GM may read, such as `gm_motive`.
+    pub fn is_secret_property(&self, key: impl Key) -> bool {
+        let key = key.key();
+        let is_builtin = |key: &str| {
+            let has_prefix =
+                |prefix: &&str| key.get(..prefix.len()).is_some_and(|start| same_key(start, prefix));
+            SECRET_KEY_PREFIXES.iter().any(has_prefix) || same_key(key, "secret") || same_key(key, "secrets")
+        };
+        is_builtin(key) || self.properties.iter().any(|listed| same_key(listed, key))
     }
+
+    /// True if this tag makes its whole note secret: `secret`, `gm-only`, `dm-only`, one from the
+    /// `secret_tags` setting, or a tag nested under any of these.
+    pub fn is_secret_tag(&self, tag: &str) -> bool {
+        let is_listed = |tag: &str| {
+            let key = name_key(tag);
+            GM_ONLY_TAGS.contains(&key.as_str()) || self.tags.contains(&key)
+        };
+        let mut parents = tag.match_indices('/').map(|(slash, _)| &tag[..slash]);
+        // A `tags` property may hold several tags in one string.
+        tag.split([' ', ',']).any(is_literal_secret_tag) || is_listed(tag) || parents.any(is_listed)
+    }
+}
+
+/// True for the tag `secret` and for tags nested under it, such as `#Secret/plot`.
+pub fn is_literal_secret_tag(tag: &str) -> bool {
+    let root = tag.trim_start_matches('#').split('/').next().unwrap_or_default();
+    root.eq_ignore_ascii_case("secret")
+}
+
+/// A title's folded words without its numbering: `2. Game Master's Notes` becomes `gm notes`.
+fn normalised(title: &str) -> String {
+    let words = words::words(&link::unlinked_cow(title));
+    let numbering = words.iter().take_while(|word| word.parse::<u32>().is_ok()).count();
+    let phrase = words[numbering..].join(" ");
+    if !phrase.contains("master") {
+        return phrase;
+    }
+    phrase.replace("game master", "gm").replace("dungeon master", "dm")
+}
+
+/// The part of a title before a colon, a dash or a bracket.
+fn without_subtitle(title: &str) -> &str {
+    let title = title.split([':', '(', '—', '–']).next().unwrap_or_default();
+    if !title.contains('-') {
+        return title;
+    }
+    title.split(" - ").next().unwrap_or_default()
+}
+
+fn starts_like_builtin_rule(word: &str) -> bool {
+    /// The first word of each rule, grouped by its first byte.
+    static FIRST_WORDS: LazyLock<[Vec<&str>; 256]> = LazyLock::new(|| {
+        let mut groups: [Vec<&str>; 256] = std::array::from_fn(|_| Vec::new());
+        // "master" stands for "game master" and "dungeon master".
+        for rule in [SECRET_OPENINGS, SECRET_TITLES, GM_WORDS, &["master"]].concat() {
+            groups[usize::from(rule.as_bytes()[0])].push(first_word(rule));
+        }
+        groups
+    });
+    let group = &FIRST_WORDS[usize::from(word.as_bytes()[0].to_ascii_lowercase())];
+    group.iter().any(|start| starts_with_ignoring_case(word, start))
+}
+
+fn first_word(phrase: &str) -> &str {
+    phrase.split(' ').next().unwrap_or_default()
+}
+
+fn starts_with_ignoring_case(word: &str, start: &str) -> bool {
+    word.get(..start.len()).is_some_and(|prefix| prefix.eq_ignore_ascii_case(start))
+}
+
+fn starts_with_words(phrase: &str, opening: &str) -> bool {
+    phrase.strip_prefix(opening).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
 }

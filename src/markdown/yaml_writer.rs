@@ -1,13 +1,13 @@
-//! Spells new values as YAML that reads well in a diff.
+//! Formats new values as YAML that reads well in a diff.
 
 use serde_json::Value;
 
-use super::yaml;
+use super::{Fields, yaml};
 
-/// A value on one line. Inside brackets, more characters need quotes.
+/// Formats a value on one line. More strings need quotes if the value goes inside brackets.
 pub fn inline(value: &Value, in_brackets: bool) -> String {
     match value {
-        Value::String(text) if is_plain(text, in_brackets) => text.clone(),
+        Value::String(text) if can_be_unquoted(text, in_brackets) => text.clone(),
         Value::String(text) => double_quoted(text),
         Value::Array(items) => {
             let items: Vec<_> = items.iter().map(|item| inline(item, true)).collect();
@@ -21,17 +21,18 @@ pub fn inline(value: &Value, in_brackets: bool) -> String {
     }
 }
 
+/// Formats a key, in quotes if it needs them.
 pub fn key(name: &str) -> String {
     inline(&name.into(), true)
 }
 
-/// One entry of a bracketed map.
+/// Formats `key: value` for a bracketed map.
 pub fn pair(name: &str, value: &Value) -> String {
     format!("{}: {}", key(name), inline(value, true))
 }
 
-/// Whether a value reads better on lines of its own.
-pub fn wants_lines(value: &Value) -> bool {
+/// True for a nested value, which reads better on several lines than in brackets.
+pub fn prefers_block_style(value: &Value) -> bool {
     match value {
         Value::Array(items) => items.iter().any(Value::is_object),
         Value::Object(map) => map.values().any(|value| value.is_object() || value.is_array()),
@@ -39,36 +40,37 @@ pub fn wants_lines(value: &Value) -> bool {
     }
 }
 
-/// The lines under a key, for a value that [`wants_lines`].
+/// Formats a value as the indented lines that go under its key.
 pub fn block(value: &Value, indent: usize, newline: &str) -> String {
-    let pad = " ".repeat(indent);
+    let padding = " ".repeat(indent);
     match value {
         Value::Array(items) => {
-            items.iter().map(|item| format!("{pad}- {}{newline}", inline(item, false))).collect()
+            items.iter().map(|item| format!("{padding}- {}{newline}", inline(item, false))).collect()
         }
         Value::Object(map) => map.iter().map(|(name, value)| entry(name, value, indent, newline)).collect(),
-        _ => format!("{pad}{}{newline}", inline(value, false)),
+        _ => format!("{padding}{}{newline}", inline(value, false)),
     }
 }
 
-/// A key and its value as whole lines.
+/// Formats a key and its value as whole lines.
 pub fn entry(name: &str, value: &Value, indent: usize, newline: &str) -> String {
-    let head = format!("{}{}:", " ".repeat(indent), key(name));
-    if wants_lines(value) {
-        format!("{head}{newline}{}", block(value, indent + 2, newline))
+    let key_and_colon = format!("{}{}:", " ".repeat(indent), key(name));
+    if prefers_block_style(value) {
+        format!("{key_and_colon}{newline}{}", block(value, indent + 2, newline))
     } else if value.is_null() {
-        format!("{head}{newline}")
+        format!("{key_and_colon}{newline}")
     } else {
-        format!("{head} {}{newline}", inline(value, false))
+        format!("{key_and_colon} {}{newline}", inline(value, false))
     }
 }
 
-/// A whole frontmatter block, for a note that does not exist yet.
-pub fn frontmatter(fields: &crate::markdown::Fields) -> String {
+/// Formats a whole frontmatter block with its fences, for a new note.
+pub fn frontmatter(fields: &Fields) -> String {
     let entries: String = fields.iter().map(|(name, value)| entry(name, value, 0, "\n")).collect();
     format!("---\n{entries}---\n")
 }
 
+/// True for a character that must be written as an escape, inside double quotes.
 pub fn needs_escape(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
@@ -86,12 +88,13 @@ pub fn double_quoted(text: &str) -> String {
     quoted + "\""
 }
 
-fn is_plain(text: &str, in_brackets: bool) -> bool {
-    // YAML 1.1 readers take these for booleans, and `14:30` or `0123` for numbers.
-    let old_keyword = ["yes", "no", "on", "off", "y", "n"].iter().any(|w| text.eq_ignore_ascii_case(w));
-    let old_number = text.chars().all(|c| c.is_ascii_digit() || ":_.,".contains(c));
+fn can_be_unquoted(text: &str, in_brackets: bool) -> bool {
+    // YAML 1.1 readers take `yes` and `no` for booleans, and `14:30` or `0123` for numbers.
+    let is_yaml_1_1_boolean =
+        ["yes", "no", "on", "off", "y", "n"].iter().any(|word| text.eq_ignore_ascii_case(word));
+    let is_yaml_1_1_number = text.chars().all(|c| c.is_ascii_digit() || ":_.,".contains(c));
     text.starts_with(char::is_alphanumeric)
-        && !(old_keyword || old_number || text.contains(needs_escape))
+        && !(is_yaml_1_1_boolean || is_yaml_1_1_number || text.contains(needs_escape))
         && !(in_brackets && text.contains([',', '[', ']', '{', '}', ':', '?']))
-        && yaml::parse(text).is_ok_and(|read| read.as_str() == Some(text))
+        && yaml::parse(text).is_ok_and(|parsed| parsed.as_str() == Some(text))
 }

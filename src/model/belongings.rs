@@ -1,8 +1,9 @@
-//! What a character has: amounts, conditions and things.
+//! What a character has: resources, conditions and inventory.
 
 use rust_decimal::Decimal;
 use serde_json::Value;
 
+use super::Property;
 use super::vocabulary::vocabulary;
 use crate::markdown::fields::{self, Lookup};
 use crate::markdown::words::name_key;
@@ -18,55 +19,63 @@ vocabulary! {
     MarkKind { Scar "scar", Blessing "blessing", Curse "curse" }
 }
 
-/// An amount that can be spent and regained.
+/// An amount that can be spent and regained, such as hit points or gold.
 #[derive(Debug, Clone)]
 pub struct Resource {
+    /// What a command calls it: `hp`, `gold`, `spell_slots.1` or `arrows`.
     pub name: String,
-    /// The keys that lead to the current amount.
+    /// The path of keys to the current amount, such as `resources`, `arrows`, `current`.
     pub keys: Vec<String>,
     pub current: Decimal,
     pub max: Option<Decimal>,
 }
 
 impl Resource {
-    /// Every amount that can be read in a note.
+    /// Every resource in a note's properties. One with a maximum and no current amount is full.
     pub fn all(fields: &Fields) -> Vec<Self> {
-        let plain = |name: &str, key: &str, max: Option<Decimal>| {
-            let current = if fields.value(key).is_some() { fields.amount(key) } else { max }?;
-            Some(Self { name: name.to_owned(), keys: vec![key.to_owned()], current, max })
+        // Many character sheets write `hp` and `gp`.
+        let key_in_use = |usual: Property, short: Property| {
+            if fields.value(usual).is_none() && fields.amount(short).is_some() { short } else { usual }
         };
-        // Many character sheets say `hp` and `gp`.
-        let spelt = |own: &'static str, other: &'static str| {
-            if fields.value(own).is_none() && fields.amount(other).is_some() { other } else { own }
-        };
-        let mut all: Vec<Self> =
-            plain("hp", spelt("hp_current", "hp"), fields.amount("hp_max")).into_iter().collect();
-        all.extend(plain("gold", spelt("gold", "gp"), None));
-        for (group, prefix) in [("spell_slots", "spell_slots."), ("resources", "")] {
-            for (key, value) in fields.value(group).and_then(Value::as_object).into_iter().flatten() {
-                let mut keys = vec![group.to_owned(), key.clone()];
-                keys.extend(value.is_object().then(|| "current".to_owned()));
-                let max = value.amount("max");
-                let current = fields::amount(value).or(value.amount("current")).or(max);
-                all.extend(current.map(|current| Self {
-                    name: format!("{prefix}{key}"),
-                    keys,
-                    current,
-                    max,
-                }));
+        let hp_key = key_in_use(Property::HpCurrent, Property::Hp);
+        let mut resources = Vec::new();
+        resources.extend(Self::top_level(fields, "hp", hp_key, fields.amount(Property::HpMax)));
+        resources.extend(Self::top_level(fields, "gold", key_in_use(Property::Gold, Property::Gp), None));
+        for group in [Property::SpellSlots, Property::Resources] {
+            if let Some(Value::Object(members)) = fields.value(group) {
+                resources.extend(members.iter().filter_map(|(key, value)| Self::in_group(group, key, value)));
             }
         }
-        all
+        resources
     }
 
-    /// Such as `4` or `2/9`.
+    fn top_level(fields: &Fields, name: &str, property: Property, max: Option<Decimal>) -> Option<Self> {
+        let current = fields.value(property).map_or(max, fields::amount)?;
+        Some(Self { name: name.to_owned(), keys: vec![property.into()], current, max })
+    }
+
+    /// Reads `arrows: 12` or `arrows: {current: 12, max: 20}`.
+    fn in_group(group: Property, key: &str, value: &Value) -> Option<Self> {
+        let max = value.amount(Property::Max);
+        let current = fields::amount(value).or(value.amount(Property::Current)).or(max)?;
+        let mut keys = vec![group.into(), key.to_owned()];
+        if value.is_object() {
+            keys.push(Property::Current.into());
+        }
+        let name = if group == Property::SpellSlots { format!("{group}.{key}") } else { key.to_owned() };
+        Some(Self { name, keys, current, max })
+    }
+
+    /// The amount as text, such as `4`, or `2/9` if there is a maximum.
     pub fn amount_words(&self) -> String {
-        let max = self.max.map(|max| format!("/{}", max.normalize())).unwrap_or_default();
-        format!("{}{max}", self.current.normalize())
+        match self.max {
+            Some(max) => format!("{}/{}", self.current.normalize(), max.normalize()),
+            None => self.current.normalize().to_string(),
+        }
     }
 }
 
-/// What a condition is apart from its level: `exhaustion` for `Exhaustion 2`.
+/// A condition's name key without its level: `Exhaustion 2` gives `exhaustion`.
 pub fn condition_key(condition: &str) -> String {
     name_key(name_key(condition).trim_end_matches(|c: char| c.is_ascii_digit()))
 }
@@ -74,48 +83,57 @@ pub fn condition_key(condition: &str) -> String {
 /// One entry of an inventory.
 #[derive(Debug, Clone)]
 pub struct Belonging {
-    /// None where `inventory` is a plain list.
+    /// The key of the list that it is in, such as `carried`. `None` if `inventory` is a plain list.
     pub slot: Option<String>,
+    /// A name, a link, or a map such as `{item: rope, quantity: 2}`.
     pub entry: Value,
 }
 
 impl Belonging {
+    /// Every entry of a note's `inventory`.
     pub fn all(fields: &Fields) -> Vec<Self> {
-        let of = |slot: Option<&String>, list: &Value| -> Vec<Self> {
-            fields::list(list)
-                .iter()
-                .map(|entry| Self { slot: slot.cloned(), entry: entry.clone() })
-                .collect()
-        };
-        match fields.value("inventory") {
-            Some(Value::Object(slots)) => {
-                slots.iter().flat_map(|(slot, list)| of(Some(slot), list)).collect()
-            }
-            Some(list) => of(None, list),
+        let lists = match fields.value(Property::Inventory) {
+            Some(Value::Object(slots)) => slots.iter().map(|(slot, list)| (Some(slot), list)).collect(),
+            Some(list) => vec![(None, list)],
             None => Vec::new(),
+        };
+        let mut belongings = Vec::new();
+        for (slot, list) in lists {
+            for entry in fields::list(list) {
+                belongings.push(Self { slot: slot.cloned(), entry: entry.clone() });
+            }
         }
+        belongings
     }
 
-    /// The words or the reference that say what it is.
+    /// The item as it is written: a name or a link.
     pub fn item(&self) -> String {
-        let named = self.entry.text("item").or_else(|| self.entry.text("name"));
-        named.unwrap_or_else(|| fields::display(&self.entry))
+        let item = self.entry.text(Property::Item).or_else(|| self.entry.text(Property::Name));
+        item.unwrap_or_else(|| fields::display(&self.entry))
     }
 
+    /// The item's name, without link brackets.
     pub fn words(&self) -> String {
         link::unlinked(&self.item())
     }
 
     pub fn quantity(&self) -> i64 {
-        self.entry.int("quantity").unwrap_or(1)
+        self.entry.int(Property::Quantity).unwrap_or(1)
     }
 
-    /// Its quantity, condition and notes, to follow its name.
+    /// The quantity, condition and notes as text to put after the name, such as ` ×2 (frayed)`.
     pub fn details(&self) -> String {
-        let quantity = (self.quantity() != 1).then(|| format!(" ×{}", self.quantity()));
-        let remarks: Vec<String> =
-            ["condition", "notes"].iter().filter_map(|key| self.entry.text(key)).collect();
-        let remarks = (!remarks.is_empty()).then(|| format!(" ({})", remarks.join("; ")));
-        quantity.into_iter().chain(remarks).collect()
+        let mut details = String::new();
+        if self.quantity() != 1 {
+            details += &format!(" ×{}", self.quantity());
+        }
+        let remarks: Vec<String> = [Property::Condition, Property::Notes]
+            .into_iter()
+            .filter_map(|key| self.entry.text(key))
+            .collect();
+        if !remarks.is_empty() {
+            details += &format!(" ({})", remarks.join("; "));
+        }
+        details
     }
 }

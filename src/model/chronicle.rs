@@ -1,4 +1,5 @@
-//! The lines of a note's `## Chronicle`, where reasons live.
+//! Reads and formats the lines of a note's `## Chronicle` section, which records each change to the
+//! note and the reason for it: `- Day 5 · clock 4/8 → 5/8 · The guards were bribed ^7shwar`.
 
 use std::ops::Range;
 
@@ -7,84 +8,96 @@ use crate::markdown::prose::{self, split_block_id};
 use crate::markdown::secret::LinePrefix;
 use crate::markdown::{lines, plain, spliced};
 
+/// The section's title.
 pub const CHRONICLE: &str = "Chronicle";
-const GAP: &str = " · ";
+const SEPARATOR: &str = " · ";
 
-/// The words of a new line. `what` is the tool's own text, and may hold links.
-pub fn entry(day: i64, what: &str, reason: Option<&str>) -> String {
-    let what = plain::disarmed(&plain::one_line(what));
+/// The text of a new line, without its bullet and block id. A command writes `change`, which may
+/// have links. The caller gives `reason`, so its markup is escaped.
+pub fn entry(day: i64, change: &str, reason: Option<&str>) -> String {
+    let change = plain::disarmed(&plain::one_line(change));
     match reason {
-        Some(reason) => format!("Day {day}{GAP}{what}{GAP}{}", plain::inert_line(reason)),
-        None => format!("Day {day}{GAP}{what}"),
+        Some(reason) => format!("Day {day}{SEPARATOR}{change}{SEPARATOR}{}", plain::inert_line(reason)),
+        None => format!("Day {day}{SEPARATOR}{change}"),
     }
 }
 
-/// One line as it stands today, which a person may have reworded.
+/// One line of the section. A person may have reworded it, so it can have any shape.
 #[derive(Debug, Clone)]
 pub struct Line {
+    /// Where it is in the body.
     pub span: Range<usize>,
-    /// Without its bullet and block id.
+    /// The line without its bullet and block id.
     pub text: String,
+    /// The block id, without the `^`. It ties the line to the event that wrote it.
     pub block: Option<String>,
 }
 
 impl Line {
+    /// The number in the leading `Day 5`.
     pub fn day(&self) -> Option<i64> {
         self.text.strip_prefix("Day ")?.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
     }
 
-    /// What changed; the whole line if it no longer has that shape.
+    /// The part that says what changed, or the whole text if it has no parts.
     pub fn what(&self) -> &str {
-        self.text.split(GAP).nth(1).unwrap_or(&self.text)
+        self.text.split(SEPARATOR).nth(1).unwrap_or(&self.text)
     }
 
+    /// The part that says why, as plain text, or the whole text if it has no parts.
     pub fn reason(&self) -> Option<String> {
-        let reason = if self.text.contains(GAP) { self.text.splitn(3, GAP).nth(2)? } else { &self.text };
+        let has_parts = self.text.contains(SEPARATOR);
+        let reason = if has_parts { self.text.splitn(3, SEPARATOR).nth(2)? } else { &self.text };
         Some(prose::flat(reason.trim_end_matches("%%")))
     }
 }
 
+/// True if all of a line's text is `~~struck through~~`.
 pub fn is_struck(line: &str) -> bool {
-    let words = LinePrefix::of(split_block_id(line).0).text.trim();
-    words.len() > 4 && words.starts_with("~~") && words.ends_with("~~")
+    is_struck_text(LinePrefix::of(split_block_id(line).0).text)
 }
 
-/// A line with its words struck through, and its bullet and block id as they were.
+fn is_struck_text(text: &str) -> bool {
+    let text = text.trim();
+    text.len() > 4 && text.starts_with("~~") && text.ends_with("~~")
+}
+
+/// Returns the line with its text struck through. The bullet and block id stay outside the marks.
 pub fn struck(line: &str) -> String {
     let before_id = split_block_id(line).0;
-    let lead = LinePrefix::of(before_id);
-    let start = before_id.len() - lead.text.len();
-    let words = lead.text.trim_end();
-    spliced(line, start..start + words.len(), &format!("~~{words}~~"))
+    let text = LinePrefix::of(before_id).text;
+    let start = before_id.len() - text.len();
+    let text = text.trim_end();
+    spliced(line, start..start + text.len(), &format!("~~{text}~~"))
 }
 
-/// The bullets of a section that still stand, oldest first.
+/// The bullets under every heading titled `section`, from top to bottom. Struck ones are left out.
 pub fn read(body: &str, outline: &Outline, section: &str) -> Vec<Line> {
-    let sections = outline.headings.iter().filter(|heading| heading.is_titled(section));
-    let bullets = sections.flat_map(|heading| prose::bullets(body, heading.span.end..heading.end));
-    let line = |span: Range<usize>| {
-        let (words, block) = split_block_id(&body[span.clone()]);
-        let text = plain::one_line(LinePrefix::of(words).text);
-        (!text.is_empty() && !is_struck(&body[span.clone()])).then(|| Line {
-            span,
-            text,
-            block: block.map(Into::into),
-        })
-    };
-    bullets.filter_map(line).collect()
+    let mut lines = Vec::new();
+    for heading in outline.headings.iter().filter(|heading| heading.is_titled(section)) {
+        let bullets = prose::bullets(body, heading.span.end..heading.end);
+        lines.reserve(bullets.len());
+        for span in bullets {
+            let (bullet, block_id) = split_block_id(&body[span.clone()]);
+            let source = LinePrefix::of(bullet).text;
+            let text = plain::one_line(source);
+            if !text.is_empty() && !is_struck_text(source) {
+                lines.push(Line { span, text, block: block_id.map(Into::into) });
+            }
+        }
+    }
+    lines
 }
 
-/// A Chronicle whose lines are all secret must not show even as a heading.
-pub fn without_empty(body: String) -> String {
+/// Removes a Chronicle heading that has nothing under it. Once secret lines are removed, such a
+/// heading would show that there were some.
+pub fn without_empty_section(body: String) -> String {
     if !body.contains(CHRONICLE) {
         return body;
     }
-    let Some((at, line)) = lines(&body).find(|(_, line)| line.trim_end() == "## Chronicle") else {
-        return body;
-    };
-    let rest = body[at + line.len()..].trim_start();
-    match rest.is_empty() || rest.starts_with("# ") || rest.starts_with("## ") {
-        true => spliced(&body, at..body.len() - rest.len(), ""),
-        false => body,
-    }
+    let is_heading = |line: &str| line.trim_end().strip_prefix("## ") == Some(CHRONICLE);
+    let Some((start, heading)) = lines(&body).find(|(_, line)| is_heading(line)) else { return body };
+    let rest = body[start + heading.len()..].trim_start();
+    let is_empty = rest.is_empty() || rest.starts_with("# ") || rest.starts_with("## ");
+    if is_empty { spliced(&body, start..body.len() - rest.len(), "") } else { body }
 }

@@ -1,24 +1,29 @@
-//! Progress clocks, and the pace at which time fills them.
+//! Progress clocks, and how passing days fill them.
 
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use super::Kind;
+use serde::Serialize;
+
+use super::{Kind, Property};
 use crate::error::{Code, Error, Result};
 use crate::markdown::Fields;
 use crate::markdown::fields::Lookup;
 
+/// The sizes that a command may give a clock.
 pub const SEGMENTS: RangeInclusive<i64> = 2..=12;
+/// The size of a project's clock if its note gives none.
 pub const PROJECT_SEGMENTS: i64 = 8;
 
-/// A clock, never less than empty or more than full.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+/// A progress clock. `filled` is always between 0 and `segments`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct Clock {
     segments: i64,
     filled: i64,
 }
 
 impl Clock {
+    /// Fails if the size is outside [`SEGMENTS`], or `filled` does not fit it.
     pub fn new(segments: i64, filled: i64) -> Result<Self> {
         if !SEGMENTS.contains(&segments) {
             return Err(Error::new(Code::InvalidValue, format!("a clock cannot have `{segments}` segments"))
@@ -34,13 +39,18 @@ impl Clock {
         Ok(Self { segments, filled })
     }
 
-    /// A note's clock. A size that no tool would write is still read.
+    /// The clock in a note's properties, if it has one. Any positive size is accepted, since people
+    /// write these by hand.
     pub fn read(kind: Kind, fields: &Fields) -> Option<Self> {
-        let usual = (kind == Kind::Project).then_some(PROJECT_SEGMENTS);
-        let segments = fields.int("clock_segments").or(usual).filter(|&segments| segments > 0)?;
-        Some(Self { segments, filled: fields.int("clock_filled").unwrap_or(0).clamp(0, segments) })
+        let default_segments = (kind == Kind::Project).then_some(PROJECT_SEGMENTS);
+        let segments = fields.int(Property::ClockSegments).or(default_segments)?;
+        if segments <= 0 {
+            return None;
+        }
+        Some(Self { segments, filled: fields.int(Property::ClockFilled).unwrap_or(0).clamp(0, segments) })
     }
 
+    /// Fills `by` more segments, or empties some if it is negative. The clock stops at full and at empty.
     pub fn advanced(self, by: i64) -> Self {
         Self { filled: self.filled.saturating_add(by).clamp(0, self.segments), ..self }
     }
@@ -57,7 +67,7 @@ impl Clock {
         self.filled == self.segments
     }
 
-    /// Such as `[█████░░░] 5/8`.
+    /// Draws the clock, as in `[█████░░░] 5/8`. One with over twelve segments is scaled down.
     pub fn bar(self) -> String {
         let width = self.segments.min(*SEGMENTS.end());
         let filled = (i128::from(self.filled) * i128::from(width) / i128::from(self.segments)) as usize;
@@ -71,8 +81,12 @@ impl fmt::Display for Clock {
     }
 }
 
-/// The segments that fall due by `day`, and the day of the one after them.
+/// For a clock that fills one segment every `days_per_segment` days, returns how many segments are due
+/// by `day`, and the day on which the next one will be.
 pub fn ticks(next_tick_day: i64, days_per_segment: i64, day: i64) -> (i64, i64) {
-    let due = if day < next_tick_day { 0 } else { day.saturating_sub(next_tick_day) / days_per_segment + 1 };
-    (due, next_tick_day.saturating_add(due.saturating_mul(days_per_segment)))
+    if day < next_tick_day {
+        return (0, next_tick_day);
+    }
+    let segments_due = day.saturating_sub(next_tick_day) / days_per_segment + 1;
+    (segments_due, next_tick_day.saturating_add(segments_due.saturating_mul(days_per_segment)))
 }

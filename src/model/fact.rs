@@ -1,5 +1,8 @@
-//! Facts, and how people hold them.
+//! Whether a fact is true, what a character thinks of it, and how they learned it.
 
+use serde_json::Value;
+
+use super::Property;
 use super::vocabulary::vocabulary;
 use crate::markdown::fields::{self, Lookup};
 use crate::markdown::{Fields, link};
@@ -10,18 +13,22 @@ vocabulary! {
 }
 
 impl Truth {
-    pub fn of(fields: &Fields) -> Self {
-        match fields.value("truth").map(fields::flag) {
-            None | Some(Some(true)) => Self::True,
-            Some(Some(false)) => Self::False,
-            Some(None) => Self::Unknown,
+    /// Reads a fact's `truth`. A fact without one is true, and any word but a yes or a no is unknown.
+    pub(crate) fn of(fields: &Fields) -> Self {
+        let Some(value) = fields.value(Property::Truth) else { return Self::True };
+        match fields::flag(value) {
+            Some(true) => Self::True,
+            Some(false) => Self::False,
+            None => Self::Unknown,
         }
     }
 
-    pub fn stored(self) -> serde_json::Value {
+    /// The value to write in a note: a YAML boolean, or the word `unknown`.
+    pub(crate) fn stored(self) -> Value {
         match self {
+            Self::True => true.into(),
+            Self::False => false.into(),
             Self::Unknown => self.into(),
-            _ => (self == Self::True).into(),
         }
     }
 }
@@ -32,8 +39,8 @@ vocabulary! {
 }
 
 impl Stance {
-    /// Whether they would act on it.
-    pub fn accepts(self) -> bool {
+    /// True if the character would act on the fact.
+    pub(crate) fn accepts(self) -> bool {
         self != Self::Disbelieves
     }
 }
@@ -43,11 +50,13 @@ vocabulary! {
     Source { Perceived "perceived", Told "told", Inferred "inferred" }
 }
 
-/// The name in a heading of the form `What <Name> Knows`.
+/// The name in a heading such as `What Marlena Knows`, or `None` for any other heading.
 pub fn knower(heading: &str) -> Option<String> {
-    heading.get(..5).filter(|start| start.eq_ignore_ascii_case("what "))?;
+    if !heading.get(..5)?.eq_ignore_ascii_case("what ") {
+        return None;
+    }
     let heading = link::unlinked(heading);
     let words: Vec<&str> = heading.split_whitespace().collect();
-    let end = words.iter().position(|word| word.trim_end_matches(':').eq_ignore_ascii_case("knows"))?;
-    (end > 1).then(|| words[1..end].join(" "))
+    let name_end = words.iter().position(|word| word.trim_end_matches(':').eq_ignore_ascii_case("knows"))?;
+    (name_end > 1).then(|| words[1..name_end].join(" "))
 }

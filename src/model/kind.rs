@@ -15,16 +15,18 @@ vocabulary! {
 }
 
 impl Kind {
-    /// Stands for every type, wherever a list of types is asked for.
-    pub const ANY: &[Kind] = &[];
-    pub const PEOPLE: &[Kind] = &[Kind::Pc, Kind::Npc];
-    /// Those who can know, own and regard.
-    pub const ACTORS: &[Kind] = &[Kind::Pc, Kind::Npc, Kind::Faction];
-    pub const THREADS: &[Kind] = &[Kind::Thread, Kind::Quest, Kind::Arc];
-    pub const CLOCKED: &[Kind] = &[Kind::Thread, Kind::Quest, Kind::Arc, Kind::Project];
+    /// An empty list of types means that any type will do.
+    pub(crate) const ANY: &[Kind] = &[];
+    pub(crate) const PEOPLE: &[Kind] = &[Kind::Pc, Kind::Npc];
+    /// The types that can know facts, own items and have relationships.
+    pub(crate) const ACTORS: &[Kind] = &[Kind::Pc, Kind::Npc, Kind::Faction];
+    pub(crate) const THREADS: &[Kind] = &[Kind::Thread, Kind::Quest, Kind::Arc];
+    /// The types that can have a progress clock.
+    pub(crate) const CLOCKED: &[Kind] = &[Kind::Thread, Kind::Quest, Kind::Arc, Kind::Project];
 
-    /// The type that a property, tag or folder name means, singular or plural.
-    pub fn from_word(word: &str) -> Option<Self> {
+    /// The type that a property, tag or folder name means, in the singular or the plural. It is
+    /// never `Note`, because a folder called `notes` says nothing about what is in it.
+    pub(crate) fn from_word(word: &str) -> Option<Self> {
         match name_key(word).as_str() {
             "people" | "person" | "non player character" | "non player characters" => Some(Self::Npc),
             "party" | "player character" | "player characters" => Some(Self::Pc),
@@ -34,26 +36,30 @@ impl Kind {
         }
     }
 
-    /// A type named in a call.
-    pub fn named(word: &str) -> Result<Self> {
-        let untyped = matches!(name_key(word).as_str(), "note" | "notes").then_some(Self::Note);
-        Self::from_word(word).or(untyped).ok_or_else(|| not_one_of("type", word, &Self::words()))
+    /// Parses a command's `type` argument, which may also be `note`.
+    pub(crate) fn named(word: &str) -> Result<Self> {
+        if matches!(name_key(word).as_str(), "note" | "notes") {
+            return Ok(Self::Note);
+        }
+        Self::from_word(word).ok_or_else(|| not_one_of("type", word, &Self::words()))
     }
 
-    pub fn is_among(self, kinds: &[Kind]) -> bool {
+    /// True if `kinds` has this type, or is [`Self::ANY`].
+    pub(crate) fn is_among(self, kinds: &[Kind]) -> bool {
         kinds.is_empty() || kinds.contains(&self)
     }
 
-    pub fn is_thread(self) -> bool {
+    /// True for a thread, a quest or an arc.
+    pub(crate) fn is_thread(self) -> bool {
         Self::THREADS.contains(&self)
     }
 
-    pub fn is_person(self) -> bool {
+    pub(crate) fn is_person(self) -> bool {
         Self::PEOPLE.contains(&self)
     }
 
     /// Where new notes go unless the settings say otherwise.
-    pub fn default_folder(self) -> String {
+    pub(crate) fn default_folder(self) -> String {
         match self {
             Self::Session => "sessions".to_owned(),
             Self::Scene | Self::Index | Self::Note => "canon".to_owned(),
@@ -61,7 +67,8 @@ impl Kind {
         }
     }
 
-    pub fn usual_sections(self) -> &'static [&'static str] {
+    /// The headings that a new note of this type starts with.
+    pub(crate) fn usual_sections(self) -> &'static [&'static str] {
         match self {
             Self::Pc => &["Background", "Appearance"],
             Self::Npc => &["Role", "Appearance", "Personality"],
@@ -72,13 +79,15 @@ impl Kind {
         }
     }
 
-    /// How an error names a list of types: `thread`, `pc or npc`.
-    pub fn describe(kinds: &[Kind]) -> String {
-        let words: Vec<_> = kinds
-            .iter()
-            .filter(|k| kinds.len() == 1 || !matches!(k, Self::Quest | Self::Arc))
-            .map(|k| k.word())
-            .collect();
+    /// Names a list of types for a message: `thread`, or `pc or npc`.
+    pub(crate) fn describe(kinds: &[Kind]) -> String {
+        let mut words = Vec::new();
+        for kind in kinds {
+            // In a longer list, "thread" stands for quests and arcs too.
+            if kinds.len() == 1 || !matches!(kind, Self::Quest | Self::Arc) {
+                words.push(kind.word());
+            }
+        }
         match words.split_last() {
             None => "note".to_owned(),
             Some((last, [])) => (*last).to_owned(),

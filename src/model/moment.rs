@@ -1,4 +1,4 @@
-//! Real time. The only module that knows chrono.
+//! Real-world time, as opposed to story time. This is the only module that uses chrono.
 
 use chrono::{DateTime, FixedOffset, Local, SecondsFormat, Utc};
 
@@ -27,14 +27,17 @@ impl Moment {
         })
     }
 
+    /// Milliseconds since 1970, or 0 for an earlier instant.
     pub(crate) fn milliseconds(self) -> u64 {
         self.0.timestamp_millis().try_into().unwrap_or(0)
     }
 
+    /// The date at this instant's offset, such as `2026-03-16`.
     pub(crate) fn date(self) -> String {
         self.0.date_naive().to_string()
     }
 
+    /// The instant in RFC 3339, to the second.
     pub(crate) fn timestamp(self) -> String {
         self.0.to_rfc3339_opts(SecondsFormat::Secs, true)
     }

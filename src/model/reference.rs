@@ -1,104 +1,117 @@
-//! How one note's properties name another.
+//! Finds the references to other notes in a note's properties.
 
 use serde_json::Value;
 
-use super::Kind;
-use crate::markdown::fields::Key;
-use crate::markdown::fields::{self, Lookup, plain_key};
-use crate::markdown::link;
+use super::{Kind, Property};
+use crate::markdown::fields::{self, Key, Lookup, same_key};
+use crate::markdown::link::{self, Link};
 
+/// Longer text without a link is prose, and cannot be a note's name.
+const MAX_NAME_BYTES: usize = 300;
+
+/// A link, or bare text that may be a note's name or id.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Reference {
     pub target: String,
-    /// What a reader sees.
+    /// The text that a reader sees.
     pub words: String,
-    /// A link, as opposed to a bare id or name.
+    /// True for a link, and false for bare text.
     pub linked: bool,
 }
 
-/// The keys that say whom an entry of a list is about.
-pub const SUBJECT_KEYS: [&str; 5] = ["toward", "to", "who", "item", "name"];
-
-/// Properties that hold references, with the types that they accept.
-pub const REFERENCE_KEYS: &[(&str, &[Kind])] = &[
-    ("location", &[Kind::Location]),
-    ("parent", &[Kind::Location]),
-    ("owner", Kind::ACTORS),
-    ("front", &[Kind::Front]),
-    ("owed_by", Kind::ACTORS),
-    ("owed_to", Kind::ACTORS),
-    ("focus", &[Kind::Pc]),
-    ("known_by", Kind::ACTORS),
-    ("present", Kind::PEOPLE),
-    ("nearby", Kind::PEOPLE),
-    ("involves", Kind::ANY),
-    ("about", Kind::ANY),
-];
-
-/// Properties whose bare words describe and never refer, whatever notes share their spelling.
-const WORD_KEYS: &[&str] = &[
-    "type",
-    "status",
-    "title",
-    "aliases",
-    "alias",
-    "triggers",
-    "tags",
-    "tag",
-    "cssclasses",
-    "class",
-    "subclass",
-    "player",
-    "role",
-    "temperament",
-    "disposition",
-    "priority",
-    "location_type",
-    "rarity",
-    "conditions",
-    "kind",
-    "stance",
-    "source",
-    "truth",
-    "outcome",
-    "scarcity",
-    "impulse",
-    "dark_future",
-    "description",
-    "stakes",
-    "next_step",
-    "if_filled",
-    "if_ignored",
-    "situation",
-    "due_time",
-    "lead",
-    "last_updated",
-    "summary",
-];
-
-pub fn holds_words(key: &str) -> bool {
-    WORD_KEYS.iter().any(|known| fields::same_key(known, key))
-}
-
-pub fn accepted_kinds(key: impl Key) -> Option<&'static [Kind]> {
-    let key = key.key();
-    let key = plain_key(key);
-    REFERENCE_KEYS.iter().find(|(known, _)| *known == key).map(|(_, kinds)| *kinds)
-}
-
-/// The references in some text: its links, or else the text itself.
-pub fn in_text(text: &str) -> Vec<Reference> {
-    let linked =
-        |link: link::Link| Reference { words: link.words().to_owned(), target: link.target, linked: true };
-    let links: Vec<_> = link::find(text).into_iter().map(linked).collect();
-    let bare = text.trim();
-    match links.is_empty() && !bare.is_empty() && bare.len() <= 300 {
-        true => vec![Reference { target: bare.to_owned(), words: bare.to_owned(), linked: false }],
-        false => links,
+impl From<Link> for Reference {
+    fn from(link: Link) -> Self {
+        Self { words: link.words().to_owned(), target: link.target, linked: true }
     }
 }
 
-/// Whom a value names: itself, the subject of an entry, or each item of a list.
+/// The keys that say what an entry of a list is about, as `toward` does in `{toward: jake, tier: 2}`.
+pub const SUBJECT_KEYS: [&str; 5] = [
+    Property::Toward.as_str(),
+    Property::To.as_str(),
+    Property::Who.as_str(),
+    Property::Item.as_str(),
+    Property::Name.as_str(),
+];
+
+/// The properties that hold references, with the types of note that each may refer to.
+pub const REFERENCE_KEYS: &[(&str, &[Kind])] = &[
+    (Property::Location.as_str(), &[Kind::Location]),
+    (Property::Parent.as_str(), &[Kind::Location]),
+    (Property::Owner.as_str(), Kind::ACTORS),
+    (Property::Front.as_str(), &[Kind::Front]),
+    (Property::OwedBy.as_str(), Kind::ACTORS),
+    (Property::OwedTo.as_str(), Kind::ACTORS),
+    (Property::Focus.as_str(), &[Kind::Pc]),
+    (Property::KnownBy.as_str(), Kind::ACTORS),
+    (Property::Present.as_str(), Kind::PEOPLE),
+    (Property::Nearby.as_str(), Kind::PEOPLE),
+    (Property::Involves.as_str(), Kind::ANY),
+    (Property::About.as_str(), Kind::ANY),
+];
+
+const DESCRIPTIVE_PROPERTIES: &[Property] = &[
+    Property::Type,
+    Property::Status,
+    Property::Title,
+    Property::Aliases,
+    Property::Alias,
+    Property::Triggers,
+    Property::Tags,
+    Property::Tag,
+    Property::Cssclasses,
+    Property::Class,
+    Property::Subclass,
+    Property::Player,
+    Property::Role,
+    Property::Temperament,
+    Property::Disposition,
+    Property::Priority,
+    Property::LocationType,
+    Property::Rarity,
+    Property::Conditions,
+    Property::Kind,
+    Property::Stance,
+    Property::Source,
+    Property::Truth,
+    Property::Outcome,
+    Property::Scarcity,
+    Property::Impulse,
+    Property::DarkFuture,
+    Property::Description,
+    Property::Stakes,
+    Property::NextStep,
+    Property::IfFilled,
+    Property::IfIgnored,
+    Property::Situation,
+    Property::DueTime,
+    Property::Lead,
+    Property::LastUpdated,
+    Property::Summary,
+];
+
+/// True for a property whose bare text is never a reference: `role: Cook` does not refer to a note
+/// called Cook. A link in such a property still is one.
+pub fn holds_words(key: impl Key) -> bool {
+    DESCRIPTIVE_PROPERTIES.iter().any(|&property| same_key(property, key))
+}
+
+/// The types of note that a property may refer to, or `None` if it is not one of [`REFERENCE_KEYS`].
+pub fn accepted_kinds(key: impl Key) -> Option<&'static [Kind]> {
+    REFERENCE_KEYS.iter().find(|(reference_key, _)| same_key(reference_key, key)).map(|(_, kinds)| *kinds)
+}
+
+/// The links in some text. If there are none, the text itself is the one reference.
+pub fn in_text(text: &str) -> Vec<Reference> {
+    let links = link::find(text);
+    let name = text.trim();
+    if links.is_empty() && !name.is_empty() && name.len() <= MAX_NAME_BYTES {
+        return vec![Reference { target: name.to_owned(), words: name.to_owned(), linked: false }];
+    }
+    links.into_iter().map(Reference::from).collect()
+}
+
+/// The references in a scalar, in the subject of a map (see [`SUBJECT_KEYS`]), or in each item of a list.
 pub fn all(value: &Value) -> Vec<Reference> {
     match value {
         Value::Array(items) => items.iter().flat_map(all).collect(),
@@ -107,14 +120,23 @@ pub fn all(value: &Value) -> Vec<Reference> {
     }
 }
 
-/// Every reference at any depth of a property.
-pub fn deep(key: &str, value: &Value, found: &mut Vec<Reference>) {
+/// Adds every reference at any depth of a property to `references`.
+pub fn deep(key: &str, value: &Value, references: &mut Vec<Reference>) {
     match value {
-        Value::Array(items) => items.iter().for_each(|item| deep(key, item, found)),
-        Value::Object(map) => map.iter().for_each(|(key, value)| deep(key, value, found)),
-        Value::String(text) => {
-            found.extend(in_text(text).into_iter().filter(|r| r.linked || !holds_words(key)))
+        Value::Array(items) => {
+            for item in items {
+                deep(key, item, references);
+            }
         }
+        Value::Object(map) => {
+            for (key, value) in map {
+                deep(key, value, references);
+            }
+        }
+        Value::String(text) if holds_words(key) => {
+            references.extend(link::find(text).into_iter().map(Reference::from));
+        }
+        Value::String(text) => references.extend(in_text(text)),
         _ => {}
     }
 }

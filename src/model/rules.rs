@@ -1,153 +1,215 @@
-//! What the known properties may hold. Tools, undo and `watch` all ask here.
+//! Checks the values of the properties that Palimpsest knows. Commands, undo and `check` all use this.
+
+use std::ops::RangeInclusive;
 
 use rust_decimal::Decimal;
 use serde_json::Value;
 
 use super::belongings::{Belonging, Resource};
-use super::fact::{Source, Stance};
+use super::fact::{Source, Stance, Truth};
 use super::thread::{Outcome, Priority};
 use super::tier::{Disposition, Temperament};
 use super::time::{LAST_DAY, LONGEST_STEP, TimeOfDay};
-use super::{Kind, Vocabulary, clock};
+use super::{Kind, Property, Vocabulary, clock};
 use crate::markdown::Fields;
-use crate::markdown::fields::{self, Lookup};
+use crate::markdown::fields::{self, Key, Lookup, same_key};
 
-/// A property that breaks its rule.
+const LOCATION_TYPES: [&str; 5] = ["city", "district", "building", "wilderness", "dungeon"];
+const MAX_LEVEL: i64 = 1000;
+const MAX_QUANTITY: i64 = 1_000_000_000;
+
+/// The properties for which [`allowed_words`] may have a list.
+const CHOICE_PROPERTIES: [Property; 5] = [
+    Property::Temperament,
+    Property::Disposition,
+    Property::Priority,
+    Property::Outcome,
+    Property::LocationType,
+];
+const FLAG_PROPERTIES: [Property; 5] =
+    [Property::Pinned, Property::Companion, Property::Anonymous, Property::Confidential, Property::Common];
+
+/// A value that its property may not have.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Breach {
+    /// The top-level property that holds the value.
     pub key: &'static str,
+    /// The value as `message` quotes it.
+    pub value: String,
     pub message: String,
     pub hint: String,
-    /// A number out of bounds, as opposed to a word that we do not know.
+    /// True for a number that is out of range, and false for an unknown word.
     pub numeric: bool,
 }
 
-/// The words that a property of this type of note may hold, if it is limited to some.
-pub fn allowed_words(kind: Kind, key: &str) -> Option<Vec<&'static str>> {
-    Some(match key {
-        "temperament" if kind == Kind::Npc => Temperament::words(),
-        "disposition" if kind == Kind::Npc => Disposition::words(),
-        "priority" if kind.is_thread() => Priority::words(),
-        "outcome" if kind.is_thread() => Outcome::words(),
-        "location_type" if kind == Kind::Location => {
-            vec!["city", "district", "building", "wilderness", "dungeon"]
-        }
-        _ => return None,
-    })
+/// The words that a property may hold in this type of note, or `None` if it may hold any.
+pub fn allowed_words(kind: Kind, key: impl Key) -> Option<Vec<&'static str>> {
+    let property = CHOICE_PROPERTIES.into_iter().find(|property| property.key() == key.key())?;
+    match property {
+        Property::Temperament if kind == Kind::Npc => Some(Temperament::words()),
+        Property::Disposition if kind == Kind::Npc => Some(Disposition::words()),
+        Property::Priority if kind.is_thread() => Some(Priority::words()),
+        Property::Outcome if kind.is_thread() => Some(Outcome::words()),
+        Property::LocationType if kind == Kind::Location => Some(LOCATION_TYPES.to_vec()),
+        _ => None,
+    }
 }
 
+/// Every invalid value in the properties of a note of this type.
 pub fn breaches(kind: Kind, fields: &Fields) -> Vec<Breach> {
-    let mut found = Breaches(Vec::new());
-    for key in ["temperament", "disposition", "priority", "outcome", "location_type"] {
-        if let Some(allowed) = allowed_words(kind, key) {
-            found.word(key, key, fields.value(key), &allowed);
+    let mut checker = Checker { fields, violations: Vec::new() };
+    for property in CHOICE_PROPERTIES {
+        if let Some(allowed) = allowed_words(kind, property) {
+            checker.check_word(checker.top_level(property), &allowed);
         }
     }
     if Kind::ACTORS.contains(&kind) {
-        found.state(fields);
+        checker.check_character();
     }
     if Kind::CLOCKED.contains(&kind) || kind == Kind::Front {
-        found.clock(fields);
+        checker.check_clock_and_deadline();
     }
     if kind == Kind::Fact {
-        let truth = fields.value("truth").filter(|truth| fields::flag(truth).is_none());
-        found.word("truth", "truth", truth, &["true", "false", "unknown"]);
-        for holder in fields.list("holders") {
-            found.word("holders", "stance", holder.value("stance"), &Stance::words());
-            found.word("holders", "source", holder.value("source"), &Source::words());
+        checker.check_fact();
+    }
+    if kind != Kind::Note {
+        for property in FLAG_PROPERTIES {
+            checker.check_flag(property, &["true", "false"]);
         }
     }
-    for key in ["pinned", "companion", "anonymous", "confidential", "common"] {
-        let value = fields.value(key).filter(|value| fields::flag(value).is_none());
-        found.word(key, key, value.filter(|_| kind != Kind::Note), &["true", "false"]);
-    }
-    found.0
+    checker.violations
 }
 
-struct Breaches(Vec<Breach>);
+/// A value to check, and where it is.
+#[derive(Clone, Copy)]
+struct Field<'a> {
+    /// The top-level property that it is in, such as `relationships`.
+    property: Property,
+    /// Its own key, such as `tier`.
+    name: &'a str,
+    /// A missing value passes every check.
+    value: Option<&'a Value>,
+}
 
-impl Breaches {
-    fn push(&mut self, key: &'static str, name: &str, value: &Value, hint: String, numeric: bool) {
-        let message = format!("`{name}` cannot be `{}`", fields::display(value));
-        self.0.push(Breach { key, message, hint, numeric });
+impl<'a> Field<'a> {
+    /// The `key` of one `entry` in the list `property`.
+    fn nested(property: Property, entry: &'a Value, key: Property) -> Self {
+        Self { property, name: key.as_str(), value: entry.value(key) }
+    }
+}
+
+struct Checker<'a> {
+    fields: &'a Fields,
+    violations: Vec<Breach>,
+}
+
+impl<'a> Checker<'a> {
+    fn top_level(&self, property: Property) -> Field<'a> {
+        Field { property, name: property.as_str(), value: self.fields.value(property) }
     }
 
-    fn word(&mut self, key: &'static str, name: &str, value: Option<&Value>, allowed: &[&str]) {
-        let known = |value: &&Value| {
-            fields::text(value).is_some_and(|word| allowed.iter().any(|a| fields::same_key(a, &word)))
-        };
-        if let Some(value) = value.filter(|value| !known(value) && !fields::list(value).is_empty()) {
-            self.push(key, name, value, format!("use one of: {}", allowed.join(", ")), false);
+    fn report(&mut self, field: Field<'_>, hint: String, numeric: bool) {
+        let value = field.value.map(fields::display).unwrap_or_default();
+        let message = format!("`{}` cannot be `{value}`", field.name);
+        self.violations.push(Breach { key: field.property.as_str(), value, message, hint, numeric });
+    }
+
+    fn check_word(&mut self, field: Field<'_>, allowed: &[&str]) {
+        let Some(value) = field.value else { return };
+        let is_blank = fields::list(value).is_empty();
+        let is_allowed =
+            fields::text(value).is_some_and(|text| allowed.iter().any(|word| same_key(word, &text)));
+        if !is_blank && !is_allowed {
+            self.report(field, format!("use one of: {}", allowed.join(", ")), false);
         }
     }
 
-    fn whole(&mut self, key: &'static str, name: &str, value: Option<&Value>, low: i64, high: i64) {
-        if let Some(value) = value.filter(|value| fields::int(value).is_none_or(|n| n < low || n > high)) {
-            self.push(
-                key,
-                name,
-                value,
-                format!("use a whole number from {low} to {high}"),
-                fields::amount(value).is_some(),
-            );
+    /// Accepts any word for yes or no, as well as the `allowed` words.
+    fn check_flag(&mut self, property: Property, allowed: &[&str]) {
+        let field = self.top_level(property);
+        if field.value.and_then(fields::flag).is_none() {
+            self.check_word(field, allowed);
         }
     }
 
-    fn state(&mut self, fields: &Fields) {
-        self.whole("level", "level", fields.value("level"), 0, 1000);
-        for key in ["gold", "hp_current", "hp_max"] {
-            let bad = |value: &&Value| {
-                fields::amount(value).is_none_or(|amount| key == "hp_max" && amount < Decimal::ZERO)
-            };
-            if let Some(value) = fields.value(key).filter(bad) {
-                self.push(
-                    key,
-                    key,
-                    value,
-                    "use a number, 0 or more".to_owned(),
-                    fields::amount(value).is_some(),
-                );
+    fn check_integer(&mut self, field: Field<'_>, range: RangeInclusive<i64>) {
+        let Some(value) = field.value else { return };
+        if !fields::int(value).is_some_and(|number| range.contains(&number)) {
+            let hint = format!("use a whole number from {} to {}", range.start(), range.end());
+            self.report(field, hint, fields::amount(value).is_some());
+        }
+    }
+
+    fn check_character(&mut self) {
+        self.check_integer(self.top_level(Property::Level), 0..=MAX_LEVEL);
+        for property in [Property::Gold, Property::HpCurrent, Property::HpMax] {
+            let field = self.top_level(property);
+            let Some(value) = field.value else { continue };
+            let amount = fields::amount(value);
+            // Negative gold and hit points are reported below, with the other resources.
+            if amount.is_none_or(|amount| property == Property::HpMax && amount < Decimal::ZERO) {
+                self.report(field, "use a number, 0 or more".to_owned(), amount.is_some());
             }
         }
-        for resource in
-            Resource::all(fields).iter().filter(|_| fields.int("hp_max").is_none_or(|max| max >= 0))
-        {
-            if resource.current < Decimal::ZERO || resource.max.is_some_and(|max| resource.current > max) {
-                let key =
-                    ["hp_current", "gold", "spell_slots"].into_iter().find(|key| *key == resource.keys[0]);
-                let hint = resource.max.map_or("use 0 or more".to_owned(), |max| format!("use 0 to {max}"));
-                self.push(
-                    key.unwrap_or("resources"),
-                    &resource.keys.join("."),
-                    &resource.current.to_string().into(),
-                    hint,
-                    true,
-                );
+        if self.fields.int(Property::HpMax).is_none_or(|max| max >= 0) {
+            for resource in Resource::all(self.fields) {
+                self.check_resource(&resource);
             }
         }
-        for key in ["relationships", "gm_relationships"] {
-            fields.list(key).iter().for_each(|entry| self.whole(key, "tier", entry.value("tier"), -3, 3));
+        for property in [Property::Relationships, Property::GmRelationships] {
+            for entry in self.fields.list(property) {
+                self.check_integer(Field::nested(property, entry, Property::Tier), -3..=3);
+            }
         }
-        for thing in Belonging::all(fields) {
-            self.whole("inventory", "quantity", thing.entry.value("quantity"), 0, LAST_DAY);
+        for belonging in Belonging::all(self.fields) {
+            let quantity = Field::nested(Property::Inventory, &belonging.entry, Property::Quantity);
+            self.check_integer(quantity, 0..=MAX_QUANTITY);
         }
     }
 
-    fn clock(&mut self, fields: &Fields) {
-        let (fewest, most) = clock::SEGMENTS.into_inner();
-        let limits = [
-            ("clock_segments", fewest, most),
-            ("clock_filled", 0, fields.int("clock_segments").unwrap_or(most)),
-            ("days_per_segment", 0, LONGEST_STEP),
-            ("next_tick_day", 0, 2 * LAST_DAY),
-            ("due_day", 0, LAST_DAY),
+    fn check_resource(&mut self, resource: &Resource) {
+        if resource.current >= Decimal::ZERO && resource.max.is_none_or(|max| resource.current <= max) {
+            return;
+        }
+        let property = [Property::HpCurrent, Property::Gold, Property::SpellSlots]
+            .into_iter()
+            .find(|property| property.as_str() == resource.keys[0])
+            .unwrap_or(Property::Resources);
+        let hint = resource.max.map_or("use 0 or more".to_owned(), |max| format!("use 0 to {max}"));
+        let value = resource.current.to_string().into();
+        self.report(Field { property, name: &resource.keys.join("."), value: Some(&value) }, hint, true);
+    }
+
+    fn check_clock_and_deadline(&mut self) {
+        let segments = self.fields.int(Property::ClockSegments).unwrap_or(*clock::SEGMENTS.end());
+        let ranges = [
+            (Property::ClockSegments, clock::SEGMENTS),
+            (Property::ClockFilled, 0..=segments),
+            (Property::DaysPerSegment, 0..=LONGEST_STEP),
+            (Property::NextTickDay, 0..=2 * LAST_DAY),
+            (Property::DueDay, 0..=LAST_DAY),
         ];
-        for (key, low, high) in limits {
-            self.whole(key, key, fields.value(key), low, high);
+        for (property, range) in ranges {
+            self.check_integer(self.top_level(property), range);
         }
-        if let Some(Err(error)) = fields.text("due_time").map(|text| TimeOfDay::require(&text)) {
-            let (message, hint) = (error.message().to_owned(), error.hint().unwrap_or_default().to_owned());
-            self.0.push(Breach { key: "due_time", message, hint, numeric: false });
+        if let Some(value) = self.fields.text(Property::DueTime)
+            && let Err(error) = TimeOfDay::require(&value)
+        {
+            self.violations.push(Breach {
+                key: Property::DueTime.as_str(),
+                value,
+                message: error.message().to_owned(),
+                hint: error.hint().unwrap_or_default().to_owned(),
+                numeric: false,
+            });
+        }
+    }
+
+    fn check_fact(&mut self) {
+        self.check_flag(Property::Truth, &Truth::words());
+        for holder in self.fields.list(Property::Holders) {
+            self.check_word(Field::nested(Property::Holders, holder, Property::Stance), &Stance::words());
+            self.check_word(Field::nested(Property::Holders, holder, Property::Source), &Source::words());
         }
     }
 }

@@ -14,43 +14,49 @@ vocabulary! {
 }
 
 impl Status {
-    pub fn from_word(word: &str) -> Option<Self> {
-        let key = name_key(word);
-        let known = |word: &str| match word {
+    /// The status that a word or a common synonym means. A remark after the word is ignored, so
+    /// `Dead (session 3)` is deceased.
+    pub(crate) fn from_word(word: &str) -> Option<Self> {
+        let before_remark = word.split(['(', ',', '—']).next().unwrap_or_default();
+        Self::from_name_key(&name_key(word)).or_else(|| Self::from_name_key(&name_key(before_remark)))
+    }
+
+    fn from_name_key(key: &str) -> Option<Self> {
+        match key {
             "alive" | "living" | "open" | "ongoing" | "in progress" => Some(Self::Active),
             "dead" | "killed" | "slain" => Some(Self::Deceased),
             "missing" => Some(Self::Unknown),
             "complete" | "completed" | "done" | "closed" | "finished" => Some(Self::Resolved),
             "abandoned" => Some(Self::Failed),
             "paused" | "on hold" => Some(Self::Dormant),
-            _ => Self::parse(word),
-        };
-        // "Dead (session 3)" is dead.
-        known(&key).or_else(|| known(&name_key(word.split(['(', ',', '—']).next()?)))
-    }
-
-    /// The statuses that a tool may give to a note of this type.
-    pub fn allowed(kind: Kind) -> &'static [Self] {
-        use Status::*;
-        match kind {
-            _ if Kind::CLOCKED.contains(&kind) => &[Active, Dormant, Resolved, Failed],
-            Kind::Front => Self::ALL,
-            _ => &[Active, Inactive, Deceased, Destroyed, Rescued, Unknown, Retired],
+            _ => Self::parse(key),
         }
     }
 
-    /// Dead or destroyed.
-    pub fn is_gone(self) -> bool {
+    /// The statuses that a command may give to a note of this type.
+    pub(crate) fn allowed(kind: Kind) -> &'static [Self] {
+        use Status::*;
+        if Kind::CLOCKED.contains(&kind) {
+            &[Active, Dormant, Resolved, Failed]
+        } else if kind == Kind::Front {
+            Self::ALL
+        } else {
+            &[Active, Inactive, Deceased, Destroyed, Rescued, Unknown, Retired]
+        }
+    }
+
+    /// True if dead or destroyed.
+    pub(crate) fn is_gone(self) -> bool {
         matches!(self, Self::Deceased | Self::Destroyed)
     }
 
-    /// In play now.
-    pub fn is_live(self) -> bool {
+    /// True if taking part in the story at present.
+    pub(crate) fn is_live(self) -> bool {
         matches!(self, Self::Active | Self::Rescued)
     }
 
-    /// Of a thread: settled for good or ill.
-    pub fn is_closed(self) -> bool {
+    /// True for a thread that has ended, whatever its outcome.
+    pub(crate) fn is_closed(self) -> bool {
         matches!(self, Self::Resolved | Self::Failed | Self::Retired) || self.is_gone()
     }
 }

@@ -1,17 +1,23 @@
-//! Reads `open-threads.md`: a `###` block for each thread, under a heading for its priority.
+//! Reads `open-threads.md`, which has a `##` section for each priority and a `###` block for each thread.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
+use serde_json::Value;
+
 use super::thread::Priority;
-use super::{Status, Vocabulary};
+use super::{Kind, Property, Status, Vocabulary};
 use crate::markdown::outline::{Heading, covers};
 use crate::markdown::secret::{self, LinePrefix};
 use crate::markdown::words::{name_key, words};
 use crate::markdown::{Fields, Note, link, plain, prose, yaml_writer};
 
-/// Each bullet's label, and the property that it mirrors.
-pub const BULLETS: [(&str, &str); 3] =
-    [("Situation", "description"), ("Stakes", "stakes"), ("Next step", "next_step")];
+/// The label of each bullet in a block, and the key of the thread's property that it repeats.
+pub const BULLETS: [(&str, &str); 3] = [
+    ("Situation", Property::Description.as_str()),
+    ("Stakes", Property::Stakes.as_str()),
+    ("Next step", Property::NextStep.as_str()),
+];
 
 /// One of the file's `##` sections.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,6 +27,7 @@ pub enum Shelf {
 }
 
 impl Shelf {
+    /// The section that a heading such as `High Priority` or `Completed` starts, if any.
     pub fn of_heading(title: &str) -> Option<Self> {
         words(title).iter().find_map(|word| match word.as_str() {
             "completed" | "resolved" | "closed" | "failed" => Some(Self::Closed),
@@ -28,15 +35,18 @@ impl Shelf {
         })
     }
 
+    /// The section in which a thread belongs.
     pub fn for_thread(status: Status, priority: Priority) -> Self {
         if status.is_closed() { Self::Closed } else { Self::Open(priority) }
     }
 
-    /// Whether a thread that belongs on `other` may stay here: urgent ones sit with the high.
+    /// True if a thread that belongs in `other` may stay in this section. An urgent thread may stay
+    /// under high priority.
     pub fn holds(self, other: Self) -> bool {
         self == other || (self, other) == (Self::Open(Priority::High), Self::Open(Priority::Urgent))
     }
 
+    /// The heading to write if the file lacks this section.
     pub fn title(self) -> &'static str {
         match self {
             Self::Open(Priority::Urgent | Priority::High) => "High Priority",
@@ -47,89 +57,126 @@ impl Shelf {
     }
 }
 
-/// Offsets count from the start of the body.
+/// One thread's `###` heading and the text under it. Offsets count from the start of the body.
 #[derive(Debug, Clone)]
 pub struct Block {
     pub heading: Heading,
+    /// The thread's name, as plain text.
     pub name: String,
-    /// Where the name, or the link that holds it, is spelt.
+    /// Where the heading has the name, or the link that gives it.
     pub name_span: Range<usize>,
+    /// The link's target, if the whole name is one link.
     pub link: Option<String>,
+    /// True if the name is `~~struck through~~`.
     pub struck: bool,
+    /// The section that the block is in, if its heading names one.
     pub shelf: Option<Shelf>,
     pub bullets: Vec<Bullet>,
-    /// The first public paragraph, for a block with no `Situation`.
+    /// The first public line, unless it starts with a bold label. It stands in for a missing `Situation`.
     pub opening: Option<String>,
 }
 
+/// A bullet with a label, such as `- **Stakes:** the harbour closes`.
 #[derive(Debug, Clone)]
 pub struct Bullet {
+    /// The label's name key, such as `next step`.
     pub label: String,
-    /// The text after the label, with any comments in it.
+    /// Where the text after the label is, secret parts included.
     pub span: Range<usize>,
-    /// The same, without them.
+    /// The text after the label on one line, without its secret parts.
     pub text: String,
 }
 
-/// The public blocks of the file.
+/// The file's public blocks, in order. `hidden` has the secret spans of its body, in order.
 pub fn read(note: &Note, hidden: &[Range<usize>]) -> Vec<Block> {
-    let mut shelf = None;
+    let reader = BlockReader { body: note.body(), hidden };
+    let mut section = None;
     let mut blocks = Vec::new();
     for heading in note.outline().headings.iter().filter(|heading| !covers(hidden, heading.span.start)) {
         match heading.level {
-            1 | 2 => shelf = Shelf::of_heading(&heading.title),
-            3 => blocks.extend(Block::read(note.body(), heading, shelf, hidden)),
+            1 | 2 => section = Shelf::of_heading(&heading.title),
+            3 => blocks.extend(reader.block(heading, section)),
             _ => {}
         }
     }
     blocks
 }
 
-impl Block {
-    fn read(body: &str, heading: &Heading, shelf: Option<Shelf>, hidden: &[Range<usize>]) -> Option<Self> {
-        let title = heading.title.split("  ").next()?;
-        let inside = title.strip_prefix("~~").and_then(|rest| Some(rest.split_once("~~")?.0));
-        let spelt = inside.unwrap_or(title);
-        let start = heading.span.start + body[heading.span.clone()].find(spelt)?;
-        let public = |span: Range<usize>| {
-            let inner = hidden.iter().filter(|secret| secret.start < span.end && secret.end > span.start);
-            let cut = inner.map(|secret| {
-                secret.start.max(span.start) - span.start..secret.end.min(span.end) - span.start
-            });
-            secret::without(&body[span.clone()], cut)
-        };
-        let bullet = |span: Range<usize>| {
-            let text = body[span.clone()].trim_end();
-            let (label, marker) = secret::labels(text.lines().next()?).next()?;
-            let value =
-                span.start + text.len() - text[marker.end..].trim_start().len()..span.start + text.len();
-            let text = plain::one_line(&public(value.clone()));
-            (!covers(hidden, span.start + marker.start)).then(|| Bullet {
-                label: name_key(label),
-                span: value,
-                text,
-            })
-        };
-        let own = heading.span.end..heading.own_end;
-        let opening =
-            public(own.clone()).lines().map(str::trim).find(|line| !line.is_empty()).map(str::to_owned);
-        Some(Self {
+struct BlockReader<'a> {
+    body: &'a str,
+    hidden: &'a [Range<usize>],
+}
+
+impl BlockReader<'_> {
+    /// Returns `None` if the heading has no name.
+    fn block(&self, heading: &Heading, section: Option<Shelf>) -> Option<Block> {
+        // A comment in a heading has been blanked out with spaces, and the name ends there.
+        let title = before_double_space(&heading.title);
+        let struck_name = title.strip_prefix("~~").and_then(|rest| Some(rest.split_once("~~")?.0));
+        let name_source = struck_name.unwrap_or(title);
+        let name_start = heading.span.start + self.body[heading.span.clone()].find(name_source)?;
+        let name = plain::one_line(&link::unlinked_cow(name_source));
+        if name.is_empty() {
+            return None;
+        }
+        let whole_link =
+            link::find(name_source).into_iter().find(|link| link.span.len() == name_source.len());
+        let content = heading.span.end..heading.own_end;
+        let bullets = prose::bullets(self.body, content.clone());
+        Some(Block {
             heading: heading.clone(),
-            name: Some(plain::one_line(&link::unlinked(spelt))).filter(|name| !name.is_empty())?,
-            name_span: start..start + spelt.len(),
-            link: link::find(spelt)
-                .into_iter()
-                .find(|link| link.span.len() == spelt.len())
-                .map(|link| link.target),
-            struck: inside.is_some(),
-            shelf,
-            bullets: prose::bullets(body, own).into_iter().filter_map(bullet).collect(),
-            opening: opening
-                .filter(|line| !LinePrefix::of(line).text.starts_with("**"))
-                .map(|line| LinePrefix::of(&line).text.to_owned()),
+            name,
+            name_span: name_start..name_start + name_source.len(),
+            link: whole_link.map(|link| link.target),
+            struck: struck_name.is_some(),
+            shelf: section,
+            bullets: bullets.into_iter().filter_map(|span| self.bullet(span)).collect(),
+            opening: self.opening_line(content),
         })
     }
 
+    /// Returns `None` if the bullet has no label, or a secret one.
+    fn bullet(&self, span: Range<usize>) -> Option<Bullet> {
+        let source = self.body[span.clone()].trim_end();
+        let (label, label_span) = secret::labels(source.lines().next()?).next()?;
+        if covers(self.hidden, span.start + label_span.start) {
+            return None;
+        }
+        let end = span.start + source.len();
+        let start = end - source[label_span.end..].trim_start().len();
+        let text = plain::one_line(&self.public_text(start..end));
+        Some(Bullet { label: name_key(label), span: start..end, text })
+    }
+
+    fn opening_line(&self, content: Range<usize>) -> Option<String> {
+        let content = self.public_text(content);
+        let line = content.lines().map(str::trim).find(|line| !line.is_empty())?;
+        let text = LinePrefix::of(line).text;
+        (!text.starts_with("**")).then(|| text.to_owned())
+    }
+
+    /// The text of `span` without its secret parts.
+    fn public_text(&self, span: Range<usize>) -> Cow<'_, str> {
+        let first = self.hidden.partition_point(|secret| secret.end <= span.start);
+        let count = self.hidden[first..].partition_point(|secret| secret.start < span.end);
+        let text = &self.body[span.clone()];
+        if count == 0 {
+            return text.into();
+        }
+        let relative = |offset: usize| offset.clamp(span.start, span.end) - span.start;
+        let secrets = &self.hidden[first..first + count];
+        secret::without(text, secrets.iter().map(|secret| relative(secret.start)..relative(secret.end)))
+            .into()
+    }
+}
+
+fn before_double_space(text: &str) -> &str {
+    let end = text.as_bytes().windows(2).position(|pair| pair == b"  ");
+    &text[..end.unwrap_or(text.len())]
+}
+
+impl Block {
+    /// The bullet with this label, or with its plural: `Next steps` counts as `Next step`.
     pub fn bullet(&self, label: &str) -> Option<&Bullet> {
         let key = name_key(label);
         self.bullets.iter().find(|bullet| bullet.label == key || bullet.label.strip_suffix('s') == Some(&key))
@@ -139,20 +186,26 @@ impl Block {
         self.struck || self.shelf == Some(Shelf::Closed)
     }
 
-    /// The note that this block stands for while it has none.
+    /// The text of a thread note made from this block, for a thread that has no note yet.
     pub fn as_note(&self) -> String {
         let mut fields = Fields::new();
-        fields.insert("type".into(), "thread".into());
-        fields.insert("name".into(), self.name.clone().into());
-        fields
-            .insert("status".into(), if self.is_closed() { Status::Resolved } else { Status::Active }.into());
+        let mut set = |key: &str, value: Value| fields.insert(key.to_owned(), value);
+        let status = if self.is_closed() { Status::Resolved } else { Status::Active };
+        set(Property::Type.as_str(), Kind::Thread.into());
+        set(Property::Name.as_str(), self.name.as_str().into());
+        set(Property::Status.as_str(), status.into());
         if let Some(Shelf::Open(priority)) = self.shelf {
-            fields.insert("priority".into(), priority.into());
+            set(Property::Priority.as_str(), priority.into());
         }
-        for (label, key) in BULLETS.into_iter().chain([("Resolved", "resolution")]) {
-            let text = self.bullet(label).map(|bullet| bullet.text.clone());
-            let text = text.or_else(|| self.opening.clone().filter(|_| key == "description"));
-            fields.extend(text.filter(|text| !text.is_empty()).map(|text| (key.to_owned(), text.into())));
+        for (label, key) in BULLETS.into_iter().chain([("Resolved", Property::Resolution.as_str())]) {
+            let text = match self.bullet(label) {
+                Some(bullet) => &bullet.text,
+                None if key == Property::Description.as_str() => self.opening.as_deref().unwrap_or_default(),
+                None => "",
+            };
+            if !text.is_empty() {
+                set(key, text.into());
+            }
         }
         format!("{}\n# {}\n", yaml_writer::frontmatter(&fields), self.name)
     }

@@ -1,11 +1,13 @@
-//! Threads: their priority, their deadline, and when they fall due.
+//! A thread's priority, outcome and deadline, and the consequences that it triggers.
+
+use serde::Serialize;
 
 use super::time::TimeOfDay;
 use super::vocabulary::vocabulary;
-use super::{Clock, Now};
-use crate::markdown::Fields;
+use super::{Clock, Now, Property};
 use crate::markdown::fields::Lookup;
 use crate::markdown::plain::counted;
+use crate::markdown::{Fields, prose};
 
 vocabulary! {
     /// How hard a thread presses.
@@ -17,6 +19,7 @@ vocabulary! {
     Outcome { Resolved "resolved", Failed "failed", Kept "kept", Broken "broken", Forgiven "forgiven" }
 }
 
+/// When a thread is due. Without a time, it is due by the end of the day.
 #[derive(Debug, Clone, Copy)]
 pub struct Deadline {
     pub day: i64,
@@ -24,9 +27,10 @@ pub struct Deadline {
 }
 
 impl Deadline {
+    /// The deadline in a note's properties, if it has a `due_day`.
     pub fn read(fields: &Fields) -> Option<Self> {
-        let time = fields.text("due_time").and_then(|text| TimeOfDay::parse(&text));
-        Some(Self { day: fields.int("due_day")?, time })
+        let time = fields.text(Property::DueTime).and_then(|text| TimeOfDay::parse(&text));
+        Some(Self { day: fields.int(Property::DueDay)?, time })
     }
 
     pub fn is_missed(self, now: Now) -> bool {
@@ -34,7 +38,7 @@ impl Deadline {
             || (now.day == self.day && self.time.is_some_and(|time| time.is_past(now.time.minute())))
     }
 
-    /// Such as `day 9, evening (in 4 days)`.
+    /// The deadline as text, such as `day 9, evening (in 4 days)`.
     pub fn words(self, now: Now) -> String {
         let time = self.time.map(|time| format!(", {time}")).unwrap_or_default();
         let distance = match self.day.saturating_sub(now.day) {
@@ -47,29 +51,36 @@ impl Deadline {
     }
 }
 
-/// A consequence that waits for an answer.
-#[derive(Debug, Clone, serde::Serialize)]
+/// A full clock or a missed deadline, whose consequence the GM has yet to play out.
+#[derive(Debug, Clone, Serialize)]
 pub struct Due {
+    /// Such as `the clock is full`.
     pub cause: String,
+    /// The thread's `if_filled` or `if_ignored`.
     pub consequence: Option<String>,
 }
 
 impl Due {
+    /// What is due for a thread with this clock and these properties: none, one or both of the two.
     pub fn all(clock: Option<Clock>, fields: &Fields, now: Now) -> Vec<Self> {
-        let full = clock.filter(|clock| clock.is_full()).map(|_| Self {
-            cause: "the clock is full".to_owned(),
-            consequence: fields.text("if_filled").or_else(|| fields.text("if_ignored")),
-        });
-        let missed = Deadline::read(fields).filter(|deadline| deadline.is_missed(now)).map(|deadline| Self {
-            cause: format!("it was due {}", deadline.words(now)),
-            consequence: fields.text("if_ignored"),
-        });
-        full.into_iter().chain(missed).collect()
+        let mut due = Vec::new();
+        if clock.is_some_and(Clock::is_full) {
+            let consequence = fields.text(Property::IfFilled).or_else(|| fields.text(Property::IfIgnored));
+            due.push(Self { cause: "the clock is full".to_owned(), consequence });
+        }
+        if let Some(deadline) = Deadline::read(fields)
+            && deadline.is_missed(now)
+        {
+            let cause = format!("it was due {}", deadline.words(now));
+            due.push(Self { cause, consequence: fields.text(Property::IfIgnored) });
+        }
+        due
     }
 
+    /// The cause and the consequence on one line.
     pub fn words(&self) -> String {
         match &self.consequence {
-            Some(consequence) => format!("{}: {}", self.cause, crate::markdown::prose::flat(consequence)),
+            Some(consequence) => format!("{}: {}", self.cause, prose::flat(consequence)),
             None => self.cause.clone(),
         }
     }

@@ -1,21 +1,25 @@
-//! How characters treat anybody, and how they regard one another.
+//! Relationship tiers, and the temperament and disposition of an NPC.
 
 use std::fmt;
+
+use serde::Serialize;
 
 use super::vocabulary::vocabulary;
 
 /// How one character regards another, from -3 to +3.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Tier(i8);
 
 impl Tier {
     pub const HOSTILE: Self = Self(-2);
     pub const BONDED: Self = Self(3);
 
+    /// The tier nearest to `value`.
     pub fn clamped(value: i64) -> Self {
         Self(value.clamp(-3, 3) as i8)
     }
 
+    /// Moves up or down, and stops at either end of the scale.
     pub fn shifted(self, by: i64) -> Self {
         Self::clamped(self.value().saturating_add(by))
     }
@@ -24,7 +28,7 @@ impl Tier {
         self.0.into()
     }
 
-    /// The place in a list of seven.
+    /// The position in a list of all seven tiers: 0 for -3, and 6 for +3.
     pub fn rank(self) -> usize {
         (self.0 + 3) as usize
     }
@@ -50,16 +54,19 @@ vocabulary! {
 }
 
 impl Disposition {
-    pub fn tier(self) -> Tier {
+    /// From -2 for hostile to +2 for an intimate ally.
+    pub(crate) fn tier(self) -> Tier {
         Tier(self as i8 - 2)
     }
 
-    pub fn fits(self, tier: Tier) -> bool {
+    /// True if a note may have both this disposition and this tier without contradicting itself.
+    pub(crate) fn fits(self, tier: Tier) -> bool {
         self == Self::of(tier) || (self == Self::IntimateAlly && tier >= self.tier())
     }
 
-    /// The word that a tool writes. Intimacy is for the table to declare, so never `intimate-ally`.
-    pub fn of(tier: Tier) -> Self {
+    /// The disposition that a command writes for a tier. It is never `intimate-ally`, which only the
+    /// players may declare.
+    pub(crate) fn of(tier: Tier) -> Self {
         match tier.0 {
             ..=-2 => Self::Hostile,
             -1 => Self::Wary,

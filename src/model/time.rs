@@ -2,14 +2,16 @@
 
 use std::fmt;
 
-use super::Vocabulary;
 use super::vocabulary::vocabulary;
+use super::{Property, Vocabulary};
 use crate::error::{Code, Error, Result};
 use crate::markdown::Fields;
 use crate::markdown::fields::Lookup;
 
 pub const MINUTES_A_DAY: i64 = 24 * 60;
+/// The most days that one command may advance time by.
 pub const LONGEST_STEP: i64 = 36_500;
+/// The greatest day number. It keeps sums of days and minutes far from overflowing.
 pub const LAST_DAY: i64 = 1_000_000_000;
 
 vocabulary! {
@@ -18,7 +20,8 @@ vocabulary! {
 }
 
 impl Watch {
-    pub fn from_word(word: &str) -> Option<Self> {
+    /// Reads the last word of a phrase such as `late evening`, and accepts synonyms such as `dusk`.
+    pub(crate) fn from_word(word: &str) -> Option<Self> {
         let word = word.trim().to_lowercase();
         match word.rsplit(' ').next()? {
             "sunrise" | "daybreak" => Some(Self::Dawn),
@@ -30,16 +33,17 @@ impl Watch {
     }
 
     /// The minute of the day at which it begins.
-    pub fn start(self) -> i64 {
+    pub(crate) fn start(self) -> i64 {
         60 * [5, 8, 12, 14, 18, 22][self as usize]
     }
 
-    pub fn at(minute: i64) -> Self {
+    /// The part of the day that contains this minute.
+    pub(crate) fn at(minute: i64) -> Self {
         Self::ALL.iter().rev().copied().find(|watch| watch.start() <= minute).unwrap_or(Self::Night)
     }
 
-    /// As a heading spells it.
-    pub fn title(self) -> String {
+    /// The word with a capital, for a heading: `Morning`.
+    pub(crate) fn title(self) -> String {
         self.word()[..1].to_uppercase() + &self.word()[1..]
     }
 }
@@ -53,14 +57,15 @@ pub enum TimeOfDay {
 
 impl TimeOfDay {
     pub fn parse(text: &str) -> Option<Self> {
-        let minute = || {
-            let (hour, minute) = text.trim().split_once(':')?;
-            let (hour, minute): (u8, u8) = (hour.parse().ok()?, minute.parse().ok()?);
-            (hour < 24 && minute < 60).then(|| i64::from(hour) * 60 + i64::from(minute))
-        };
-        Watch::from_word(text).map(Self::Watch).or_else(|| minute().map(Self::Minute))
+        if let Some(watch) = Watch::from_word(text) {
+            return Some(Self::Watch(watch));
+        }
+        let (hour, minute) = text.trim().split_once(':')?;
+        let (hour, minute): (u8, u8) = (hour.parse().ok()?, minute.parse().ok()?);
+        (hour < 24 && minute < 60).then(|| Self::Minute(i64::from(hour) * 60 + i64::from(minute)))
     }
 
+    /// Like [`Self::parse`], but unreadable text is an error.
     pub fn require(text: &str) -> Result<Self> {
         Self::parse(text).ok_or_else(|| {
             Error::new(Code::InvalidValue, format!("`{text}` is not a time of day"))
@@ -68,6 +73,7 @@ impl TimeOfDay {
         })
     }
 
+    /// The minute of the day. For a word, it is the minute at which that part of the day begins.
     pub fn minute(self) -> i64 {
         match self {
             Self::Watch(watch) => watch.start(),
@@ -79,7 +85,7 @@ impl TimeOfDay {
         Watch::at(self.minute())
     }
 
-    /// Whether this time is over at `minute` of the same day.
+    /// True if this time has passed by `minute` of the same day. `evening` lasts until night begins.
     pub fn is_past(self, minute: i64) -> bool {
         minute > self.minute() && self != Self::Watch(Watch::at(minute))
     }
@@ -94,7 +100,7 @@ impl fmt::Display for TimeOfDay {
     }
 }
 
-/// Where the story stands.
+/// The current day, time and session of the story.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Now {
     pub day: i64,
@@ -109,36 +115,43 @@ impl Default for Now {
 }
 
 impl Now {
-    /// Reads `temporal-index.json`. Where the word and the hour disagree, a person changed the word.
+    /// Reads the keys of `temporal-index.json`.
     pub fn read(fields: &Fields) -> Result<Self> {
-        let number = |key: &str, default: i64| match fields.value(key) {
-            None => Ok(default),
-            Some(_) => fields.int(key).filter(|number| (0..=LAST_DAY).contains(number)).ok_or_else(|| {
-                Error::new(Code::BrokenNote, format!("`{key}` is not a whole number from 0 to {LAST_DAY}"))
-                    .with_hint(format!("write it like `\"{key}\": 5`"))
-            }),
-        };
-        let time = |key: &str| fields.text(key).and_then(|text| TimeOfDay::parse(&text));
         let default = Self::default();
+        let read_time = |key: &str| fields.text(key).and_then(|text| TimeOfDay::parse(&text));
+        // Commands keep the word and the hour in step. If they disagree, a person changed the word.
+        let time = match (read_time("current_time"), read_time("hour")) {
+            (Some(word), Some(hour)) if word.watch() == hour.watch() => hour,
+            (word, hour) => word.or(hour).unwrap_or(default.time),
+        };
         Ok(Self {
-            day: number("current_day", default.day)?,
-            session: number("session", default.session)?,
-            time: match (time("current_time"), time("hour")) {
-                (Some(word), Some(hour)) if word.watch() == hour.watch() => hour,
-                (word, hour) => word.or(hour).unwrap_or(default.time),
-            },
+            day: read_number(fields, "current_day", default.day)?,
+            session: read_number(fields, Property::Session.as_str(), default.session)?,
+            time,
         })
     }
 
+    /// Minutes since the start of day 0, for comparing and subtracting times.
     pub fn minutes(self) -> i64 {
         self.day * MINUTES_A_DAY + self.time.minute()
     }
 
-    /// Such as `morning`, or `afternoon (14:30)`.
+    /// The time of day as text, such as `morning` or `afternoon (14:30)`.
     pub fn time_words(self) -> String {
         match self.time {
             TimeOfDay::Watch(watch) => watch.to_string(),
             hour => format!("{} ({hour})", hour.watch()),
         }
     }
+}
+
+/// Reads a day or session number, or returns `default` if the key is missing.
+fn read_number(fields: &Fields, key: &str, default: i64) -> Result<i64> {
+    if fields.value(key).is_none() {
+        return Ok(default);
+    }
+    fields.int(key).filter(|number| (0..=LAST_DAY).contains(number)).ok_or_else(|| {
+        Error::new(Code::BrokenNote, format!("`{key}` is not a whole number from 0 to {LAST_DAY}"))
+            .with_hint(format!("write it like `\"{key}\": 5`"))
+    })
 }

@@ -1,11 +1,11 @@
-//! English forms that a stemmer cannot reach. Stories are told in the past ("she gave"), and asked
-//! about in the infinitive ("what did she give?").
+//! Maps irregular English verbs and plurals to their base form, which a stemmer cannot do. Notes say
+//! "she gave", and a question asks "what did she give?".
 
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-/// Each group is a base form and then its irregular forms.
+/// Each comma-separated group is a base form and then its irregular forms.
 const FORMS: &str = "arise arose arisen,awake awoke,become became,begin began begun,bend bent,bind bound,\
     bite bitten,bleed bled,blow blew blown,break broke broken,bring brought,build built,burn burnt,\
     buy bought,catch caught,choose chose chosen,cling clung,come came,creep crept,deal dealt,dig dug,\
@@ -24,6 +24,7 @@ const FORMS: &str = "arise arose arisen,awake awoke,become became,begin began be
     write wrote written,child children,foot feet,goose geese,knife knives,man men,mouse mice,ox oxen,\
     thief thieves,tooth teeth,wife wives,wolf wolves,woman women,dwarf dwarves,elf elves";
 
+/// Returns `give` for `gave`. A word that is not irregular is returned as it is.
 pub fn base(word: &str) -> &str {
     static BASES: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
         let groups = FORMS.split(',').filter_map(|group| group.split_once(' '));

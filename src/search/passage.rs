@@ -1,104 +1,126 @@
-//! A note as the index sees it: its names and its passages.
+//! Splits a note into the names and passages that are indexed.
 //!
-//! The public document depends on this note's public text alone, never on another note, so that no
-//! change elsewhere can make it stale.
+//! A note has a public document, and a second one for the GM if it has secret parts. The public
+//! document depends only on the note's own public text, so no change to another note makes it stale.
 
+use std::iter;
 use std::path::Path;
 
 use super::row::{Row, RowFlag, content_key};
-use crate::markdown::fields::Lookup;
+use crate::markdown::fields::{self, Lookup, same_key};
 use crate::markdown::outline::Outline;
 use crate::markdown::prose::{self, split_block_id};
-use crate::markdown::{Fields, Note, link, plain};
+use crate::markdown::{Fields, Note, line_start, link, plain};
 use crate::model::identity::{Identity, uncommented};
-use crate::model::{Kind, Settings, chronicle};
+use crate::model::{Kind, Property, Settings, chronicle};
 use crate::storage::paths;
 
-/// A longer paragraph is split, at a line's or a sentence's end.
-const LONGEST_PARAGRAPH: usize = 2200;
-const LONGEST_LIST: usize = 400;
+/// A longer paragraph is split into several passages.
+const MAX_PARAGRAPH_BYTES: usize = 2200;
+/// A list is split sooner, because its lines are often about different things.
+const MAX_LIST_BYTES: usize = 400;
+const MAX_HEADING_CHARS: usize = 200;
 
-const PROSE_KEYS: [&str; 11] = [
-    "role",
-    "description",
-    "summary",
-    "situation",
-    "stakes",
-    "next_step",
-    "if_filled",
-    "if_ignored",
-    "dark_future",
-    "impulse",
-    "scarcity",
+/// Where to split a paragraph, from best to worst.
+const LINE_BREAKS: &[&str] = &["\n- ", ".\n", "?\n", "!\n", "\"\n", "”\n", "|\n"];
+const SENTENCE_BREAKS: &[&str] = &[". ", "? ", "! ", "。"];
+const WORD_BREAKS: &[&str] = &[" ", "\n"];
+
+/// The properties whose text is searched along with the body.
+const PROSE_PROPERTIES: [Property; 11] = [
+    Property::Role,
+    Property::Description,
+    Property::Summary,
+    Property::Situation,
+    Property::Stakes,
+    Property::NextStep,
+    Property::IfFilled,
+    Property::IfIgnored,
+    Property::DarkFuture,
+    Property::Impulse,
+    Property::Scarcity,
 ];
 
+/// A paragraph, or part of a long one, as plain text.
 #[derive(Debug, Clone)]
 pub struct Passage {
+    /// The headings above it, such as `History › The Flood`.
     pub heading: String,
     pub text: String,
 }
 
+/// What the index holds of one note for one audience.
 #[derive(Debug, Clone)]
 pub struct Document {
+    /// See [`key_for`].
     pub key: u64,
+    /// True if only the GM may search it.
     pub secret: bool,
     pub kind: Kind,
     pub name: String,
     /// Aliases and triggers.
     pub other_names: Vec<String>,
-    /// Never empty: a note with no text has its name for a passage.
+    /// Never empty: a note with no text has its name as its one passage.
     pub passages: Vec<Passage>,
 }
 
-/// The key of the document that an audience reads for a row.
+/// The key of the document that an audience searches for this row. A public document has the row's
+/// content key, and a GM's document has the same key with every bit flipped.
 pub fn key_for(row: &Row, gm: bool) -> u64 {
-    let whole = row.is(RowFlag::Secret) || (gm && row.is(RowFlag::HasSecretParts));
-    if whole { !row.content_key } else { row.content_key }
+    let is_gm_document = row.is(RowFlag::Secret) || (gm && row.is(RowFlag::HasSecretParts));
+    if is_gm_document { !row.content_key } else { row.content_key }
 }
 
-/// The keys of all a row's documents: one, or two where the GM reads more.
+/// The keys of all of a row's documents. There are two if the note is public but has secret parts.
 pub fn keys(row: &Row) -> impl Iterator<Item = u64> + use<> {
-    let (public, whole) = (key_for(row, false), key_for(row, true));
-    [public].into_iter().chain((whole != public).then_some(whole))
+    let (public_key, gm_key) = (key_for(row, false), key_for(row, true));
+    iter::once(public_key).chain((gm_key != public_key).then_some(gm_key))
 }
 
+/// True if the GM's document has properties, or parts of them, that the public one lacks.
 pub fn has_secret_properties(fields: &Fields, settings: &Settings) -> bool {
     fields.keys().any(|key| settings.secrets.is_secret_property(key))
-        || prose_properties(fields, settings, true) != prose_properties(fields, settings, false)
+        || property_texts(fields, settings, true) != property_texts(fields, settings, false)
 }
 
-/// A property with a link is left to the GM's document: it is secret if what it links to is.
-fn prose_properties(fields: &Fields, settings: &Settings, gm: bool) -> Vec<String> {
-    let is_prose = |key: &str| PROSE_KEYS.iter().any(|known| crate::markdown::fields::same_key(known, key));
-    let shown =
-        fields.keys().filter_map(|key| match (settings.secrets.is_secret_property(key), is_prose(key)) {
-            (true, _) if gm => {
-                Some(format!("{key}: {}", crate::markdown::fields::display(fields.value(key)?)))
-            }
-            (false, true) if gm => fields.text(key),
-            (false, true) => {
-                Some(uncommented(&fields.text(key)?).into_owned()).filter(|text| link::find(text).is_empty())
-            }
-            _ => None,
-        });
-    shown.map(|text| prose::flat(&text)).filter(|text| !text.is_empty()).collect()
+/// The searchable text of each property that has some, on one line each.
+fn property_texts(fields: &Fields, settings: &Settings, gm: bool) -> Vec<String> {
+    let texts = fields.keys().filter_map(|key| property_text(fields, key, settings, gm));
+    texts.map(|text| prose::flat(&text)).filter(|text| !text.is_empty()).collect()
 }
 
+fn property_text(fields: &Fields, key: &str, settings: &Settings, gm: bool) -> Option<String> {
+    if settings.secrets.is_secret_property(key) {
+        return if gm { Some(format!("{key}: {}", fields::display(fields.value(key)?))) } else { None };
+    }
+    if !PROSE_PROPERTIES.iter().any(|&property| same_key(property, key)) {
+        return None;
+    }
+    let text = fields.text(key)?;
+    if gm {
+        return Some(text);
+    }
+    // A property with a link is secret if the linked note is. The public document cannot depend on
+    // that note, so it leaves every such property out.
+    let text = uncommented(&text);
+    link::find(&text).is_empty().then(|| text.into_owned())
+}
+
+/// Reads a row's note from the disk, and returns those of its documents whose key `is_wanted`. Returns
+/// none if the file has changed since the row was made.
 pub fn read_documents(
     root: &Path,
     row: &Row,
     settings: &Settings,
-    wants: impl Fn(u64) -> bool,
+    is_wanted: impl Fn(u64) -> bool,
 ) -> Vec<Document> {
-    let Ok(Some(read)) = paths::read_text(root, &row.path) else { return Vec::new() };
-    if content_key(&row.path, &read.text, settings) != row.content_key {
+    let Ok(Some(file)) = paths::read_text(root, &row.path) else { return Vec::new() };
+    if content_key(&row.path, &file.text, settings) != row.content_key {
         return Vec::new();
     }
-    let note = Note::parse(read.text);
-    keys(row)
-        .filter(|&key| wants(key))
-        .map(|key| Document::of(row, &note, settings, key != row.content_key))
-        .collect()
+    let note = Note::parse(file.text);
+    let wanted_keys = keys(row).filter(|&key| is_wanted(key));
+    wanted_keys.map(|key| Document::of(row, &note, settings, key != row.content_key)).collect()
 }
 
 impl Document {
@@ -117,36 +139,28 @@ impl Document {
     }
 }
 
+/// The passages of the note called `name`: first its properties' text, and then its paragraphs. Unless
+/// `gm` is true, `body` must have had its secrets removed.
 pub fn passages(name: &str, fields: &Fields, body: &str, settings: &Settings, gm: bool) -> Vec<Passage> {
     let mut passages = Vec::new();
-    let mut add = |heading: &str, text: &str| {
-        let text = plain::printable(text.trim());
-        if !text.is_empty() {
-            passages.push(Passage { heading: heading.to_owned(), text: text.into_owned() });
-        }
-    };
-    pieces(&prose_properties(fields, settings, gm).join("\n"), LONGEST_PARAGRAPH)
-        .for_each(|piece| add("", piece));
+    add_passages(&mut passages, "", &property_texts(fields, settings, gm).join("\n"), MAX_PARAGRAPH_BYTES);
     let outline = Outline::read(body);
     let mut headings = outline.headings.iter().peekable();
-    let mut trail: Vec<(usize, String)> = Vec::new();
-    for span in prose::paragraphs(body, &outline) {
-        while let Some(heading) = headings.next_if(|heading| heading.span.start < span.start) {
-            trail.retain(|(level, _)| *level < heading.level);
-            if !(heading.level == 1 && heading.is_titled(name)) {
-                trail.push((heading.level, plain::shortened(&prose::flat(&heading.title), 200)));
+    // The level and title of each heading above the current paragraph.
+    let mut breadcrumbs: Vec<(usize, String)> = Vec::new();
+    for paragraph in prose::paragraphs(body, &outline) {
+        while let Some(heading) = headings.next_if(|heading| heading.span.start < paragraph.start) {
+            breadcrumbs.retain(|(level, _)| *level < heading.level);
+            let repeats_name = heading.level == 1 && heading.is_titled(name);
+            if !repeats_name {
+                let title = plain::shortened(&prose::flat(&heading.title), MAX_HEADING_CHARS);
+                breadcrumbs.push((heading.level, title));
             }
         }
-        let heading = trail.iter().map(|(_, title)| title.as_str()).collect::<Vec<_>>().join(" › ");
-        let lines = body[span].lines().filter(|line| !chronicle::is_struck(line));
-        let text = link::unlinked(&lines.map(|line| split_block_id(line).0).collect::<Vec<_>>().join("\n"));
-        let ends_lines = text
-            .lines()
-            .filter(|line| line.starts_with("- ") || line.ends_with(['.', '?', '!', '"', '”']))
-            .count();
-        let is_list = ends_lines > 1 && 2 * ends_lines > text.lines().count();
-        pieces(&text, if is_list { LONGEST_LIST } else { LONGEST_PARAGRAPH })
-            .for_each(|piece| add(&heading, piece));
+        let heading = breadcrumbs.iter().map(|(_, title)| title.as_str()).collect::<Vec<_>>().join(" › ");
+        let text = searchable_text(&body[paragraph]);
+        let max_bytes = if is_list(&text) { MAX_LIST_BYTES } else { MAX_PARAGRAPH_BYTES };
+        add_passages(&mut passages, &heading, &text, max_bytes);
     }
     if passages.is_empty() {
         passages.push(Passage { heading: String::new(), text: name.to_owned() });
@@ -154,30 +168,46 @@ pub fn passages(name: &str, fields: &Fields, body: &str, settings: &Settings, gm
     passages
 }
 
-/// Parts of about equal length, none much longer than `longest`.
-fn pieces(mut text: &str, longest: usize) -> impl Iterator<Item = &str> {
-    let aim = text.len() / text.len().div_ceil(longest).max(1);
-    std::iter::from_fn(move || {
-        if text.is_empty() {
-            return None;
+/// A paragraph without its struck lines, block ids and link brackets.
+fn searchable_text(paragraph: &str) -> String {
+    let lines = paragraph.lines().filter(|line| !chronicle::is_struck(line));
+    link::unlinked(&lines.map(|line| split_block_id(line).0).collect::<Vec<_>>().join("\n"))
+}
+
+/// True if most lines are bullets or whole sentences, as opposed to prose that is wrapped at a width.
+fn is_list(text: &str) -> bool {
+    let is_item = |line: &&str| line.starts_with("- ") || line.ends_with(['.', '?', '!', '"', '”']);
+    let items = text.lines().filter(is_item).count();
+    items > 1 && 2 * items > text.lines().count()
+}
+
+/// Splits `text` into passages of about equal length, none much longer than `max_bytes`.
+fn add_passages(passages: &mut Vec<Passage>, heading: &str, mut text: &str, max_bytes: usize) {
+    let target_length = text.len() / text.len().div_ceil(max_bytes).max(1);
+    while !text.is_empty() {
+        let length = if text.len() <= max_bytes { text.len() } else { best_split(text, target_length) };
+        let (piece, rest) = text.split_at(length);
+        let piece = plain::printable(piece.trim());
+        if !piece.is_empty() {
+            passages.push(Passage { heading: heading.to_owned(), text: piece.into_owned() });
         }
-        let window = &text[..text.floor_char_boundary(aim + LONGEST_PARAGRAPH / 2)];
-        let nearest = |marks: &[&str]| {
-            let ends =
-                marks.iter().flat_map(|mark| window.match_indices(*mark)).map(|(at, mark)| at + mark.len());
-            ends.min_by_key(|end| end.abs_diff(aim))
-        };
-        let cut = match text.len() <= longest {
-            true => text.len(),
-            false => (nearest(&["\n- ", ".\n", "?\n", "!\n", "\"\n", "”\n", "|\n"])
-                .map(|end| crate::markdown::line_start(text, end)))
-            .or((window.len() == text.len() && text.len() <= LONGEST_PARAGRAPH).then_some(text.len()))
-            .or_else(|| nearest(&[". ", "? ", "! ", "。"]))
-            .or_else(|| nearest(&[" ", "\n"]))
-            .unwrap_or(window.len()),
-        };
-        let piece;
-        (piece, text) = text.split_at(cut);
-        Some(piece)
-    })
+        text = rest;
+    }
+}
+
+/// The best offset near `target` at which to end a passage.
+fn best_split(text: &str, target: usize) -> usize {
+    let window = &text[..text.floor_char_boundary(target + MAX_PARAGRAPH_BYTES / 2)];
+    let nearest = |breaks: &[&str]| {
+        let matches = breaks.iter().flat_map(|pattern| window.match_indices(*pattern));
+        matches.map(|(start, pattern)| start + pattern.len()).min_by_key(|end| end.abs_diff(target))
+    };
+    if let Some(end) = nearest(LINE_BREAKS) {
+        return line_start(text, end);
+    }
+    // One long item of a list stays whole, if it is no longer than a paragraph may be.
+    if window.len() == text.len() && text.len() <= MAX_PARAGRAPH_BYTES {
+        return text.len();
+    }
+    nearest(SENTENCE_BREAKS).or_else(|| nearest(WORD_BREAKS)).unwrap_or(window.len())
 }

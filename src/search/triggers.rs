@@ -1,6 +1,9 @@
-//! Finds the notes that a message calls up, by looking its runs of words up in the index.
+//! Finds the notes that a message mentions by name, alias or trigger. Each of these is indexed as one
+//! term, and each run of the message's words is looked up.
 
 use std::ops::Range;
+
+use rustc_hash::FxHashSet;
 
 use super::analysis::is_function_word;
 use super::passage::Document;
@@ -9,17 +12,19 @@ use super::shard::Part;
 use crate::markdown::words::{self, is_unspaced};
 use crate::model::Kind;
 
-const LONGEST_TRIGGER: usize = 16;
-/// Only the end of a very long message is matched.
-const MOST_WORDS: usize = 4000;
+const MAX_TRIGGER_WORDS: usize = 16;
+const MAX_TRIGGER_BYTES: usize = 500;
+/// In a longer message, only this many words at the end are matched.
+const MAX_MESSAGE_WORDS: usize = 4000;
 
-/// Leads a term that matches only a capitalised word: "Will" calls someone up, "will" does not.
-const CAPITAL: char = '^';
-/// Leads one word of a longer name, which counts only if no one else shares it.
-const PART: char = '~';
+/// Starts a term that matches only a capitalised word: "Will" mentions someone, and "will" does not.
+const CAPITALISED_PREFIX: char = '^';
+/// Starts a term for one word of a person's name. It matches only if nobody else's name has that word.
+const NAME_PART_PREFIX: char = '~';
 
 const DETERMINERS: [&str; 11] =
     ["the", "a", "an", "my", "our", "your", "his", "her", "their", "that", "this"];
+/// Words that are part of many names, and so never stand for one person.
 const TITLES: [&str; 24] = [
     "captain",
     "lord",
@@ -51,102 +56,143 @@ const KOREAN_PARTICLES: [&str; 24] = [
     "부터", "까지", "처럼", "보다", "하고", "님", "씨",
 ];
 
-/// The terms under which a note can be called up.
+/// The terms to index for a note, by which a message can mention it.
 pub fn terms(document: &Document) -> Vec<String> {
     let mut terms: Vec<String> =
-        document.other_names.iter().map(|name| term(words::words(name), false)).collect();
+        document.other_names.iter().map(|name| phrase_term(words::words(name), false)).collect();
     let name = words::words(&document.name);
     if document.kind.is_person() && name.len() > 1 && !name[0].starts_with(is_unspaced) {
-        let is_part = |word: &&String| {
-            word.chars().count() > 2 && !is_function_word(word) && !TITLES.contains(&word.as_str())
-        };
-        terms.extend(name.iter().filter(is_part).map(|word| format!("{PART}{word}")));
+        let name_parts = name.iter().filter(|word| is_distinctive(word));
+        terms.extend(name_parts.map(|word| format!("{NAME_PART_PREFIX}{word}")));
     }
-    terms.push(term(name, matches!(document.kind, Kind::Note | Kind::Index)));
-    terms.retain(|term| !term.is_empty() && term.len() < 500);
+    // A note with no type is often named with an everyday word, such as "Rules".
+    terms.push(phrase_term(name, matches!(document.kind, Kind::Note | Kind::Index)));
+    terms.retain(|term| !term.is_empty() && term.len() < MAX_TRIGGER_BYTES);
     terms
 }
 
-/// "the mapmaker" keeps its article, so that "The Well" is not called up by "well, I ask".
-fn term(mut words: Vec<String>, common: bool) -> String {
+fn is_distinctive(word: &str) -> bool {
+    word.chars().count() > 2 && !is_function_word(word) && !TITLES.contains(&word)
+}
+
+fn phrase_term(mut words: Vec<String>, needs_capital: bool) -> String {
+    // A name of two words keeps its article, so that "well, I ask" does not mention The Well.
     if words.len() > 2 && words[0] == "the" {
         words.remove(0);
     }
-    words.truncate(LONGEST_TRIGGER);
+    words.truncate(MAX_TRIGGER_WORDS);
     match words.as_slice() {
-        [word] if word.is_ascii() && (common || is_function_word(word)) => format!("{CAPITAL}{word}"),
+        [word] if word.is_ascii() && (needs_capital || is_function_word(word)) => {
+            format!("{CAPITALISED_PREFIX}{word}")
+        }
         _ => words.join(" "),
     }
 }
 
-/// A note of the corpus, and the words of the message that call it up.
+/// One note that a message mentions.
 #[derive(Debug, Clone)]
 pub struct Match {
+    /// The note's number in the corpus.
     pub note: usize,
+    /// Where the message first mentions it.
     pub span: Range<usize>,
 }
 
-/// In order of first mention. Where one match lies inside another, the longer wins.
+/// The notes that a message mentions, in the order of their first mention. If one match lies inside
+/// another, only the longer counts.
 pub fn matches(corpus: &Corpus, message: &str) -> Vec<Match> {
     let mut spans: Vec<Range<usize>> = words::spans(message).collect();
-    spans.drain(..spans.len().saturating_sub(MOST_WORDS));
-    let words: Vec<String> = spans.iter().map(|span| words::folded(&message[span.clone()])).collect();
-    let holders = |term: &str| corpus.holders(Part::Triggers, term);
-    let mut found: Vec<Match> = Vec::new();
-    let mut covered = 0;
-    for start in 0..words.len() {
-        let longest = (start + 1..=words.len().min(start + LONGEST_TRIGGER))
-            .rev()
-            .take_while(|&end| end > covered)
-            .find_map(|end| {
-                let span = spans[start].start..spans[end - 1].end;
-                if !is_whole(message, span.clone()) {
-                    return None;
-                }
-                let mut notes = holders(&words[start..end].join(" "));
-                if end == start + 1 {
-                    let word = &words[start];
-                    let capital = message[span.clone()].starts_with(char::is_uppercase);
-                    let opens = message[..span.start]
-                        .trim_end()
-                        .chars()
-                        .next_back()
-                        .is_none_or(|c| ".!?\"“".contains(c));
-                    let determined = start > 0 && DETERMINERS.contains(&words[start - 1].as_str());
-                    if determined || words.len() == 1 || (capital && !opens) {
-                        notes.extend(holders(&format!("the {word}")));
-                    }
-                    if capital && !(opens && is_function_word(word) && words.len() > 1) || words.len() == 1 {
-                        notes.extend(holders(&format!("{CAPITAL}{word}")));
-                    }
-                    if notes.is_empty() && capital {
-                        notes = Some(holders(&format!("{PART}{word}")))
-                            .filter(|sharers| sharers.len() == 1)
-                            .unwrap_or_default();
-                    }
-                }
-                (!notes.is_empty()).then_some((end, span, notes))
-            });
-        if let Some((end, span, notes)) = longest {
-            covered = end;
-            found.extend(notes.into_iter().map(|note| Match { note, span: span.clone() }));
+    spans.drain(..spans.len().saturating_sub(MAX_MESSAGE_WORDS));
+    let words = spans.iter().map(|span| words::folded(&message[span.clone()])).collect();
+    let matcher = Matcher { corpus, message, spans, words };
+
+    let mut matches = Vec::new();
+    let mut seen_notes = FxHashSet::default();
+    let mut last_match_end = 0;
+    for start in 0..matcher.words.len() {
+        let shortest_end = start.max(last_match_end) + 1;
+        let longest_end = matcher.words.len().min(start + MAX_TRIGGER_WORDS);
+        for end in (shortest_end..=longest_end).rev() {
+            let notes = matcher.notes_named_by(start..end);
+            if notes.is_empty() {
+                continue;
+            }
+            let new_notes = notes.into_iter().filter(|&note| seen_notes.insert(note));
+            matches.extend(new_notes.map(|note| Match { note, span: matcher.span_of(start..end) }));
+            last_match_end = end;
+            break;
         }
     }
-    let mut seen = rustc_hash::FxHashSet::default();
-    found.retain(|found| seen.insert(found.note));
-    found
+    matches
 }
 
-/// Whether a match is a whole word, in the scripts where spaces do not say so.
-fn is_whole(message: &str, span: Range<usize>) -> bool {
-    let (text, before, after) = (&message[span.clone()], &message[..span.start], &message[span.end..]);
-    let katakana = |c: char| matches!(c, 'ァ'..='ヺ' | 'ー');
-    let hangul = |c: char| matches!(c, '가'..='힣');
-    let splits_katakana = (text.starts_with(katakana) && before.ends_with(katakana))
-        || (text.ends_with(katakana) && after.starts_with(katakana));
+/// A message split into words. A "run" is a range of indices into those words.
+struct Matcher<'a> {
+    corpus: &'a Corpus,
+    message: &'a str,
+    spans: Vec<Range<usize>>,
+    /// Folded.
+    words: Vec<String>,
+}
+
+impl Matcher<'_> {
+    fn span_of(&self, run: Range<usize>) -> Range<usize> {
+        self.spans[run.start].start..self.spans[run.end - 1].end
+    }
+
+    fn notes_with(&self, term: &str) -> Vec<usize> {
+        self.corpus.holders(Part::Triggers, term)
+    }
+
+    fn notes_named_by(&self, run: Range<usize>) -> Vec<usize> {
+        if !is_whole_word(self.message, self.span_of(run.clone())) {
+            return Vec::new();
+        }
+        if run.len() == 1 {
+            return self.notes_named_by_word(run.start);
+        }
+        self.notes_with(&self.words[run].join(" "))
+    }
+
+    /// A single word may be an everyday one, so the text around it decides what it can match.
+    fn notes_named_by_word(&self, index: usize) -> Vec<usize> {
+        let (word, start) = (&self.words[index], self.spans[index].start);
+        let is_whole_message = self.words.len() == 1;
+        let is_capitalised = self.message[start..].starts_with(char::is_uppercase);
+        let text_before = self.message[..start].trim_end();
+        let starts_sentence = text_before.is_empty() || text_before.ends_with(['.', '!', '?', '"', '“']);
+        let follows_determiner = index > 0 && DETERMINERS.contains(&self.words[index - 1].as_str());
+
+        let mut notes = self.notes_with(word);
+        // "our mapmaker" and "I ask Mapmaker" both mention The Mapmaker.
+        if is_whole_message || follows_determiner || (is_capitalised && !starts_sentence) {
+            notes.extend(self.notes_with(&format!("the {word}")));
+        }
+        // "Will you come?" does not mention Will.
+        if is_whole_message || (is_capitalised && !(starts_sentence && is_function_word(word))) {
+            notes.extend(self.notes_with(&format!("{CAPITALISED_PREFIX}{word}")));
+        }
+        if notes.is_empty() && is_capitalised {
+            let people = self.notes_with(&format!("{NAME_PART_PREFIX}{word}"));
+            if people.len() == 1 {
+                return people;
+            }
+        }
+        notes
+    }
+}
+
+/// False if the span is only part of a Japanese or Korean word. Spaces do not show that in these scripts.
+fn is_whole_word(message: &str, span: Range<usize>) -> bool {
+    let (before, text, after) = (&message[..span.start], &message[span.clone()], &message[span.end..]);
+    let is_katakana = |c: char| matches!(c, 'ァ'..='ヺ' | 'ー');
+    let is_hangul = |c: char| matches!(c, '가'..='힣');
+    let splits_katakana = (text.starts_with(is_katakana) && before.ends_with(is_katakana))
+        || (text.ends_with(is_katakana) && after.starts_with(is_katakana));
     // A short Korean name is easily part of another word, unless a particle follows it.
-    let short = text.ends_with(hangul) && text.chars().count() < 3;
-    let has_particle = KOREAN_PARTICLES.iter().any(|particle| after.starts_with(particle));
-    let inside_korean = short && !has_particle && (after.starts_with(hangul) || before.ends_with(hangul));
-    !splits_katakana && !inside_korean
+    let splits_hangul = text.ends_with(is_hangul)
+        && text.chars().count() < 3
+        && (after.starts_with(is_hangul) || before.ends_with(is_hangul))
+        && !KOREAN_PARTICLES.iter().any(|particle| after.starts_with(particle));
+    !splits_katakana && !splits_hangul
 }

@@ -1,13 +1,19 @@
-//! Splits text where o200k does before it merges bytes: words, short numbers, punctuation, space.
+//! Splits text into the pieces that o200k encodes one by one: words, short numbers, punctuation and
+//! white space. This is the tokenizer's regular expression written as code, so nothing is compiled
+//! at run time.
 
 use unicode_general_category::{GeneralCategory as Category, get_general_category};
+
+const CONTRACTIONS: [&str; 7] = ["'s", "'t", "'re", "'ve", "'m", "'ll", "'d"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Class {
     Upper,
     Lower,
+    /// A letter of a script without capitals.
     Caseless,
-    RowFlag,
+    /// A combining mark, such as an accent.
+    Mark,
     Number,
     Space,
     Other,
@@ -19,7 +25,7 @@ fn class(c: char) -> Class {
         Category::UppercaseLetter | Category::TitlecaseLetter => Upper,
         Category::LowercaseLetter => Lower,
         Category::ModifierLetter | Category::OtherLetter => Caseless,
-        Category::NonspacingMark | Category::SpacingMark | Category::EnclosingMark => RowFlag,
+        Category::NonspacingMark | Category::SpacingMark | Category::EnclosingMark => Mark,
         Category::DecimalNumber | Category::LetterNumber | Category::OtherNumber => Number,
         _ if c.is_whitespace() => Space,
         _ => Other,
@@ -29,56 +35,70 @@ fn class(c: char) -> Class {
 pub fn split(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let first = text.chars().next()?;
-        let length =
-            word(text, first).or_else(|| number(text)).or_else(|| marks(text)).unwrap_or_else(|| space(text));
-        let piece;
-        (piece, text) = text.split_at(length);
+        let length = word_length(text, first)
+            .or_else(|| number_length(text))
+            .or_else(|| punctuation_length(text))
+            .unwrap_or_else(|| space_length(text));
+        let (piece, rest) = text.split_at(length);
+        text = rest;
         Some(piece)
     })
 }
 
-/// Where the run of these classes that starts at `from` ends.
-fn run(text: &str, from: usize, classes: &[Class]) -> usize {
-    text[from..].find(|c| !classes.contains(&class(c))).map_or(text.len(), |at| from + at)
+/// The end of the run of characters in these `classes` that starts at `from`.
+fn end_of_run(text: &str, from: usize, classes: &[Class]) -> usize {
+    text[from..].find(|c| !classes.contains(&class(c))).map_or(text.len(), |length| from + length)
 }
 
-fn word(text: &str, first: char) -> Option<usize> {
-    let leads = matches!(class(first), RowFlag | Space | Other) && first != '\r' && first != '\n';
-    let starts = || leads.then_some(first.len_utf8()).into_iter().chain([0]);
-    let capitals = |start: usize| run(text, start, &[Upper, Caseless, RowFlag]);
-    let ending_small = |start: usize| {
-        let middle = capitals(start);
-        let end = run(text, middle, &[Lower, Caseless, RowFlag]);
-        let last_caseless = || text[start..middle].char_indices().rfind(|&(_, c)| class(c) != Upper);
-        if end > middle { Some(end) } else { last_caseless().map(|(at, c)| start + at + c.len_utf8()) }
-    };
-    let all_capitals = |start: usize| Some(capitals(start)).filter(|&end| end > start);
-    let end = starts().find_map(ending_small).or_else(|| starts().find_map(all_capitals))?;
+/// A word takes one space or punctuation mark before it, and a contraction after it.
+fn word_length(text: &str, first: char) -> Option<usize> {
+    let may_be_prefix = matches!(class(first), Mark | Space | Other) && first != '\r' && first != '\n';
+    let starts: &[usize] = if may_be_prefix { &[first.len_utf8(), 0] } else { &[0] };
+    let end = starts.iter().find_map(|&start| end_of_lower_case_word(text, start));
+    let end = end.or_else(|| starts.iter().find_map(|&start| end_of_upper_case_word(text, start)))?;
     let follows =
-        |tail: &&str| text[end..].get(..tail.len()).is_some_and(|next| next.eq_ignore_ascii_case(tail));
-    Some(end + ["'s", "'t", "'re", "'ve", "'m", "'ll", "'d"].into_iter().find(follows).map_or(0, str::len))
+        |suffix: &&str| text[end..].get(..suffix.len()).is_some_and(|next| next.eq_ignore_ascii_case(suffix));
+    Some(end + CONTRACTIONS.into_iter().find(follows).map_or(0, str::len))
 }
 
-fn number(text: &str) -> Option<usize> {
-    text.char_indices()
-        .take(3)
-        .take_while(|&(_, c)| class(c) == Number)
-        .last()
-        .map(|(at, c)| at + c.len_utf8())
+/// Any number of capitals and then at least one small letter. Caseless letters and marks count as both.
+fn end_of_lower_case_word(text: &str, start: usize) -> Option<usize> {
+    let capitals_end = end_of_run(text, start, &[Upper, Caseless, Mark]);
+    let end = end_of_run(text, capitals_end, &[Lower, Caseless, Mark]);
+    if end > capitals_end {
+        return Some(end);
+    }
+    let (offset, last_caseless) =
+        text[start..capitals_end].char_indices().rfind(|&(_, c)| class(c) != Upper)?;
+    Some(start + offset + last_caseless.len_utf8())
 }
 
-fn marks(text: &str) -> Option<usize> {
+fn end_of_upper_case_word(text: &str, start: usize) -> Option<usize> {
+    let end = end_of_run(text, start, &[Upper, Caseless, Mark]);
+    (end > start).then_some(end)
+}
+
+/// One to three digits.
+fn number_length(text: &str) -> Option<usize> {
+    let digits = text.chars().take(3).take_while(|&c| class(c) == Number);
+    let length: usize = digits.map(char::len_utf8).sum();
+    (length > 0).then_some(length)
+}
+
+/// Punctuation takes one space before it, and any line endings and slashes after it.
+fn punctuation_length(text: &str) -> Option<usize> {
     let start = usize::from(text.starts_with(' '));
-    let end = run(text, start, &[RowFlag, Other]);
+    let end = end_of_run(text, start, &[Mark, Other]);
     (end > start).then(|| text.len() - text[end..].trim_start_matches(['\r', '\n', '/']).len())
 }
 
-fn space(text: &str) -> usize {
-    let end = run(text, 0, &[Space]);
-    match (text[..end].rfind(['\r', '\n']), text[..end].char_indices().next_back()) {
-        (Some(line_end), _) => line_end + 1,
-        // The last space belongs to the word after it.
-        (None, Some((last, _))) if last > 0 && end < text.len() => last,
-        _ => end,
+/// White space, up to its last line ending if it has one.
+fn space_length(text: &str) -> usize {
+    let end = end_of_run(text, 0, &[Space]);
+    if let Some(line_ending) = text[..end].rfind(['\r', '\n']) {
+        return line_ending + 1;
     }
+    // The last space belongs to the word after it.
+    let last_space = text[..end].char_indices().next_back().map_or(0, |(offset, _)| offset);
+    if last_space > 0 && end < text.len() { last_space } else { end }
 }

@@ -1,6 +1,7 @@
-// The table's shape, shared by the build script that writes it and the counter that reads it.
-// `words` holds each token as a length byte and its bytes, in order of rank; a slot holds a token's
-// offset there, or 0.
+// The layout of the token table. The build script includes this file, so it cannot have a `//!` comment.
+//
+// `o200k.words` has each token in order of rank, as a length byte and then its bytes. `o200k.slots` is
+// a hash table with linear probing: each slot is a token's offset in that file, or 0 if it is empty.
 
 /// The table's size: about two and a half slots for each token.
 pub const SLOTS: usize = 1 << 19;

@@ -7,6 +7,7 @@ use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Lookup;
+use crate::markdown::secret_words::is_literal_secret_tag;
 use crate::model::settings::last_part;
 use crate::model::{Kind, NotePath, Property};
 
@@ -54,15 +55,10 @@ fn remove_secret_properties(transaction: &mut Transaction, note: &Arc<Record>) -
     }
     for property in [Property::Tags, Property::Tag] {
         let (secret_tags, public_tags): (Vec<String>, Vec<String>) =
-            note.words(property).into_iter().partition(|tag| is_secret_tag(tag));
+            note.words(property).into_iter().partition(|tag| is_literal_secret_tag(tag));
         if !secret_tags.is_empty() {
             transaction.set_key(note, property, public_tags)?;
         }
     }
     Ok(())
-}
-
-/// True for `secret`, `#Secret` and nested tags such as `secret/villain`.
-fn is_secret_tag(tag: &str) -> bool {
-    tag.trim_start_matches('#').to_lowercase().split('/').next() == Some("secret")
 }
