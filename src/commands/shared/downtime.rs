@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use crate::engine::record::Record;
-use crate::engine::story::sessions::DOWNTIME;
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
 use crate::markdown::fields::Lookup;
 use crate::markdown::plain;
+use crate::model::downtime::DOWNTIME;
 use crate::model::{Clock, Kind, NotePath, Property};
 
 /// The Downtime section of the session that has ended. While a session runs, it records nothing.

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use crate::engine::story::sessions::DOWNTIME;
 use crate::engine::transaction::Transaction;
 use crate::engine::transaction::appends::Destination;
 use crate::engine::transaction::prose::no_place;
@@ -13,6 +12,7 @@ use crate::markdown::outline::{Heading, covers};
 use crate::markdown::plain;
 use crate::markdown::words::words;
 use crate::model::Now;
+use crate::model::downtime::DOWNTIME;
 use crate::model::time::Watch;
 use crate::storage::change::FieldPath;
 use crate::storage::paths::TEMPORAL_INDEX;

@@ -7,7 +7,7 @@ use crate::engine::record::Record;
 use crate::engine::visibility::View;
 use crate::markdown::fields::Lookup;
 use crate::markdown::prose;
-pub use crate::model::downtime::DOWNTIME;
+use crate::model::downtime::DOWNTIME;
 use crate::model::{Kind, Property, chronicle, downtime};
 
 /// With more session notes than this that have no number in their name, none of them is opened to look
