@@ -11,6 +11,7 @@ use crate::commands::history::redo::Redo;
 use crate::commands::history::reject::Reject;
 use crate::commands::history::review::Review;
 use crate::commands::history::tidy::Tidy;
+use crate::commands::history::undo::Undo;
 use crate::commands::history::why::Why;
 use crate::commands::knowledge::check_reply::CheckReply;
 use crate::commands::knowledge::knows::Knows;
@@ -59,7 +60,6 @@ use crate::commands::world::start_session::StartSession;
 use crate::commands::world::work_on_project::WorkOnProject;
 use crate::engine::command::call::Call;
 use crate::engine::command::{CommandDefinition, Group, Role};
-use crate::engine::history::undo::Undo;
 use crate::error::{Code, Error, Result};
 use serde_json::Value;
 

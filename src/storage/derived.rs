@@ -1,117 +1,148 @@
-//! Writes files that are made from the notes, and never over one that a person has made or edited.
+//! Writes files that are generated from the notes, but never over a file that a person has made or edited.
 //!
-//! A file is ours only while its checksum holds. The checksum is in the file, or in a list beside it.
+//! A file counts as generated only while its checksum matches. The checksum is stored in the file
+//! itself, or in a manifest in the same folder.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::Path;
 
+use serde_json::json;
+
 use super::disk::Disk;
+use super::{paths, scaffold};
 use crate::error::{Code, Error, Result};
 
-/// Stands in a file's text where its checksum will.
+/// A placeholder in a generated file's text, which [`write_sealed`] replaces with the checksum.
 pub const SEAL: &str = "palimpsest-00000000";
-const SEAL_START: &str = "palimpsest-";
-const LIST: &str = ".palimpsest-export";
+const SEAL_PREFIX: &str = "palimpsest-";
+/// The file in which [`write_listed`] stores the checksums.
+const MANIFEST: &str = ".palimpsest-export";
 
-/// Each file's path in its folder, and its text.
+/// Maps each file's path within its folder to its text.
 pub type Files = BTreeMap<String, String>;
 
+/// What came of writing a set of generated files.
 #[derive(Debug, Default)]
 pub struct Written {
-    /// The files that are now up to date, and how many of them were not.
+    /// The files that are up to date, whether or not they had to be written.
     pub current: Vec<String>,
+    /// How many files were written or removed.
     pub changed: usize,
-    /// The files that are a person's.
+    /// The files that were left alone because a person made or edited them.
     pub kept: Vec<String>,
 }
 
-/// Git and sync services may change the line ends, which is no edit.
+/// Line ends are ignored, since git and sync services may change them.
 fn checksum(text: &str) -> String {
     format!("{:08x}", crc32fast::hash(text.replace("\r\n", "\n").as_bytes()))
 }
 
-fn sealed(text: &str) -> String {
-    text.replacen(SEAL, &format!("{SEAL_START}{}", checksum(text)), 1)
+fn with_checksum(text: &str) -> String {
+    text.replacen(SEAL, &format!("{SEAL_PREFIX}{}", checksum(text)), 1)
 }
 
-fn is_sealed(text: &str) -> bool {
-    let seal = text.find(SEAL_START).and_then(|at| text.get(at..at + SEAL.len()));
-    seal.is_some_and(|seal| sealed(&text.replacen(seal, SEAL, 1)) == text)
+fn has_valid_checksum(text: &str) -> bool {
+    let seal = text.find(SEAL_PREFIX).and_then(|start| text.get(start..start + SEAL.len()));
+    seal.is_some_and(|seal| with_checksum(&text.replacen(seal, SEAL, 1)) == text)
 }
 
-/// With no disk it is a dry run.
 fn write_file(disk: Option<&dyn Disk>, path: &Path, before: Option<&str>, after: &str) -> Result<()> {
-    disk.map_or(Ok(()), |disk| crate::storage::scaffold::write_file(disk, path, before, after))
+    let Some(disk) = disk else { return Ok(()) };
+    scaffold::write_file(disk, path, before, after)
 }
 
 impl Written {
-    fn put(
+    /// Writes one file, unless there is one already whose text fails `is_generated`.
+    fn write(
         &mut self,
         disk: Option<&dyn Disk>,
         folder: &Path,
         name: &str,
         text: &str,
-        is_ours: impl Fn(&str) -> bool,
+        is_generated: impl Fn(&str) -> bool,
     ) -> Result<()> {
         let path = folder.join(name);
-        let old = std::fs::read_to_string(&path)
+        let replaceable_text = fs::read_to_string(&path)
             .ok()
-            .filter(|old| !path.is_symlink() && (old == text || is_ours(old)));
-        if old.is_none() && path.symlink_metadata().is_ok() {
+            .filter(|old| !path.is_symlink() && (old == text || is_generated(old)));
+        if replaceable_text.is_none() && path.symlink_metadata().is_ok() {
             self.kept.push(name.to_owned());
             return Ok(());
         }
-        if old.as_deref() != Some(text) {
-            write_file(disk, &path, old.as_deref(), text)?;
+        if replaceable_text.as_deref() != Some(text) {
+            write_file(disk, &path, replaceable_text.as_deref(), text)?;
             self.changed += 1;
         }
         self.current.push(name.to_owned());
         Ok(())
     }
+
+    /// Removes a file of an earlier export, unless a person has edited it.
+    fn remove(
+        &mut self,
+        disk: Option<&dyn Disk>,
+        folder: &Path,
+        name: &str,
+        old_checksum: &str,
+    ) -> Result<()> {
+        let path = folder.join(name);
+        let Ok(text) = fs::read_to_string(&path) else { return Ok(()) };
+        if checksum(&text) != old_checksum {
+            self.kept.push(name.to_owned());
+            return Ok(());
+        }
+        if let Some(disk) = disk {
+            disk.remove(&path).map_err(|cause| Error::io("remove", name, &cause))?;
+        }
+        self.changed += 1;
+        Ok(())
+    }
 }
 
-/// For files that hold [`SEAL`].
+/// Writes files that each contain [`SEAL`]. With no `disk`, it is a dry run.
 pub fn write_sealed(disk: Option<&dyn Disk>, folder: &Path, files: &Files) -> Result<Written> {
     let mut written = Written::default();
-    files.iter().try_for_each(|(name, text)| written.put(disk, folder, name, &sealed(text), is_sealed))?;
+    for (name, text) in files {
+        written.write(disk, folder, name, &with_checksum(text), has_valid_checksum)?;
+    }
     Ok(written)
 }
 
-/// For a folder of our own making. A file from last time that is no longer wanted is removed.
+/// Writes an export into a folder that is empty or holds an earlier export, and removes the earlier
+/// export's files that are not in `files`. With no `disk`, it is a dry run.
 pub fn write_listed(disk: Option<&dyn Disk>, folder: &Path, files: &Files) -> Result<Written> {
-    let list = std::fs::read_to_string(folder.join(LIST)).ok();
-    let mut entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    if list.is_none()
-        && (folder.is_file() || entries.any(|entry| !entry.file_name().to_string_lossy().starts_with('.')))
-    {
-        let error = Error::new(
-            Code::PathTaken,
-            format!("`{}` is not empty, and is no earlier export", folder.display()),
-        );
-        return Err(error.in_argument("dest").with_hint("name a new folder"));
-    }
-    let old: Files = list.as_deref().and_then(|list| serde_json::from_str(list).ok()).unwrap_or_default();
-    // With a list in place, an export that is cut off can be run again.
-    let list =
-        list.map_or_else(|| write_file(disk, &folder.join(LIST), None, "{}").map(|()| "{}".to_owned()), Ok)?;
+    let manifest_path = folder.join(MANIFEST);
+    let old_manifest = match fs::read_to_string(&manifest_path) {
+        Ok(manifest) => manifest,
+        Err(_) => {
+            ensure_empty(folder)?;
+            // The manifest is written first, so that an interrupted export can be run again.
+            write_file(disk, &manifest_path, None, "{}")?;
+            "{}".to_owned()
+        }
+    };
+    let old_checksums: Files = serde_json::from_str(&old_manifest).unwrap_or_default();
     let mut written = Written::default();
     for (name, text) in files {
-        written.put(disk, folder, name, text, |standing| old.get(name) == Some(&checksum(standing)))?;
+        written.write(disk, folder, name, text, |old| old_checksums.get(name) == Some(&checksum(old)))?;
     }
-    for (name, sum) in old.iter().filter(|(name, _)| {
-        !files.contains_key(*name) && crate::storage::paths::ensure_writable(name).is_ok()
-    }) {
-        match std::fs::read_to_string(folder.join(name)) {
-            Ok(standing) if checksum(&standing) == *sum => {
-                disk.map_or(Ok(()), |disk| disk.remove(&folder.join(name)))
-                    .map_err(|cause| Error::io("remove", name, &cause))?;
-                written.changed += 1;
-            }
-            Ok(_) => written.kept.push(name.clone()),
-            Err(_) => {}
+    for (name, old_checksum) in &old_checksums {
+        if !files.contains_key(name) && paths::ensure_writable(name).is_ok() {
+            written.remove(disk, folder, name, old_checksum)?;
         }
     }
-    let sums: Files = files.iter().map(|(name, text)| (name.clone(), checksum(text))).collect();
-    write_file(disk, &folder.join(LIST), Some(&list), &format!("{:#}\n", serde_json::json!(sums)))
-        .map(|()| written)
+    let checksums: Files = files.iter().map(|(name, text)| (name.clone(), checksum(text))).collect();
+    write_file(disk, &manifest_path, Some(&old_manifest), &format!("{:#}\n", json!(checksums)))?;
+    Ok(written)
+}
+
+/// Refuses a file, or a folder that holds anything but dot files.
+fn ensure_empty(folder: &Path) -> Result<()> {
+    let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    if folder.is_file() || entries.any(|entry| !entry.file_name().to_string_lossy().starts_with('.')) {
+        let message = format!("`{}` is not empty, and is no earlier export", folder.display());
+        return Err(Error::new(Code::PathTaken, message).in_argument("dest").with_hint("name a new folder"));
+    }
+    Ok(())
 }

@@ -1,34 +1,42 @@
-//! Every write to a campaign, as steps small enough for a test to fail or cut off each one.
+//! The file operations that every write is made of. They are behind a trait, and small, so that a
+//! test can make any one of them fail.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::Path;
 
+use super::paths::is_missing;
+
+/// A file system.
 pub trait Disk: Send + Sync {
-    /// A file's bytes, or nothing if there is no such file.
+    /// A file's bytes, or `None` if there is no such file.
     fn read(&self, path: &Path) -> io::Result<Option<Vec<u8>>>;
+    /// Creates a folder, unless it exists. Its parent must exist.
     fn create_folder(&self, path: &Path) -> io::Result<()>;
-    /// Makes a file that must not exist yet, with the permissions of `like` if that does.
-    fn create(&self, path: &Path, bytes: &[u8], like: &Path) -> io::Result<()>;
+    /// Creates a file that must not exist yet. If `template` exists, the file gets its owner and permissions.
+    fn create(&self, path: &Path, bytes: &[u8], template: &Path) -> io::Result<()>;
+    /// Adds bytes to the end of a file, creating it if need be.
     fn append(&self, path: &Path, bytes: &[u8]) -> io::Result<()>;
     /// Makes a file's bytes, or a folder's names, survive a loss of power.
     fn sync(&self, path: &Path) -> io::Result<()>;
-    /// Renames over whatever is there.
+    /// Renames a file, replacing any file at `to`.
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()>;
-    /// Renames, or fails with `AlreadyExists`.
+    /// Renames a file, or fails with `AlreadyExists` if there is one at `to`.
     fn rename_new(&self, from: &Path, to: &Path) -> io::Result<()>;
-    /// Exchanges two names in one step. False where the file system cannot.
+    /// Exchanges two files atomically. Returns false, having done nothing, if the file system cannot.
     fn exchange(&self, a: &Path, b: &Path) -> io::Result<bool>;
+    /// Removes a file. It is no error if there is none.
     fn remove(&self, path: &Path) -> io::Result<()>;
 }
 
+/// The operating system's file system.
 #[derive(Debug)]
 pub struct RealDisk;
 
 impl Disk for RealDisk {
     fn read(&self, path: &Path) -> io::Result<Option<Vec<u8>>> {
         match fs::read(path) {
-            Err(cause) if crate::storage::paths::is_missing(&cause) => Ok(None),
+            Err(cause) if is_missing(&cause) => Ok(None),
             read => read.map(Some),
         }
     }
@@ -36,20 +44,20 @@ impl Disk for RealDisk {
     fn create_folder(&self, path: &Path) -> io::Result<()> {
         match fs::create_dir(path) {
             Err(_) if path.is_dir() => Ok(()),
-            made => made,
+            created => created,
         }
     }
 
-    fn create(&self, path: &Path, bytes: &[u8], like: &Path) -> io::Result<()> {
+    fn create(&self, path: &Path, bytes: &[u8], template: &Path) -> io::Result<()> {
         let mut file = File::create_new(path)?;
-        if let Ok(model) = fs::metadata(like) {
+        if let Ok(metadata) = fs::metadata(template) {
             // Only root may give a file away, and some file systems have no modes; neither stops a write.
             #[cfg(unix)]
             {
                 use std::os::unix::fs::{MetadataExt, fchown};
-                let _ = fchown(&file, Some(model.uid()), Some(model.gid()));
+                let _ = fchown(&file, Some(metadata.uid()), Some(metadata.gid()));
             }
-            let _ = file.set_permissions(model.permissions());
+            let _ = file.set_permissions(metadata.permissions());
         }
         file.write_all(bytes)
     }
@@ -60,10 +68,13 @@ impl Disk for RealDisk {
     }
 
     fn sync(&self, path: &Path) -> io::Result<()> {
-        let synced = match cfg!(windows) {
-            true if path.is_dir() => Ok(()),
-            true => OpenOptions::new().append(true).open(path)?.sync_all(),
-            false => File::open(path)?.sync_all(),
+        let synced = if !cfg!(windows) {
+            File::open(path)?.sync_all()
+        } else if path.is_dir() {
+            Ok(())
+        } else {
+            // Windows syncs only a file that is open for writing.
+            OpenOptions::new().append(true).open(path)?.sync_all()
         };
         match synced {
             Err(cause) if is_unsupported(&cause) => Ok(()),
@@ -86,20 +97,22 @@ impl Disk for RealDisk {
     }
 
     fn rename_new(&self, from: &Path, to: &Path) -> io::Result<()> {
-        match rename_specially(from, to, false)? {
-            true => Ok(()),
-            false if to.symlink_metadata().is_ok() => Err(io::ErrorKind::AlreadyExists.into()),
-            false => self.rename(from, to),
+        if rename_atomically(from, to, RenameMode::NoReplace)? {
+            return Ok(());
         }
+        if to.symlink_metadata().is_ok() {
+            return Err(io::ErrorKind::AlreadyExists.into());
+        }
+        self.rename(from, to)
     }
 
     fn exchange(&self, a: &Path, b: &Path) -> io::Result<bool> {
-        rename_specially(a, b, true)
+        rename_atomically(a, b, RenameMode::Exchange)
     }
 
     fn remove(&self, path: &Path) -> io::Result<()> {
         match fs::remove_file(path) {
-            Err(cause) if crate::storage::paths::is_missing(&cause) => Ok(()),
+            Err(cause) if is_missing(&cause) => Ok(()),
             removed => removed,
         }
     }
@@ -109,10 +122,19 @@ fn is_unsupported(cause: &io::Error) -> bool {
     matches!(cause.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported)
 }
 
+enum RenameMode {
+    Exchange,
+    NoReplace,
+}
+
+/// Returns false, having done nothing, if the system or the file system lacks this kind of rename.
 #[cfg(any(target_os = "linux", target_os = "macos"))]
-fn rename_specially(from: &Path, to: &Path, exchange: bool) -> io::Result<bool> {
+fn rename_atomically(from: &Path, to: &Path, mode: RenameMode) -> io::Result<bool> {
     use rustix::fs::{CWD, RenameFlags, renameat_with};
-    let flags = if exchange { RenameFlags::EXCHANGE } else { RenameFlags::NOREPLACE };
+    let flags = match mode {
+        RenameMode::Exchange => RenameFlags::EXCHANGE,
+        RenameMode::NoReplace => RenameFlags::NOREPLACE,
+    };
     match renameat_with(CWD, from, CWD, to, flags) {
         Ok(()) => Ok(true),
         Err(errno) if errno == rustix::io::Errno::NOTSUP || is_unsupported(&errno.into()) => Ok(false),
@@ -121,13 +143,16 @@ fn rename_specially(from: &Path, to: &Path, exchange: bool) -> io::Result<bool> 
 }
 
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
-fn rename_specially(_from: &Path, _to: &Path, _exchange: bool) -> io::Result<bool> {
+fn rename_atomically(_from: &Path, _to: &Path, _mode: RenameMode) -> io::Result<bool> {
     Ok(false)
 }
 
-/// Makes a folder and those above it, durably.
+/// Creates a folder and any missing parents, so that they survive a loss of power.
 pub fn create_folders(disk: &dyn Disk, folder: &Path) -> io::Result<()> {
-    let Some(parent) = folder.parent().filter(|_| !folder.is_dir()) else { return Ok(()) };
+    let Some(parent) = folder.parent() else { return Ok(()) };
+    if folder.is_dir() {
+        return Ok(());
+    }
     create_folders(disk, parent)?;
     disk.create_folder(folder)?;
     disk.sync(parent)

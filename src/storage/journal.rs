@@ -1,4 +1,4 @@
-//! The record of a commit in progress, from which recovery finishes or takes it back.
+//! The record of a commit in progress. After a crash, recovery uses it to finish the commit or roll it back.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -18,11 +18,13 @@ pub struct Journal {
     pub plan: Plan,
 }
 
+/// Where the journal is. The file exists only while a commit is unfinished.
 pub fn path(root: &Path) -> PathBuf {
     root.join(LOCAL).join("journal")
 }
 
 impl Journal {
+    /// Writes the journal so that it survives a loss of power.
     pub fn write(&self, root: &Path, disk: &dyn Disk) -> io::Result<()> {
         let path = path(root);
         disk.create(&path, &serde_json::to_vec(self)?, &path)?;
@@ -42,10 +44,10 @@ impl Journal {
     }
 }
 
-/// Keeps bytes in `.palimpsest/rescued/`, and gives their path in the campaign.
+/// Saves `bytes` in `.palimpsest/rescued/`, and returns the file's path within the campaign.
 pub fn rescue(root: &Path, disk: &dyn Disk, name: &str, bytes: &[u8]) -> io::Result<String> {
-    let kept = format!("{LOCAL}/rescued/{:08x}-{name}", crc32fast::hash(bytes));
-    let (path, folder) = (root.join(&kept), root.join(LOCAL).join("rescued"));
+    let rescued_path = format!("{LOCAL}/rescued/{:08x}-{name}", crc32fast::hash(bytes));
+    let (path, folder) = (root.join(&rescued_path), root.join(LOCAL).join("rescued"));
     create_folders(disk, &folder)?;
     if disk.read(&path)?.as_deref() != Some(bytes) {
         disk.remove(&path)?;
@@ -53,5 +55,5 @@ pub fn rescue(root: &Path, disk: &dyn Disk, name: &str, bytes: &[u8]) -> io::Res
     }
     disk.sync(&path)?;
     disk.sync(&folder)?;
-    Ok(kept)
+    Ok(rescued_path)
 }

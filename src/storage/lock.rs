@@ -1,14 +1,14 @@
-//! The lock that keeps writers apart, and readers from seeing half a commit.
+//! The campaign's lock. It allows one writer at a time, and stops readers from seeing half a commit.
 
 use std::fs::{self, File, OpenOptions, TryLockError};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::disk::{Disk, RealDisk};
 use super::paths::LOCAL;
 use crate::error::{Code, Error, Result};
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Held until dropped. The system releases it if the process dies.
 #[derive(Debug)]
@@ -17,34 +17,37 @@ pub struct Lock {
 }
 
 impl Lock {
-    /// Whether this copy of the campaign has ever been written to.
+    /// True if this copy of the campaign has ever been written to.
     pub fn exists(root: &Path) -> bool {
         root.join(LOCAL).join("lock").exists()
     }
 
-    /// Creates nothing: where no one has written, there is no half commit to see.
+    /// Takes the lock for reading. It creates no file: if there is no lock file, nothing has ever
+    /// been written, so no commit can be half done.
     pub fn shared(root: &Path) -> Result<Self> {
         let open = |name: &str| File::open(root.join(LOCAL).join(name)).ok();
         let Some(file) = open("lock") else { return Ok(Self { _file: None }) };
-        Self::through(open("gate"), file, File::try_lock_shared)
+        Self::acquire(open("gate"), file, File::try_lock_shared)
     }
 
+    /// Takes the lock for writing.
     pub fn exclusive(root: &Path) -> Result<Self> {
         let local = local_folder(root)?;
         let open = |name: &str| {
             let opened = OpenOptions::new().append(true).read(true).create(true).open(local.join(name));
             opened.map_err(|cause| Error::io("open", format_args!("{LOCAL}/{name}"), &cause))
         };
-        Self::through(Some(open("gate")?), open("lock")?, File::try_lock)
+        Self::acquire(Some(open("gate")?), open("lock")?, File::try_lock)
     }
 
-    /// Everyone waits for the lock while holding the gate, so a stream of readers cannot starve a writer.
-    fn through(gate: Option<File>, file: File, attempt: Attempt) -> Result<Self> {
-        let deadline = Instant::now() + PATIENCE;
+    /// Locks `file` while holding a second lock, `gate`. A waiting writer holds the gate, which stops
+    /// new readers, so a stream of readers cannot starve it.
+    fn acquire(gate: Option<File>, file: File, try_lock: TryLock) -> Result<Self> {
+        let deadline = Instant::now() + TIMEOUT;
         if let Some(gate) = &gate {
-            wait(gate, File::try_lock, deadline)?;
+            wait_for_lock(gate, File::try_lock, deadline)?;
         }
-        wait(&file, attempt, deadline)?;
+        wait_for_lock(&file, try_lock, deadline)?;
         if let Some(gate) = &gate {
             let _ = gate.unlock();
         }
@@ -52,25 +55,27 @@ impl Lock {
     }
 }
 
-/// The folder for what belongs to this machine alone, made if need be. It ignores itself in git.
-pub fn local_folder(root: &Path) -> Result<std::path::PathBuf> {
+/// Returns `.palimpsest`, the folder for what belongs to this machine alone, and creates it if need
+/// be. Its `.gitignore` keeps all of it out of git.
+pub fn local_folder(root: &Path) -> Result<PathBuf> {
     let local = root.join(LOCAL);
     let ignore = local.join(".gitignore");
     if fs::metadata(&ignore).map_or(true, |file| file.len() == 0) {
-        // The journal is no use if a loss of power takes its folder.
-        let made = fs::create_dir_all(&local)
+        // The sync makes the folder survive a loss of power, since the journal will be in it.
+        let created = fs::create_dir_all(&local)
             .and_then(|()| RealDisk.sync(root))
             .and_then(|()| fs::write(ignore, "*\n"));
-        made.map_err(|cause| Error::io("create", LOCAL, &cause))?;
+        created.map_err(|cause| Error::io("create", LOCAL, &cause))?;
     }
     Ok(local)
 }
 
-type Attempt = fn(&File) -> Result<(), TryLockError>;
+type TryLock = fn(&File) -> Result<(), TryLockError>;
 
-fn wait(file: &File, attempt: Attempt, deadline: Instant) -> Result<()> {
-    // Any other failure is a file system without locks, where compare-before-rename is the only guard.
-    while let Err(TryLockError::WouldBlock) = attempt(file) {
+fn wait_for_lock(file: &File, try_lock: TryLock, deadline: Instant) -> Result<()> {
+    // Any other error means that the file system has no locks. The comparison that `Swap` makes
+    // before each rename is then the only guard.
+    while let Err(TryLockError::WouldBlock) = try_lock(file) {
         if Instant::now() > deadline {
             return Err(Error::new(Code::Busy, "another process has held the campaign for 10 seconds")
                 .in_file(&format!("{LOCAL}/lock"))

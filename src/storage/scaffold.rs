@@ -1,4 +1,4 @@
-//! Writes files that are not story: a new campaign's skeleton and settings.
+//! Writes files outside any commit and the ledger, such as a new campaign's skeleton and its settings.
 
 use std::io;
 use std::path::Path;
@@ -7,27 +7,29 @@ use super::disk::{Disk, create_folders};
 use super::swap::Swap;
 use crate::error::{Code, Error, Result};
 
-/// Replaces the file at `path` in one step, provided that it still holds `before`.
+/// Replaces the file at `path` atomically, provided that it still holds `before`. If `before` is
+/// `None`, the file must not exist.
 pub fn write_file(disk: &dyn Disk, path: &Path, before: Option<&str>, after: &str) -> Result<()> {
     let path = std::path::absolute(path).map_err(|cause| Error::io("find", path.display(), &cause))?;
     let tag = format!("{}-{:08x}", std::process::id(), crc32fast::hash(after.as_bytes()));
     let swap = Swap::new(disk, path.clone(), &tag, before, Some(after));
     let write = || -> io::Result<bool> {
-        swap.stage()?;
-        let landed = swap.land()?;
+        swap.prepare()?;
+        let is_replaced = swap.replace_target()?;
         disk.sync(swap.folder())?;
-        Ok(landed)
+        Ok(is_replaced)
     };
-    let landed = write();
-    let _ = disk.remove(&swap.spare);
-    match landed.map_err(|cause| Error::io("write", path.display(), &cause))? {
-        true => Ok(()),
-        false => Err(Error::new(Code::Changed, format!("{} is not as it was a moment ago", path.display()))
-            .with_hint("it was left alone; try again")),
+    let is_replaced = write();
+    let _ = disk.remove(&swap.temp_file);
+    if !is_replaced.map_err(|cause| Error::io("write", path.display(), &cause))? {
+        return Err(Error::new(Code::Changed, format!("{} is not as it was a moment ago", path.display()))
+            .with_hint("it was left alone; try again"));
     }
+    Ok(())
 }
 
+/// Creates a folder and any missing parents.
 pub fn make_folder(disk: &dyn Disk, path: &Path) -> Result<()> {
-    let made = std::path::absolute(path).and_then(|path| create_folders(disk, &path));
-    made.map_err(|cause| Error::io("create", path.display(), &cause))
+    let created = std::path::absolute(path).and_then(|path| create_folders(disk, &path));
+    created.map_err(|cause| Error::io("create", path.display(), &cause))
 }

@@ -5,16 +5,19 @@ use std::path::{Path, PathBuf};
 
 use super::disk::{Disk, create_folders};
 
+/// The replacement, creation or removal of one file. `None` for a text means that there is no file.
 pub struct Swap<'a> {
     disk: &'a dyn Disk,
     pub target: PathBuf,
-    /// Beside the target, with a name that Obsidian and the scan skip.
-    pub spare: PathBuf,
+    /// Holds the new text until the swap, and usually the old text after it. It is beside the
+    /// target, and has a name that Obsidian and the scan skip.
+    pub temp_file: PathBuf,
     before: Option<&'a [u8]>,
     after: Option<&'a [u8]>,
 }
 
 impl<'a> Swap<'a> {
+    /// `tag` makes the temporary file's name unique.
     pub fn new(
         disk: &'a dyn Disk,
         path: PathBuf,
@@ -22,66 +25,73 @@ impl<'a> Swap<'a> {
         before: Option<&'a str>,
         after: Option<&'a str>,
     ) -> Self {
-        // An edit goes through a symlink; a removal takes the link and leaves what it points at.
-        let through = before.is_some() && after.is_some() && path.is_symlink();
-        let target = if through { path.canonicalize().unwrap_or(path) } else { path };
-        let spare = target.with_file_name(format!(".palimpsest-{tag}.tmp"));
-        Self { disk, target, spare, before: before.map(str::as_bytes), after: after.map(str::as_bytes) }
+        // An edit follows a symlink. A removal deletes the link, and leaves the file that it points at.
+        let follows_symlink = before.is_some() && after.is_some() && path.is_symlink();
+        let target = if follows_symlink { path.canonicalize().unwrap_or(path) } else { path };
+        let temp_file = target.with_file_name(format!(".palimpsest-{tag}.tmp"));
+        Self { disk, target, temp_file, before: before.map(str::as_bytes), after: after.map(str::as_bytes) }
     }
 
     pub fn folder(&self) -> &Path {
         self.target.parent().unwrap_or(&self.target)
     }
 
-    pub fn stage(&self) -> io::Result<()> {
-        self.write().and_then(|()| self.sync())
+    /// Writes and syncs the temporary file.
+    pub fn prepare(&self) -> io::Result<()> {
+        self.write_temp_file()?;
+        self.sync_temp_file()
     }
 
-    pub fn sync(&self) -> io::Result<()> {
-        self.after.map_or(Ok(()), |_| self.disk.sync(&self.spare))
+    pub fn sync_temp_file(&self) -> io::Result<()> {
+        if self.after.is_some() { self.disk.sync(&self.temp_file) } else { Ok(()) }
     }
 
-    pub fn write(&self) -> io::Result<()> {
+    pub fn write_temp_file(&self) -> io::Result<()> {
         let Some(after) = self.after else { return Ok(()) };
         create_folders(self.disk, self.folder())?;
-        self.disk.create(&self.spare, after, &self.target)
+        self.disk.create(&self.temp_file, after, &self.target)
     }
 
-    /// False if the target no longer holds `before`; the other writer's text is then in place.
-    pub fn land(&self) -> io::Result<bool> {
-        match self.try_landing() {
+    /// Puts the new text in place. Returns false if the target holds anything but `before`, and
+    /// leaves the other writer's text there.
+    pub fn replace_target(&self) -> io::Result<bool> {
+        match self.try_replace_target() {
             Err(cause) if matches!(cause.kind(), io::ErrorKind::AlreadyExists | io::ErrorKind::NotFound) => {
                 Ok(false)
             }
-            landed => landed,
+            outcome => outcome,
         }
     }
 
-    /// Whether the target holds `before` again.
-    pub fn is_put_back(&self) -> io::Result<bool> {
+    /// True if the target holds `before`.
+    pub fn target_is_unchanged(&self) -> io::Result<bool> {
         Ok(self.disk.read(&self.target)?.as_deref() == self.before)
     }
 
-    fn try_landing(&self) -> io::Result<bool> {
-        let Self { disk, target, spare, .. } = self;
+    fn try_replace_target(&self) -> io::Result<bool> {
+        let Self { disk, target, temp_file, .. } = self;
         if disk.read(target)?.as_deref() != self.before {
             return Ok(false);
         }
         if self.before.is_none() {
-            return disk.rename_new(spare, target).map(|()| true);
-        }
-        if self.after.is_none() {
-            disk.rename(target, spare)?;
-        } else if !disk.exchange(spare, target)? {
-            return disk.rename(spare, target).map(|()| true);
-        }
-        // A save can land between the compare and the rename, so the displaced file is checked too.
-        if disk.read(spare)?.as_deref() == self.before {
+            disk.rename_new(temp_file, target)?;
             return Ok(true);
         }
-        match self.after {
-            Some(_) => disk.exchange(spare, target).map(|_| false),
-            None => disk.rename_new(spare, target).map(|()| false),
+        if self.after.is_none() {
+            disk.rename(target, temp_file)?;
+        } else if !disk.exchange(temp_file, target)? {
+            disk.rename(temp_file, target)?;
+            return Ok(true);
         }
+        // An editor can save between the comparison and the rename, so the displaced file is checked too.
+        if disk.read(temp_file)?.as_deref() == self.before {
+            return Ok(true);
+        }
+        if self.after.is_some() {
+            disk.exchange(temp_file, target)?;
+        } else {
+            disk.rename_new(temp_file, target)?;
+        }
+        Ok(false)
     }
 }

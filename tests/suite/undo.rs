@@ -200,3 +200,55 @@ fn a_persons_own_words_outlive_a_write_and_its_undo() {
     table.play(&["advance-time --request-id r"]);
     table.refuses("advance-time 2 --request-id r", "invalid-value");
 }
+
+#[test]
+fn a_summary_that_reads_like_an_undo_is_no_undo() {
+    let table = Table::seagate();
+    table.play(&["create-entity npc 'Undid: the knot'", "update-entity 'Undid: the knot' --set role=sailor"]);
+    let summary = table.json("log --limit 1")["events"][0]["summary"].as_str().unwrap().to_owned();
+    assert!(summary.starts_with("Undid: "), "{summary}");
+    assert_eq!(table.json("undo")["summary"], format!("Undid: {summary}"));
+    assert_eq!(table.json("redo")["summary"], format!("Redid: {summary}"));
+}
+
+#[test]
+fn undoing_a_redo_is_an_undo_again() {
+    let table = Table::seagate();
+    let redo = table.play(&["update-pc --gold 20", "undo", "redo"]);
+    assert_eq!(table.json(&format!("undo {redo}"))["summary"], "Undid: Redid: Jake: gold 15 → 20");
+}
+
+#[test]
+fn a_session_is_rewound_past_hand_edits_and_later_renames() {
+    let table = Table::seagate();
+    table.play(&["adjust-resource jake gold 5 --reason Pay", "update-relationship marlena -1 --reason Lie"]);
+    let expected = table.text("diff --session 5");
+    has(&expected, &["Jake, gold: 15 → 20", "Marlena toward Jake"]);
+    table.play(&[
+        "end-session",
+        "start-session",
+        "adjust-resource jake gold 7 --reason Pay",
+        "rename-entity marlena 'Marla Vane'",
+        "update-relationship 'Marla Vane' -1 --reason Theft",
+    ]);
+    table.edit(JAKE, "gold: 27", "# counted again\ngold: 99");
+    let rewound = table.text("diff --session 5");
+    has(&rewound, &expected.lines().collect::<Vec<_>>());
+    lacks(&rewound, &["Vane", "99"]);
+}
+
+#[test]
+fn a_torn_line_inside_the_ledger_is_no_parent() {
+    let table = Table::seagate();
+    let first = table.play(&["update-pc --gold 20"]);
+    table.play(&["update-pc --level 4"]);
+    let path = "_gm/ledger/session-005.jsonl";
+    let ledger = table.read(path);
+    // Cut after a brace, so that the line still looks like an event at both ends.
+    table.write(path, ledger.trim_end().strip_suffix("]}").unwrap());
+    let third = table.play(&["update-pc --gold 21"]);
+    table.play(&["update-pc --gold 22"]);
+    let parents = |line: &str| serde_json::from_str::<serde_json::Value>(line).unwrap()["parents"].clone();
+    let ledger = table.read(path);
+    assert_eq!(ledger.lines().skip(2).map(parents).collect::<Vec<_>>(), [json!([first]), json!([third])]);
+}

@@ -1,111 +1,181 @@
-use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use std::collections::HashSet;
 
-use crate::engine::command::{Answer, CommandSpec, ReadCommand};
-use crate::engine::history::History;
-use crate::engine::history::visible::{VisibleChange, VisibleEvent};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::engine::command::{CommandSpec, NonExhaustive, ReadCommand, Render, lines_or};
+use crate::engine::history::gate::VisibleHistory;
+use crate::engine::history::logged_event::LoggedEvent;
+use crate::engine::history::visible::VisibleChange;
+use crate::engine::record::Record;
 use crate::engine::visibility::View;
 use crate::error::Result;
 use crate::markdown::prose;
 use crate::markdown::words::name_key;
-use crate::model::Kind;
-use crate::storage::change::Event;
+use crate::model::{EventId, Kind, Property, Vocabulary, chronicle};
 
-const MOST_EVENTS: usize = 10;
+/// The most events that are traced, and the most Chronicle lines that are quoted.
+const MAX_RESULTS: usize = 10;
+/// How many steps a chain of causes is followed back.
+const MAX_DEPTH: usize = 32;
 
 /// Trace how a note came to be as it is, cause by cause
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Why {
-    name: String,
+    /// The note's name or id
+    pub name: String,
     /// Only this property, such as tier, gold or clock
-    field: Option<String>,
+    pub field: Option<String>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
+}
+
+/// The result of [`Why`].
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct CauseReport {
+    /// The note's id.
+    pub id: String,
+    /// The note's name.
+    pub name: String,
+    /// The property that was asked about.
+    pub field: Option<String>,
+    /// The last events that changed the note, newest first.
+    pub causes: Vec<Cause>,
+    /// The last Chronicle lines that no event in the ledger wrote, newest first.
+    pub chronicle: Vec<String>,
+}
+
+/// An event, with the events that led to it.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Cause {
+    /// The event's id.
+    pub event: EventId,
+    /// The day in the story.
+    pub day: i64,
+    /// The session that it belongs to.
+    pub session: i64,
+    /// What it did, in one line.
+    pub summary: String,
+    /// The reasons that were given for it.
+    pub reasons: Vec<String>,
+    /// Its own causes. If an event is in the report twice, only its first mention has them.
+    pub because: Vec<Cause>,
+    /// The event's line in the text, with its side effects.
+    #[serde(skip)]
+    line: String,
 }
 
 impl ReadCommand for Why {
     const SPEC: CommandSpec = CommandSpec::new("why", &["name", "field"], "marlena tier");
-    type Output = Answer;
+    type Output = CauseReport;
 
-    fn read(&self, view: &View<'_>) -> Result<Answer> {
+    fn read(&self, view: &View<'_>) -> Result<CauseReport> {
         let note = view.resolve(&self.name, Kind::ANY)?;
-        let history = History::load(view.campaign().root())?;
-        let paths = history.paths_of(&note);
-        let wanted = self.field.as_deref().map(name_key).map(|field| {
-            if field == "disposition" || field == "relationship" { "tier".to_owned() } else { field }
-        });
-        let fits = |change: &VisibleChange| {
-            paths.contains(&change.note)
-                && wanted.as_ref().is_none_or(|field| {
-                    format!(" {} ", name_key(&change.field)).contains(&format!(" {field} "))
-                })
-        };
-        let events = history
-            .standing()
-            .rev()
-            .filter_map(|event| VisibleEvent::of(view, event))
-            .filter(|shown| shown.changes.iter().any(fits));
-        let mut chain = Chain { view, history: &history, lines: Vec::new(), told: Vec::new() };
-        let causes: Vec<Value> = events.take(MOST_EVENTS).map(|shown| chain.tell(&shown, 0)).collect();
-        // The Chronicle reaches back past the ledger, and holds what was written by hand.
-        let is_logged = |block: &str| history.find(block).is_ok();
-        let is_about = |what: &str| {
-            wanted.as_deref().is_none_or(|field| {
-                what.starts_with(if field == "tier" || field == "relationships" {
-                    "toward"
-                } else {
-                    field.split(' ').next().unwrap_or(field)
-                })
-            })
-        };
-        let earlier = note
-            .chronicle()
-            .into_iter()
-            .rev()
-            .filter(|line| !line.block.as_deref().is_some_and(is_logged) && is_about(line.what()));
-        let earlier: Vec<String> = earlier.take(MOST_EVENTS).map(|line| prose::flat(&line.text)).collect();
-        chain.lines.extend(earlier.iter().map(|line| format!("From the Chronicle: {line}")));
-        let json = json!({
-            "id": note.id(),
-            "name": note.name,
-            "field": self.field,
-            "causes": causes,
-            "chronicle": earlier,
-        });
-        Ok(Answer::listing(json, chain.lines, "No change to that is on record."))
+        let history = view.history()?;
+        let field = self.field.as_deref().map(FieldFilter::new);
+        let is_wanted =
+            |change: &VisibleChange| field.as_ref().is_none_or(|field| field.matches_change(change));
+        let mut traced = HashSet::new();
+        let events = history.events_changing(&note, is_wanted).take(MAX_RESULTS);
+        Ok(CauseReport {
+            id: note.id().to_owned(),
+            name: note.name.clone(),
+            field: self.field.clone(),
+            causes: events.map(|event| trace(&history, event, 0, &mut traced)).collect(),
+            chronicle: unlogged_chronicle_lines(&history, &note, field.as_ref()),
+        })
     }
 }
 
-struct Chain<'a> {
-    view: &'a View<'a>,
-    history: &'a History,
-    lines: Vec<String>,
-    /// The causes whose own causes have been given, so that each is followed once.
-    told: Vec<String>,
+/// The property that the user asked about, as folded words.
+struct FieldFilter(String);
+
+impl FieldFilter {
+    fn new(typed: &str) -> Self {
+        let field = name_key(typed);
+        if field == Property::Disposition.word() || field == "relationship" {
+            return Self(Property::Tier.into());
+        }
+        Self(field)
+    }
+
+    /// True if the words are part of the change's field, as `tier` is of `relationships.jake.tier`.
+    fn matches_change(&self, change: &VisibleChange) -> bool {
+        format!(" {} ", name_key(&change.field)).contains(&format!(" {} ", self.0))
+    }
+
+    fn matches_line(&self, line: &chronicle::Line) -> bool {
+        if self.0 == Property::Tier.word() || self.0 == Property::Relationships.word() {
+            // Looser than the stored wording, since these lines may be written by hand: "towards Jake".
+            return line.what().starts_with("toward");
+        }
+        line.what().starts_with(self.0.split(' ').next().unwrap_or_default())
+    }
 }
 
-impl Chain<'_> {
-    fn tell(&mut self, shown: &VisibleEvent<'_>, depth: usize) -> Value {
-        let Event { id, day, session, because, .. } = shown.event;
-        let undone = if self.history.stands(shown.event) { "" } else { " [undone]" };
-        self.lines.push(format!(
-            "{}{}{}{undone}",
+/// Follows an event's causes back. `traced` holds the events whose causes have been given already.
+fn trace(
+    history: &VisibleHistory<'_>,
+    event: LoggedEvent,
+    depth: usize,
+    traced: &mut HashSet<EventId>,
+) -> Cause {
+    let mut because = Vec::new();
+    if traced.insert(event.id.clone()) && depth < MAX_DEPTH {
+        for cause in event.because.iter().filter_map(|id| history.event(id)) {
+            because.push(trace(history, cause, depth + 1, traced));
+        }
+    }
+    let effects: String = event.effects.iter().map(|effect| format!("; {effect}")).collect();
+    let line = format!("{}{effects}{}", event.line(), if event.undone { " [undone]" } else { "" });
+    let reasons = event.reasons();
+    Cause {
+        event: event.id,
+        day: event.day,
+        session: event.session,
+        summary: event.summary,
+        reasons,
+        because,
+        line,
+    }
+}
+
+/// The Chronicle can be older than the ledger, and has the lines that people wrote by hand.
+fn unlogged_chronicle_lines(
+    history: &VisibleHistory<'_>,
+    note: &Record,
+    field: Option<&FieldFilter>,
+) -> Vec<String> {
+    note.chronicle()
+        .iter()
+        .rev()
+        .filter(|line| field.is_none_or(|field| field.matches_line(line)))
+        .filter(|line| !line.block.as_deref().is_some_and(|block_id| history.has_event_for_block(block_id)))
+        .take(MAX_RESULTS)
+        .map(|line| prose::flat(&line.text))
+        .collect()
+}
+
+impl Render for CauseReport {
+    fn text(&self) -> String {
+        let mut lines = Vec::new();
+        push_cause_lines(&mut lines, &self.causes, 0);
+        lines.extend(self.chronicle.iter().map(|line| format!("From the Chronicle: {line}")));
+        lines_or(lines, "No change to that is on record.")
+    }
+}
+
+fn push_cause_lines(lines: &mut Vec<String>, causes: &[Cause], depth: usize) {
+    for cause in causes {
+        lines.push(format!(
+            "{}{}{}",
             "  ".repeat(depth),
             if depth > 0 { "because " } else { "" },
-            shown.line() + &shown.effects(self.view)
+            cause.line
         ));
-        let is_new = !self.told.contains(&id.to_string()) && depth < 32;
-        self.told.push(id.to_string());
-        let (view, history) = (self.view, self.history);
-        let causes =
-            because.iter().filter(|_| is_new).filter_map(|id| VisibleEvent::of(view, history.get(id)?));
-        let causes: Vec<Value> = causes.map(|cause| self.tell(&cause, depth + 1)).collect();
-        json!({
-            "event": id,
-            "day": day,
-            "session": session,
-            "summary": shown.summary(),
-            "reasons": shown.reasons(),
-            "because": causes,
-        })
+        push_cause_lines(lines, &cause.because, depth + 1);
     }
 }

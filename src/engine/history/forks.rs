@@ -1,98 +1,157 @@
-//! Finds fields that two copies of a campaign changed apart. Git can merge that without a conflict,
-//! and one of the two changes is then lost.
+//! Finds properties that two copies of a campaign changed independently. Git can merge such changes
+//! without a conflict, and one of the two is then lost.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
-use super::{History, visible};
+use rustc_hash::FxHashSet;
+
+use super::History;
+use super::visible::{self, VisibleChange};
 use crate::engine::visibility::View;
-use crate::error::Problem;
+use crate::error::{Problem, Result};
 use crate::markdown::fields::display;
-use crate::storage::change::{Change, Event, Op};
+use crate::model::NotePath;
+use crate::storage::change::{Event, Op};
+use crate::storage::ledger::{self, ChangeKind, EventHeader};
 
-/// How many earlier changes of a field are compared with its last.
-const LOOK_BACK: usize = 32;
+/// How many earlier changes of a property are compared with its last change.
+const MAX_EARLIER_CHANGES: usize = 32;
+
+/// Where a change is in the ledger: the position of its event, and its index in that event.
+#[derive(Clone, Copy)]
+struct ChangePosition {
+    event: usize,
+    change: usize,
+}
 
 impl History {
-    /// Torn lines and forks.
-    pub fn warnings(&self, view: &View<'_>) -> Vec<Problem> {
-        let torn = self.problems.iter().filter(|_| view.character().is_none()).cloned();
-        torn.chain(self.forks(view)).collect()
+    /// The `torn-ledger-line` and `forked-ledger` warnings. A character is not told of torn lines.
+    pub(super) fn warnings(&self, view: &View<'_>) -> Vec<Problem> {
+        let mut warnings = Vec::new();
+        if view.character().is_none() {
+            warnings.extend_from_slice(&self.index.torn_lines);
+        }
+        warnings.extend(self.forks(view));
+        warnings
     }
 
-    /// The forks, if a merge is the last thing that happened. Otherwise only the ledger's end is read.
-    pub fn fresh_forks(view: &View<'_>) -> crate::error::Result<Vec<Problem>> {
-        let root = view.campaign().root();
-        let merged = crate::storage::ledger::recent(root, view.now().session)?.heads.len() > 1;
-        Ok(if merged { Self::load(root)?.forks(view) } else { Vec::new() })
+    /// The `forked-ledger` warnings, if a merge is the last thing that happened to the ledger.
+    pub(super) fn fresh_forks(view: &View<'_>) -> Result<Vec<Problem>> {
+        let root = view.campaign.root();
+        if ledger::recent(root, view.now().session)?.heads.len() <= 1 {
+            return Ok(Vec::new());
+        }
+        Ok(Self::load(root)?.forks(view))
     }
 
-    /// A fork is reported until an event that has seen both sides changes the field.
-    pub fn forks(&self, view: &View<'_>) -> Vec<Problem> {
-        if self.events.windows(2).all(|pair| pair[1].parents.contains(&pair[0].id)) {
+    /// A fork is reported until an event that descends from both sides changes the property.
+    fn forks(&self, view: &View<'_>) -> Vec<Problem> {
+        if self.headers().windows(2).all(|pair| pair[1].parents.contains(&pair[0].id)) {
             return Vec::new();
         }
-        let mut by_field: BTreeMap<(&str, String), Vec<(&Event, &Change)>> = BTreeMap::new();
-        for event in self.standing() {
-            for change in event.direct_changes().filter(|change| {
-                !change.is_bookkeeping
-                    && event.calls.get(change.call).is_some_and(|call| view.is_gm() || !call.secret)
-            }) {
-                if let Op::Field(edit) = &change.op {
-                    by_field
-                        .entry((
-                            &change.note,
-                            serde_json::to_string(&edit.path).unwrap_or_default().to_lowercase(),
-                        ))
-                        .or_default()
-                        .push((event, change));
+        let graph = EventGraph::new(self);
+        let mut warnings = Vec::new();
+        for changes in self.changes_by_property(view).values() {
+            let Some((last, earlier)) = changes.split_last() else { continue };
+            let mut earlier = earlier.iter().rev().take(MAX_EARLIER_CHANGES);
+            if let Some(rival) = earlier.find(|change| !graph.may_descend_from(last.event, change.event)) {
+                warnings.extend(self.fork_warning(view, *rival, *last));
+            }
+        }
+        warnings
+    }
+
+    /// For each note and property, the changes to it that are in effect, oldest first. Bookkeeping
+    /// is left out, and so are calls that are secret from `view`.
+    fn changes_by_property(&self, view: &View<'_>) -> BTreeMap<(NotePath, String), Vec<ChangePosition>> {
+        let mut by_property: BTreeMap<_, Vec<ChangePosition>> = BTreeMap::new();
+        let edits_a_property =
+            |header: &&EventHeader| header.changes.iter().any(|change| change.kind == ChangeKind::Field);
+        for header in self.in_effect().filter(edits_a_property) {
+            let (Some(position), Some(event)) = (self.position(&header.id), self.parse(header)) else {
+                continue;
+            };
+            for (index, change) in event.changes.iter().enumerate() {
+                let Op::Field(edit) = &change.op else { continue };
+                let is_call_visible =
+                    event.calls.get(change.call).is_some_and(|call| view.is_gm() || !call.secret);
+                if header.changes[index].is_direct && !change.is_bookkeeping && is_call_visible {
+                    let property = serde_json::to_string(&edit.path).unwrap_or_default().to_lowercase();
+                    let changes = by_property.entry((change.note.clone(), property)).or_default();
+                    changes.push(ChangePosition { event: position, change: index });
                 }
             }
         }
-        let fork = |changes: &Vec<(&Event, &Change)>| {
-            let ((last, ours), earlier) = changes.split_last()?;
-            let (other, theirs) =
-                earlier.iter().rev().take(LOOK_BACK).find(|(event, _)| !self.has_seen(last, event))?;
-            let Op::Field(edit) = &ours.op else { return None };
-            let (ours, theirs) = (visible::change(view, ours)?, visible::change(view, theirs)?);
-            let side = |event: &Event, change: &visible::VisibleChange| {
-                format!(
-                    "{} → {} in event {}",
-                    display(&change.before),
-                    display(&change.after),
-                    event.id.short()
-                )
-            };
-            let line = view
-                .campaign()
-                .file(&ours.note)
-                .ok()
-                .flatten()
-                .map_or(1, |file| file.note.line_of(edit.path.key()));
-            let message = format!(
-                "two copies of the campaign changed `{}` apart: {}, and {}",
-                ours.field,
-                side(other, &theirs),
-                side(last, &ours)
-            );
-            (edit.delta || ours.after != theirs.after).then(|| {
-                Problem::warning("forked-ledger", &ours.note, line, message).with_fix("the note may hold only one of the two; set the right value with a tool, or undo one event")
-            })
-        };
-        by_field.values().filter_map(fork).collect()
+        by_property
     }
 
-    /// Whether `earlier` is `event` or among its ancestors. Where the trail is broken, it may be.
-    fn has_seen(&self, event: &Event, earlier: &Event) -> bool {
-        let (mut trail, mut visited) = (vec![&event.id], HashSet::new());
-        while let Some(id) = trail.pop() {
-            match self.get(id).filter(|_| *id != earlier.id) {
-                Some(ancestor) => trail.extend(
-                    ancestor
-                        .parents
-                        .iter()
-                        .filter(|parent| **parent >= earlier.id && visited.insert(*parent)),
-                ),
-                None => return true,
+    /// Returns `None` if a side is hidden, or if both sides set the same value.
+    fn fork_warning(
+        &self,
+        view: &View<'_>,
+        earlier: ChangePosition,
+        last: ChangePosition,
+    ) -> Option<Problem> {
+        let earlier_event = self.event(&self.headers()[earlier.event])?;
+        let last_event = self.event(&self.headers()[last.event])?;
+        let Op::Field(edit) = &last_event.changes[last.change].op else { return None };
+        let earlier_change = visible::change(view, &earlier_event.changes[earlier.change])?;
+        let last_change = visible::change(view, &last_event.changes[last.change])?;
+        if !edit.delta && last_change.after == earlier_change.after {
+            return None;
+        }
+        let file = view.campaign.file(&last_change.note).ok().flatten();
+        let line = file.map_or(1, |file| file.note.line_of(edit.path.key()));
+        let message = format!(
+            "two copies of the campaign changed `{}` apart: {}, and {}",
+            last_change.field,
+            describe_side(earlier_event, &earlier_change),
+            describe_side(last_event, &last_change)
+        );
+        let fix = "the note may hold only one of the two; set the right value with a tool, or undo one event";
+        Some(Problem::warning("forked-ledger", &last_change.note, line, message).with_fix(fix))
+    }
+}
+
+fn describe_side(event: &Event, change: &VisibleChange) -> String {
+    format!("{} → {} in event {}", display(&change.before), display(&change.after), event.id.short())
+}
+
+/// The events' ancestry. Events are named by their positions in the ledger.
+struct EventGraph<'a> {
+    history: &'a History,
+    /// For each event, the start of the run that it is in. Within a run, each event's only parent is
+    /// the event before it, so a search can skip the run in one step.
+    run_starts: Vec<usize>,
+}
+
+impl<'a> EventGraph<'a> {
+    fn new(history: &'a History) -> Self {
+        let headers = history.headers();
+        let mut run_starts = Vec::with_capacity(headers.len());
+        for (position, header) in headers.iter().enumerate() {
+            let continues_run = position > 0
+                && matches!(header.parents.as_slice(), [only] if *only == headers[position - 1].id);
+            run_starts.push(if continues_run { run_starts[position - 1] } else { position });
+        }
+        Self { history, run_starts }
+    }
+
+    /// True if `earlier` is `event` or an ancestor of it. Also true if an ancestor is missing from
+    /// the ledger, since it cannot then be ruled out.
+    fn may_descend_from(&self, event: usize, earlier: usize) -> bool {
+        let headers = self.history.headers();
+        let (mut pending, mut visited) = (vec![event], FxHashSet::default());
+        while let Some(position) = pending.pop() {
+            let run_start = self.run_starts[position];
+            if run_start <= earlier {
+                return true;
+            }
+            for parent in &headers[run_start].parents {
+                if *parent >= headers[earlier].id && visited.insert(parent) {
+                    let Some(position) = self.history.position(parent) else { return true };
+                    pending.push(position);
+                }
             }
         }
         false

@@ -27,7 +27,8 @@ impl History {
     pub(super) fn overwritten_changes(&self, view: &View<'_>) -> Vec<Problem> {
         let first_session = view.now().session - 1;
         let mut updates_by_note: BTreeMap<&str, Vec<NoteUpdate<'_>>> = BTreeMap::new();
-        for event in self.events.iter().filter(|event| event.session >= first_session) {
+        let headers = self.headers().iter().filter(|header| header.session >= first_session);
+        for event in headers.filter_map(|header| self.event(header)) {
             for change in &event.changes {
                 let updates = updates_by_note.entry(&change.note).or_default();
                 match updates.last_mut() {

@@ -1,363 +1,249 @@
-//! What changed between two states of a campaign, in the story's own words.
+//! Compares two states of a campaign, and describes the differences in terms of the story.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::Value;
 
+use super::facets::{Facet, FacetKind, add_implied_tiers, facets_of};
 use super::visible::VisibleChange;
 use crate::engine::campaign::Campaign;
 use crate::engine::record::Record;
 use crate::engine::visibility::View;
-use crate::markdown::fields::{self, Lookup, plain_key};
+use crate::markdown::fields::{self, Lookup};
 use crate::markdown::{plain, prose};
-use crate::model::NotePath;
-use crate::model::belongings::Belonging;
-use crate::model::{Kind, Tier, Vocabulary, chronicle, reference};
+use crate::model::{Kind, NotePath, Property, Status, chronicle};
 use crate::search::row::RowFlag;
+use crate::storage::paths::TEMPORAL_INDEX;
 
+/// What a note's text before its first section is called.
+const OPENING: &str = "opening";
+
+/// One difference between two states of the story.
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct StoryChange {
+    /// The value that differs.
     #[serde(flatten)]
     pub change: VisibleChange,
-    /// Such as `Marlena toward Jake: friendly (+1) → trusted (+2)`.
+    /// The difference for a person to read: `Marlena toward Jake: friendly (+1) → trusted (+2)`.
+    #[serde(rename = "words")]
     pub words: String,
 }
 
-/// One thing that can be said of a note, and how to say it.
-struct Facet {
-    label: String,
-    value: Value,
-    words: String,
-}
-
-type Facets = BTreeMap<String, Facet>;
-
-/// What changed at `paths`, for the audience of `today`.
-pub fn between(
+/// What changed in the time, in the notes at `paths`, and in the threads that have no note.
+///
+/// `today` is a view of the working tree. The result is for its audience, and leaves out what is
+/// hidden from them today even if it was public in both states.
+pub(super) fn between(
     old: &Campaign,
     new: &Campaign,
     today: &View<'_>,
     paths: &BTreeSet<NotePath>,
 ) -> Vec<StoryChange> {
-    match (today.for_other_state(old), today.for_other_state(new)) {
-        (Some(old), Some(new)) => compare(&old, &new, today, paths),
-        _ => Vec::new(),
-    }
+    let (Some(old), Some(new)) = (today.for_other_state(old), today.for_other_state(new)) else {
+        return Vec::new();
+    };
+    let mut comparison = Comparison { old: &old, new: &new, today, changes: Vec::new() };
+    comparison.compare_time();
+    comparison.compare_notes(paths);
+    comparison.changes
 }
 
-/// Compares the notes at `paths`. `today` is the same audience's view of the working tree: what it
-/// hides now is not told from an older state either.
-pub fn compare(
-    old: &View<'_>,
-    new: &View<'_>,
-    today: &View<'_>,
-    paths: &BTreeSet<NotePath>,
-) -> Vec<StoryChange> {
-    let mut changes = time(old, new);
-    let unwritten =
-        old.rows().chain(new.rows()).filter(|row| row.is(RowFlag::Unwritten)).map(|row| row.path.clone());
-    let is_summary = |path: &&NotePath| {
-        [old, new]
-            .iter()
-            .any(|view| view.campaign().special_note("open-threads").is_some_and(|row| row.path == **path))
-    };
-    let hidden_today = |path: &str| today.campaign().row(path).is_some_and(|row| !today.sees(row));
-    let paths: BTreeSet<NotePath> = paths
-        .iter()
-        .filter(|path| !is_summary(path))
-        .cloned()
-        .chain(unwritten)
-        .filter(|path| !hidden_today(path))
-        .collect();
-    let mut gone: Vec<_> =
-        paths.iter().filter(|path| new.row(path).is_none()).filter_map(|path| old.record(path)).collect();
-    for now in paths.iter().filter_map(|path| new.record(path)) {
-        let is_former = |was: &std::sync::Arc<Record>| {
-            was.kind == now.kind
-                && (was.name == now.name
-                    || now.texts("aliases").contains(&was.name)
-                    || (!was.body.is_empty() && was.body == now.body))
-        };
-        let was = old.record(&now.path).or_else(|| gone.iter().position(is_former).map(|at| gone.remove(at)));
-        let change = |field: &str, before: Value, after: Value, words: String| StoryChange {
-            change: VisibleChange { note: now.source_path.clone(), field: field.to_owned(), before, after },
-            words,
-        };
-        let Some(was) = was else {
-            let name = if now.kind == Kind::Fact {
-                format!("\"{}\"", now.statement())
-            } else {
-                now.name_with_status()
-            };
-            changes.push(change(
-                "file",
-                Value::Null,
-                now.source_path.clone().into(),
-                format!("New {}: {name}", now.kind),
-            ));
-            let holders =
-                facets(new, &now, today).into_iter().filter(|(field, _)| field.starts_with("holders."));
-            changes.extend(holders.map(|(field, facet)| {
-                change(&field, Value::Null, facet.value, format!("{}: {}", facet.label, facet.words))
-            }));
-            continue;
-        };
-        if was.name != now.name {
-            changes.push(change(
-                "name",
-                was.name.clone().into(),
-                now.name.clone().into(),
-                format!("{} is now {}", was.name, now.name),
-            ));
-        }
-        let (mut before, mut after) = (facets(old, &was, today), facets(new, &now, today));
-        fill_in_tiers(old, &was, &after, &mut before);
-        fill_in_tiers(new, &now, &before, &mut after);
-        for field in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
-            let (before, after) = (before.get(field), after.get(field));
-            let value = |facet: Option<&Facet>| facet.map(|facet| facet.value.clone()).unwrap_or_default();
-            if before.map(|facet| &facet.words) != after.map(|facet| &facet.words)
-                && !fields::alike(&value(before), &value(after))
-            {
-                changes.push(change(field, value(before), value(after), words(&now, field, before, after)));
+struct Comparison<'a> {
+    old: &'a View<'a>,
+    new: &'a View<'a>,
+    today: &'a View<'a>,
+    changes: Vec<StoryChange>,
+}
+
+impl Comparison<'_> {
+    fn add(&mut self, note: &NotePath, field: &str, before: Value, after: Value, description: String) {
+        let change = VisibleChange { note: note.clone(), field: field.to_owned(), before, after };
+        self.changes.push(StoryChange { change, words: description });
+    }
+
+    fn compare_time(&mut self) {
+        let (old, new) = (self.old.now(), self.new.now());
+        let parts: [(&str, &str, Value, Value); 3] = [
+            ("session", "Session", old.session.into(), new.session.into()),
+            ("current_day", "Day", old.day.into(), new.day.into()),
+            ("current_time", "Time:", old.time.to_string().into(), new.time.to_string().into()),
+        ];
+        for (field, label, before, after) in parts {
+            if before != after {
+                let description =
+                    format!("{label} {} → {}", fields::display(&before), fields::display(&after));
+                self.add(&TEMPORAL_INDEX.into(), field, before, after, description);
             }
         }
-        let edited = edited_sections(&was, &now, today.record(&now.path).as_deref());
-        changes.extend((!edited.is_empty()).then(|| {
-            change(
-                "text",
-                Value::Null,
-                edited.clone().into(),
-                format!("{}: text edited ({})", now.name, edited.join(", ")),
-            )
-        }));
     }
-    let went_into_hiding = |was: &Record| {
-        !today.is_gm()
-            && today
-                .campaign()
-                .gm()
-                .resolve_if_known(was.id(), &[was.kind])
-                .is_ok_and(|heir| heir.is_some_and(|heir| heir.secret))
-    };
-    changes.extend(gone.iter().filter(|was| !went_into_hiding(was)).map(|was| StoryChange {
-        change: VisibleChange {
-            note: was.source_path.clone(),
-            field: "file".to_owned(),
-            before: was.source_path.clone().into(),
-            after: Value::Null,
-        },
-        words: format!("Removed {}: {}", was.kind, was.name),
-    }));
-    changes
-}
 
-fn time(old: &View<'_>, new: &View<'_>) -> Vec<StoryChange> {
-    let (was, now) = (old.now(), new.now());
-    let facts: [(&str, &str, Value, Value); 3] = [
-        ("session", "Session", was.session.into(), now.session.into()),
-        ("current_day", "Day", was.day.into(), now.day.into()),
-        ("current_time", "Time:", was.time.to_string().into(), now.time.to_string().into()),
-    ];
-    let change = |(field, label, before, after): (&str, &str, Value, Value)| StoryChange {
-        words: format!("{label} {} → {}", fields::display(&before), fields::display(&after)),
-        change: VisibleChange {
-            note: crate::storage::paths::TEMPORAL_INDEX.into(),
-            field: field.to_owned(),
-            before,
-            after,
-        },
-    };
-    facts.into_iter().filter(|(.., before, after)| before != after).map(change).collect()
-}
-
-fn facets(view: &View<'_>, note: &Record, today: &View<'_>) -> Facets {
-    let mut facets = Facets::new();
-    let mut add = |field: String, label: String, value: Value, words: String| {
-        drop(facets.insert(field, Facet { label, value, words }))
-    };
-    let name = &note.name;
-    let shown = if today.is_gm() {
-        note.fields.clone()
-    } else {
-        today.campaign().redact_fields(&note.path, &note.fields)
-    };
-    let subject = |entry: &Value| {
-        let words = view.names_in_value(note, entry, Kind::ANY).join(", ");
-        (view.targets(note, entry, Kind::ANY).first().map_or(words.clone(), |row| row.id().to_owned()), words)
-    };
-    add("status".to_owned(), name.clone(), note.status.into(), note.status.word().to_owned());
-    for (key, value) in shown.iter().map(|(key, value)| (plain_key(key), value)) {
-        match key.as_str() {
-            "last_updated" | "next_tick_day" | "gm_next_tick_day" | "status" | "deceased" | "name"
-            | "aliases" | "type" => {}
-            "disposition" if !note.list("relationships").is_empty() => {}
-            "relationships" | "gm_relationships" => {
-                for entry in fields::list(value) {
-                    let ((id, other), tier) = (subject(entry), Tier::clamped(entry.int("tier").unwrap_or(0)));
-                    let label = format!(
-                        "{name}{} toward {other}",
-                        if key == "relationships" { "" } else { ", in truth," }
-                    );
-                    add(
-                        format!("{key}.{id}.tier"),
-                        label.clone(),
-                        tier.value().into(),
-                        view.settings().tier_words(tier),
-                    );
-                    for (part, words) in ["title", "description"]
-                        .into_iter()
-                        .filter_map(|part| Some((part, entry.text(part)?)))
-                    {
-                        add(
-                            format!("{key}.{id}.{part}"),
-                            format!("{label}, {part}"),
-                            words.clone().into(),
-                            words,
-                        );
-                    }
-                }
+    fn compare_notes(&mut self, changed_paths: &BTreeSet<NotePath>) {
+        let paths = self.paths_to_compare(changed_paths);
+        let vacated_paths = paths.iter().filter(|path| self.new.row(path).is_none());
+        let mut removed: Vec<Arc<Record>> = vacated_paths.filter_map(|path| self.old.record(path)).collect();
+        for path in &paths {
+            let Some(new_note) = self.new.record(path) else { continue };
+            let old_note = self.old.record(path).or_else(|| {
+                let position = removed.iter().position(|old_note| is_same_note_moved(old_note, &new_note))?;
+                Some(removed.remove(position))
+            });
+            match old_note {
+                Some(old_note) => self.compare_note(&old_note, &new_note),
+                None => self.add_new_note(&new_note),
             }
-            "holders" => fields::list(value).iter().for_each(|entry| {
-                let ((id, who), stance) = (subject(entry), view.knowledge().read_holding(note, entry).stance);
-                add(
-                    format!("holders.{id}"),
-                    format!("{who} on \"{}\"", plain::shortened(&note.statement(), 120)),
-                    stance.into(),
-                    stance.to_string(),
+        }
+        for note in removed {
+            if !self.has_become_secret(&note) {
+                let description = format!("Removed {}: {}", note.kind, note.name);
+                self.add(
+                    &note.source_path,
+                    "file",
+                    note.source_path.clone().into(),
+                    Value::Null,
+                    description,
                 );
-            }),
-            "links" | "gm_links" | "marks" | "gm_marks" => fields::list(value).iter().for_each(|entry| {
-                let ((id, other), kind) = (subject(entry), entry.text("kind").unwrap_or_default());
-                add(
-                    format!("{key}.{id}.{kind}"),
-                    format!("{name}, {key}"),
-                    entry.clone(),
-                    format!("{kind}{} {other}", if key.ends_with("links") { " of" } else { ":" }),
-                );
-            }),
-            "inventory" => {
-                let mut held: BTreeMap<(String, String), i64> = BTreeMap::new();
-                Belonging::all(&shown).iter().for_each(|thing| {
-                    *held.entry(subject(&thing.entry)).or_default() +=
-                        thing.quantity().min(i64::from(i32::MAX))
-                });
-                held.into_iter().for_each(|((id, thing), count)| {
-                    add(format!("inventory.{id}"), thing, count.into(), count.to_string())
-                });
-            }
-            "clock_filled" => add(
-                key,
-                format!("{name}, clock"),
-                value.clone(),
-                note.clock().map_or_else(|| fields::display(value), |clock| clock.to_string()),
-            ),
-            _ => {
-                let names = reference::accepted_kinds(&key)
-                    .map(|kinds| view.names_in_value(note, value, kinds).join(", "));
-                for (field, value) in leaves(key, value) {
-                    let words = names
-                        .clone()
-                        .unwrap_or_else(|| plain::shortened(&prose::flat(&fields::display(value)), 100));
-                    add(
-                        field.clone(),
-                        format!("{name}, {}", field.trim_end_matches(".current").replace('_', " ")),
-                        value.clone(),
-                        words,
-                    );
-                }
             }
         }
     }
-    facets
-}
 
-fn leaves(field: String, value: &Value) -> Vec<(String, &Value)> {
-    match value {
-        Value::Object(map) => {
-            map.iter().flat_map(|(key, value)| leaves(format!("{field}.{key}"), value)).collect()
+    /// `open-threads.md` is not compared as a note. The threads that exist only in it are.
+    fn paths_to_compare(&self, changed_paths: &BTreeSet<NotePath>) -> BTreeSet<NotePath> {
+        let mut paths = changed_paths.clone();
+        for view in [self.old, self.new] {
+            if let Some(summary) = view.campaign.special_note("open-threads") {
+                paths.remove(&summary.path);
+            }
+            let unwritten = view.campaign.rows_flagged(RowFlag::Unwritten).filter(|row| view.sees(row));
+            paths.extend(unwritten.map(|row| row.path.clone()));
         }
-        _ if fields::list(value).is_empty() => Vec::new(),
-        _ => vec![(field, value)],
+        paths.retain(|path| !self.today.hides(path));
+        paths
     }
-}
 
-/// A first entry moves the tier from what `disposition` gave, not from nothing.
-fn fill_in_tiers(view: &View<'_>, note: &Record, other: &Facets, own: &mut Facets) {
-    for (field, facet) in other {
-        let whom = field
-            .strip_prefix("relationships.")
-            .and_then(|rest| rest.strip_suffix(".tier"))
-            .filter(|_| !own.contains_key(field));
-        if let Some(whom) = whom.and_then(|id| view.resolve_if_known(id, Kind::ACTORS).ok()?) {
-            let tier = view.people().relationship(note, &whom).tier;
-            own.insert(
-                field.clone(),
-                Facet {
-                    label: facet.label.clone(),
-                    value: tier.value().into(),
-                    words: view.settings().tier_words(tier),
-                },
+    /// True if a note that seems removed was in fact moved into hiding.
+    fn has_become_secret(&self, note: &Record) -> bool {
+        let current = || self.today.campaign.gm().resolve_if_known(note.id(), &[note.kind]);
+        !self.today.is_gm() && matches!(current(), Ok(Some(current)) if current.secret)
+    }
+
+    fn add_new_note(&mut self, note: &Record) {
+        let path = &note.source_path;
+        let name = if note.kind == Kind::Fact {
+            format!("\"{}\"", note.statement())
+        } else {
+            note.name_with_status()
+        };
+        self.add(path, "file", Value::Null, path.clone().into(), format!("New {}: {name}", note.kind));
+        for (field, facet) in facets_of(self.new, note, self.today) {
+            if facet.kind == FacetKind::Holder {
+                self.add(path, &field, Value::Null, facet.value, format!("{}: {}", facet.label, facet.text));
+            }
+        }
+    }
+
+    fn compare_note(&mut self, old: &Record, new: &Record) {
+        let path = &new.source_path;
+        if old.name != new.name {
+            let description = format!("{} is now {}", old.name, new.name);
+            self.add(
+                path,
+                Property::Name.as_ref(),
+                old.name.clone().into(),
+                new.name.clone().into(),
+                description,
             );
         }
+        self.compare_facets(old, new);
+        let sections = edited_sections(old, new, self.today.record(&new.path).as_deref());
+        if !sections.is_empty() {
+            let description = format!("{}: text edited ({})", new.name, sections.join(", "));
+            self.add(path, "text", Value::Null, sections.into(), description);
+        }
+    }
+
+    fn compare_facets(&mut self, old: &Record, new: &Record) {
+        let mut old_facets = facets_of(self.old, old, self.today);
+        let mut new_facets = facets_of(self.new, new, self.today);
+        add_implied_tiers(self.old, old, &new_facets, &mut old_facets);
+        add_implied_tiers(self.new, new, &old_facets, &mut new_facets);
+        let value_of = |facet: Option<&Facet>| facet.map(|facet| facet.value.clone()).unwrap_or_default();
+        for field in old_facets.keys().chain(new_facets.keys()).collect::<BTreeSet<_>>() {
+            let (before, after) = (old_facets.get(field), new_facets.get(field));
+            let reads_the_same = before.map(|facet| &facet.text) == after.map(|facet| &facet.text);
+            if !reads_the_same && !fields::alike(&value_of(before), &value_of(after)) {
+                self.add(
+                    &new.source_path,
+                    field,
+                    value_of(before),
+                    value_of(after),
+                    describe(new, before, after),
+                );
+            }
+        }
     }
 }
 
-fn words(note: &Record, field: &str, before: Option<&Facet>, after: Option<&Facet>) -> String {
-    let label = after.or(before).map(|facet| facet.label.as_str()).unwrap_or_default();
-    if field.starts_with("inventory.") {
+/// True if `new` looks like `old` at another path, as after a rename.
+fn is_same_note_moved(old: &Record, new: &Record) -> bool {
+    old.kind == new.kind
+        && (old.name == new.name
+            || new.texts(Property::Aliases).contains(&old.name)
+            || (!old.body.is_empty() && old.body == new.body))
+}
+
+/// Describes how one facet of `note` changed. At least one side is present.
+fn describe(note: &Record, before: Option<&Facet>, after: Option<&Facet>) -> String {
+    let Some(Facet { kind, label, text, .. }) = after.or(before) else { return String::new() };
+    if *kind == FacetKind::Belonging {
         let count = |facet: Option<&Facet>| facet.and_then(|facet| facet.value.as_i64()).unwrap_or(0);
         let gain = count(after) - count(before);
-        return format!(
-            "{} {} {label}{}",
-            note.name,
-            if gain > 0 { "gains" } else { "loses" },
-            if gain.abs() == 1 { String::new() } else { format!(" ×{}", gain.abs()) }
-        );
+        let verb = if gain > 0 { "gains" } else { "loses" };
+        let times = if gain.abs() == 1 { String::new() } else { format!(" ×{}", gain.abs()) };
+        return format!("{} {verb} {label}{times}", note.name);
+    }
+    if *kind == FacetKind::Status && note.status == Status::Deceased {
+        return format!("{} is dead", note.name);
     }
     match (before, after) {
-        _ if field == "status" && note.status == crate::model::Status::Deceased => {
-            format!("{} is dead", note.name)
-        }
-        (Some(before), Some(after)) => format!("{label}: {} → {}", before.words, after.words),
-        (None, Some(after)) => format!("{label}: now {}", after.words),
-        (before, None) => {
-            format!("{label}: no longer {}", before.map(|facet| facet.words.as_str()).unwrap_or_default())
-        }
+        (Some(before), Some(_)) => format!("{label}: {} → {text}", before.text),
+        (None, _) => format!("{label}: now {text}"),
+        (_, None) => format!("{label}: no longer {text}"),
     }
 }
 
-/// The titles of the sections whose words differ. A title that the note no longer shows is not given.
-fn edited_sections(was: &Record, now: &Record, today: Option<&Record>) -> Vec<String> {
-    let sections = |note: &Record| {
-        let headings = &note.outline().headings;
-        let opening = (
-            "opening".to_owned(),
-            &note.body[..headings.first().map_or(note.body.len(), |first| first.span.start)],
-        );
-        let rest = headings.iter().map(|heading| {
-            (
-                if heading.level == 1 { "opening".to_owned() } else { prose::flat(&heading.title) },
-                &note.body[heading.span.end..heading.own_end],
-            )
-        });
-        let mut all: BTreeMap<String, String> = BTreeMap::new();
-        for (title, text) in [opening]
-            .into_iter()
-            .chain(rest)
-            .filter(|(title, text)| title != chronicle::CHRONICLE && !text.trim().is_empty())
-        {
-            *all.entry(title).or_default() += &plain::one_line(text);
-        }
-        all
+/// The titles of the sections whose text differs. A title that the note does not show `today` could
+/// be a secret, and is given as "a section".
+fn edited_sections(old: &Record, new: &Record, today: Option<&Record>) -> Vec<String> {
+    let (before, after) = (section_texts(old), section_texts(new));
+    let edited: Vec<&String> =
+        before.keys().chain(after.keys()).filter(|title| before.get(*title) != after.get(*title)).collect();
+    if edited.is_empty() {
+        return Vec::new();
+    }
+    let visible_today = today.map(section_texts).unwrap_or_default();
+    let safe_title = |title: &String| {
+        if visible_today.contains_key(title) { title.clone() } else { "a section".to_owned() }
     };
-    let (before, after) = (sections(was), sections(now));
-    let shown = today.map(sections).unwrap_or_default();
-    let titles = before.keys().chain(after.keys()).filter(|title| before.get(*title) != after.get(*title));
-    titles
-        .map(|title| if shown.contains_key(title) { title.clone() } else { "a section".to_owned() })
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .collect()
+    let titles: BTreeSet<String> = edited.into_iter().map(safe_title).collect();
+    titles.into_iter().collect()
+}
+
+/// Maps each section's title to its text on one line. The Chronicle and empty sections are left out.
+fn section_texts(note: &Record) -> BTreeMap<String, String> {
+    let mut sections: BTreeMap<String, String> = BTreeMap::new();
+    let mut add = |title: String, text: &str| {
+        if title != chronicle::CHRONICLE && !text.trim().is_empty() {
+            *sections.entry(title).or_default() += &plain::one_line(text);
+        }
+    };
+    let headings = &note.outline().headings;
+    add(OPENING.to_owned(), &note.body[..headings.first().map_or(note.body.len(), |first| first.span.start)]);
+    for heading in headings {
+        let title = if heading.level == 1 { OPENING.to_owned() } else { prose::flat(&heading.title) };
+        add(title, &note.body[heading.span.end..heading.own_end]);
+    }
+    sections
 }

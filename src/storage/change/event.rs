@@ -3,38 +3,60 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ulid::Ulid;
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::Change;
 use crate::model::EventId;
-use crate::model::vocabulary::vocabulary;
 
-vocabulary! {
-    /// Who made a change.
-    Actor { Person "person", Agent "agent" }
+/// The name of the `undo` tool. A turn that replaces an earlier version of itself also starts with
+/// a call of this name.
+pub const UNDO: &str = "undo";
+/// The name of the `redo` tool.
+pub const REDO: &str = "redo";
+
+/// Who made a change.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Actor {
+    /// Someone at the command line, or a program acting for them.
+    Person,
+    /// A model. The campaign's review policy applies to its changes.
+    Agent,
 }
 
+/// One line of the ledger.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Event {
+    /// The version of the stored format.
     pub v: i64,
     pub id: EventId,
+    /// The real time, as `2026-03-16T20:15:00Z`.
     pub at: String,
     pub session: i64,
+    /// The day in the story.
     pub day: i64,
     pub actor: Actor,
+    /// The ledger's heads when this event was made. There are several after a merge.
     #[serde(default)]
     pub parents: Vec<EventId>,
     pub calls: Vec<CallRecord>,
     pub changes: Vec<Change>,
+    /// The turn of play that this event belongs to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub turn: Option<String>,
+    /// The events that caused this one in the story.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub because: Vec<EventId>,
+    /// The events that this one undid, newest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reverts: Vec<EventId>,
+    /// The caller's id for the request, by which a retry is recognised.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub request_id: Option<String>,
 }
 
+/// One call of a tool within an event.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct CallRecord {
     pub tool: String,
@@ -44,42 +66,46 @@ pub struct CallRecord {
     pub reason: Option<String>,
     #[serde(default)]
     pub summary: String,
-    /// It named a secret, so only the GM's history has it.
+    /// True if the call named a secret. Only the GM sees it in the log.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub secret: bool,
-    /// What it told its caller besides, kept so that a retry gets the same receipt.
+    /// What the receipt said besides the summary. It is stored so that a retry gets the same receipt.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub remarks: Vec<Remark>,
 }
 
-/// A warning, or a call that may be worth making next.
+/// A warning, a side effect, or a suggestion for the next call.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Remark {
     pub code: String,
     pub message: String,
+    /// The suggested call: a tool's name and its arguments.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub offer: Option<(String, Value)>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub secret: bool,
 }
 
+/// True for `undo` and `redo`.
+pub fn is_reversal_tool(tool: &str) -> bool {
+    tool == UNDO || tool == REDO
+}
+
 impl Event {
-    /// Whether it only takes events back or restores them.
+    /// True if the event does nothing but undo or redo other events.
     pub fn is_reversal(&self) -> bool {
-        self.calls.iter().all(|call| call.tool == "undo" || call.tool == "redo")
+        self.calls.iter().all(|call| is_reversal_tool(&call.tool))
     }
 
-    /// The changes that its own calls made, without those that took an earlier version of its turn back.
+    /// The event's changes, without those that undid an earlier version of the same turn.
     pub fn direct_changes(&self) -> impl DoubleEndedIterator<Item = &Change> {
-        self.changes
-            .iter()
-            .filter(|change| self.calls.get(change.call).is_none_or(|call| call.tool != "undo"))
+        self.changes.iter().filter(|change| self.calls.get(change.call).is_none_or(|call| call.tool != UNDO))
     }
 }
 
-/// An id that sorts after `newest`, even where this machine's clock is behind.
+/// A new id that sorts after `newest`, even if this machine's clock is behind.
 pub fn next_id(now_ms: u64, seed: u128, newest: Option<&str>) -> EventId {
-    let after = newest.and_then(|id| Ulid::from_string(id).ok()).map_or(0, |id| id.timestamp_ms() + 1);
-    let random = xxhash_rust::xxh3::xxh3_128(format!("{seed}{}", newest.unwrap_or_default()).as_bytes());
-    Ulid::from_parts(now_ms.max(after), random).to_string().into()
+    let earliest_ms = newest.and_then(|id| Ulid::from_string(id).ok()).map_or(0, |id| id.timestamp_ms() + 1);
+    let random = xxh3_128(format!("{seed}{}", newest.unwrap_or_default()).as_bytes());
+    Ulid::from_parts(now_ms.max(earliest_ms), random).to_string().into()
 }

@@ -1,0 +1,75 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
+use crate::engine::history::History;
+use crate::engine::history::undo::{Reach, undo};
+use crate::engine::transaction::Transaction;
+use crate::error::{Code, Error, Result};
+use crate::storage::change::Event;
+use crate::storage::change::event::UNDO;
+
+/// Take an event back; each bare call goes one further
+///
+/// Words written since are kept. A value changed since, or a later event that rests on this one,
+/// refuses the whole undo and is named. With `turn`, it takes back all that the turn did and proposed.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Undo {
+    /// An id from `log`, or a Chronicle line's block id; the last event if left out
+    pub event: Option<String>,
+    /// Also take back the later events that rest on it
+    #[serde(default)]
+    pub cascade: bool,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
+}
+
+impl WriteCommand for Undo {
+    const SPEC: CommandSpec = CommandSpec::new(UNDO, &["event"], "");
+
+    fn plan(&self, transaction: &mut Transaction) -> Result<String> {
+        let history = History::load(transaction.campaign().root())?;
+        // Here `turn` names what to undo. The undo itself does not become part of that turn.
+        let turn = transaction.turn.take();
+        let targets = match (&self.event, &turn) {
+            (Some(_), Some(_)) => {
+                return Err(Error::new(Code::Usage, "`event` and `turn` exclude one another")
+                    .with_hint("pass one of them"));
+            }
+            (Some(id), None) => vec![named_event(&history, id)?],
+            (None, Some(turn)) => events_of_turn(&history, turn)?,
+            (None, None) => {
+                vec![
+                    history
+                        .last_in_effect()
+                        .ok_or_else(|| nothing_to_undo("there is nothing to undo".to_owned()))?,
+                ]
+            }
+        };
+        undo(transaction, &history, &targets, Reach { cascade: self.cascade, whole_turn: turn.is_some() })
+    }
+}
+
+fn named_event<'a>(history: &'a History, id: &str) -> Result<&'a Event> {
+    let event = history.find(id)?;
+    if !history.stands(event) {
+        return Err(nothing_to_undo(format!("event {} has been undone already", event.id.short())));
+    }
+    Ok(event)
+}
+
+fn events_of_turn<'a>(history: &'a History, turn: &str) -> Result<Vec<&'a Event>> {
+    let events = history.of_turn(turn);
+    if events.is_empty() {
+        return Err(Error::new(Code::UnknownEvent, format!("nothing of the turn `{turn}` stands"))
+            .in_argument("turn")
+            .with_hint("`log --json` gives each event's turn"));
+    }
+    Ok(events)
+}
+
+fn nothing_to_undo(message: String) -> Error {
+    Error::new(Code::NothingToUndo, message)
+        .with_hint("`log` shows what stands; hand edits are git's to take back")
+}

@@ -1,0 +1,202 @@
+//! Earlier states of the campaign, from the ledger or from git. They exist only in memory.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+
+use super::History;
+use crate::engine::campaign::Campaign;
+use crate::error::Result;
+use crate::markdown::Note;
+use crate::markdown::fields::same_key;
+use crate::model::chronicle::CHRONICLE;
+use crate::model::{NotePath, Property};
+use crate::storage::change::{Op, revert};
+use crate::storage::ledger::{ChangeKind, EventHeader};
+use crate::storage::paths::{self, TEMPORAL_INDEX};
+use crate::storage::{git, scan};
+
+/// Properties that change often, and have no bearing on a note's name, type or secrecy.
+const ROUTINE_PROPERTIES: [Property; 9] = [
+    Property::ClockFilled,
+    Property::GmNextTickDay,
+    Property::GmRelationships,
+    Property::Gold,
+    Property::Holders,
+    Property::Inventory,
+    Property::LastUpdated,
+    Property::NextTickDay,
+    Property::Relationships,
+];
+
+/// The campaign as it was at a git revision.
+pub fn at_revision(campaign: &Campaign, revision: &str) -> Result<Campaign> {
+    let (root, mut earlier) = (campaign.root(), campaign.clone());
+    let commit = git::commit_of(root, revision)?;
+    for path in git::changed_since(root, &commit)? {
+        if path == TEMPORAL_INDEX || scan::is_note(&path, campaign.settings()) {
+            earlier.put(&path, git::text_at(root, &commit, &path));
+        }
+    }
+    Ok(earlier)
+}
+
+/// The campaign before and after one session.
+pub struct SessionStates {
+    pub start: Campaign,
+    pub end: Campaign,
+    /// The files to compare: those that the session touched or, with `needs_every_file`, any since.
+    pub changed_paths: BTreeSet<NotePath>,
+}
+
+impl History {
+    /// Rewinds `campaign` to both ends of a session.
+    ///
+    /// Unless `needs_every_file` is set, a note that the session did not touch is right only in how
+    /// links find it: later routine edits, such as a clock's ticks, are left in it.
+    pub(super) fn session_states(
+        &self,
+        campaign: &Campaign,
+        session: i64,
+        needs_every_file: bool,
+    ) -> SessionStates {
+        let to_start = Rewind::new(self, |header| header.session == session);
+        let to_end = Rewind::new(self, |header| header.session > session);
+        let mut changed_paths: BTreeSet<NotePath> = to_start.files.keys().cloned().collect();
+        if needs_every_file {
+            changed_paths.extend(to_end.files.keys().cloned());
+        }
+        let end = to_end.apply(campaign, |path| changed_paths.contains(path));
+        SessionStates { start: to_start.apply(&end, |_| true), end, changed_paths }
+    }
+}
+
+/// A plan for taking some events back, as far as the ledger alone can tell what was there before.
+///
+/// It is made from the events' headers. If it turns out that one of the events created a file, the
+/// later edits to that file are never parsed.
+struct Rewind<'a> {
+    history: &'a History,
+    files: BTreeMap<NotePath, FileRewind<'a>>,
+}
+
+/// How to get one file's earlier text.
+struct FileRewind<'a> {
+    origin: Origin<'a>,
+    /// The edits to revert in the origin's text, newest first.
+    edits: Vec<ChangeRef<'a>>,
+}
+
+enum Origin<'a> {
+    /// The file that the campaign has at this path.
+    File(&'a NotePath),
+    /// The text that this change recorded when it removed the file.
+    Removal(ChangeRef<'a>),
+    /// The file did not exist.
+    Missing,
+}
+
+#[derive(Clone, Copy)]
+struct ChangeRef<'a> {
+    event: &'a EventHeader,
+    index: usize,
+}
+
+impl<'a> FileRewind<'a> {
+    fn new(origin: Origin<'a>) -> Self {
+        Self { origin, edits: Vec::new() }
+    }
+}
+
+impl<'a> Rewind<'a> {
+    /// Plans to take back the events in effect that pass `is_chosen`.
+    fn new(history: &'a History, is_chosen: impl Fn(&EventHeader) -> bool) -> Self {
+        let mut rewind = Self { history, files: BTreeMap::new() };
+        for event in history.in_effect().rev().filter(|header| is_chosen(header)) {
+            for index in (0..event.changes.len()).rev().filter(|&index| event.changes[index].is_direct) {
+                rewind.add(ChangeRef { event, index });
+            }
+        }
+        rewind
+    }
+
+    fn add(&mut self, change: ChangeRef<'a>) {
+        let header = &change.event.changes[change.index];
+        let path = &header.note;
+        let earlier = match &header.kind {
+            ChangeKind::Field | ChangeKind::Text => {
+                let file =
+                    self.files.entry(path.clone()).or_insert_with(|| FileRewind::new(Origin::File(path)));
+                file.edits.push(change);
+                return;
+            }
+            ChangeKind::Create => FileRewind::new(Origin::Missing),
+            ChangeKind::Remove => FileRewind::new(Origin::Removal(change)),
+            ChangeKind::Move { to } => {
+                let moved = self.files.insert(to.clone(), FileRewind::new(Origin::Missing));
+                moved.unwrap_or_else(|| FileRewind::new(Origin::File(to)))
+            }
+        };
+        self.files.insert(path.clone(), earlier);
+    }
+
+    /// The campaign with the events taken back. A file that fails `must_be_exact` is left as it is if
+    /// all its edits are routine.
+    fn apply(&self, campaign: &Campaign, must_be_exact: impl Fn(&NotePath) -> bool + Sync) -> Campaign {
+        let summary_path = campaign.special_note("open-threads").map(|row| &row.path);
+        let mut notes: Vec<(&NotePath, Option<Note>)> = self
+            .files
+            .par_iter()
+            .filter(|(path, file)| must_be_exact(path) || !self.is_routine(path, file))
+            .map(|(path, file)| (path, self.earlier_text(campaign, path, file).map(Note::parse)))
+            .collect();
+        let mut earlier = campaign.clone();
+        // The summary is read again whenever a thread in it comes or goes, so it is put in last.
+        if let Some(position) = notes.iter().position(|(path, _)| Some(*path) == summary_path) {
+            let summary = notes.remove(position);
+            earlier.put(summary.0, None);
+            notes.push(summary);
+        }
+        for (path, note) in notes {
+            earlier.put_note(path, note);
+        }
+        earlier
+    }
+
+    fn op(&self, change: ChangeRef<'a>) -> Option<&'a Op> {
+        Some(&self.history.event(change.event)?.changes.get(change.index)?.op)
+    }
+
+    /// True if the file stays at its path, and only its Chronicle and [`ROUTINE_PROPERTIES`] were edited.
+    fn is_routine(&self, path: &NotePath, file: &FileRewind<'a>) -> bool {
+        let is_routine_edit = |change: &ChangeRef<'a>| match self.op(*change) {
+            Some(Op::Field(edit)) => {
+                ROUTINE_PROPERTIES.iter().any(|&property| same_key(edit.path.key(), property))
+            }
+            Some(Op::Text(edit)) => edit.section.as_deref() == Some(CHRONICLE),
+            _ => false,
+        };
+        matches!(file.origin, Origin::File(origin) if origin == path)
+            && file.edits.iter().all(is_routine_edit)
+    }
+
+    /// Returns `None` if the file did not exist, or cannot be read.
+    fn earlier_text(&self, campaign: &Campaign, path: &NotePath, file: &FileRewind<'a>) -> Option<String> {
+        let revert_edits = |text: &str| {
+            let edits: Vec<&Op> = file.edits.iter().filter_map(|change| self.op(*change)).collect();
+            revert::rewind(path, text, &edits)
+        };
+        match file.origin {
+            Origin::File(origin) => {
+                // A path from the ledger must not lead to a file outside the campaign.
+                paths::ensure_writable(origin).ok()?;
+                Some(revert_edits(campaign.file(origin).ok()??.note.text()))
+            }
+            Origin::Removal(change) => match self.op(change)? {
+                Op::File { before: Some(text), .. } => Some(revert_edits(text)),
+                _ => None,
+            },
+            Origin::Missing => None,
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Reverts many edits to one file at once, to learn what the file held earlier.
+
+use super::field::{are_equivalent, restore_source_lines};
+use super::text::text as revert_text;
+use super::{Landed, Reverted};
+use crate::markdown::line_end;
+use crate::storage::change::{FieldEdit, Op, fields_of, is_json};
+
+/// The text that `file` had before `edits`, which are given newest first.
+///
+/// It reverts each edit as undo does, but it never fails. A property that was changed by hand gets
+/// the value on record, and any other edit that cannot be reverted is skipped.
+pub fn rewind(file: &str, text: &str, edits: &[&Op]) -> String {
+    // Parsing is most of the cost, so the first attempt parses only before and after all the edits.
+    let quick = revert_each(file, text, edits, restore_source_lines_unchecked);
+    if has_recorded_values(file, text, edits, &quick) {
+        return quick;
+    }
+    revert_each(file, text, edits, restore_source_lines)
+}
+
+type RestoreLines = fn(&str, &str, &FieldEdit) -> Option<String>;
+
+fn revert_each(file: &str, text: &str, edits: &[&Op], restore_lines: RestoreLines) -> String {
+    let mut text = text.to_owned();
+    for op in edits {
+        let earlier = match op {
+            Op::Field(edit) => {
+                restore_lines(file, &text, edit).or_else(|| set_recorded_value(file, &text, edit))
+            }
+            Op::Text(edit) => match revert_text(&text, edit, Landed::Surely) {
+                Reverted::To(earlier, _) => Some(earlier),
+                _ => None,
+            },
+            Op::File { .. } | Op::Move { .. } => None,
+        };
+        text = earlier.unwrap_or(text);
+    }
+    text
+}
+
+/// Puts back the lines that `edit` replaced, and checks only that the note's body is untouched.
+fn restore_source_lines_unchecked(file: &str, text: &str, edit: &FieldEdit) -> Option<String> {
+    let body_start = if is_json(file) { text.len() } else { line_end(text, text.find("\n---")? + 1) };
+    let restored = edit.source.reversals(text).next()?;
+    if restored.ends_with(&text[body_start..]) { Some(restored) } else { None }
+}
+
+fn set_recorded_value(file: &str, text: &str, edit: &FieldEdit) -> Option<String> {
+    let path = edit.path.leading_to(edit.after.as_ref());
+    let (earlier, _) = FieldEdit::make(file, text, &path, edit.before.clone()).ok()??;
+    Some(earlier)
+}
+
+/// True if the properties of `rewound` are those of `current` with every edit's old value put back.
+fn has_recorded_values(file: &str, current: &str, edits: &[&Op], rewound: &str) -> bool {
+    if !edits.iter().any(|op| matches!(op, Op::Field(_))) {
+        return true;
+    }
+    let (Ok(mut expected), Ok(found)) = (fields_of(file, current), fields_of(file, rewound)) else {
+        return false;
+    };
+    let mut edits_a_list = false;
+    for op in edits {
+        let Op::Field(edit) = op else { continue };
+        if edit.path.leading_to(edit.after.as_ref()).put(&mut expected, edit.before.clone()).is_err() {
+            return false;
+        }
+        edits_a_list |= edit.path.ends_at_item();
+    }
+    are_equivalent(expected, found, edits_a_list)
+}
