@@ -29,6 +29,7 @@ pub use crate::commands::look::show::Entity;
 use crate::commands::shared::brief::Context;
 use crate::engine::campaign::Campaign;
 use crate::engine::campaign::Loader;
+#[cfg(feature = "cli")]
 pub(crate) use crate::engine::command::Form;
 use crate::engine::visibility::{Audience, View};
 use crate::error::{Code, Error, Problem, Result};

@@ -1,7 +1,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::command::{Answer, CommandSpec, NonExhaustive, ReadCommand, Render};
+#[cfg(feature = "cli")]
+use crate::engine::command::Answer;
+use crate::engine::command::{CommandSpec, NonExhaustive, ReadCommand, Render};
 use crate::engine::visibility::View;
 use crate::error::Result;
 
@@ -34,6 +36,7 @@ impl ReadCommand for Prompt {
 
 impl Prompt {
     /// Returns the rendered result, for a caller that has no campaign open.
+    #[cfg(feature = "cli")]
     pub(crate) fn answer() -> Answer {
         Answer::render(&Self::prompt())
     }

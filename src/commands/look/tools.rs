@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::padded;
 use crate::commands::registry::COMMANDS;
-use crate::engine::command::{
-    Answer, CommandDefinition, CommandSpec, NonExhaustive, ReadCommand, Render, lines_or,
-};
+#[cfg(feature = "cli")]
+use crate::engine::command::Answer;
+use crate::engine::command::{CommandDefinition, CommandSpec, NonExhaustive, ReadCommand, Render, lines_or};
 use crate::engine::visibility::View;
 use crate::error::Result;
 
@@ -90,6 +90,7 @@ impl ReadCommand for ListTools {
 
 impl ListTools {
     /// Returns the rendered result, for a caller that has no campaign open.
+    #[cfg(feature = "cli")]
     pub(crate) fn answer() -> Answer {
         Answer::render(&Self::list())
     }
