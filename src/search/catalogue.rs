@@ -62,7 +62,7 @@ impl Catalogue {
         let mut names: Vec<NameEntry> = rows
             .par_iter()
             .enumerate()
-            .flat_map_iter(|(number, row)| row.names().map(move |(_, name)| NameEntry::new(name, number)))
+            .flat_map_iter(|(number, row)| row.index_keys().map(move |key| NameEntry::new(&key, number)))
             .collect();
         names.par_sort_unstable_by_key(|entry| entry.order());
         names.dedup();
@@ -138,7 +138,7 @@ impl Catalogue {
         self.digest = None;
         self.groups = OnceLock::new();
         if let Ok(number) = self.position(path) {
-            if let Some(row) = row.as_ref().filter(|row| row.names().eq(self.rows[number].names())) {
+            if let Some(row) = row.as_ref().filter(|row| row.is_found_like(&self.rows[number])) {
                 self.rows[number] = row.clone();
                 return;
             }
@@ -148,8 +148,8 @@ impl Catalogue {
         }
         if let (Some(row), Err(number)) = (row, self.position(path)) {
             self.renumber(number, 1);
-            for (_, name) in row.names() {
-                let entry = NameEntry::new(name, number);
+            for key in row.index_keys() {
+                let entry = NameEntry::new(&key, number);
                 if let Err(place) = self.names.binary_search(&entry) {
                     self.names.insert(place, entry);
                 }

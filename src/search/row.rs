@@ -1,11 +1,13 @@
 //! What the catalogue keeps of one note: enough to choose it without reading it.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::markdown::fields::Key;
 use crate::markdown::fields::Lookup;
-use crate::markdown::words::name_key;
+use crate::markdown::words::{name_key, words};
 use crate::markdown::{Note, link};
 use crate::model::NotePath;
 use crate::model::Property;
@@ -199,7 +201,8 @@ impl Row {
         self.kind == other.kind
             && self.is(RowFlag::Secret) == other.is(RowFlag::Secret)
             && self.is_story() == other.is_story()
-            && self.names().eq(other.names())
+            && self.name() == other.name()
+&& self.names().eq(other.names())
     }
 
     pub fn is_story(&self) -> bool {
@@ -228,6 +231,13 @@ impl Row {
         self.lines.split('\n').skip(1).map_while(|line| {
             NAME_PREFIXES.into_iter().find_map(|(how, prefix)| Some((how, line.strip_prefix(prefix)?)))
         })
+    }
+
+    /// The keys under which the catalogue finds this row: its folded names and, for a person, each word
+    /// of their name as [`name_part_key`] gives it.
+    pub fn index_keys(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        let parts = if self.kind.is_person() { words(self.name()) } else { Vec::new() };
+        self.names().map(|(_, name)| name.into()).chain(parts.into_iter().map(|part| name_part_key(&part).into()))
     }
 
     /// Gives a test of whether another row may refer to this one: in a property, or with `in_prose` also in
@@ -270,6 +280,11 @@ impl Row {
         let finder = finder(IN_PROPERTY, &name_key(words));
         move |row| finder.find(row.lines.as_bytes()).is_some()
     }
+}
+
+/// No folded name starts with `~`.
+pub fn name_part_key(folded_word: &str) -> String {
+    format!("~{folded_word}")
 }
 
 fn bit(key: &str) -> u64 {

@@ -35,5 +35,7 @@ mod stored;
 mod story;
 mod support;
 mod turn;
+mod typed;
 mod undo;
 mod watch;
+mod watching;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use crate::commands::receipt::ONCE_ANSWERED;
 use crate::commands::shared::downtime::DowntimeLog;
 use crate::commands::shared::ensure_number_is_readable;
 use crate::commands::shared::properties::NoteAge;
@@ -102,7 +103,7 @@ pub fn announce_due(transaction: &mut Transaction, note: &Record) {
     let reason = consequence.unwrap_or_else(|| format!("{} fell due", note.name));
     let outcome = if thread.record.is_promise() { Outcome::Broken } else { Outcome::Failed };
     transaction.suggest(
-        "once the story has answered it".to_owned(),
+        ONCE_ANSWERED.to_owned(),
         "resolve_thread",
         json!({"thread": note.id(), "outcome": outcome, "reason": reason}),
     );

@@ -192,19 +192,24 @@ impl Threads<'_> {
     /// a person, one word of the name is enough.
     fn entities_named_in(&self, text: &[String]) -> Vec<&Row> {
         const ENTITIES: &[Kind] = &[Kind::Pc, Kind::Npc, Kind::Faction, Kind::Location, Kind::Item];
-        let padded_text = format!(" {} ", text.join(" "));
-        let has_phrase = |phrase: &str| padded_text.contains(&format!(" {phrase} "));
+        const MAX_NAME_WORDS: usize = 12;
+        let mut rows = Vec::new();
+        for (start, word) in text.iter().enumerate() {
+            for end in start + 1..=text.len().min(start + MAX_NAME_WORDS) {
+                rows.extend(self.campaign.named(&text[start..end].join(" ")).into_iter().map(|(_, row)| row));
+            }
+            if word.len() > 2 {
+                rows.extend(self.campaign.people_with_name_part(word));
+            }
+        }
         // Scripts without spaces are split into words differently from the way a name is folded.
-        let has_name =
-            |name: &str| has_phrase(name) || (!name.is_ascii() && has_phrase(&words(name).join(" ")));
-        let has_part_of_name =
-            |name: &str| words(name).iter().any(|word| word.len() > 2 && text.contains(word));
-        self.rows_of(ENTITIES)
-            .filter(|row| {
-                row.names().any(|(_, name)| has_name(name))
-                    || (row.kind.is_person() && has_part_of_name(row.name()))
-            })
-            .collect()
+        if text.iter().any(|word| !word.is_ascii()) {
+            let padded_text = format!(" {} ", text.join(" "));
+            let has_name = |name: &str| !name.is_ascii() && padded_text.contains(&format!(" {} ", words(name).join(" ")));
+            rows.extend(self.rows_of(ENTITIES).filter(|row| row.names().any(|(_, name)| has_name(name))));
+        }
+        rows.retain(|row| ENTITIES.contains(&row.kind) && self.sees(row));
+        rows
     }
 
     /// True if a character may know of a thread. The party knows every thread that has no `known_by`.

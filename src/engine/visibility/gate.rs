@@ -41,14 +41,14 @@ pub fn check(
         is_a_note_revealed |= note.may_change_secrecy && was_secret == Some(true) && is_secret != Some(true);
         match (was_secret, is_secret) {
             _ if note.may_change_secrecy => {}
-            (Some(false), Some(true)) => return Err(would_hide(&note.origin)),
+            (Some(false), Some(true)) if !note.may_be_tagged => return Err(would_hide(&note.origin)),
             (Some(true), Some(false)) => return Err(would_reveal(gm.then_some(&note.origin))),
             _ => {}
         }
     }
     if start.secrecy_version() != end.secrecy_version() {
         for path in referrers_of_shadowed_secrets(start, end, &notes) {
-            notes.entry(path.clone()).or_insert(TouchedNote { origin: path, may_change_secrecy: false });
+            notes.entry(path.clone()).or_insert(TouchedNote { origin: path, ..TouchedNote::default() });
         }
     }
 
@@ -124,10 +124,14 @@ fn would_reveal(path: Option<&NotePath>) -> Error {
     }
 }
 
+#[derive(Default)]
 struct TouchedNote {
     /// Its path before the write.
     origin: NotePath,
+    /// `reveal` changed it, or an edit named one of its [`MARKERS`], or such a change was undone.
     may_change_secrecy: bool,
+    /// `update-entity` added the caller's markdown to it, in which `#secret` is meant as a tag.
+    may_be_tagged: bool,
 }
 
 /// Each note that the changes touch, by its path after them.
@@ -136,10 +140,12 @@ fn touched_notes(changes: &[Change], calls: &[CallRecord], gm: bool) -> BTreeMap
     for change in changes {
         let mut note = notes
             .remove(&change.note)
-            .unwrap_or(TouchedNote { origin: change.note.clone(), may_change_secrecy: false });
+            .unwrap_or(TouchedNote { origin: change.note.clone(), ..TouchedNote::default() });
         let names_a_marker = matches!(&change.op, Op::Field(edit)
             if edit.path.keys().any(|key| MARKERS.iter().any(|marker| fields::same_key(marker.key(), key))));
-        note.may_change_secrecy |= match calls.get(change.call).map(|call| call.tool.as_str()) {
+        let tool = calls.get(change.call).map(|call| call.tool.as_str());
+        note.may_be_tagged |= matches!(tool, Some("update_entity" | "undo" | "redo")) && !change.is_bookkeeping;
+        note.may_change_secrecy |= match tool {
             Some("reveal") => true,
             Some("undo" | "redo") => gm || change.secret || names_a_marker,
             _ => names_a_marker,
