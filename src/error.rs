@@ -91,6 +91,9 @@ struct ErrorDetails {
     line: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     argument: Option<String>,
+    /// How many bytes at the start of `message` say what was being done.
+    #[serde(skip)]
+    context_len: usize,
 }
 
 impl Error {
@@ -103,6 +106,7 @@ impl Error {
             path: None,
             line: None,
             argument: None,
+            context_len: 0,
         }))
     }
 
@@ -141,8 +145,16 @@ impl Error {
 
     /// Puts `context` and a colon in front of the message.
     pub(crate) fn during(mut self, context: impl fmt::Display) -> Self {
-        self.0.message = format!("{context}: {}", self.0.message);
+        let context = format!("{context}: ");
+        self.0.context_len += context.len();
+        self.0.message.insert_str(0, &context);
         self
+    }
+
+    /// The message without what [`Self::during`] put in front of it.
+    #[cfg(feature = "llm")]
+    pub(crate) fn cause(&self) -> &str {
+        &self.0.message[self.0.context_len..]
     }
 
     /// The kind of error.

@@ -9,7 +9,7 @@ use crate::model::identity::Identity;
 use crate::model::{Settings, chronicle, summary};
 use crate::search::Row;
 pub use crate::search::tokens::count as count_tokens;
-use crate::storage::change::revert::{self, Landed, Reverted};
+use crate::storage::change::revert::{self, Reverted, WasWritten};
 use crate::storage::change::{FieldEdit, FieldPath};
 pub use crate::storage::disk::{Disk, RealDisk};
 
@@ -28,7 +28,7 @@ pub fn read_note(text: &str) -> Option<(String, Vec<String>)> {
         black_box(line.reason());
     }
     let thread_notes = summary::read(&note, &secret_spans).iter().map(summary::Block::as_note).collect();
-    Some((prose::flat(&link::unlinked(&identity.public_body(&note))), thread_notes))
+    Some((prose::to_plain_line(&link::strip_links(&identity.public_body(&note))), thread_notes))
 }
 
 /// Sets the note's property number `index`, or adds one if `index` is just past the last. Returns the
@@ -37,7 +37,7 @@ pub fn set_and_revert(text: &str, index: usize, value: Option<Value>) -> Option<
     let note = Note::parse(text.to_owned());
     let key = note.fields().keys().nth(index % (note.fields().len() + 1)).map_or("added", String::as_str);
     let (edited, edit) = FieldEdit::make(PATH, text, &FieldPath::of(key), value).ok()??;
-    match revert::field(PATH, &edited, &edit, Landed::Surely) {
+    match revert::field(PATH, &edited, &edit, WasWritten::Certainly) {
         Reverted::To(reverted, _) => Some((edited, Some(reverted))),
         _ => Some((edited, None)),
     }

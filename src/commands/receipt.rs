@@ -19,6 +19,8 @@ use crate::storage::paths::PROPOSALS;
 /// The one [`FollowUp::why`] that says when to make the call. Every other says why.
 pub const ONCE_ANSWERED: &str = "once the story has answered it";
 
+const NO_CALLS: &str = "There was nothing to do";
+
 /// What became of a write.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -110,14 +112,11 @@ impl Receipt {
             Outcome::Committed if only_proposes => (WriteStatus::Proposed, None),
             Outcome::Committed => (WriteStatus::Applied, None),
         };
-        let mut lines: Vec<String> = event.calls.iter().map(|call| summary_for(view, call)).collect();
-        if lines.is_empty() {
-            lines.push("There was nothing to do".to_owned());
-        }
+        let lines: Vec<String> = event.calls.iter().map(|call| summary_for(view, call)).collect();
         let mut receipt = Self {
             status,
             event: matches!(status, WriteStatus::Applied | WriteStatus::Proposed).then(|| event.id.clone()),
-            summary: lines.join("; "),
+            summary: if lines.is_empty() { NO_CALLS.to_owned() } else { lines.join("; ") },
             changes: event.changes.iter().filter_map(|change| visible::change(view, change)).collect(),
             effects: Vec::new(),
             warnings: Vec::new(),
@@ -168,8 +167,9 @@ fn summary_for(view: &View<'_>, call: &CallRecord) -> String {
     .to_owned()
 }
 
-impl Render for Receipt {
-    fn text(&self) -> String {
+impl Receipt {
+    /// The text, without the line that points out an empty batch.
+    pub(crate) fn text_of_calls(&self) -> String {
         let mut lines = self.lines.clone();
         lines.extend(self.effects.iter().map(|effect| format!("  {effect}")));
         for FollowUp { why, command, .. } in &self.follow_ups {
@@ -186,6 +186,16 @@ impl Render for Receipt {
             lines.push("Nothing changed.".to_owned());
         }
         lines.join("\n")
+    }
+}
+
+impl Render for Receipt {
+    fn text(&self) -> String {
+        if self.lines.is_empty() {
+            format!("{NO_CALLS}\n{}", self.text_of_calls())
+        } else {
+            self.text_of_calls()
+        }
     }
 
     fn warnings(&self) -> Vec<Problem> {

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::markdown::fields;
 use crate::markdown::fields::Key;
@@ -69,15 +69,10 @@ impl Record {
         self.derived.outline.get_or_init(|| Outline::read(&self.body))
     }
 
-    /// `{id, path, type, name}`.
-    pub fn label(&self) -> Value {
-        json!({"id": self.id(), "path": self.source_path, "type": self.kind, "name": self.name})
-    }
-
     /// A property as one line of words.
     pub fn line(&self, key: impl Key) -> Option<String> {
         let value = self.value(key).filter(|value| !fields::list(value).is_empty())?;
-        Some(prose::flat(&fields::display(value))).filter(|line| !line.is_empty())
+        Some(prose::to_plain_line(&fields::display(value))).filter(|line| !line.is_empty())
     }
 
     /// The text under the first of these headings that has any.
@@ -97,14 +92,15 @@ impl Record {
         let headings = self.outline().headings.iter();
         let skipped: Vec<_> = headings
             .filter(|heading| {
-                heading.is_titled(chronicle::CHRONICLE) || fact::knower(&heading.title).is_some()
+                heading.is_titled(chronicle::CHRONICLE)
+                    || fact::name_in_knows_heading(&heading.title).is_some()
             })
             .map(|heading| heading.span.start..heading.end)
             .collect();
         let paragraphs = prose::paragraphs(&self.body, self.outline()).into_iter();
         let outside = paragraphs.filter(|span| skipped.iter().all(|section| !section.contains(&span.start)));
         outside
-            .map(|span| prose::flat(&self.body[span]))
+            .map(|span| prose::to_plain_line(&self.body[span]))
             .find(|text| !text.is_empty() && !text.starts_with('|'))
     }
 

@@ -89,7 +89,7 @@ impl Game {
     /// The story's time and place in one line, such as `Day 12, evening · The Salty Sigil`.
     pub fn time_and_place(&self) -> Result<String> {
         self.narrator_vault()?.with_view(|view| {
-            let time = view.describe().when();
+            let time = view.describe().day_and_time();
             Ok(match view.scenes().current().place {
                 Some(place) => format!("{time} · {place}"),
                 None => time,

@@ -90,7 +90,7 @@ fn scene_summary(view: &View<'_>) -> String {
         threads.iter().take(MAX_LISTED).map(|thread| thread.record.name.as_str()).collect();
     format!(
         "{}\nPlace: {}\nPresent: {}\nThreads: {}",
-        view.describe().when(),
+        view.describe().day_and_time(),
         scene.place.as_deref().unwrap_or("unknown"),
         present.join(", "),
         thread_names.join("; ")

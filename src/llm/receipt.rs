@@ -52,7 +52,7 @@ impl TurnReceipt {
 impl Render for TurnReceipt {
     fn text(&self) -> String {
         // An empty batch is the normal result of a quiet turn, so the line that points it out is left off.
-        let mut text = self.batch.text().trim_start_matches("There was nothing to do\n").to_owned();
+        let mut text = self.batch.text_of_calls();
         if !self.dropped.is_empty() {
             text += &format!("\nDropped {}; `turn show {}` says why.", self.dropped.len(), self.turn_id);
         }

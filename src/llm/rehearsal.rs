@@ -126,6 +126,5 @@ fn is_fault_of_claim(error: &Error) -> bool {
 
 /// The error's message and hint, without the leading `call 3 (move_item): `. The model never saw the batch.
 fn refusal_reason(error: &Error) -> String {
-    let cause = error.message().split_once(": ").map_or(error.message(), |(_, cause)| cause);
-    format!("{cause}; {}", error.hint().unwrap_or_default())
+    format!("{}; {}", error.cause(), error.hint().unwrap_or_default())
 }

@@ -12,7 +12,7 @@ use crate::error::{Code, Error, Result};
 use crate::markdown::words::slug;
 use crate::storage::disk::RealDisk;
 use crate::storage::lock::local_folder;
-use crate::storage::paths::LOCAL;
+use crate::storage::paths::LOCAL_FOLDER;
 use crate::storage::scaffold;
 use crate::vault::Vault;
 
@@ -44,7 +44,7 @@ impl TurnStore {
     }
 
     fn folder(&self) -> PathBuf {
-        self.campaign_root.join(LOCAL).join("turns")
+        self.campaign_root.join(LOCAL_FOLDER).join("turns")
     }
 
     /// The hash keeps apart ids that have the same slug, such as `5/a` and `5-a`.

@@ -106,7 +106,7 @@ impl Updater {
         let (State::Done, Some(receipt)) = (turn.state, &turn.receipt) else { return Ok(None) };
         let Some(event_id) = StoredReceipt::from_json(receipt).event else { return Ok(Some(receipt)) };
         let history = History::load(self.vault.root())?;
-        let is_in_effect = history.get(&event_id).is_some_and(|event| history.stands(event));
+        let is_in_effect = history.get(&event_id).is_some_and(|event| history.is_in_effect(event));
         Ok(is_in_effect.then_some(receipt))
     }
 

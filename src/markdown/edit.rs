@@ -5,7 +5,9 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::restyle::Restyler;
-use super::{Fields, Flaw, Note, PropertySource, bom_len, fields, indent_of, layout, yaml, yaml_writer};
+use super::{
+    Fields, Note, ParseError, PropertySource, bom_len, fields, indent_of, layout, yaml, yaml_writer,
+};
 use crate::error::{Code, Error, Result};
 
 /// A property that needs more small edits than this is rewritten whole.
@@ -13,11 +15,11 @@ const MAX_STEPS: usize = 200;
 
 /// Fails if the note has an error that makes any edit unsafe, or an error in the property `key`.
 pub fn ensure_writable(note: &Note, key: Option<&str>) -> Result<()> {
-    let blocks_edit = |error: &&Flaw| match &error.key {
+    let blocks_edit = |error: &&ParseError| match &error.key {
         Some(broken_key) => key.is_some_and(|key| fields::same_key(broken_key, key)),
         None => true,
     };
-    let Some(error) = note.flaws().iter().find(blocks_edit) else { return Ok(()) };
+    let Some(error) = note.parse_errors().iter().find(blocks_edit) else { return Ok(()) };
     Err(Error::new(Code::BrokenNote, error.message.clone())
         .at_line(note.line_at(error.offset))
         .with_hint(error.kind.fix()))
@@ -26,7 +28,7 @@ pub fn ensure_writable(note: &Note, key: Option<&str>) -> Result<()> {
 /// Returns the note with the property `key` set to `value`, or removed if `value` is `None`.
 pub fn set_property(note: &Note, key: &str, value: Option<&Value>) -> Result<Note> {
     ensure_writable(note, Some(key))?;
-    let key = fields::spelling(note.fields(), key).map_or(key, String::as_str);
+    let key = fields::stored_key(note.fields(), key).map_or(key, String::as_str);
     let is_correct = |edited: &Note| is_correct_edit(note, edited, key, value);
     let entry = entry_of(note, key);
     if entry.is_some()
@@ -49,7 +51,7 @@ pub fn set_property(note: &Note, key: &str, value: Option<&Value>) -> Result<Not
 }
 
 fn entry_of<'a>(note: &'a Note, key: &str) -> Option<&'a PropertySource> {
-    note.entries().iter().find(|entry| entry.key == key)
+    note.property_sources().iter().find(|entry| entry.key == key)
 }
 
 /// True if `after` has `value` under `key`, and otherwise reads the same as `before`.
@@ -57,7 +59,7 @@ fn is_correct_edit(before: &Note, after: &Note, key: &str, value: Option<&Value>
     after.fields().get(key) == value
         && are_equal_apart_from(key, before.fields(), after.fields())
         && after.body() == before.body()
-        && after.flaws().len() == before.flaws().len()
+        && after.parse_errors().len() == before.parse_errors().len()
         && (gray_matter_agrees(after) || !gray_matter_agrees(before) || may_have_block_scalar(after))
 }
 
@@ -115,7 +117,7 @@ fn rewrite_entry(note: &Note, entry: &PropertySource, value: Option<&Value>) -> 
 /// Adds a property after the last one. A note without frontmatter gains one.
 fn append_entry(note: &Note, key: &str, value: &Value) -> Note {
     let (text, newline) = (note.text(), note.newline());
-    let indent = note.entries().first().map_or(0, |entry| indent_of(&text[entry.span.clone()]));
+    let indent = note.property_sources().first().map_or(0, |entry| indent_of(&text[entry.span.clone()]));
     let entry = yaml_writer::entry(key, value, indent, newline);
     if let Some(yaml) = note.yaml_span() {
         return note.with_replaced(yaml.end..yaml.end, &entry);

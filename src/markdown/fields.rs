@@ -30,7 +30,7 @@ fn normalised_ascii(byte: u8) -> u8 {
 }
 
 /// A key in lower case with `_` between its words: `Clock Filled` becomes `clock_filled`.
-pub fn plain_key(key: &str) -> String {
+pub fn normalised_key(key: &str) -> String {
     let mut normalised = String::with_capacity(key.len());
     if key.is_ascii() {
         normalised.extend(key.bytes().map(|byte| char::from(normalised_ascii(byte))));
@@ -55,7 +55,7 @@ pub fn same_key(a: impl Key, b: impl Key) -> bool {
 }
 
 /// The key as it is written in `fields`. An exact match wins over a lenient one.
-pub fn spelling<'a>(fields: &'a Fields, key: &str) -> Option<&'a String> {
+pub fn stored_key<'a>(fields: &'a Fields, key: &str) -> Option<&'a String> {
     let exact = fields.get_key_value(key).map(|(stored_key, _)| stored_key);
     exact.or_else(|| fields.keys().find(|stored_key| same_key(stored_key, key)))
 }
@@ -101,7 +101,7 @@ pub trait Lookup {
     }
 
     /// The text of each item of a list, or of each part of a comma-separated string.
-    fn words(&self, key: impl Key) -> Vec<String> {
+    fn comma_list(&self, key: impl Key) -> Vec<String> {
         match self.value(key) {
             Some(Value::String(items)) => {
                 items.split(',').map(str::trim).filter(|item| !item.is_empty()).map(Into::into).collect()
@@ -194,11 +194,13 @@ pub fn display(value: &Value) -> String {
 }
 
 /// True if two values are equal apart from the order and spelling of keys, and quotes around numbers.
-pub fn alike(a: &Value, b: &Value) -> bool {
+pub fn equivalent(a: &Value, b: &Value) -> bool {
     match (a, b) {
-        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| alike(a, b)),
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| equivalent(a, b))
+        }
         (Value::Object(a), Value::Object(b)) => {
-            a.len() == b.len() && a.iter().all(|(key, a)| b.raw(key).is_some_and(|b| alike(a, b)))
+            a.len() == b.len() && a.iter().all(|(key, a)| b.raw(key).is_some_and(|b| equivalent(a, b)))
         }
         (Value::String(_), Value::Number(_)) | (Value::Number(_), Value::String(_) | Value::Number(_)) => {
             amount(a).is_some_and(|a| amount(b) == Some(a))
@@ -210,7 +212,7 @@ pub fn alike(a: &Value, b: &Value) -> bool {
 /// True if both values are missing, or both are present and equivalent.
 pub fn same_value(a: Option<&Value>, b: Option<&Value>) -> bool {
     match (a, b) {
-        (Some(a), Some(b)) => alike(a, b),
+        (Some(a), Some(b)) => equivalent(a, b),
         _ => a == b,
     }
 }

@@ -21,7 +21,7 @@ pub fn read(text: &str) -> Result<Fields> {
 /// Returns the text with the top-level `key` set to `value`, or removed if `value` is `None`.
 pub fn set_key(text: &str, key: &str, value: Option<&Value>) -> Result<String> {
     let mut expected = read(text)?;
-    let key = fields::spelling(&expected, key).map_or(key, String::as_str).to_owned();
+    let key = fields::stored_key(&expected, key).map_or(key, String::as_str).to_owned();
     match value {
         Some(value) => expected.insert(key.clone(), value.clone()),
         None => expected.shift_remove(&key),
@@ -94,7 +94,7 @@ impl<'a> ObjectSource<'a> {
 
 /// Refuses JSON with over 600,000 values, which could take a hundred times its size in memory to parse.
 #[cfg(feature = "cli")]
-pub fn ensure_modest(text: &str) -> Result<()> {
+pub fn ensure_within_value_limit(text: &str) -> Result<()> {
     let (mut values, mut in_string, mut escaped) = (0, false, false);
     for byte in text.bytes() {
         in_string ^= byte == b'"' && !escaped;

@@ -28,7 +28,7 @@ pub struct Link {
 
 impl Link {
     /// The text that a reader sees: the label, or else the target's file name.
-    pub fn words(&self) -> &str {
+    pub fn display_text(&self) -> &str {
         match (&self.label, &self.anchor) {
             (Some(label), _) => label,
             (None, Some(anchor)) if self.target.is_empty() => anchor,
@@ -52,7 +52,7 @@ pub fn find(text: &str) -> Vec<Link> {
 }
 
 /// Returns `text` with each link replaced by what `replace` returns for it. `None` keeps the link.
-pub fn rewritten(text: &str, mut replace: impl FnMut(&Link) -> Option<String>) -> String {
+pub fn replace_links(text: &str, mut replace: impl FnMut(&Link) -> Option<String>) -> String {
     let mut output = String::with_capacity(text.len());
     let mut position = 0;
     for link in find(text) {
@@ -66,13 +66,13 @@ pub fn rewritten(text: &str, mut replace: impl FnMut(&Link) -> Option<String>) -
 }
 
 /// Returns `text` with each link replaced by the text that a reader sees, and with embeds removed.
-pub fn unlinked(text: &str) -> String {
-    rewritten(text, |link| Some(if link.embed { "" } else { link.words() }.to_owned()))
+pub fn strip_links(text: &str) -> String {
+    replace_links(text, |link| Some(if link.embed { "" } else { link.display_text() }.to_owned()))
 }
 
 /// The same as [`unlinked`], but it does not copy text that cannot have a link.
-pub fn unlinked_cow(text: &str) -> Cow<'_, str> {
-    if text.contains('[') { unlinked(text).into() } else { text.into() }
+pub fn strip_links_cow(text: &str) -> Cow<'_, str> {
+    if text.contains('[') { strip_links(text).into() } else { text.into() }
 }
 
 fn has_markdown_link_syntax(text: &str) -> bool {

@@ -52,7 +52,7 @@ pub struct Heading {
     /// The heading's line, and its underline if it has one.
     pub span: Range<usize>,
     /// Where the text directly under the heading ends: at the next heading of any level.
-    pub own_end: usize,
+    pub content_end: usize,
     /// Where the section ends, subsections included.
     pub end: usize,
     /// True if it is marked by a line of `=` or `-` under it, and not by `#`.
@@ -62,7 +62,7 @@ pub struct Heading {
 impl Heading {
     /// Compares titles as names, ignoring letter case, accents, punctuation and link brackets.
     pub fn is_titled(&self, title: &str) -> bool {
-        words::same_name(&link::unlinked_cow(&self.title), &link::unlinked_cow(title))
+        words::same_name(&link::strip_links_cow(&self.title), &link::strip_links_cow(title))
     }
 }
 
@@ -71,17 +71,17 @@ impl Outline {
         let mut outline = Self::default();
         outline.find_code(body);
         outline.find_comments(body);
-        outline.headings = outline.find_headings(outline.uncommented(body));
+        outline.headings = outline.find_headings(outline.with_comments_blanked(body));
         outline
     }
 
     /// The body with spaces in place of its comments, so that offsets stay the same.
-    pub fn uncommented<'a>(&'a self, body: &'a str) -> &'a str {
+    pub fn with_comments_blanked<'a>(&'a self, body: &'a str) -> &'a str {
         self.blanked_body.as_deref().unwrap_or(body)
     }
 
     pub fn in_code(&self, offset: usize) -> bool {
-        covers(&self.code, offset)
+        any_span_contains(&self.code, offset)
     }
 
     /// The first heading with this title.
@@ -161,7 +161,7 @@ impl Outline {
         let mut paragraph_opening: Option<(usize, &str)> = None;
         let mut may_start_paragraph = true;
         for (offset, line) in lines(text) {
-            let heading = match hashed(line) {
+            let heading = match parse_heading_line(line) {
                 Some((level, title)) => Some((level, title, offset)),
                 None => paragraph_opening
                     .and_then(|(start, title)| Some((underline_level(line)?, title.trim(), start))),
@@ -174,7 +174,7 @@ impl Outline {
                     level,
                     title: title.to_owned(),
                     span: start..offset + line.len(),
-                    own_end: text.len(),
+                    content_end: text.len(),
                     end: text.len(),
                     underlined: start < offset,
                 });
@@ -196,7 +196,7 @@ fn set_section_ends(headings: &mut [Heading]) {
     for index in 0..headings.len() {
         let start = headings[index].span.start;
         if index > 0 {
-            headings[index - 1].own_end = start;
+            headings[index - 1].content_end = start;
         }
         while let Some(ended) = open_sections.pop_if(|open| ends_section(&headings[index], &headings[*open]))
         {
@@ -213,12 +213,12 @@ fn ends_section(heading: &Heading, section: &Heading) -> bool {
 }
 
 /// True if one of the `spans` contains `offset`. The spans must be sorted and must not overlap.
-pub fn covers(spans: &[Range<usize>], offset: usize) -> bool {
+pub fn any_span_contains(spans: &[Range<usize>], offset: usize) -> bool {
     spans.get(spans.partition_point(|span| span.end <= offset)).is_some_and(|span| span.contains(&offset))
 }
 
 /// The level and title of a `#` heading: `## Role ##` gives `(2, "Role")`.
-pub fn hashed(line: &str) -> Option<(usize, &str)> {
+pub fn parse_heading_line(line: &str) -> Option<(usize, &str)> {
     let indent = line.bytes().take_while(|&byte| byte == b' ').count();
     let level = line[indent..].bytes().take_while(|&byte| byte == b'#').count();
     if indent >= 4 || !(1..=6).contains(&level) {

@@ -52,7 +52,7 @@ fn is_one_clean_line(text: &str) -> bool {
 }
 
 /// Breaks up comment markers and code fences, so that the text cannot open or close either.
-pub fn disarmed(text: &str) -> String {
+pub fn escape_comments_and_fences(text: &str) -> String {
     let mut text = text.replace("<!--", "<! --").replace("-->", "-- >").replace('`', "'");
     for (marker, replacement) in [("%%", "% %"), ("~~~", "~ ~ ~")] {
         while text.contains(marker) {
@@ -64,8 +64,8 @@ pub fn disarmed(text: &str) -> String {
 
 /// Makes one line that is only text wherever it is put in a note. It cannot start a heading, a list,
 /// a quote, a comment, a bold label or a secret inline property.
-pub fn inert_line(text: &str) -> String {
-    let line = disarmed(&one_line(text)).replace("**", "\\*\\*").replace("__", "\\_\\_");
+pub fn escaped_line(text: &str) -> String {
+    let line = escape_comments_and_fences(&one_line(text)).replace("**", "\\*\\*").replace("__", "\\_\\_");
     let opens_block = line.starts_with(['#', '>', '-', '=', '+', '*', '|', '<']) || line.starts_with("[!");
     if opens_block {
         return format!("\\{line}");
@@ -94,7 +94,7 @@ pub fn shortened(text: &str, limit: usize) -> String {
 }
 
 /// A number with its noun, such as `1 day` or `3 days`.
-pub fn counted(count: impl Into<i128>, noun: &str) -> String {
+pub fn count_with_noun(count: impl Into<i128>, noun: &str) -> String {
     match count.into() {
         1 => format!("1 {noun}"),
         count => format!("{count} {noun}s"),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::outline::{Outline, covers};
+use super::outline::{Outline, any_span_contains};
 use super::secret::LinePrefix;
 use super::{Note, lines, link, plain};
 
@@ -20,7 +20,7 @@ pub fn split_block_id(line: &str) -> (&str, Option<&str>) {
 
 /// Turns markdown into one line without link brackets, block ids or bullets. List items are joined
 /// with semicolons.
-pub fn flat(text: &str) -> String {
+pub fn to_plain_line(text: &str) -> String {
     let mut joined = String::with_capacity(text.len());
     for line in text.lines() {
         let prefix = LinePrefix::of(split_block_id(line).0);
@@ -30,7 +30,7 @@ pub fn flat(text: &str) -> String {
         }
         joined.push_str(prefix.text.trim());
     }
-    plain::one_line(&link::unlinked_cow(&joined))
+    plain::one_line(&link::strip_links_cow(&joined))
 }
 
 /// The runs of lines between blank lines, headings, horizontal rules and plugins' queries.
@@ -39,7 +39,10 @@ pub fn paragraphs(body: &str, outline: &Outline) -> Vec<Range<usize>> {
     let mut paragraphs: Vec<Range<usize>> = Vec::new();
     for (start, line) in lines(body) {
         let is_blank_or_rule = line.chars().all(|c| c.is_whitespace() || matches!(c, '-' | '*' | '_' | '>'));
-        if is_blank_or_rule || covers(&headings, start) || covers(&outline.queries, start) {
+        if is_blank_or_rule
+            || any_span_contains(&headings, start)
+            || any_span_contains(&outline.queries, start)
+        {
             continue;
         }
         match paragraphs.last_mut() {
@@ -69,10 +72,10 @@ pub fn bullets(body: &str, range: Range<usize>) -> Vec<Range<usize>> {
 /// The `#tags` in a note's body, without the `#`. Those in code or in a `hidden` span are left out.
 pub fn tags<'a>(note: &'a Note, hidden: &'a [Range<usize>]) -> impl Iterator<Item = &'a str> {
     let outline = note.outline();
-    let text = outline.uncommented(note.body());
+    let text = outline.with_comments_blanked(note.body());
     memchr::memchr_iter(b'#', text.as_bytes()).filter_map(move |hash| {
         let tag = tag_at(text, hash)?;
-        (!outline.in_code(hash) && !covers(hidden, hash)).then_some(tag)
+        (!outline.in_code(hash) && !any_span_contains(hidden, hash)).then_some(tag)
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::fields::{Key, plain_key, same_key};
+use super::fields::{Key, normalised_key, same_key};
 use super::link;
 use super::words::{self, folded, name_key};
 
@@ -90,7 +90,7 @@ impl SecretRules {
         Self {
             headings: normalise_all(headings),
             public_headings: normalise_all(public_headings),
-            properties: properties.iter().map(|key| plain_key(key)).collect(),
+            properties: properties.iter().map(|key| normalised_key(key)).collect(),
             tags: tags.iter().map(|tag| name_key(tag)).collect(),
         }
     }
@@ -120,7 +120,7 @@ impl SecretRules {
     /// A quick test that nearly every public title fails. It is true if some word is not ASCII, or
     /// starts with the first word of one of the rules.
     fn has_candidate_word(&self, title: &str) -> bool {
-        let text = link::unlinked_cow(title);
+        let text = link::strip_links_cow(title);
         words::spans(&text).map(|span| &text[span]).any(|word| {
             !word.is_ascii()
                 || starts_like_builtin_rule(word)
@@ -180,7 +180,7 @@ pub fn is_literal_secret_tag(tag: &str) -> bool {
 
 /// A title's folded words without its numbering: `2. Game Master's Notes` becomes `gm notes`.
 fn normalised(title: &str) -> String {
-    let words = words::words(&link::unlinked_cow(title));
+    let words = words::words(&link::strip_links_cow(title));
     let numbering = words.iter().take_while(|word| word.parse::<u32>().is_ok()).count();
     let phrase = words[numbering..].join(" ");
     if !phrase.contains("master") {

@@ -67,7 +67,7 @@ impl Resource {
     }
 
     /// The amount as text, such as `4`, or `2/9` if there is a maximum.
-    pub fn amount_words(&self) -> String {
+    pub fn amount_text(&self) -> String {
         match self.max {
             Some(max) => format!("{}/{}", self.current.normalize(), max.normalize()),
             None => self.current.normalize().to_string(),
@@ -113,8 +113,8 @@ impl Belonging {
     }
 
     /// The item's name, without link brackets.
-    pub fn words(&self) -> String {
-        link::unlinked(&self.item())
+    pub fn name(&self) -> String {
+        link::strip_links(&self.item())
     }
 
     pub fn quantity(&self) -> i64 {

@@ -46,7 +46,7 @@ impl Calendar {
     pub fn read(fields: &Fields) -> Self {
         let mut calendar = Self {
             months: fields.list(Property::Months).iter().filter_map(Month::read).collect(),
-            weekdays: fields.words(Property::Weekdays),
+            weekdays: fields.comma_list(Property::Weekdays),
             era: fields.text(Property::Era),
             day_one: StartDate::default(),
         };

@@ -15,9 +15,9 @@ const SEPARATOR: &str = " · ";
 /// The text of a new line, without its bullet and block id. A command writes `change`, which may
 /// have links. The caller gives `reason`, so its markup is escaped.
 pub fn entry(day: i64, change: &str, reason: Option<&str>) -> String {
-    let change = plain::disarmed(&plain::one_line(change));
+    let change = plain::escape_comments_and_fences(&plain::one_line(change));
     match reason {
-        Some(reason) => format!("Day {day}{SEPARATOR}{change}{SEPARATOR}{}", plain::inert_line(reason)),
+        Some(reason) => format!("Day {day}{SEPARATOR}{change}{SEPARATOR}{}", plain::escaped_line(reason)),
         None => format!("Day {day}{SEPARATOR}{change}"),
     }
 }
@@ -30,7 +30,7 @@ pub struct Line {
     /// The line without its bullet and block id.
     pub text: String,
     /// The block id, without the `^`. It ties the line to the event that wrote it.
-    pub block: Option<String>,
+    pub block_id: Option<String>,
 }
 
 impl Line {
@@ -40,7 +40,7 @@ impl Line {
     }
 
     /// The part that says what changed, or the whole text if it has no parts.
-    pub fn what(&self) -> &str {
+    pub fn change(&self) -> &str {
         self.text.split(SEPARATOR).nth(1).unwrap_or(&self.text)
     }
 
@@ -48,7 +48,7 @@ impl Line {
     pub fn reason(&self) -> Option<String> {
         let has_parts = self.text.contains(SEPARATOR);
         let reason = if has_parts { self.text.splitn(3, SEPARATOR).nth(2)? } else { &self.text };
-        Some(prose::flat(reason.trim_end_matches("%%")))
+        Some(prose::to_plain_line(reason.trim_end_matches("%%")))
     }
 }
 
@@ -63,7 +63,7 @@ fn is_struck_text(text: &str) -> bool {
 }
 
 /// Returns the line with its text struck through. The bullet and block id stay outside the marks.
-pub fn struck(line: &str) -> String {
+pub fn strike_through(line: &str) -> String {
     let before_id = split_block_id(line).0;
     let text = LinePrefix::of(before_id).text;
     let start = before_id.len() - text.len();
@@ -82,7 +82,7 @@ pub fn read(body: &str, outline: &Outline, section: &str) -> Vec<Line> {
             let source = LinePrefix::of(bullet).text;
             let text = plain::one_line(source);
             if !text.is_empty() && !is_struck_text(source) {
-                lines.push(Line { span, text, block: block_id.map(Into::into) });
+                lines.push(Line { span, text, block_id: block_id.map(Into::into) });
             }
         }
     }

@@ -4,7 +4,7 @@
 
 use super::Vocabulary;
 use super::time::{TimeOfDay, Watch};
-use crate::markdown::plain::counted;
+use crate::markdown::plain::count_with_noun;
 
 /// The section's heading.
 pub const DOWNTIME: &str = "Downtime";
@@ -25,7 +25,7 @@ pub fn is_time_passed_line(line: &str) -> bool {
 }
 
 fn duration_text(days: i64) -> String {
-    if days > 0 { counted(days, "day") } else { LESS_THAN_A_DAY.to_owned() }
+    if days > 0 { count_with_noun(days, "day") } else { LESS_THAN_A_DAY.to_owned() }
 }
 
 fn is_duration(text: &str) -> bool {

@@ -47,15 +47,15 @@ impl Stance {
 
 vocabulary! {
     /// How someone came by a fact.
-    Source { Perceived "perceived", Told "told", Inferred "inferred" }
+    FactSource { Perceived "perceived", Told "told", Inferred "inferred" }
 }
 
 /// The name in a heading such as `What Marlena Knows`, or `None` for any other heading.
-pub fn knower(heading: &str) -> Option<String> {
+pub fn name_in_knows_heading(heading: &str) -> Option<String> {
     if !heading.get(..5)?.eq_ignore_ascii_case("what ") {
         return None;
     }
-    let heading = link::unlinked(heading);
+    let heading = link::strip_links(heading);
     let words: Vec<&str> = heading.split_whitespace().collect();
     let name_end = words.iter().position(|word| word.trim_end_matches(':').eq_ignore_ascii_case("knows"))?;
     (name_end > 1).then(|| words[1..name_end].join(" "))

@@ -37,7 +37,7 @@ impl Kind {
     }
 
     /// Parses a command's `type` argument, which may also be `note`.
-    pub(crate) fn named(word: &str) -> Result<Self> {
+    pub(crate) fn from_argument(word: &str) -> Result<Self> {
         if matches!(name_key(word).as_str(), "note" | "notes") {
             return Ok(Self::Note);
         }

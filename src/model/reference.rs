@@ -14,14 +14,14 @@ const MAX_NAME_BYTES: usize = 300;
 pub struct Reference {
     pub target: String,
     /// The text that a reader sees.
-    pub words: String,
+    pub display_text: String,
     /// True for a link, and false for bare text.
     pub linked: bool,
 }
 
 impl From<Link> for Reference {
     fn from(link: Link) -> Self {
-        Self { words: link.words().to_owned(), target: link.target, linked: true }
+        Self { display_text: link.display_text().to_owned(), target: link.target, linked: true }
     }
 }
 
@@ -92,7 +92,7 @@ const DESCRIPTIVE_PROPERTIES: &[Property] = &[
 
 /// True for a property whose bare text is never a reference: `role: Cook` does not refer to a note
 /// called Cook. A link in such a property still is one.
-pub fn holds_words(key: impl Key) -> bool {
+pub fn is_descriptive_property(key: impl Key) -> bool {
     DESCRIPTIVE_PROPERTIES.iter().any(|&property| same_key(property, key))
 }
 
@@ -106,34 +106,36 @@ pub fn in_text(text: &str) -> Vec<Reference> {
     let links = link::find(text);
     let name = text.trim();
     if links.is_empty() && !name.is_empty() && name.len() <= MAX_NAME_BYTES {
-        return vec![Reference { target: name.to_owned(), words: name.to_owned(), linked: false }];
+        return vec![Reference { target: name.to_owned(), display_text: name.to_owned(), linked: false }];
     }
     links.into_iter().map(Reference::from).collect()
 }
 
 /// The references in a scalar, in the subject of a map (see [`SUBJECT_KEYS`]), or in each item of a list.
-pub fn all(value: &Value) -> Vec<Reference> {
+pub fn in_value(value: &Value) -> Vec<Reference> {
     match value {
-        Value::Array(items) => items.iter().flat_map(all).collect(),
-        Value::Object(_) => SUBJECT_KEYS.iter().find_map(|key| value.value(key)).map(all).unwrap_or_default(),
+        Value::Array(items) => items.iter().flat_map(in_value).collect(),
+        Value::Object(_) => {
+            SUBJECT_KEYS.iter().find_map(|key| value.value(key)).map(in_value).unwrap_or_default()
+        }
         _ => fields::text(value).map(|text| in_text(&text)).unwrap_or_default(),
     }
 }
 
 /// Adds every reference at any depth of a property to `references`.
-pub fn deep(key: &str, value: &Value, references: &mut Vec<Reference>) {
+pub fn collect_nested(key: &str, value: &Value, references: &mut Vec<Reference>) {
     match value {
         Value::Array(items) => {
             for item in items {
-                deep(key, item, references);
+                collect_nested(key, item, references);
             }
         }
         Value::Object(map) => {
             for (key, value) in map {
-                deep(key, value, references);
+                collect_nested(key, value, references);
             }
         }
-        Value::String(text) if holds_words(key) => {
+        Value::String(text) if is_descriptive_property(key) => {
             references.extend(link::find(text).into_iter().map(Reference::from));
         }
         Value::String(text) => references.extend(in_text(text)),

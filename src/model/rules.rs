@@ -6,10 +6,10 @@ use rust_decimal::Decimal;
 use serde_json::Value;
 
 use super::belongings::{Belonging, Resource};
-use super::fact::{Source, Stance, Truth};
-use super::thread::{Outcome, Priority};
+use super::fact::{FactSource, Stance, Truth};
+use super::thread::{Priority, ThreadOutcome};
 use super::tier::{Disposition, Temperament};
-use super::time::{LAST_DAY, LONGEST_STEP, TimeOfDay};
+use super::time::{LAST_DAY, MAX_DAYS_PER_STEP, TimeOfDay};
 use super::{Kind, Property, Vocabulary, clock};
 use crate::markdown::Fields;
 use crate::markdown::fields::{self, Key, Lookup, same_key};
@@ -31,7 +31,7 @@ const FLAG_PROPERTIES: [Property; 5] =
 
 /// A value that its property may not have.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Breach {
+pub struct Violation {
     /// The top-level property that holds the value.
     pub key: &'static str,
     /// The value as `message` quotes it.
@@ -49,14 +49,14 @@ pub fn allowed_words(kind: Kind, key: impl Key) -> Option<Vec<&'static str>> {
         Property::Temperament if kind == Kind::Npc => Some(Temperament::words()),
         Property::Disposition if kind == Kind::Npc => Some(Disposition::words()),
         Property::Priority if kind.is_thread() => Some(Priority::words()),
-        Property::Outcome if kind.is_thread() => Some(Outcome::words()),
+        Property::Outcome if kind.is_thread() => Some(ThreadOutcome::words()),
         Property::LocationType if kind == Kind::Location => Some(LOCATION_TYPES.to_vec()),
         _ => None,
     }
 }
 
 /// Every invalid value in the properties of a note of this type.
-pub fn breaches(kind: Kind, fields: &Fields) -> Vec<Breach> {
+pub fn violations(kind: Kind, fields: &Fields) -> Vec<Violation> {
     let mut checker = Checker { fields, violations: Vec::new() };
     for property in CHOICE_PROPERTIES {
         if let Some(allowed) = allowed_words(kind, property) {
@@ -100,7 +100,7 @@ impl<'a> Field<'a> {
 
 struct Checker<'a> {
     fields: &'a Fields,
-    violations: Vec<Breach>,
+    violations: Vec<Violation>,
 }
 
 impl<'a> Checker<'a> {
@@ -111,7 +111,7 @@ impl<'a> Checker<'a> {
     fn report(&mut self, field: Field<'_>, hint: String, numeric: bool) {
         let value = field.value.map(fields::display).unwrap_or_default();
         let message = format!("`{}` cannot be `{value}`", field.name);
-        self.violations.push(Breach { key: field.property.as_str(), value, message, hint, numeric });
+        self.violations.push(Violation { key: field.property.as_str(), value, message, hint, numeric });
     }
 
     fn check_word(&mut self, field: Field<'_>, allowed: &[&str]) {
@@ -185,7 +185,7 @@ impl<'a> Checker<'a> {
         let ranges = [
             (Property::ClockSegments, clock::SEGMENTS),
             (Property::ClockFilled, 0..=segments),
-            (Property::DaysPerSegment, 0..=LONGEST_STEP),
+            (Property::DaysPerSegment, 0..=MAX_DAYS_PER_STEP),
             (Property::NextTickDay, 0..=2 * LAST_DAY),
             (Property::DueDay, 0..=LAST_DAY),
         ];
@@ -195,7 +195,7 @@ impl<'a> Checker<'a> {
         if let Some(value) = self.fields.text(Property::DueTime)
             && let Err(error) = TimeOfDay::require(&value)
         {
-            self.violations.push(Breach {
+            self.violations.push(Violation {
                 key: Property::DueTime.as_str(),
                 value,
                 message: error.message().to_owned(),
@@ -209,7 +209,7 @@ impl<'a> Checker<'a> {
         self.check_flag(Property::Truth, &Truth::words());
         for holder in self.fields.list(Property::Holders) {
             self.check_word(Field::nested(Property::Holders, holder, Property::Stance), &Stance::words());
-            self.check_word(Field::nested(Property::Holders, holder, Property::Source), &Source::words());
+            self.check_word(Field::nested(Property::Holders, holder, Property::Source), &FactSource::words());
         }
     }
 }

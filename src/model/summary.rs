@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::thread::Priority;
 use super::{Kind, Property, Status, Vocabulary};
-use crate::markdown::outline::{Heading, covers};
+use crate::markdown::outline::{Heading, any_span_contains};
 use crate::markdown::secret::{self, LinePrefix};
 use crate::markdown::words::{name_key, words};
 use crate::markdown::{Fields, Note, link, plain, prose, yaml_writer};
@@ -21,12 +21,12 @@ pub const BULLETS: [(&str, &str); 3] = [
 
 /// One of the file's `##` sections.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Shelf {
+pub enum ThreadSection {
     Open(Priority),
     Closed,
 }
 
-impl Shelf {
+impl ThreadSection {
     /// The section that a heading such as `High Priority` or `Completed` starts, if any.
     pub fn of_heading(title: &str) -> Option<Self> {
         words(title).iter().find_map(|word| match word.as_str() {
@@ -42,7 +42,7 @@ impl Shelf {
 
     /// True if a thread that belongs in `other` may stay in this section. An urgent thread may stay
     /// under high priority.
-    pub fn holds(self, other: Self) -> bool {
+    pub fn accepts(self, other: Self) -> bool {
         self == other || (self, other) == (Self::Open(Priority::High), Self::Open(Priority::Urgent))
     }
 
@@ -70,7 +70,7 @@ pub struct Block {
     /// True if the name is `~~struck through~~`.
     pub struck: bool,
     /// The section that the block is in, if its heading names one.
-    pub shelf: Option<Shelf>,
+    pub section: Option<ThreadSection>,
     pub bullets: Vec<Bullet>,
     /// The first public line, unless it starts with a bold label. It stands in for a missing `Situation`.
     pub opening: Option<String>,
@@ -92,9 +92,11 @@ pub fn read(note: &Note, hidden: &[Range<usize>]) -> Vec<Block> {
     let reader = BlockReader { body: note.body(), hidden };
     let mut section = None;
     let mut blocks = Vec::new();
-    for heading in note.outline().headings.iter().filter(|heading| !covers(hidden, heading.span.start)) {
+    for heading in
+        note.outline().headings.iter().filter(|heading| !any_span_contains(hidden, heading.span.start))
+    {
         match heading.level {
-            1 | 2 => section = Shelf::of_heading(&heading.title),
+            1 | 2 => section = ThreadSection::of_heading(&heading.title),
             3 => blocks.extend(reader.block(heading, section)),
             _ => {}
         }
@@ -109,19 +111,19 @@ struct BlockReader<'a> {
 
 impl BlockReader<'_> {
     /// Returns `None` if the heading has no name.
-    fn block(&self, heading: &Heading, section: Option<Shelf>) -> Option<Block> {
+    fn block(&self, heading: &Heading, section: Option<ThreadSection>) -> Option<Block> {
         // A comment in a heading has been blanked out with spaces, and the name ends there.
         let title = before_double_space(&heading.title);
         let struck_name = title.strip_prefix("~~").and_then(|rest| Some(rest.split_once("~~")?.0));
         let name_source = struck_name.unwrap_or(title);
         let name_start = heading.span.start + self.body[heading.span.clone()].find(name_source)?;
-        let name = plain::one_line(&link::unlinked_cow(name_source));
+        let name = plain::one_line(&link::strip_links_cow(name_source));
         if name.is_empty() {
             return None;
         }
         let whole_link =
             link::find(name_source).into_iter().find(|link| link.span.len() == name_source.len());
-        let content = heading.span.end..heading.own_end;
+        let content = heading.span.end..heading.content_end;
         let bullets = prose::bullets(self.body, content.clone());
         Some(Block {
             heading: heading.clone(),
@@ -129,7 +131,7 @@ impl BlockReader<'_> {
             name_span: name_start..name_start + name_source.len(),
             link: whole_link.map(|link| link.target),
             struck: struck_name.is_some(),
-            shelf: section,
+            section: section,
             bullets: bullets.into_iter().filter_map(|span| self.bullet(span)).collect(),
             opening: self.opening_line(content),
         })
@@ -139,7 +141,7 @@ impl BlockReader<'_> {
     fn bullet(&self, span: Range<usize>) -> Option<Bullet> {
         let source = self.body[span.clone()].trim_end();
         let (label, label_span) = secret::labels(source.lines().next()?).next()?;
-        if covers(self.hidden, span.start + label_span.start) {
+        if any_span_contains(self.hidden, span.start + label_span.start) {
             return None;
         }
         let end = span.start + source.len();
@@ -165,7 +167,7 @@ impl BlockReader<'_> {
         }
         let relative = |offset: usize| offset.clamp(span.start, span.end) - span.start;
         let secrets = &self.hidden[first..first + count];
-        secret::without(text, secrets.iter().map(|secret| relative(secret.start)..relative(secret.end)))
+        secret::remove_spans(text, secrets.iter().map(|secret| relative(secret.start)..relative(secret.end)))
             .into()
     }
 }
@@ -183,7 +185,7 @@ impl Block {
     }
 
     pub fn is_closed(&self) -> bool {
-        self.struck || self.shelf == Some(Shelf::Closed)
+        self.struck || self.section == Some(ThreadSection::Closed)
     }
 
     /// The text of a thread note made from this block, for a thread that has no note yet.
@@ -194,7 +196,7 @@ impl Block {
         set(Property::Type.as_str(), Kind::Thread.into());
         set(Property::Name.as_str(), self.name.as_str().into());
         set(Property::Status.as_str(), status.into());
-        if let Some(Shelf::Open(priority)) = self.shelf {
+        if let Some(ThreadSection::Open(priority)) = self.section {
             set(Property::Priority.as_str(), priority.into());
         }
         for (label, key) in BULLETS.into_iter().chain([("Resolved", Property::Resolution.as_str())]) {

@@ -6,7 +6,7 @@ use super::time::TimeOfDay;
 use super::vocabulary::vocabulary;
 use super::{Clock, Now, Property};
 use crate::markdown::fields::Lookup;
-use crate::markdown::plain::counted;
+use crate::markdown::plain::count_with_noun;
 use crate::markdown::{Fields, prose};
 
 vocabulary! {
@@ -16,7 +16,7 @@ vocabulary! {
 
 vocabulary! {
     /// How a thread ended. The last three are for promises and debts.
-    Outcome { Resolved "resolved", Failed "failed", Kept "kept", Broken "broken", Forgiven "forgiven" }
+    ThreadOutcome { Resolved "resolved", Failed "failed", Kept "kept", Broken "broken", Forgiven "forgiven" }
 }
 
 /// When a thread is due. Without a time, it is due by the end of the day.
@@ -39,13 +39,13 @@ impl Deadline {
     }
 
     /// The deadline as text, such as `day 9, evening (in 4 days)`.
-    pub fn words(self, now: Now) -> String {
+    pub fn describe(self, now: Now) -> String {
         let time = self.time.map(|time| format!(", {time}")).unwrap_or_default();
         let distance = match self.day.saturating_sub(now.day) {
             0 => "today".to_owned(),
             1 => "tomorrow".to_owned(),
             days @ 2.. => format!("in {days} days"),
-            days => format!("{} ago", counted(days.unsigned_abs(), "day")),
+            days => format!("{} ago", count_with_noun(days.unsigned_abs(), "day")),
         };
         format!("day {}{time} ({distance})", self.day)
     }
@@ -71,16 +71,16 @@ impl Due {
         if let Some(deadline) = Deadline::read(fields)
             && deadline.is_missed(now)
         {
-            let cause = format!("it was due {}", deadline.words(now));
+            let cause = format!("it was due {}", deadline.describe(now));
             due.push(Self { cause, consequence: fields.text(Property::IfIgnored) });
         }
         due
     }
 
     /// The cause and the consequence on one line.
-    pub fn words(&self) -> String {
+    pub fn describe(&self) -> String {
         match &self.consequence {
-            Some(consequence) => format!("{}: {}", self.cause, prose::flat(consequence)),
+            Some(consequence) => format!("{}: {}", self.cause, prose::to_plain_line(consequence)),
             None => self.cause.clone(),
         }
     }

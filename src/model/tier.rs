@@ -29,7 +29,7 @@ impl Tier {
     }
 
     /// The position in a list of all seven tiers: 0 for -3, and 6 for +3.
-    pub fn rank(self) -> usize {
+    pub fn index(self) -> usize {
         (self.0 + 3) as usize
     }
 }

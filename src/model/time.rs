@@ -10,7 +10,7 @@ use crate::markdown::fields::Lookup;
 
 pub const MINUTES_A_DAY: i64 = 24 * 60;
 /// The most days that one command may advance time by.
-pub const LONGEST_STEP: i64 = 36_500;
+pub const MAX_DAYS_PER_STEP: i64 = 36_500;
 /// The greatest day number. It keeps sums of days and minutes far from overflowing.
 pub const LAST_DAY: i64 = 1_000_000_000;
 
@@ -137,7 +137,7 @@ impl Now {
     }
 
     /// The time of day as text, such as `morning` or `afternoon (14:30)`.
-    pub fn time_words(self) -> String {
+    pub fn describe_time(self) -> String {
         match self.time {
             TimeOfDay::Watch(watch) => watch.to_string(),
             hour => format!("{} ({hour})", hour.watch()),

@@ -96,7 +96,7 @@ impl Analyzer {
         if is_stop_word {
             return String::new();
         }
-        let base_form = if self.is_english { irregular::base(&folded) } else { &folded };
+        let base_form = if self.is_english { irregular::base_form(&folded) } else { &folded };
         let stem = self.stemmer.as_mut().and_then(|stemmer| first_token(stemmer, base_form));
         // Folding a ligature can produce a space, which the index would take for the end of the term.
         stem.unwrap_or(folded).replace(' ', "")

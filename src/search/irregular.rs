@@ -25,7 +25,7 @@ const FORMS: &str = "arise arose arisen,awake awoke,become became,begin began be
     thief thieves,tooth teeth,wife wives,wolf wolves,woman women,dwarf dwarves,elf elves";
 
 /// Returns `give` for `gave`. A word that is not irregular is returned as it is.
-pub fn base(word: &str) -> &str {
+pub fn base_form(word: &str) -> &str {
     static BASES: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
         let groups = FORMS.split(',').filter_map(|group| group.split_once(' '));
         groups.flat_map(|(base, forms)| forms.split(' ').map(move |form| (form, base))).collect()

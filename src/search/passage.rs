@@ -11,7 +11,7 @@ use crate::markdown::fields::{self, Lookup, same_key};
 use crate::markdown::outline::Outline;
 use crate::markdown::prose::{self, split_block_id};
 use crate::markdown::{Fields, Note, line_start, link, plain};
-use crate::model::identity::{Identity, uncommented};
+use crate::model::identity::{Identity, strip_comments};
 use crate::model::{Kind, Property, Settings, chronicle};
 use crate::storage::paths;
 
@@ -86,7 +86,7 @@ pub fn has_secret_properties(fields: &Fields, settings: &Settings) -> bool {
 /// The searchable text of each property that has some, on one line each.
 fn property_texts(fields: &Fields, settings: &Settings, gm: bool) -> Vec<String> {
     let texts = fields.keys().filter_map(|key| property_text(fields, key, settings, gm));
-    texts.map(|text| prose::flat(&text)).filter(|text| !text.is_empty()).collect()
+    texts.map(|text| prose::to_plain_line(&text)).filter(|text| !text.is_empty()).collect()
 }
 
 fn property_text(fields: &Fields, key: &str, settings: &Settings, gm: bool) -> Option<String> {
@@ -102,7 +102,7 @@ fn property_text(fields: &Fields, key: &str, settings: &Settings, gm: bool) -> O
     }
     // A property with a link is secret if the linked note is. The public document cannot depend on
     // that note, so it leaves every such property out.
-    let text = uncommented(&text);
+    let text = strip_comments(&text);
     link::find(&text).is_empty().then(|| text.into_owned())
 }
 
@@ -153,7 +153,7 @@ pub fn passages(name: &str, fields: &Fields, body: &str, settings: &Settings, gm
             breadcrumbs.retain(|(level, _)| *level < heading.level);
             let repeats_name = heading.level == 1 && heading.is_titled(name);
             if !repeats_name {
-                let title = plain::shortened(&prose::flat(&heading.title), MAX_HEADING_CHARS);
+                let title = plain::shortened(&prose::to_plain_line(&heading.title), MAX_HEADING_CHARS);
                 breadcrumbs.push((heading.level, title));
             }
         }
@@ -171,7 +171,7 @@ pub fn passages(name: &str, fields: &Fields, body: &str, settings: &Settings, gm
 /// A paragraph without its struck lines, block ids and link brackets.
 fn searchable_text(paragraph: &str) -> String {
     let lines = paragraph.lines().filter(|line| !chronicle::is_struck(line));
-    link::unlinked(&lines.map(|line| split_block_id(line).0).collect::<Vec<_>>().join("\n"))
+    link::strip_links(&lines.map(|line| split_block_id(line).0).collect::<Vec<_>>().join("\n"))
 }
 
 /// True if most lines are bullets or whole sentences, as opposed to prose that is wrapped at a width.

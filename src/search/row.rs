@@ -46,7 +46,7 @@ pub enum RowFlag {
     LinksToSecret,
     HasSecretParts,
     /// Part of it cannot be read, or it is not UTF-8.
-    Flawed,
+    HasParseErrors,
     /// Too large, or the disk refused it.
     Unreadable,
     /// Excalidraw data, or a dashboard.
@@ -104,19 +104,19 @@ impl Row {
     ) -> Self {
         let fields = note.fields();
         let knowers: Vec<String> =
-            note.outline().headings.iter().filter_map(|h| fact::knower(&h.title)).collect();
+            note.outline().headings.iter().filter_map(|h| fact::name_in_knows_heading(&h.title)).collect();
         let flag = |property: Property| {
             fields.flag(property) && !settings.secrets.is_secret_property(property.key())
         };
         let flags = [
-            (RowFlag::Secret, identity.hidden.is_some()),
+            (RowFlag::Secret, identity.hidden_by.is_some()),
             (RowFlag::LinksToSecret, links_to_secret),
             (
                 RowFlag::HasSecretParts,
                 !identity.secrets.is_empty()
                     || crate::search::passage::has_secret_properties(fields, settings),
             ),
-            (RowFlag::Flawed, !note.flaws().is_empty()),
+            (RowFlag::HasParseErrors, !note.parse_errors().is_empty()),
             (RowFlag::NotStory, ["excalidraw-plugin", DERIVED].iter().any(|key| fields.raw(key).is_some())),
             (RowFlag::Pinned, flag(Property::Pinned)),
             (RowFlag::Companion, flag(Property::Companion)),
@@ -132,7 +132,7 @@ impl Row {
             (RowFlag::HasKnows, !knowers.is_empty()),
         ];
         let mut references = Vec::new();
-        fields.iter().for_each(|(key, value)| reference::deep(key, value, &mut references));
+        fields.iter().for_each(|(key, value)| reference::collect_nested(key, value, &mut references));
         let target = |text: &str| name_key(identity::id(&format!("{text}.md")));
         let names = [
             vec![identity::id(path).to_owned()],
@@ -202,7 +202,7 @@ impl Row {
             && self.is(RowFlag::Secret) == other.is(RowFlag::Secret)
             && self.is_story() == other.is_story()
             && self.name() == other.name()
-&& self.names().eq(other.names())
+            && self.names().eq(other.names())
     }
 
     pub fn is_story(&self) -> bool {
@@ -237,7 +237,9 @@ impl Row {
     /// of their name as [`name_part_key`] gives it.
     pub fn index_keys(&self) -> impl Iterator<Item = Cow<'_, str>> {
         let parts = if self.kind.is_person() { words(self.name()) } else { Vec::new() };
-        self.names().map(|(_, name)| name.into()).chain(parts.into_iter().map(|part| name_part_key(&part).into()))
+        self.names()
+            .map(|(_, name)| name.into())
+            .chain(parts.into_iter().map(|part| name_part_key(&part).into()))
     }
 
     /// Gives a test of whether another row may refer to this one: in a property, or with `in_prose` also in

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::analysis::is_function_word;
 use super::passage::Document;
 use super::rank::Corpus;
-use super::shard::Part;
+use super::shard::IndexPart;
 use crate::markdown::words::{self, is_unspaced};
 use crate::model::Kind;
 
@@ -141,7 +141,7 @@ impl Matcher<'_> {
     }
 
     fn notes_with(&self, term: &str) -> Vec<usize> {
-        self.corpus.holders(Part::Triggers, term)
+        self.corpus.notes_with(IndexPart::Triggers, term)
     }
 
     fn notes_named_by(&self, run: Range<usize>) -> Vec<usize> {

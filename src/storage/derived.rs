@@ -14,7 +14,7 @@ use super::{paths, scaffold};
 use crate::error::{Code, Error, Result};
 
 /// A placeholder in a generated file's text, which [`write_sealed`] replaces with the checksum.
-pub const SEAL: &str = "palimpsest-00000000";
+pub const CHECKSUM_PLACEHOLDER: &str = "palimpsest-00000000";
 const SEAL_PREFIX: &str = "palimpsest-";
 /// The file in which [`write_listed`] stores the checksums.
 const MANIFEST: &str = ".palimpsest-export";
@@ -26,11 +26,11 @@ pub type Files = BTreeMap<String, String>;
 #[derive(Debug, Default)]
 pub struct Written {
     /// The files that are up to date, whether or not they had to be written.
-    pub current: Vec<String>,
+    pub up_to_date: Vec<String>,
     /// How many files were written or removed.
     pub changed: usize,
     /// The files that were left alone because a person made or edited them.
-    pub kept: Vec<String>,
+    pub left_alone: Vec<String>,
 }
 
 /// Line ends are ignored, since git and sync services may change them.
@@ -39,12 +39,12 @@ fn checksum(text: &str) -> String {
 }
 
 fn with_checksum(text: &str) -> String {
-    text.replacen(SEAL, &format!("{SEAL_PREFIX}{}", checksum(text)), 1)
+    text.replacen(CHECKSUM_PLACEHOLDER, &format!("{SEAL_PREFIX}{}", checksum(text)), 1)
 }
 
 fn has_valid_checksum(text: &str) -> bool {
-    let seal = text.find(SEAL_PREFIX).and_then(|start| text.get(start..start + SEAL.len()));
-    seal.is_some_and(|seal| with_checksum(&text.replacen(seal, SEAL, 1)) == text)
+    let seal = text.find(SEAL_PREFIX).and_then(|start| text.get(start..start + CHECKSUM_PLACEHOLDER.len()));
+    seal.is_some_and(|seal| with_checksum(&text.replacen(seal, CHECKSUM_PLACEHOLDER, 1)) == text)
 }
 
 fn write_file(disk: Option<&dyn Disk>, path: &Path, before: Option<&str>, after: &str) -> Result<()> {
@@ -67,14 +67,14 @@ impl Written {
             .ok()
             .filter(|old| !path.is_symlink() && (old == text || is_generated(old)));
         if replaceable_text.is_none() && path.symlink_metadata().is_ok() {
-            self.kept.push(name.to_owned());
+            self.left_alone.push(name.to_owned());
             return Ok(());
         }
         if replaceable_text.as_deref() != Some(text) {
             write_file(disk, &path, replaceable_text.as_deref(), text)?;
             self.changed += 1;
         }
-        self.current.push(name.to_owned());
+        self.up_to_date.push(name.to_owned());
         Ok(())
     }
 
@@ -89,7 +89,7 @@ impl Written {
         let path = folder.join(name);
         let Ok(text) = fs::read_to_string(&path) else { return Ok(()) };
         if checksum(&text) != old_checksum {
-            self.kept.push(name.to_owned());
+            self.left_alone.push(name.to_owned());
             return Ok(());
         }
         if let Some(disk) = disk {
@@ -101,7 +101,7 @@ impl Written {
 }
 
 /// Writes files that each contain [`SEAL`]. With no `disk`, it is a dry run.
-pub fn write_sealed(disk: Option<&dyn Disk>, folder: &Path, files: &Files) -> Result<Written> {
+pub fn write_with_checksums(disk: Option<&dyn Disk>, folder: &Path, files: &Files) -> Result<Written> {
     let mut written = Written::default();
     for (name, text) in files {
         written.write(disk, folder, name, &with_checksum(text), has_valid_checksum)?;
@@ -111,7 +111,7 @@ pub fn write_sealed(disk: Option<&dyn Disk>, folder: &Path, files: &Files) -> Re
 
 /// Writes an export into a folder that is empty or holds an earlier export, and removes the earlier
 /// export's files that are not in `files`. With no `disk`, it is a dry run.
-pub fn write_listed(disk: Option<&dyn Disk>, folder: &Path, files: &Files) -> Result<Written> {
+pub fn write_with_manifest(disk: Option<&dyn Disk>, folder: &Path, files: &Files) -> Result<Written> {
     let manifest_path = folder.join(MANIFEST);
     let old_manifest = match fs::read_to_string(&manifest_path) {
         Ok(manifest) => manifest,

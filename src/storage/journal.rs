@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::change::Plan;
 use super::disk::{Disk, create_folders};
-use super::paths::LOCAL;
+use super::paths::LOCAL_FOLDER;
 use super::swap::Swap;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -20,7 +20,7 @@ pub struct Journal {
 
 /// Where the journal is. The file exists only while a commit is unfinished.
 pub fn path(root: &Path) -> PathBuf {
-    root.join(LOCAL).join("journal")
+    root.join(LOCAL_FOLDER).join("journal")
 }
 
 impl Journal {
@@ -29,7 +29,7 @@ impl Journal {
         let path = path(root);
         disk.create(&path, &serde_json::to_vec(self)?, &path)?;
         disk.sync(&path)?;
-        disk.sync(&root.join(LOCAL))
+        disk.sync(&root.join(LOCAL_FOLDER))
     }
 
     /// One swap for each file, in the plan's order.
@@ -46,8 +46,8 @@ impl Journal {
 
 /// Saves `bytes` in `.palimpsest/rescued/`, and returns the file's path within the campaign.
 pub fn rescue(root: &Path, disk: &dyn Disk, name: &str, bytes: &[u8]) -> io::Result<String> {
-    let rescued_path = format!("{LOCAL}/rescued/{:08x}-{name}", crc32fast::hash(bytes));
-    let (path, folder) = (root.join(&rescued_path), root.join(LOCAL).join("rescued"));
+    let rescued_path = format!("{LOCAL_FOLDER}/rescued/{:08x}-{name}", crc32fast::hash(bytes));
+    let (path, folder) = (root.join(&rescued_path), root.join(LOCAL_FOLDER).join("rescued"));
     create_folders(disk, &folder)?;
     if disk.read(&path)?.as_deref() != Some(bytes) {
         disk.remove(&path)?;

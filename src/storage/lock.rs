@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::disk::{Disk, RealDisk};
-use super::paths::LOCAL;
+use super::paths::LOCAL_FOLDER;
 use crate::error::{Code, Error, Result};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -19,13 +19,13 @@ pub struct Lock {
 impl Lock {
     /// True if this copy of the campaign has ever been written to.
     pub fn exists(root: &Path) -> bool {
-        root.join(LOCAL).join("lock").exists()
+        root.join(LOCAL_FOLDER).join("lock").exists()
     }
 
     /// Takes the lock for reading. It creates no file: if there is no lock file, nothing has ever
     /// been written, so no commit can be half done.
     pub fn shared(root: &Path) -> Result<Self> {
-        let open = |name: &str| File::open(root.join(LOCAL).join(name)).ok();
+        let open = |name: &str| File::open(root.join(LOCAL_FOLDER).join(name)).ok();
         let Some(file) = open("lock") else { return Ok(Self { _file: None }) };
         Self::acquire(open("gate"), file, File::try_lock_shared)
     }
@@ -35,7 +35,7 @@ impl Lock {
         let local = local_folder(root)?;
         let open = |name: &str| {
             let opened = OpenOptions::new().append(true).read(true).create(true).open(local.join(name));
-            opened.map_err(|cause| Error::io("open", format_args!("{LOCAL}/{name}"), &cause))
+            opened.map_err(|cause| Error::io("open", format_args!("{LOCAL_FOLDER}/{name}"), &cause))
         };
         Self::acquire(Some(open("gate")?), open("lock")?, File::try_lock)
     }
@@ -58,14 +58,14 @@ impl Lock {
 /// Returns `.palimpsest`, the folder for what belongs to this machine alone, and creates it if need
 /// be. Its `.gitignore` keeps all of it out of git.
 pub fn local_folder(root: &Path) -> Result<PathBuf> {
-    let local = root.join(LOCAL);
+    let local = root.join(LOCAL_FOLDER);
     let ignore = local.join(".gitignore");
     if fs::metadata(&ignore).map_or(true, |file| file.len() == 0) {
         // The sync makes the folder survive a loss of power, since the journal will be in it.
         let created = fs::create_dir_all(&local)
             .and_then(|()| RealDisk.sync(root))
             .and_then(|()| fs::write(ignore, "*\n"));
-        created.map_err(|cause| Error::io("create", LOCAL, &cause))?;
+        created.map_err(|cause| Error::io("create", LOCAL_FOLDER, &cause))?;
     }
     Ok(local)
 }
@@ -78,7 +78,7 @@ fn wait_for_lock(file: &File, try_lock: TryLock, deadline: Instant) -> Result<()
     while let Err(TryLockError::WouldBlock) = try_lock(file) {
         if Instant::now() > deadline {
             return Err(Error::new(Code::Busy, "another process has held the campaign for 10 seconds")
-                .in_file(&format!("{LOCAL}/lock"))
+                .in_file(&format!("{LOCAL_FOLDER}/lock"))
                 .with_hint("try again; the lock frees itself when that process ends"));
         }
         std::thread::sleep(Duration::from_millis(1));

@@ -9,7 +9,7 @@ use crate::markdown::encoding::{self, Decoded};
 use crate::model::settings::SETTINGS_FILE;
 
 /// The lock, the journal and the caches, which belong to one machine.
-pub const LOCAL: &str = ".palimpsest";
+pub const LOCAL_FOLDER: &str = ".palimpsest";
 pub const LEDGER: &str = "_gm/ledger";
 pub const PROPOSALS: &str = "_gm/proposals";
 /// Where undo moves a new note that a person has edited, instead of deleting it.

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use super::change::FileEdit;
-use super::change::revert::{self, Landed, Reverted};
+use super::change::revert::{self, Reverted, WasWritten};
 use super::disk::Disk;
 use super::journal::{self, Journal, rescue};
 use super::swap::Swap;
@@ -155,7 +155,7 @@ fn rollback_tag(journal: &Journal, index: usize) -> String {
 fn revert_each_change(journal: &Journal, file: &FileEdit, text: &str) -> (Option<String>, bool) {
     let (mut text, mut is_complete) = (text.to_owned(), true);
     for change in journal.plan.event.changes.iter().rev().filter(|change| change.note == file.path) {
-        match revert::edit(&file.path, &text, &change.op, Landed::Possibly) {
+        match revert::edit(&file.path, &text, &change.op, WasWritten::Possibly) {
             Reverted::To(reverted, _) => text = reverted,
             Reverted::AlreadyGone => {}
             Reverted::TextNotFound | Reverted::Conflict => is_complete &= change.is_bookkeeping,

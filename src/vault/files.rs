@@ -77,8 +77,11 @@ impl Vault {
         }
         let folder = if self.audience == Audience::Gm { "_gm/dashboard" } else { "dashboard" };
         let files = self.with_view(|view| Ok(dashboard::files(view)))?;
-        let written =
-            derived::write_sealed(self.disk_unless_dry_run(options), &self.root.join(folder), &files)?;
+        let written = derived::write_with_checksums(
+            self.disk_unless_dry_run(options),
+            &self.root.join(folder),
+            &files,
+        )?;
         Ok(reply_with(&FolderReport::new(folder, written, options.dry_run)))
     }
 
@@ -123,7 +126,7 @@ impl Vault {
                 .with_hint("name a folder outside it"));
         }
         let vault = self.with_view(|view| Ok(PlayerVault::of(view)))?;
-        let written = derived::write_listed(self.disk_unless_dry_run(options), folder, &vault.files)?;
+        let written = derived::write_with_manifest(self.disk_unless_dry_run(options), folder, &vault.files)?;
         let mut report = FolderReport::new(&folder.to_string_lossy(), written, options.dry_run);
         report.has_session_notes = vault.has_session_notes;
         Ok(reply_with(&report))

@@ -19,7 +19,7 @@ use crate::storage::scaffold;
 static DEMO: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/campaigns/seagate");
 /// The folders of the demo that are not copied. They exist only if someone has played in the checkout from
 /// which the program was built.
-const NOT_PART_OF_DEMO: [&str; 4] = [paths::LOCAL, ".obsidian", LEDGER, PROPOSALS];
+const NOT_PART_OF_DEMO: [&str; 4] = [paths::LOCAL_FOLDER, ".obsidian", LEDGER, PROPOSALS];
 
 const GIT_ATTRIBUTES: &str = ".gitattributes";
 /// Makes git keep the lines of both sides when two copies of a campaign have added to the ledger.

@@ -132,7 +132,7 @@ impl Vault {
     /// # Ok::<(), palimpsest::Error>(())
     /// ```
     pub fn get_entity(&self, name: &str) -> Result<Entity> {
-        self.with_view(|view| view.resolve(name, Kind::ANY).map(|note| Entity::of(&note)))
+        self.with_view(|view| view.resolve(name, Kind::ANY).map(|note| Entity::from_record(&note)))
     }
 
     /// The notes of one type, or all of them.
@@ -150,7 +150,7 @@ impl Vault {
                 .rows(view)?
                 .iter()
                 .filter_map(|row| view.record(&row.path))
-                .map(|note| Entity::of(&note))
+                .map(|note| Entity::from_record(&note))
                 .collect())
         })
     }
@@ -233,7 +233,7 @@ impl Vault {
         for problem in problems.iter_mut().filter(|problem| problem.code == "recovery-conflict") {
             let is_public = campaign
                 .row(&problem.path)
-                .map_or(narrator.may_name(&problem.path), |row| narrator.sees(row));
+                .map_or(narrator.may_name(&problem.path), |row| narrator.can_see(row));
             if !is_public {
                 problem.path = ".palimpsest/rescued".to_owned();
             }

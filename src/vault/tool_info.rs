@@ -5,7 +5,7 @@ use serde_json::Value;
 #[cfg(feature = "cli")]
 use super::Reply;
 #[cfg(all(feature = "cli", feature = "internals"))]
-use crate::commands::files::check::CHECKS;
+use crate::commands::files::check::LINTS;
 #[cfg(feature = "mcp")]
 pub use crate::commands::look::prompt::INSTRUCTIONS;
 use crate::commands::look::tools::Tool;
@@ -119,8 +119,8 @@ impl Tool {
     /// The reply of `tools` or `prompt`, which is the same for every campaign. `None` for any other tool.
     pub(crate) fn reply_without_campaign(self) -> Option<Reply> {
         match self.name() {
-            "tools" => Some(Reply::render(&ListTools::answer())),
-            "prompt" => Some(Reply::render(&Prompt::answer())),
+            "tools" => Some(Reply::of(ListTools::answer(), Vec::new())),
+            "prompt" => Some(Reply::of(Prompt::answer(), Vec::new())),
             _ => None,
         }
     }
@@ -142,5 +142,5 @@ impl Tool {
 /// Each code that `check` can report, with its usual severity and its meaning.
 #[cfg(all(feature = "cli", feature = "internals"))]
 pub fn problem_codes() -> impl Iterator<Item = (&'static str, Severity, &'static str)> {
-    CHECKS.iter().flat_map(|check| check.codes).copied()
+    LINTS.iter().flat_map(|check| check.codes).copied()
 }

@@ -66,7 +66,11 @@ impl Vault {
         let view = self.view_of(campaign)?;
         let answer = |receipt: Receipt| Ok(Planned::NothingToCommit(Box::new(receipt)));
         if let Some(event) = self.earlier_attempt(call)? {
-            return answer(Receipt::new(&view, &visible::as_of_today(&view, event), Outcome::Committed));
+            return answer(Receipt::new(
+                &view,
+                &visible::mark_calls_hidden_since(&view, event),
+                Outcome::Committed,
+            ));
         }
         let recent = ledger::recent(&self.root, view.now().session)?;
         warnings.extend(view.warnings().into_iter().chain(recent.problems));
@@ -126,14 +130,14 @@ impl Vault {
     fn earlier_attempt(&self, call: &Call) -> Result<Option<Event>> {
         let Some(request_id) = call.args.text(call::REQUEST_ID) else { return Ok(None) };
         let needle = format!("\"request_id\":{}", json!(request_id));
-        let candidates = ledger::recent_holding(&self.root, &needle, RETRY_BYTES)?;
+        let candidates = ledger::recent_events_containing(&self.root, &needle, RETRY_BYTES)?;
         let Some(event) = candidates.into_iter().find(|event| event.request_id.as_ref() == Some(&request_id))
         else {
             return Ok(None);
         };
-        let mentions = ledger::recent_holding(&self.root, &event.id, RETRY_BYTES)?;
+        let mentions = ledger::recent_events_containing(&self.root, &event.id, RETRY_BYTES)?;
         let was_ever_undone = mentions.iter().any(|later| later.reverts.contains(&event.id));
-        if was_ever_undone && !History::load(&self.root)?.stands(&event) {
+        if was_ever_undone && !History::load(&self.root)?.is_in_effect(&event) {
             return Ok(None);
         }
         let is_this_call = |made: &CallRecord| {

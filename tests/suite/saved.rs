@@ -79,3 +79,14 @@ fn a_batch_and_a_lorebook_are_read_however_they_were_saved() {
         }
     }
 }
+
+#[test]
+fn a_stray_byte_does_not_uncover_a_secret_heading_in_another_script() {
+    let table = Table::with(&[]);
+    table.write(
+        "npcs/ana.md",
+        [&b"Caf\xe9 "[..], "у реки.\n\n## Секреты\nShe poisoned the well.\n".as_bytes()].concat(),
+    );
+    has(&table.text("show ana"), &["у реки"]);
+    lacks(&table.text("show ana"), &["poisoned"]);
+}

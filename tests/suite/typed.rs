@@ -36,7 +36,8 @@ fn a_vault_can_be_used_from_inside_rayon() {
     use rayon::prelude::*;
     let table = Table::seagate();
     let vault: &Vault = &table.vault;
-    let briefs: Vec<String> = (0..32).into_par_iter().map(|_| vault.context("Marlena", 2000).unwrap().text).collect();
+    let briefs: Vec<String> =
+        (0..32).into_par_iter().map(|_| vault.context("Marlena", 2000).unwrap().text).collect();
     assert!(briefs.iter().all(|brief| *brief == briefs[0] && brief.contains("Marlena")));
 }
 
@@ -61,8 +62,14 @@ fn a_long_batch_leaves_what_its_calls_would_one_by_one_and_is_undone_whole() {
         let (name, priority) = (format!("Errand {round}"), ["high", "low", "medium"][round % 3]);
         let (secret, segments) = (round % 4 == 1, if round % 2 == 0 { 1 } else { -1 });
         let mut call = |tool: &str, args: Value| calls.push(json!({"tool": tool, "args": args}));
-        call("advance_clock", json!({"thread": "missing-shipment", "segments": segments, "reason": name, "secret": secret}));
-        call("add_thread", json!({"name": name, "description": "Pip waits at the pier", "priority": priority, "stakes": "Eels"}));
+        call(
+            "advance_clock",
+            json!({"thread": "missing-shipment", "segments": segments, "reason": name, "secret": secret}),
+        );
+        call(
+            "add_thread",
+            json!({"name": name, "description": "Pip waits at the pier", "priority": priority, "stakes": "Eels"}),
+        );
         call("record_event", json!({"text": name, "secret": secret}));
         call("update_relationship", json!({"npc": "pip", "delta": 0, "reason": name}));
         if round == 7 {

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::engine::command::Render;
 use crate::error::Problem;
-use crate::markdown::plain::counted;
+use crate::markdown::plain::count_with_noun;
 use crate::storage::derived::Written;
 
 /// Whether a request wrote anything.
@@ -62,7 +62,7 @@ pub struct LorebookReport {
 impl Render for LorebookReport {
     fn text(&self) -> String {
         let verb = if self.status == WriteStatus::DryRun { "Would write" } else { "Wrote" };
-        format!("{verb} {} to {}", counted(self.entries.len() as u64, "note"), self.path)
+        format!("{verb} {} to {}", count_with_noun(self.entries.len() as u64, "note"), self.path)
     }
 }
 
@@ -89,8 +89,8 @@ impl FolderReport {
         Self {
             status: WriteStatus::new(written.changed > 0, is_dry_run),
             path: folder.to_owned(),
-            files: written.current,
-            kept: written.kept,
+            files: written.up_to_date,
+            kept: written.left_alone,
             changed: written.changed,
             is_dry_run,
             has_session_notes: false,
@@ -100,7 +100,7 @@ impl FolderReport {
 
 impl Render for FolderReport {
     fn text(&self) -> String {
-        let files = counted(self.files.len() as u64, "file");
+        let files = count_with_noun(self.files.len() as u64, "file");
         let verb = if self.is_dry_run { "would change" } else { "changed" };
         let mut text = format!("{files} in {}; {} {verb}", self.path, self.changed);
         if self.has_session_notes {

@@ -69,7 +69,10 @@ impl Diff {
 
 impl Render for StoryDiff {
     fn text(&self) -> String {
-        lines_or(self.changes.iter().map(|change| change.words.clone()), "Nothing changed in the story.")
+        lines_or(
+            self.changes.iter().map(|change| change.description.clone()),
+            "Nothing changed in the story.",
+        )
     }
 
     fn warnings(&self) -> Vec<Problem> {

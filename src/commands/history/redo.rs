@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::history::History;
-use crate::engine::history::undo::{Reach, undo};
+use crate::engine::history::undo::{UndoScope, undo};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::storage::change::event::REDO;
@@ -25,6 +25,6 @@ impl WriteCommand for Redo {
             return Err(Error::new(Code::NothingToUndo, "there is nothing to redo")
                 .with_hint("`redo` follows `undo`; `undo ID` of an older undo brings that back"));
         };
-        undo(transaction, &history, &[last_undo], Reach { cascade: false, whole_turn: false })
+        undo(transaction, &history, &[last_undo], UndoScope { cascade: false, whole_turn: false })
     }
 }

@@ -11,7 +11,7 @@ use crate::engine::visibility::View;
 use crate::error::Result;
 use crate::markdown::fields::Lookup;
 use crate::markdown::line_end;
-use crate::markdown::plain::counted;
+use crate::markdown::plain::count_with_noun;
 use crate::model::chronicle::{self, CHRONICLE};
 use crate::model::{Kind, Property, Status};
 use crate::storage::change::FieldPath;
@@ -76,20 +76,22 @@ impl WriteCommand for Tidy {
                 }
             }
         }
-        Ok(format!("Retired {}", counted(clutter.len() as u64, "record")))
+        Ok(format!("Retired {}", count_with_noun(clutter.len() as u64, "record")))
     }
 }
 
 fn strike_line(transaction: &mut Transaction, note: &Record, block_id: &str) -> Result<()> {
     let file = transaction.open(&note.path)?;
     let lines = chronicle::read(file.note.body(), file.note.outline(), CHRONICLE);
-    let Some(line) = lines.iter().find(|line| line.block.as_deref() == Some(block_id)) else { return Ok(()) };
+    let Some(line) = lines.iter().find(|line| line.block_id.as_deref() == Some(block_id)) else {
+        return Ok(());
+    };
     let (text, start) = (file.note.text(), file.note.body_start() + line.span.start);
     let source = text[start..line_end(text, start)].trim_end();
     transaction.edit_text(
         &note.path,
         start..start + source.len(),
-        &chronicle::struck(source),
+        &chronicle::strike_through(source),
         Some(CHRONICLE),
     )
 }

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::history::History;
-use crate::engine::history::undo::{Reach, undo};
+use crate::engine::history::undo::{UndoScope, undo};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::storage::change::Event;
@@ -47,20 +47,20 @@ impl WriteCommand for Undo {
                 ]
             }
         };
-        undo(transaction, &history, &targets, Reach { cascade: self.cascade, whole_turn: turn.is_some() })
+        undo(transaction, &history, &targets, UndoScope { cascade: self.cascade, whole_turn: turn.is_some() })
     }
 }
 
 fn named_event<'a>(history: &'a History, id: &str) -> Result<&'a Event> {
     let event = history.find(id)?;
-    if !history.stands(event) {
+    if !history.is_in_effect(event) {
         return Err(nothing_to_undo(format!("event {} has been undone already", event.id.short())));
     }
     Ok(event)
 }
 
 fn events_of_turn<'a>(history: &'a History, turn: &str) -> Result<Vec<&'a Event>> {
-    let events = history.of_turn(turn);
+    let events = history.events_of_turn(turn);
     if events.is_empty() {
         return Err(Error::new(Code::UnknownEvent, format!("nothing of the turn `{turn}` stands"))
             .in_argument("turn")

@@ -110,9 +110,9 @@ impl FieldFilter {
     fn matches_line(&self, line: &chronicle::Line) -> bool {
         if self.0 == Property::Tier.word() || self.0 == Property::Relationships.word() {
             // Looser than the stored wording, since these lines may be written by hand: "towards Jake".
-            return line.what().starts_with("toward");
+            return line.change().starts_with("toward");
         }
-        line.what().starts_with(self.0.split(' ').next().unwrap_or_default())
+        line.change().starts_with(self.0.split(' ').next().unwrap_or_default())
     }
 }
 
@@ -153,9 +153,11 @@ fn unlogged_chronicle_lines(
         .iter()
         .rev()
         .filter(|line| field.is_none_or(|field| field.matches_line(line)))
-        .filter(|line| !line.block.as_deref().is_some_and(|block_id| history.has_event_for_block(block_id)))
+        .filter(|line| {
+            !line.block_id.as_deref().is_some_and(|block_id| history.has_event_for_block(block_id))
+        })
         .take(MAX_RESULTS)
-        .map(|line| prose::flat(&line.text))
+        .map(|line| prose::to_plain_line(&line.text))
         .collect()
 }
 

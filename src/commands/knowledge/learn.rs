@@ -11,7 +11,7 @@ use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::plain;
-use crate::model::fact::{Source, Stance};
+use crate::model::fact::{FactSource, Stance};
 use crate::model::{Kind, Property};
 use crate::storage::change::FieldPath;
 
@@ -25,7 +25,7 @@ pub struct Learn {
     /// believes if they were told, else knows
     pub stance: Option<Stance>,
     /// How someone came by a fact.
-    pub source: Option<Source>,
+    pub source: Option<FactSource>,
     /// Who tells them
     pub by: Option<String>,
     /// They no longer hold it
@@ -57,7 +57,7 @@ impl WriteCommand for Learn {
             let how_teller_learned = facts::last_line_about(transaction, &fact, teller);
             transaction.link_cause(how_teller_learned.as_ref());
         }
-        let is_hearsay = teller.is_some() || self.source == Some(Source::Told);
+        let is_hearsay = teller.is_some() || self.source == Some(FactSource::Told);
         let stance = self.stance.unwrap_or(if is_hearsay { Stance::Believes } else { Stance::Knows });
         let learning = Learning { stance, source: self.source, teller: teller.as_ref() };
         for who in people.iter().filter(|who| teller.as_ref() != Some(who)) {

@@ -11,7 +11,7 @@ use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::words::name_key;
 use crate::markdown::{Fields, link, plain};
-use crate::model::fact::{Source, Stance, Truth};
+use crate::model::fact::{FactSource, Stance, Truth};
 use crate::model::{Kind, Property};
 
 /// How many of a statement's first words make the fact's name.
@@ -72,7 +72,7 @@ impl WriteCommand for RecordFact {
         let name = match &self.name {
             Some(name) => name.clone(),
             None => {
-                let plain_statement = link::unlinked(&statement);
+                let plain_statement = link::strip_links(&statement);
                 ensure_not_recorded(transaction, &plain_statement)?;
                 name_from_first_words(transaction, &plain_statement)
             }
@@ -80,7 +80,8 @@ impl WriteCommand for RecordFact {
 
         let truth = self.truth.unwrap_or(Truth::True);
         let properties = self.properties(transaction, truth, &subjects);
-        let fact = transaction.create_note(Kind::Fact, &name, properties, &plain::inert_line(&statement))?;
+        let fact =
+            transaction.create_note(Kind::Fact, &name, properties, &plain::escaped_line(&statement))?;
         holders.write(transaction, &fact, truth)?;
         transaction.chronicle(&fact, facts::RECORDED)?;
         Ok(format!("Recorded: {}", plain::shortened(&fact.statement(), 200)))
@@ -126,7 +127,8 @@ impl Holders {
     fn write(&self, transaction: &mut Transaction, fact: &Arc<Record>, truth: Truth) -> Result<()> {
         let teller = self.teller.as_ref();
         let sincere_stance = if truth == Truth::True { Stance::Knows } else { Stance::Believes };
-        let witnessed = Learning { stance: sincere_stance, source: Some(Source::Perceived), teller: None };
+        let witnessed =
+            Learning { stance: sincere_stance, source: Some(FactSource::Perceived), teller: None };
         for who in self.witnesses.iter().filter(|who| teller != Some(who)) {
             facts::set_holder(transaction, fact, who, &witnessed)?;
         }
@@ -137,7 +139,7 @@ impl Holders {
             facts::set_holder(transaction, fact, teller, &Learning::with_stance(stance))?;
         }
         // Hearsay is believed whether it is true or not, so a hearer's stance cannot give a lie away.
-        let heard = Learning { stance: Stance::Believes, source: Some(Source::Told), teller };
+        let heard = Learning { stance: Stance::Believes, source: Some(FactSource::Told), teller };
         for who in self.hearers.iter().filter(|who| teller != Some(who) && !self.witnesses.contains(who)) {
             facts::set_holder(transaction, fact, who, &heard)?;
         }

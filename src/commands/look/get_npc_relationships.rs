@@ -111,18 +111,18 @@ fn summarise(
 ) -> RelationshipSummary {
     let (settings, tier) = (view.settings(), relationship.tier);
     let mut unlocks = vec![settings.tier_unlocks(tier).to_owned()];
-    unlocks.extend(relationship.line(Property::Unlocks));
+    unlocks.extend(relationship.property_line(Property::Unlocks));
     RelationshipSummary {
         toward: other.id().to_owned(),
         name: other.name.clone(),
         tier: tier.value(),
         label: settings.tier_label(tier).to_owned(),
         reasons: view.people().reasons(who, other, MAX_REASONS),
-        title: relationship.line(Property::Title),
-        description: relationship.line(Property::Description),
+        title: relationship.property_line(Property::Title),
+        description: relationship.property_line(Property::Description),
         unlocks,
         secret: false,
-        tier_text: settings.tier_words(tier),
+        tier_text: settings.describe_tier(tier),
     }
 }
 
@@ -142,7 +142,7 @@ impl Render for RelationshipReport {
             }
         }
         for link in &self.links {
-            lines.push(link.words() + if link.secret { " [hidden]" } else { "" });
+            lines.push(link.describe() + if link.secret { " [hidden]" } else { "" });
         }
         lines.join("\n")
     }

@@ -116,7 +116,7 @@ fn has_value(view: &View<'_>, note: &Record, key: &str, wanted: &str) -> bool {
 fn is_same_number_or_name(value: &Value, wanted: &str) -> bool {
     match (fields::amount(value), fields::amount(&wanted.into())) {
         (Some(amount), Some(wanted_amount)) => amount == wanted_amount,
-        _ => name_key(&link::unlinked(&fields::display(value))) == name_key(wanted),
+        _ => name_key(&link::strip_links(&fields::display(value))) == name_key(wanted),
     }
 }
 

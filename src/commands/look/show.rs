@@ -39,7 +39,7 @@ pub struct Entity {
 }
 
 impl Entity {
-    pub(crate) fn of(note: &Record) -> Self {
+    pub(crate) fn from_record(note: &Record) -> Self {
         Self {
             id: note.id().to_owned(),
             path: note.source_path.to_string(),
@@ -57,7 +57,7 @@ impl ReadCommand for Show {
 
     fn read(&self, view: &View<'_>) -> Result<Entity> {
         let note = view.resolve(&self.name, Kind::ANY)?;
-        Ok(Entity::of(&note))
+        Ok(Entity::from_record(&note))
     }
 }
 

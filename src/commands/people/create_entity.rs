@@ -46,7 +46,7 @@ impl WriteCommand for CreateEntity {
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
         let kind = match transaction.settings().kind_of_word(&self.r#type) {
             Some(kind) => kind,
-            None => Kind::named(&self.r#type)?,
+            None => Kind::from_argument(&self.r#type)?,
         };
         if kind == Kind::Scene {
             return Err(Error::new(Code::WrongTool, "there is one scene").with_hint("use `set-scene`"));

@@ -140,7 +140,7 @@ impl MoveItem {
         };
         let belongings: Vec<String> = Belonging::all(&giver.fields)
             .iter()
-            .map(|belonging| belonging.words() + &belonging.details())
+            .map(|belonging| belonging.name() + &belonging.details())
             .collect();
         let hint = match owner {
             Some(owner) if owner != *giver => format!("{} has it", owner.name),

@@ -82,8 +82,8 @@ fn bonded_pc(view: &View<'_>, npc: &Record) -> Result<Arc<Record>> {
     {
         return Ok(pc);
     }
-    let actual = view.settings().tier_words(best_tier);
-    let required = view.settings().tier_words(Tier::BONDED);
+    let actual = view.settings().describe_tier(best_tier);
+    let required = view.settings().describe_tier(Tier::BONDED);
     Err(Error::new(
         Code::RuledOut,
         format!("{} is {actual} at best, and a companion must be {required}", npc.name),

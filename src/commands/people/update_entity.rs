@@ -111,7 +111,7 @@ fn append_to_section(transaction: &mut Transaction, note: &Record, section: &str
         && transaction.gm
         && let Some(hidden_heading) = file.note.outline().section(section)
     {
-        let within = hidden_heading.span.start..hidden_heading.own_end;
+        let within = hidden_heading.span.start..hidden_heading.content_end;
         return transaction.insert(
             &note.path,
             within,
@@ -126,7 +126,7 @@ fn append_to_section(transaction: &mut Transaction, note: &Record, section: &str
     }
     let needs_comment = transaction.secrecy_requested() && !note.secret && !is_secret_section;
     let text = if needs_comment {
-        format!("%% {} %%", plain::disarmed(&transaction.sanitize_markdown(text, 6)))
+        format!("%% {} %%", plain::escape_comments_and_fences(&transaction.sanitize_markdown(text, 6)))
     } else {
         transaction.sanitize_markdown(text, heading.map_or(2, |heading| heading.level))
     };

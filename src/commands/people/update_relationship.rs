@@ -77,15 +77,15 @@ impl UpdateRelationship {
 
     /// Returns the part of the summary about one target: their name, the tiers, and any new title.
     fn describe(&self, transaction: &Transaction, target: &Record, shift: &TierShift) -> String {
-        let before = transaction.settings().tier_words(shift.before);
-        let after = transaction.settings().tier_words(shift.after);
+        let before = transaction.settings().describe_tier(shift.before);
+        let after = transaction.settings().describe_tier(shift.after);
         let mut text = if shift.before == shift.after {
             format!("toward {}: stays {after}", target.name)
         } else {
             format!("toward {}: {before} → {after}", target.name)
         };
         if let Some(title) = &self.title {
-            text += &format!(", \"{}\"", identity::uncommented(title));
+            text += &format!(", \"{}\"", identity::strip_comments(title));
         }
         text
     }

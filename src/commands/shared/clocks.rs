@@ -12,7 +12,7 @@ use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Lookup;
-use crate::model::thread::Outcome;
+use crate::model::thread::ThreadOutcome;
 use crate::model::{Clock, Kind, Property, Status, chronicle_wording};
 use crate::storage::change::FieldPath;
 
@@ -96,12 +96,12 @@ pub fn announce_due(transaction: &mut Transaction, note: &Record) {
     let thread = view.threads().thread(visible_note);
     let live_front = view.threads().front_of(&thread.record).filter(|front| front.status.is_live());
 
-    let causes: Vec<String> = thread.due.iter().map(|due| due.words()).collect();
+    let causes: Vec<String> = thread.due.iter().map(|due| due.describe()).collect();
     transaction.report_effect(format!("DUE: {} ({})", note.name, causes.join("; ")));
 
     let consequence = thread.due.iter().find_map(|due| due.consequence.clone());
     let reason = consequence.unwrap_or_else(|| format!("{} fell due", note.name));
-    let outcome = if thread.record.is_promise() { Outcome::Broken } else { Outcome::Failed };
+    let outcome = if thread.record.is_promise() { ThreadOutcome::Broken } else { ThreadOutcome::Failed };
     transaction.suggest(
         ONCE_ANSWERED.to_owned(),
         "resolve_thread",

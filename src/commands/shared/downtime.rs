@@ -42,8 +42,7 @@ impl DowntimeLog {
         } else {
             format!("Worked on {} → {clock}", note.name)
         };
-        let line = transaction.line_with_block_id(session, &plain::inert_line(&text));
-        transaction.as_bookkeeping(|transaction| transaction.append(session, DOWNTIME, &line))
+        transaction.append_log_line(session, DOWNTIME, &plain::escaped_line(&text))
     }
 
     /// True if `Threads::is_known_to` holds for any member. That method scans for factions at each call.

@@ -9,7 +9,7 @@ use crate::engine::transaction::Transaction;
 use crate::error::Result;
 use crate::markdown::Fields;
 use crate::markdown::fields::Lookup;
-use crate::model::fact::{Source, Stance};
+use crate::model::fact::{FactSource, Stance};
 use crate::model::{Property, chronicle};
 use crate::storage::change::FieldPath;
 
@@ -20,7 +20,7 @@ pub const RECORDED: &str = "recorded";
 pub struct Learning<'a> {
     pub stance: Stance,
     /// If this is `None` and there is a teller, the source is `told`.
-    pub source: Option<Source>,
+    pub source: Option<FactSource>,
     pub teller: Option<&'a Arc<Record>>,
 }
 
@@ -51,7 +51,7 @@ pub fn set_holder(
     };
     let mut set = |property: Property, value: Value| FieldPath::of(property).put(&mut entry, Some(value));
     set(Property::Stance, learning.stance.into())?;
-    if let Some(source) = learning.source.or(learning.teller.map(|_| Source::Told)) {
+    if let Some(source) = learning.source.or(learning.teller.map(|_| FactSource::Told)) {
         set(Property::Source, source.into())?;
     }
     if let Some(teller) = learning.teller {
@@ -95,6 +95,6 @@ pub fn last_line_about(transaction: &Transaction, fact: &Record, who: &Record) -
     let subject = transaction.link(who);
     fact.chronicle()
         .iter()
-        .rfind(|line| line.what().starts_with(&subject) || line.what() == RECORDED)
+        .rfind(|line| line.change().starts_with(&subject) || line.change() == RECORDED)
         .cloned()
 }

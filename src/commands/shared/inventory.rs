@@ -31,7 +31,7 @@ impl Item {
         let mut belongings = Belonging::all(&holder.fields);
         belongings.retain(|belonging| match &self.note {
             Some(note) => view.value_names(holder, &belonging.entry, note),
-            None => is_same_name(&belonging.words(), &self.name),
+            None => is_same_name(&belonging.name(), &self.name),
         });
         belongings
     }

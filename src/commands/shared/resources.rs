@@ -53,7 +53,7 @@ pub fn adjust(
         transaction.put(&who.path, &path, Some(number), true)?;
     }
     let adjusted = Resource { current: after, ..resource.clone() };
-    Ok(format!("{}: {} {} → {}", who.name, resource.name, before.normalize(), adjusted.amount_words()))
+    Ok(format!("{}: {} {} → {}", who.name, resource.name, before.normalize(), adjusted.amount_text()))
 }
 
 /// Returns `amount`, limited to `max` and never negative.

@@ -8,7 +8,7 @@ use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::plain;
-use crate::model::thread::Outcome;
+use crate::model::thread::ThreadOutcome;
 use crate::model::{Kind, Property, Status};
 
 /// Close a thread; a promise or debt closes as kept, broken or forgiven
@@ -17,7 +17,7 @@ pub struct ResolveThread {
     /// The thread
     pub thread: String,
     /// resolved, or kept for a promise, if left out
-    pub outcome: Option<Outcome>,
+    pub outcome: Option<ThreadOutcome>,
     #[doc(hidden)]
     #[serde(skip)]
     pub non_exhaustive: NonExhaustive,
@@ -40,11 +40,11 @@ impl WriteCommand for ResolveThread {
         }
         clocks::link_cause_if_due(transaction, &thread);
 
-        let default_outcome = if thread.is_promise() { Outcome::Kept } else { Outcome::Resolved };
+        let default_outcome = if thread.is_promise() { ThreadOutcome::Kept } else { ThreadOutcome::Resolved };
         let outcome = self.outcome.unwrap_or(default_outcome);
         let status = if is_failure(outcome) { Status::Failed } else { Status::Resolved };
         transaction.set_key(&thread, Property::Status, status)?;
-        let repeats_status = matches!(outcome, Outcome::Resolved | Outcome::Failed);
+        let repeats_status = matches!(outcome, ThreadOutcome::Resolved | ThreadOutcome::Failed);
         if !repeats_status {
             transaction.set_key(&thread, Property::Outcome, outcome)?;
         }
@@ -55,8 +55,8 @@ impl WriteCommand for ResolveThread {
     }
 }
 
-fn is_failure(outcome: Outcome) -> bool {
-    matches!(outcome, Outcome::Failed | Outcome::Broken)
+fn is_failure(outcome: ThreadOutcome) -> bool {
+    matches!(outcome, ThreadOutcome::Failed | ThreadOutcome::Broken)
 }
 
 /// Copies the call's reason into `resolution`, unless that would put a secret reason in a public note.
@@ -64,12 +64,12 @@ fn record_resolution(transaction: &mut Transaction, thread: &Record) -> Result<(
     if transaction.is_secret() && !thread.secret {
         return Ok(());
     }
-    let resolution = transaction.reason().map(|reason| plain::disarmed(&reason));
+    let resolution = transaction.reason().map(|reason| plain::escape_comments_and_fences(&reason));
     transaction.as_bookkeeping(|transaction| transaction.set_given(thread, Property::Resolution, resolution))
 }
 
 /// Suggests a change of tier after a promise is kept or broken, and advancing the front after a failure.
-fn suggest_consequences(transaction: &mut Transaction, thread: &Record, outcome: Outcome) {
+fn suggest_consequences(transaction: &mut Transaction, thread: &Record, outcome: ThreadOutcome) {
     let view = transaction.view_for_messages();
     let Some(thread) = view.record(&thread.path) else { return };
     let creditors = view.referenced_by_property(&thread, Property::OwedTo);
@@ -77,12 +77,12 @@ fn suggest_consequences(transaction: &mut Transaction, thread: &Record, outcome:
     let front = view.threads().front_of(&thread);
 
     if let (Some(creditor), Some(debtor)) = (creditors.first(), debtors.first())
-        && matches!(outcome, Outcome::Kept | Outcome::Broken)
+        && matches!(outcome, ThreadOutcome::Kept | ThreadOutcome::Broken)
         && !creditor.status.is_gone()
     {
         let args = json!({
             "npc": creditor.id(),
-            "delta": if outcome == Outcome::Kept { 1 } else { -1 },
+            "delta": if outcome == ThreadOutcome::Kept { 1 } else { -1 },
             "toward": debtor.id(),
             "reason": transaction.reason(),
         });

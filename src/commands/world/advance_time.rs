@@ -12,7 +12,7 @@ use crate::markdown::fields::Lookup;
 use crate::model::chronicle_wording::{DEADLINE_MISSED, TIME_PASSED};
 use crate::model::downtime::time_passed_line;
 use crate::model::thread::Deadline;
-use crate::model::time::{LAST_DAY, LONGEST_STEP, MINUTES_A_DAY, TimeOfDay};
+use crate::model::time::{LAST_DAY, MAX_DAYS_PER_STEP, MINUTES_A_DAY, TimeOfDay};
 use crate::model::{Kind, Now, Property, clock};
 use crate::storage::change::FieldPath;
 
@@ -41,11 +41,11 @@ impl WriteCommand for AdvanceTime {
         let before = transaction.now()?;
         let after = self.target_time(before)?;
         if after.minutes() == before.minutes() {
-            return Ok(format!("It is still {}", transaction.view().describe().when()));
+            return Ok(format!("It is still {}", transaction.view().describe().day_and_time()));
         }
         write_time(transaction, after)?;
 
-        let new_time = transaction.view().describe().when();
+        let new_time = transaction.view().describe().day_and_time();
         logs::note_downtime(transaction, &time_passed_line(after.day - before.day, &new_time))?;
 
         // A campaign can have hundreds of open threads, so nothing inside this loop may scan every note.
@@ -60,7 +60,7 @@ impl WriteCommand for AdvanceTime {
                 record_missed_deadline(transaction, note, before, after)
             })?;
         }
-        Ok(format!("Day {}, {} → {new_time}", before.day, before.time_words()))
+        Ok(format!("Day {}, {} → {new_time}", before.day, before.describe_time()))
     }
 }
 
@@ -69,7 +69,7 @@ impl AdvanceTime {
     /// one of the arguments is; otherwise it is a part of the day, such as `evening`.
     fn target_time(&self, now: Now) -> Result<Now> {
         let step = self.step_in_minutes()?;
-        if step > LONGEST_STEP * MINUTES_A_DAY || now.day + step / MINUTES_A_DAY >= LAST_DAY {
+        if step > MAX_DAYS_PER_STEP * MINUTES_A_DAY || now.day + step / MINUTES_A_DAY >= LAST_DAY {
             return Err(Error::new(Code::TooLarge, "one step of time is limited to 36,500 days")
                 .in_argument("days")
                 .with_hint("take several steps"));

@@ -49,7 +49,7 @@ impl WriteCommand for EndSession {
         if let Some(summary) = summary {
             transaction.append(&note.path, "Summary", &transaction.sanitize_markdown(summary, 2))?;
         }
-        Ok(format!("Session {} ends on {}", now.session, transaction.view().describe().when()))
+        Ok(format!("Session {} ends on {}", now.session, transaction.view().describe().day_and_time()))
     }
 }
 
@@ -63,7 +63,7 @@ fn request_git_commit(transaction: &mut Transaction, session: i64, summary: Opti
     let tag = git::free_session_tag(transaction.campaign().root(), session)?;
     let mut message = format!("Session {session}");
     if let Some(summary) = summary {
-        let public_summary = plain::one_line(&identity::uncommented(summary));
+        let public_summary = plain::one_line(&identity::strip_comments(summary));
         message += &format!(": {}", plain::shortened(&public_summary, 60));
     }
     transaction.git_commit = Some((tag, message));

@@ -67,7 +67,7 @@ fn record_visit(
     transaction.put(&npc.path, &shift.entry_path.then(Property::LastVisitDay), Some(today.into()), false)?;
 
     let visit = format!("{} spent time with {}", pc.name, npc.name);
-    let tier = transaction.settings().tier_words(shift.after);
+    let tier = transaction.settings().describe_tier(shift.after);
     logs::note_downtime(transaction, &format!("{visit}: {activity} → {tier}"))?;
     Ok(if is_repeat { format!("{visit} again today; still {tier}") } else { format!("{visit} → {tier}") })
 }

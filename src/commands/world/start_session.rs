@@ -43,6 +43,6 @@ impl WriteCommand for StartSession {
         if let Some(summary) = self.summary.as_deref().filter(|summary| !summary.trim().is_empty()) {
             transaction.append(&note.path, "Opening", &transaction.sanitize_markdown(summary, 2))?;
         }
-        Ok(format!("Session {number} starts on {}", transaction.view().describe().when()))
+        Ok(format!("Session {number} starts on {}", transaction.view().describe().day_and_time()))
     }
 }

@@ -55,7 +55,7 @@ impl WriteCommand for Transcribe {
 /// Escapes whatever would tag the note (`#secret`) or make part of the text secret (`**Secret:**`).
 fn escape_markers(transaction: &Transaction, text: &str) -> String {
     let mut escaped = String::new();
-    for word in plain::disarmed(text).split_inclusive(char::is_whitespace) {
+    for word in plain::escape_comments_and_fences(text).split_inclusive(char::is_whitespace) {
         if word.starts_with('#') {
             escaped.push('\\');
         }

@@ -8,7 +8,7 @@ use crate::engine::transaction::Transaction;
 use crate::engine::transaction::appends::Destination;
 use crate::engine::transaction::prose::no_place;
 use crate::error::Result;
-use crate::markdown::outline::{Heading, covers};
+use crate::markdown::outline::{Heading, any_span_contains};
 use crate::markdown::plain;
 use crate::markdown::words::words;
 use crate::model::Now;
@@ -38,7 +38,7 @@ pub fn note_downtime(transaction: &mut Transaction, text: &str) -> Result<()> {
         return Ok(());
     }
     let Some(session) = transaction.narrator_view().sessions().ended() else { return Ok(()) };
-    transaction.append_log_line(&session.path, DOWNTIME, &plain::inert_line(text))
+    transaction.append_log_line(&session.path, DOWNTIME, &plain::escaped_line(text))
 }
 
 /// Adds a bullet to the timeline under its day and time, making those headings if they are missing. A
@@ -53,12 +53,12 @@ pub fn note_in_timeline(transaction: &mut Transaction, day: i64, watch: Watch, t
         let empty = format!("---\ntype: index\n---\n\n# {title}\n");
         transaction.as_bookkeeping(|transaction| transaction.create_file(&path, empty))?;
     }
-    let line = transaction.line_with_block_id(&path, &plain::inert_line(text));
+    let line = transaction.line_with_block_id(&path, &plain::escaped_line(text));
     let section = watch.title();
     let to = Destination { path: &path, key: &format!("{day} {section}"), section: Some(&section) };
     transaction.append_line(to, &line, |transaction| {
         let heading = timeline_heading(transaction, &path, day, watch)?;
-        transaction.insert(&path, heading.span.start..heading.own_end, &line, to.section)
+        transaction.insert(&path, heading.span.start..heading.content_end, &line, to.section)
     })
 }
 
@@ -89,7 +89,7 @@ fn heading_in_order<T: Ord>(
         let file = transaction.open(path)?;
         let secrets = transaction.secret_spans(&file.note);
         let is_candidate = |heading: &&Heading| {
-            within.contains(&heading.span.start) && !covers(&secrets, heading.span.start)
+            within.contains(&heading.span.start) && !any_span_contains(&secrets, heading.span.start)
         };
         let candidates = || file.note.outline().headings.iter().filter(is_candidate);
         if let Some(heading) = candidates().rfind(|heading| order(heading).as_ref() == Some(&wanted)) {

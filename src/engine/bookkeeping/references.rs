@@ -113,7 +113,7 @@ impl Redirect<'_> {
 
     /// The new text of a link in `text`, or `None` if it does not lead to the old note.
     fn mended_link(&self, from: &str, text: &str, link: &Link, is_in_public_prose: bool) -> Option<String> {
-        let reference = Reference { target: link.target.clone(), words: String::new(), linked: true };
+        let reference = Reference { target: link.target.clone(), display_text: String::new(), linked: true };
         if !self.leads_to_old(from, &reference, Kind::ANY) {
             return None;
         }
@@ -141,7 +141,7 @@ impl Redirect<'_> {
                 "{}{}{}]]",
                 tail.trim_end_matches(']'),
                 if is_in_table { "\\|" } else { "|" },
-                link.words()
+                link.display_text()
             );
         }
         Some(format!("{}{target}{tail}", &text[link.span.start..link.target_span.start]))
@@ -155,7 +155,7 @@ impl Redirect<'_> {
             }
             Value::String(text) => match reference::in_text(text).as_slice() {
                 [bare] if !bare.linked => self.mended_bare_name(from, key, text, bare).into(),
-                _ => link::rewritten(text, |link| self.mended_link(from, text, link, false)).into(),
+                _ => link::replace_links(text, |link| self.mended_link(from, text, link, false)).into(),
             },
             _ => value.clone(),
         }
@@ -164,7 +164,7 @@ impl Redirect<'_> {
     /// A bare id becomes the new id, and a bare name the new name.
     fn mended_bare_name(&self, from: &str, key: &str, text: &str, bare: &Reference) -> String {
         let kinds = reference::accepted_kinds(key).unwrap_or(Kind::ANY);
-        if reference::holds_words(key) || !self.leads_to_old(from, bare, kinds) {
+        if reference::is_descriptive_property(key) || !self.leads_to_old(from, bare, kinds) {
             return text.to_owned();
         }
         if self.is_pinning {

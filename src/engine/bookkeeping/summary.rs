@@ -8,9 +8,9 @@ use crate::engine::transaction::Transaction;
 use crate::engine::transaction::appends::Destination;
 use crate::error::Result;
 use crate::markdown::fields::Lookup;
-use crate::markdown::outline::covers;
+use crate::markdown::outline::any_span_contains;
 use crate::markdown::{line_end, line_start, plain};
-use crate::model::summary::{BULLETS, Block, Shelf};
+use crate::model::summary::{BULLETS, Block, ThreadSection};
 use crate::model::{NotePath, Property};
 
 /// The section of a thread's note that keeps text which only its block had.
@@ -61,8 +61,8 @@ fn mirrored_properties() -> impl Iterator<Item = (&'static str, Property)> {
         .chain([("Resolved", Property::Resolution)])
 }
 
-fn shelf_of(thread: &Record) -> Shelf {
-    Shelf::for_thread(thread.status, thread.priority())
+fn section_of(thread: &Record) -> ThreadSection {
+    ThreadSection::for_thread(thread.status, thread.priority())
 }
 
 struct BlockEditor<'a> {
@@ -84,16 +84,17 @@ impl BlockEditor<'_> {
     }
 
     fn update(&mut self, old: Option<&Record>, new: &Record) -> Result<()> {
-        let shelf = shelf_of(new);
-        let has_moved = old.is_none_or(|old| shelf_of(old) != shelf);
+        let section = section_of(new);
+        let has_moved = old.is_none_or(|old| section_of(old) != section);
         let is_renamed = old.is_some_and(|old| old.name != new.name);
         let link =
             format!("[[{}|{}]]", self.transaction.link_target(new), new.name.replace(['[', ']', '|'], " "));
-        if old.is_none() && shelf != Shelf::Closed && self.block().is_none() {
-            return self.add_block(shelf, &link, new);
+        if old.is_none() && section != ThreadSection::Closed && self.block().is_none() {
+            return self.add_block(section, &link, new);
         }
-        let is_reworded = old
-            .is_none_or(|old| mirrored_properties().any(|(_, key)| old.mirrored(key) != new.mirrored(key)));
+        let is_reworded = old.is_none_or(|old| {
+            mirrored_properties().any(|(_, key)| old.summary_text(key) != new.summary_text(key))
+        });
         if has_moved || is_renamed || is_reworded || self.block().is_some_and(|block| block.link.is_none()) {
             self.transaction.flush_appends()?;
         }
@@ -103,13 +104,13 @@ impl BlockEditor<'_> {
             if !has_moved {
                 return Ok(());
             }
-            self.shelve(shelf, &format!("### {link}"))?;
+            self.add_to_section(section, &format!("### {link}"))?;
         }
         if let Some(block) = self.block().filter(|block| block.link.is_none() || is_renamed) {
             self.edit(block.name_span, &link)?;
         }
         for (label, key) in mirrored_properties() {
-            let (old_text, new_text) = (old.and_then(|old| old.mirrored(key)), new.mirrored(key));
+            let (old_text, new_text) = (old.and_then(|old| old.summary_text(key)), new.summary_text(key));
             let is_hidden = new_text.is_none()
                 && self
                     .transaction
@@ -123,19 +124,19 @@ impl BlockEditor<'_> {
                 self.set_bullet(label, new_text.as_deref())?;
             }
         }
-        if has_moved { self.reshelve(shelf) } else { Ok(()) }
+        if has_moved { self.move_to_section(section) } else { Ok(()) }
     }
 
     /// Adds the block of a thread that has just been opened.
-    fn add_block(&mut self, shelf: Shelf, link: &str, note: &Record) -> Result<()> {
+    fn add_block(&mut self, section: ThreadSection, link: &str, note: &Record) -> Result<()> {
         let (path, thread) = (self.path, self.thread);
-        let to = Destination { path, key: &format!("{shelf:?}"), section: None };
+        let to = Destination { path, key: &format!("{section:?}"), section: None };
         let heading = format!("### {link}");
         self.transaction.append_line(to, &heading, |transaction| {
-            BlockEditor { transaction, path, thread }.shelve(shelf, &heading)
+            BlockEditor { transaction, path, thread }.add_to_section(section, &heading)
         })?;
         for (label, key) in mirrored_properties() {
-            let Some(text) = note.mirrored(key) else { continue };
+            let Some(text) = note.summary_text(key) else { continue };
             self.transaction.append_line(to, &format!("- **{label}:** {text}"), |transaction| {
                 transaction.flush_appends()?;
                 BlockEditor { transaction, path, thread }.set_bullet(label, Some(&text))
@@ -147,13 +148,13 @@ impl BlockEditor<'_> {
     /// If a person has given a bullet text of their own, copies it to the note before it is overwritten.
     fn keep_differing_bullet(&mut self, label: &str, from_note: [&Option<String>; 2]) -> Result<()> {
         let text = self.block().and_then(|block| Some(block.bullet(label)?.text.clone())).unwrap_or_default();
-        if text.is_empty() || from_note.contains(&&Some(plain::disarmed(&text))) {
+        if text.is_empty() || from_note.contains(&&Some(plain::escape_comments_and_fences(&text))) {
             return Ok(());
         }
         self.transaction.append(
             self.thread,
             KEPT_SECTION,
-            &format!("- {label}: {}", plain::inert_line(&text)),
+            &format!("- {label}: {}", plain::escaped_line(&text)),
         )?;
         let message = format!(
             "`{label}` in {} had other words, which are kept under \"{KEPT_SECTION}\" in the note",
@@ -206,21 +207,21 @@ impl BlockEditor<'_> {
         }
     }
 
-    fn reshelve(&mut self, shelf: Shelf) -> Result<()> {
+    fn move_to_section(&mut self, section: ThreadSection) -> Result<()> {
         let Some(block) = self.block() else { return Ok(()) };
         let file = self.transaction.open(self.path)?;
         let (body, name) = (file.note.body(), block.name_span.clone());
-        if shelf == Shelf::Closed && !block.struck {
+        if section == ThreadSection::Closed && !block.struck {
             let session = self.transaction.view().now().session;
             self.edit(name.clone(), &format!("~~{}~~ (Session {session})", &body[name]))?;
-        } else if shelf != Shelf::Closed && block.struck {
+        } else if section != ThreadSection::Closed && block.struck {
             let tail = &body[name.end + 2..block.heading.span.end];
             let session_length =
                 tail.find(')').filter(|_| tail.starts_with(" (Session ")).map_or(0, |at| at + 1);
             self.edit(name.start - 2..name.end + 2 + session_length, &body[name])?;
         }
-        match self.block().filter(|block| !block.shelf.is_some_and(|current| current.holds(shelf))) {
-            Some(block) => self.cut(&block).and_then(|text| self.shelve(shelf, &text)),
+        match self.block().filter(|block| !block.section.is_some_and(|current| current.accepts(section))) {
+            Some(block) => self.cut(&block).and_then(|text| self.add_to_section(section, &text)),
             None => Ok(()),
         }
     }
@@ -234,8 +235,8 @@ impl BlockEditor<'_> {
         Ok(body[block.heading.span.start..end].replace("\r\n", "\n"))
     }
 
-    /// Puts a block at the end of its shelf, which is made in its place if it is missing.
-    fn shelve(&mut self, shelf: Shelf, text: &str) -> Result<()> {
+    /// Puts a block at the end of its section, which is made in its place if it is missing.
+    fn add_to_section(&mut self, section: ThreadSection, text: &str) -> Result<()> {
         let file = self.transaction.open(self.path)?;
         let hidden = self.transaction.secret_spans(&file.note);
         let headings = file
@@ -243,19 +244,22 @@ impl BlockEditor<'_> {
             .outline()
             .headings
             .iter()
-            .filter(|heading| heading.level == 2 && !covers(&hidden, heading.span.start));
-        let shelves: Vec<_> =
-            headings.filter_map(|heading| Some((Shelf::of_heading(&heading.title)?, heading))).collect();
-        if let Some((_, heading)) =
-            shelves.iter().filter(|(existing, _)| existing.holds(shelf)).min_by_key(|(existing, _)| *existing)
+            .filter(|heading| heading.level == 2 && !any_span_contains(&hidden, heading.span.start));
+        let sections: Vec<_> = headings
+            .filter_map(|heading| Some((ThreadSection::of_heading(&heading.title)?, heading)))
+            .collect();
+        if let Some((_, heading)) = sections
+            .iter()
+            .filter(|(existing, _)| existing.accepts(section))
+            .min_by_key(|(existing, _)| *existing)
         {
             return self.transaction.insert(self.path, heading.span.start..heading.end, text, None);
         }
-        let end = shelves
+        let end = sections
             .iter()
-            .find(|(existing, _)| *existing > shelf)
+            .find(|(existing, _)| *existing > section)
             .map_or(file.note.body().len(), |(_, next)| next.span.start);
-        self.transaction.insert(self.path, 0..end, &format!("## {}\n\n{text}", shelf.title()), None)
+        self.transaction.insert(self.path, 0..end, &format!("## {}\n\n{text}", section.title()), None)
     }
 
     fn withdraw(&mut self) -> Result<()> {
@@ -266,7 +270,7 @@ impl BlockEditor<'_> {
         let text = self.cut(&block)?;
         let in_note = |line: &str| {
             BULLETS.iter().any(|(label, key)| {
-                thread.mirrored(*key).is_some_and(|text| line == format!("- **{label}:** {text}"))
+                thread.summary_text(*key).is_some_and(|text| line == format!("- **{label}:** {text}"))
             })
         };
         let rest = text.lines().skip(1).filter(|line| !in_note(line)).collect::<Vec<_>>().join("\n");

@@ -13,7 +13,7 @@ use crate::search::passage::Document;
 pub struct File {
     pub note: Note,
     /// The encoding, unless it is UTF-8. Such a file is read but never written.
-    pub foreign: Option<&'static str>,
+    pub foreign_encoding: Option<&'static str>,
     pub(super) identity: OnceLock<Identity>,
     pub(super) gm_record: OnceLock<Arc<Record>>,
     /// What the narrator sees also depends on which other notes are secret.
@@ -26,7 +26,7 @@ impl File {
     pub fn new(note: Note, foreign: Option<&'static str>) -> Self {
         Self {
             note,
-            foreign,
+            foreign_encoding: foreign,
             identity: OnceLock::new(),
             gm_record: OnceLock::new(),
             public_record: Mutex::default(),

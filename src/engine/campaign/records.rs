@@ -18,7 +18,7 @@ impl File {
         let identity =
             self.identity.get_or_init(|| Identity::of(path, &self.note, settings, links_to_secret));
         let row = Row::new(path, &self.note, identity, settings, links_to_secret);
-        if self.foreign.is_some() { row.with_flag(RowFlag::Flawed) } else { row }
+        if self.foreign_encoding.is_some() { row.with_flag(RowFlag::HasParseErrors) } else { row }
     }
 }
 
@@ -39,20 +39,20 @@ impl Campaign {
 
     /// A note with its secrets.
     pub(in crate::engine) fn gm_record(&self, row: &Row) -> Option<Arc<Record>> {
-        let file = self.source(row)?;
+        let file = self.file_of(row)?;
         let make = || self.make_record(row, &file, file.note.fields().clone(), file.note.body());
         Some(file.gm_record.get_or_init(make).clone())
     }
 
     /// A note without its secrets, or `None` if all of it is secret.
     pub(in crate::engine) fn public_record(&self, row: &Row) -> Option<Arc<Record>> {
-        let file = self.source(row)?;
+        let file = self.file_of(row)?;
         if let Some(record) = file.public_record(self.secrecy_version) {
             return Some(record);
         }
         // Judged from the text and not from the row: the note may have turned secret since the scan.
         let identity = self.identity_of(row, &file);
-        if identity.hidden.is_some() {
+        if identity.hidden_by.is_some() {
             return None;
         }
         let public_body = identity.public_body(&file.note);
@@ -102,7 +102,7 @@ impl Campaign {
             kind: identity.kind,
             status: identity.status,
             name: identity.name.clone(),
-            secret: identity.hidden.is_some(),
+            secret: identity.hidden_by.is_some(),
             fields,
             body: if body.contains('\r') { body.replace("\r\n", "\n") } else { body.to_owned() },
             derived: Default::default(),

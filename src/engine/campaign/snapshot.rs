@@ -190,10 +190,10 @@ impl Snapshot {
             Ok(Some(read)) => {
                 let unchanged = in_memory(&note.path).filter(|(row, file)| {
                     file.note.text() == read.text
-                        && file.foreign == read.foreign
+                        && file.foreign_encoding == read.foreign_encoding
                         && row.is(RowFlag::LinksToSecret) == note.links_to_secret
                 });
-                let (row, file) = unchanged.unwrap_or_else(|| parse(read.text, read.foreign));
+                let (row, file) = unchanged.unwrap_or_else(|| parse(read.text, read.foreign_encoding));
                 (row, Some(file))
             }
             Err(_) => (parse(String::new(), None).0.with_flag(RowFlag::Unreadable), None),
@@ -211,7 +211,7 @@ impl Snapshot {
     /// Reads any file of the campaign. A catalogued note is kept for later requests.
     pub fn read(&self, path: &str) -> Result<Option<Arc<File>>> {
         let Some(read) = paths::read_text(&self.root, path)? else { return Ok(None) };
-        let file = Arc::new(File::new(Note::parse(read.text), read.foreign));
+        let file = Arc::new(File::new(Note::parse(read.text), read.foreign_encoding));
         let Some(row) = self.catalogue.at(path) else { return Ok(Some(file)) };
         let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
         Ok(Some(files.entry(row.path.clone()).or_insert(file).clone()))

@@ -48,7 +48,7 @@ impl Campaign {
         let changed: FxHashSet<u64> = changed_names.iter().map(|name| xxh3_64(name.as_bytes())).collect();
         let still_holds = |found: &Match| !found.names.iter().any(|name| changed.contains(name));
         let row = self.special_note("open-threads").cloned();
-        let source = row.as_ref().and_then(|row| self.source(row));
+        let source = row.as_ref().and_then(|row| self.file_of(row));
         let old = self.summary.clone();
         let is_same_file = source.as_ref().map(Arc::as_ptr) == old.source.as_ref().map(Arc::as_ptr);
         let is_displaced = |thread: &ParsedNote| self.written_row(&thread.row.path).is_some();

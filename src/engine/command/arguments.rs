@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::CommandSpec;
 use crate::error::{Code, Error, Result};
-use crate::markdown::fields::{self, Lookup, plain_key};
+use crate::markdown::fields::{self, Lookup, normalised_key};
 use crate::markdown::{Fields, plain, yaml};
 
 const MAX_TEXT_BYTES: usize = 1 << 20;
@@ -29,7 +29,7 @@ pub fn fit(spec: CommandSpec, schema: &Value, args: &Value) -> Result<Fields> {
     }
     let mut fitted = Fields::new();
     for (typed_key, value) in args.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
-        let key = plain_key(typed_key);
+        let key = normalised_key(typed_key);
         let other = OTHER_SPELLINGS.iter().find(|(other, _)| *other == key).map(|(_, name)| *name);
         let named = (tool == "add_thread" && other == Some("thread")
             || tool == "create_front" && other == Some("front"))

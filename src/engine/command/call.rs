@@ -129,8 +129,9 @@ impl Call {
     fn link_causes(&self, transaction: &mut Transaction) -> Result<()> {
         for typed in self.args.texts(BECAUSE) {
             let root = transaction.campaign().root();
-            let recent = ledger::recent_holding(root, &history::id_part(&typed), RECENT_CAUSE_BYTES)?;
-            let cause = history::one_event(recent.iter(), &typed).map(|event| event.id.clone());
+            let recent =
+                ledger::recent_events_containing(root, &history::id_part(&typed), RECENT_CAUSE_BYTES)?;
+            let cause = history::find_event(recent.iter(), &typed).map(|event| event.id.clone());
             let cause = cause.or_else(|_| History::load(root)?.find(&typed).map(|event| event.id.clone()));
             transaction.because.push(cause.map_err(|error| error.in_argument(BECAUSE))?);
         }

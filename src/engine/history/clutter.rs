@@ -113,10 +113,10 @@ impl ToolWriting {
             for change in event.direct_changes() {
                 match &change.op {
                     Op::Text(edit) if edit.block_id().is_some() => {
-                        written.lines.insert(prose::flat(&edit.after));
+                        written.lines.insert(prose::to_plain_line(&edit.after));
                     }
                     Op::File { before: None, after: Some(text) } => {
-                        written.lines.extend(text.lines().map(prose::flat))
+                        written.lines.extend(text.lines().map(prose::to_plain_line))
                     }
                     _ => continue,
                 }
@@ -172,14 +172,14 @@ fn cluttering_lines(note: &Arc<Record>, written: &ToolWriting) -> Vec<Clutter> {
     for line in note.chronicle().iter().rev() {
         let Some(reason) = line.reason() else { continue };
         // `toward Jake 1 → 2` and `toward Jake stays 2` have the same subject.
-        let mut subject = words(line.what());
+        let mut subject = words(line.change());
         subject.retain(|word| word.parse::<i64>().is_err() && word != "stays");
         let is_repeat = !later_meanings.insert((subject, gist(&reason))) && reason != TIME_PASSED;
         if !is_repeat && !is_momentary(&reason) {
             continue;
         }
-        let text = prose::flat(&line.text);
-        if let Some(block_id) = line.block.clone()
+        let text = prose::to_plain_line(&line.text);
+        if let Some(block_id) = line.block_id.clone()
             && written.lines.contains(&text)
             && !line.text.contains("%%")
         {

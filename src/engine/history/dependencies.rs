@@ -39,7 +39,7 @@ pub(super) fn refers_to(change: &Change, path: &str) -> bool {
 
 /// True if `later` makes no sense without `earlier`. For example, it edits or links to a note that
 /// `earlier` created, or it overwrites a value that `earlier` set.
-pub fn rests_on(later: &Change, earlier: &Change) -> bool {
+pub fn depends_on(later: &Change, earlier: &Change) -> bool {
     let is_same_note = later.note == earlier.note;
     match (&later.op, &earlier.op) {
         // Undo leaves a file in place that was created as bookkeeping, such as the timeline.
@@ -131,7 +131,7 @@ impl<'a> EventsToUndo<'a> {
         event.direct_changes().any(|later| {
             self.related_to(later).into_iter().flatten().any(|(id, earlier)| {
                 **id < event.id
-                    && (rests_on(later, earlier)
+                    && (depends_on(later, earlier)
                         || (amounts == Amounts::Dependent && edits_same_value(later, earlier)))
             })
         })

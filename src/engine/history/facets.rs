@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::engine::record::Record;
 use crate::engine::visibility::View;
-use crate::markdown::fields::{self, Lookup, plain_key};
+use crate::markdown::fields::{self, Lookup, normalised_key};
 use crate::markdown::{Fields, plain, prose};
 use crate::model::belongings::Belonging;
 use crate::model::{Kind, Property, Tier, Vocabulary, reference};
@@ -61,7 +61,7 @@ pub fn facets_of(view: &View<'_>, note: &Record, today: &View<'_>) -> Facets {
     let mut builder = FacetBuilder { view, note, facets: Facets::new() };
     builder.add_status();
     for (key, value) in &properties {
-        let key = plain_key(key);
+        let key = normalised_key(key);
         match Property::parse(&key) {
             Some(property) if IGNORED_PROPERTIES.contains(&property) => {}
             Some(Property::Disposition) if !note.list(Property::Relationships).is_empty() => {}
@@ -98,7 +98,7 @@ pub fn add_implied_tiers(view: &View<'_>, note: &Record, other_state: &Facets, f
 }
 
 fn tier_facet(view: &View<'_>, kind: FacetKind, label: String, tier: Tier) -> Facet {
-    Facet { kind, label, value: tier.value().into(), text: view.settings().tier_words(tier) }
+    Facet { kind, label, value: tier.value().into(), text: view.settings().describe_tier(tier) }
 }
 
 struct FacetBuilder<'a> {
@@ -188,8 +188,9 @@ impl FacetBuilder<'_> {
             .map(|kinds| self.view.names_in_value(self.note, value, kinds).join(", "));
         let current_suffix = format!(".{}", Property::Current);
         for (field, value) in leaves(key, value) {
-            let text =
-                names.clone().unwrap_or_else(|| plain::shortened(&prose::flat(&fields::display(value)), 100));
+            let text = names
+                .clone()
+                .unwrap_or_else(|| plain::shortened(&prose::to_plain_line(&fields::display(value)), 100));
             let label =
                 format!("{}, {}", self.note.name, field.trim_end_matches(&current_suffix).replace('_', " "));
             self.add(field, FacetKind::Other, label, value.clone(), text);

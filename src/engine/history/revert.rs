@@ -11,7 +11,7 @@ use crate::error::{Code, Error, Result};
 use crate::markdown::fields;
 use crate::markdown::words::numbered_names;
 use crate::model::{NotePath, identity};
-use crate::storage::change::revert::{self, Landed, Reverted};
+use crate::storage::change::revert::{self, Reverted, WasWritten};
 use crate::storage::change::{Change, Event, Op, is_json};
 use crate::storage::paths::{self, UNDONE};
 
@@ -146,7 +146,7 @@ impl<'a> Reverter<'a> {
             }
             return self.skip_or_refuse(transaction, change, &Reverted::Conflict);
         }
-        match revert::edit(path, transaction.open(path)?.note.text(), &change.op, Landed::Surely) {
+        match revert::edit(path, transaction.open(path)?.note.text(), &change.op, WasWritten::Certainly) {
             Reverted::To(text, reversal) => record_reversal(transaction, change, text, *reversal),
             Reverted::AlreadyGone if !self.files_with_moved_block.contains(path) => Ok(()),
             failure => self.skip_or_refuse(transaction, change, &failure),

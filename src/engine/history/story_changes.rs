@@ -29,7 +29,7 @@ pub struct StoryChange {
     pub change: VisibleChange,
     /// The difference for a person to read: `Marlena toward Jake: friendly (+1) → trusted (+2)`.
     #[serde(rename = "words")]
-    pub words: String,
+    pub description: String,
 }
 
 /// What changed in the time, in the notes at `paths`, and in the threads that have no note.
@@ -61,7 +61,7 @@ struct Comparison<'a> {
 impl Comparison<'_> {
     fn add(&mut self, note: &NotePath, field: &str, before: Value, after: Value, description: String) {
         let change = VisibleChange { note: note.clone(), field: field.to_owned(), before, after };
-        self.changes.push(StoryChange { change, words: description });
+        self.changes.push(StoryChange { change, description: description });
     }
 
     fn compare_time(&mut self) {
@@ -116,7 +116,7 @@ impl Comparison<'_> {
             if let Some(summary) = view.campaign.special_note("open-threads") {
                 paths.remove(&summary.path);
             }
-            let unwritten = view.campaign.rows_flagged(RowFlag::Unwritten).filter(|row| view.sees(row));
+            let unwritten = view.campaign.rows_flagged(RowFlag::Unwritten).filter(|row| view.can_see(row));
             paths.extend(unwritten.map(|row| row.path.clone()));
         }
         paths.retain(|path| !self.today.hides(path));
@@ -173,7 +173,7 @@ impl Comparison<'_> {
         for field in old_facets.keys().chain(new_facets.keys()).collect::<BTreeSet<_>>() {
             let (before, after) = (old_facets.get(field), new_facets.get(field));
             let reads_the_same = before.map(|facet| &facet.text) == after.map(|facet| &facet.text);
-            if !reads_the_same && !fields::alike(&value_of(before), &value_of(after)) {
+            if !reads_the_same && !fields::equivalent(&value_of(before), &value_of(after)) {
                 self.add(
                     &new.source_path,
                     field,
@@ -242,8 +242,9 @@ fn section_texts(note: &Record) -> BTreeMap<String, String> {
     let headings = &note.outline().headings;
     add(OPENING.to_owned(), &note.body[..headings.first().map_or(note.body.len(), |first| first.span.start)]);
     for heading in headings {
-        let title = if heading.level == 1 { OPENING.to_owned() } else { prose::flat(&heading.title) };
-        add(title, &note.body[heading.span.end..heading.own_end]);
+        let title =
+            if heading.level == 1 { OPENING.to_owned() } else { prose::to_plain_line(&heading.title) };
+        add(title, &note.body[heading.span.end..heading.content_end]);
     }
     sections
 }

@@ -17,7 +17,7 @@ pub const TRANSCRIBE: &str = "transcribe";
 
 /// How far an undo goes.
 #[derive(Clone, Copy)]
-pub struct Reach {
+pub struct UndoScope {
     /// Also undo the later events that depend on the targets. Otherwise any such event is an error.
     pub cascade: bool,
     /// The targets are all the events of one turn. Earlier versions of the turn, which they replaced,
@@ -73,7 +73,7 @@ pub fn undo(
     transaction: &mut Transaction,
     history: &History,
     targets: &[&Event],
-    reach: Reach,
+    reach: UndoScope,
 ) -> Result<String> {
     let dependants = find_dependants(transaction, history, targets);
     ensure_may_undo_dependants(&transaction.view(), &dependants, reach)?;
@@ -144,7 +144,7 @@ fn can_revert(transaction: &mut Transaction, events: &[&Event]) -> bool {
 }
 
 /// Refuses if there are dependants, unless the caller asked for a cascade and can see all of them.
-fn ensure_may_undo_dependants(view: &View<'_>, dependants: &[&Event], reach: Reach) -> Result<()> {
+fn ensure_may_undo_dependants(view: &View<'_>, dependants: &[&Event], reach: UndoScope) -> Result<()> {
     let filter = EventFilter::new(view);
     let visible: Vec<VisibleEvent<'_>> = dependants.iter().filter_map(|event| filter.event(event)).collect();
     let any_hidden = visible.len() < dependants.len();
@@ -166,7 +166,7 @@ fn ensure_may_undo_dependants(view: &View<'_>, dependants: &[&Event], reach: Rea
 
 /// True if an agent may not undo the event. With its turn, an agent may undo a person's event that
 /// changed only proposals.
-fn belongs_to_person(event: &Event, reach: Reach) -> bool {
+fn belongs_to_person(event: &Event, reach: UndoScope) -> bool {
     let is_by_person = event.actor == Actor::Person || event.calls.iter().any(|call| call.tool == TRANSCRIBE);
     is_by_person && (!reach.whole_turn || changes_canon(event))
 }

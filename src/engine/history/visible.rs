@@ -51,7 +51,7 @@ pub fn change(view: &View<'_>, change: &Change) -> Option<VisibleChange> {
 }
 
 /// Marks as secret each call of an old event that would give away something hidden since.
-pub fn as_of_today(view: &View<'_>, mut event: Event) -> Event {
+pub fn mark_calls_hidden_since(view: &View<'_>, mut event: Event) -> Event {
     let filter = EventFilter::new(view);
     for change in event.changes.iter().filter(|change| filter.was_hidden_later(change)) {
         let Some(call) = event.calls.get_mut(change.call) else { continue };
@@ -201,7 +201,7 @@ fn may_mention_file(view: &View<'_>, path: &str) -> bool {
         return true;
     }
     if let Some(row) = view.campaign.row(path) {
-        return view.sees(row);
+        return view.can_see(row);
     }
     let namesakes = view.campaign.named(&name_key(identity::id(path)));
     view.may_name(path)

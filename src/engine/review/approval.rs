@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::policy;
-use super::proposal::{Overwritten, Proposal};
+use super::proposal::{OverwrittenValue, Proposal};
 use crate::engine::campaign::Campaign;
 use crate::engine::command::call::{Call, plan_in_batch};
 use crate::engine::transaction::Transaction;
@@ -23,7 +23,7 @@ impl Proposal {
     ///
     /// Without `force`, it refuses to overwrite a value that has changed since the proposal was made.
     pub fn plan(&self, transaction: &mut Transaction, force: bool, parse: ParseBatch) -> Result<()> {
-        let held = self.held.as_ref().map_err(Error::clone)?;
+        let held = self.contents.as_ref().map_err(Error::clone)?;
         let may_explain = transaction.gm || !(self.touches_secret || held.gm);
         let refuse = |state: &str, cause: &str| {
             let cause = if may_explain { cause } else { "pass `--gm` to see why" };
@@ -57,7 +57,7 @@ impl Proposal {
     }
 }
 
-impl Overwritten {
+impl OverwrittenValue {
     /// True if the property has another value by this time. A value that an approved proposal set does not
     /// count: the agent meant both proposals, in order.
     fn is_stale(&self, campaign: &Campaign) -> bool {
@@ -67,8 +67,9 @@ impl Overwritten {
     }
 
     fn was_set_by_approval(&self, campaign: &Campaign, value: Option<&Value>) -> bool {
-        let approvals = ledger::recent_holding(campaign.root(), "\"tool\":\"approve\"", RECENT_LEDGER_BYTES)
-            .unwrap_or_default();
+        let approvals =
+            ledger::recent_events_containing(campaign.root(), "\"tool\":\"approve\"", RECENT_LEDGER_BYTES)
+                .unwrap_or_default();
         approvals.iter().flat_map(|event| &event.changes).any(|change| {
             let Op::Field(edit) = &change.op else { return false };
             change.note == self.note && edit.path == self.path && same_value(value, edit.after.as_ref())

@@ -1,11 +1,11 @@
 //! Divides an agent's calls into those that apply at once and those that wait as proposals.
 
 use super::policy::take_back_turn;
-use super::proposal::{Held, Overwritten, Proposal};
+use super::proposal::{OverwrittenValue, Proposal, ProposedCalls};
 use super::rules::{Case, WaitReason};
 use crate::engine::campaign::Campaign;
 use crate::engine::command::call::Call;
-use crate::engine::history::dependencies::rests_on;
+use crate::engine::history::dependencies::depends_on;
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
 use crate::model::settings::Policy;
@@ -67,7 +67,7 @@ pub fn apply_or_propose(
         }
         let is_needed = |group: &mut WaitingCalls| {
             general_reason.is_some()
-                || changes.iter().any(|later| group.changes.iter().any(|earlier| rests_on(later, earlier)))
+                || changes.iter().any(|later| group.changes.iter().any(|earlier| depends_on(later, earlier)))
         };
         let mut needed: Vec<WaitingCalls> = waiting.extract_if(.., is_needed).collect();
         let (changes, records) = (changes.to_vec(), judged.calls()[call_count..].to_vec());
@@ -121,9 +121,9 @@ impl WaitingCalls {
         replaces_turn: bool,
     ) -> Result<()> {
         self.calls.sort_unstable();
-        let proposed = Held {
+        let proposed = ProposedCalls {
             calls: self.calls.iter().map(|&index| calls[index].to_json()).collect(),
-            overwrites: Overwritten::all(base, &self.changes),
+            overwrites: OverwrittenValue::all(base, &self.changes),
             gm: transaction.gm,
             replaces_turn,
         };

@@ -7,7 +7,7 @@ use super::rules::Case;
 use crate::engine::command::Role;
 use crate::engine::command::call::{Call, plan_in_batch};
 use crate::engine::history::History;
-use crate::engine::history::undo::{Reach, changes_canon, undo};
+use crate::engine::history::undo::{UndoScope, changes_canon, undo};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::model::settings::{Policy, SETTINGS_FILE};
@@ -70,7 +70,7 @@ fn reverse_for_agent(transaction: &mut Transaction, call: &Call, policy: Policy)
         return Err(forbidden("under review, an agent can undo only its own proposals"));
     }
     match (Case { start: &start, before: &start, after: transaction.campaign(), earlier: &[], changes })
-        .disclosure()
+        .irreversible_reason()
     {
         Some(reason) => Err(forbidden(&format!("an agent cannot undo this: {reason}"))),
         None => Ok(()),
@@ -88,11 +88,11 @@ pub fn take_back_turn(
 ) -> Result<bool> {
     let Some(turn) = transaction.turn.clone() else { return Ok(true) };
     let root = transaction.campaign().root().to_owned();
-    if ledger::recent_holding(&root, &format!("\"turn\":{}", json!(turn)), u64::MAX)?.is_empty() {
+    if ledger::recent_events_containing(&root, &format!("\"turn\":{}", json!(turn)), u64::MAX)?.is_empty() {
         return Ok(true);
     }
     let history = History::load(&root)?;
-    let mut events = history.of_turn(&turn);
+    let mut events = history.events_of_turn(&turn);
     events.retain(|event| event.direct_changes().all(|change| change.note != spared));
     // A host that counts its turns from 1 in each chat must not undo a turn of last month's.
     let session = transaction.narrator_view().now().session;
@@ -116,7 +116,7 @@ pub fn take_back_turn(
         let record =
             CallRecord { tool: "undo".to_owned(), args: json!({"turn": turn}), ..CallRecord::default() };
         transaction.call(record, |transaction| {
-            undo(transaction, &history, &events, Reach { cascade: false, whole_turn: true })
+            undo(transaction, &history, &events, UndoScope { cascade: false, whole_turn: true })
         })?;
     }
     Ok(is_all_allowed)

@@ -62,7 +62,7 @@ impl View<'_> {
         };
         if let Some(error) = error {
             // The error for a damaged note quotes none of its calls, so it is always safe to show.
-            if !is_hidden || proposal.held.is_err() {
+            if !is_hidden || proposal.contents.is_err() {
                 preview.problem = Some(error.message().to_owned());
             }
         } else if !is_hidden {
@@ -73,13 +73,13 @@ impl View<'_> {
 
     /// True if `text` holds the name of a hidden note, and no visible note goes by that name.
     fn names_a_hidden_note(&self, text: &str) -> bool {
-        let mut named = self.campaign.rows().filter(|row| !self.sees(row) && text.contains(row.name()));
+        let mut named = self.campaign.rows().filter(|row| !self.can_see(row) && text.contains(row.name()));
         named.any(|row| matches!(self.resolve_if_known(row.name(), &[]), Ok(None)))
     }
 }
 
 fn tool_of(proposal: &Proposal) -> String {
-    if let Ok(held) = &proposal.held
+    if let Ok(held) = &proposal.contents
         && let [call] = held.calls.as_slice()
     {
         return call.text("tool").unwrap_or_default();

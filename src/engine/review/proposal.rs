@@ -25,12 +25,12 @@ vocabulary! {
 
 /// Everything that approval needs. The note stores it as a block of JSON.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Held {
+pub struct ProposedCalls {
     /// The agent's calls, each as `{tool, args}`.
     pub calls: Vec<Value>,
     /// The values that the calls would overwrite, as they were when proposed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub overwrites: Vec<Overwritten>,
+    pub overwrites: Vec<OverwrittenValue>,
     /// True if the agent could see secrets.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub gm: bool,
@@ -41,13 +41,13 @@ pub struct Held {
 
 /// The value that a property had when a proposal to set it was made.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Overwritten {
+pub struct OverwrittenValue {
     pub note: NotePath,
     pub path: FieldPath,
     pub value: Option<Value>,
 }
 
-impl Overwritten {
+impl OverwrittenValue {
     /// The values in `start` that `changes` overwrite. Adding to an amount overwrites nothing, and
     /// neither bookkeeping nor the scene counts.
     pub fn all(start: &Campaign, changes: &[Change]) -> Vec<Self> {
@@ -89,7 +89,7 @@ pub struct Proposal {
     /// True if only the GM may see what it would do.
     pub touches_secret: bool,
     /// An error if the note is damaged.
-    pub held: Result<Held>,
+    pub contents: Result<ProposedCalls>,
 }
 
 fn path_of(id: &str) -> String {
@@ -111,7 +111,7 @@ impl Proposal {
         why: WaitReason,
         summary: &str,
         touches_secret: bool,
-        held: &Held,
+        held: &ProposedCalls,
     ) -> Result<String> {
         let id = numbered_names(&format!("p-{}", transaction.metadata.event.short()))
             .find(|id| !file_exists(transaction.campaign(), &path_of(id)))
@@ -130,10 +130,10 @@ impl Proposal {
         fields.insert(Property::Event.into(), transaction.metadata.event.clone().into());
 
         let frontmatter = yaml_writer::frontmatter(&fields);
-        let summary = plain::inert_line(summary);
+        let summary = plain::escaped_line(summary);
         let reasons = held.calls.iter().filter_map(|call| call["args"].text("reason"));
         let quoted_reasons: String =
-            reasons.map(|reason| format!("> {}\n\n", plain::inert_line(&reason))).collect();
+            reasons.map(|reason| format!("> {}\n\n", plain::escaped_line(&reason))).collect();
         let text = format!(
             "{frontmatter}\n# Proposal {id}\n\n{summary}\n\n{quoted_reasons}It waits because {why}. \
             Run `palimpsest approve {id}` or `reject {id}`; or set `status` to approved or rejected, \
@@ -196,7 +196,7 @@ impl Proposal {
             turn: fields.text(Property::Turn),
             event: fields.text(Property::Event).map(EventId::from),
             touches_secret,
-            held: held.map_err(damaged),
+            contents: held.map_err(damaged),
         })
     }
 
@@ -217,14 +217,14 @@ impl Proposal {
 }
 
 /// Reads the block of JSON in a proposal's note. The error says how the note is damaged.
-fn read_held(file: &File) -> Result<Held, String> {
+fn read_held(file: &File) -> Result<ProposedCalls, String> {
     edit::ensure_writable(&file.note, Some(Property::Status.word()))
         .map_err(|error| error.message().to_owned())?;
     let after_opening_fence = file.note.body().split_once("\n```json").map(|(_, rest)| rest);
     let Some((block, _)) = after_opening_fence.and_then(|rest| rest.split_once("\n```")) else {
         return Err("it has no block of JSON".to_owned());
     };
-    let held: Held = serde_json::from_str(block)
+    let held: ProposedCalls = serde_json::from_str(block)
         .map_err(|cause| format!("its JSON cannot be read at line {} of the block", cause.line()))?;
     if held.calls.is_empty() && !held.replaces_turn {
         return Err("it holds no calls".to_owned());

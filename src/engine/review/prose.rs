@@ -34,7 +34,7 @@ pub fn replaces_prose(case: &Case<'_>, _: &[ChangedNote]) -> bool {
 
 /// A text on one line and without its links, which a rename may rewrite.
 pub fn without_links(text: &str) -> String {
-    plain::one_line(&link::rewritten(text, |_| Some(String::new())))
+    plain::one_line(&link::replace_links(text, |_| Some(String::new())))
 }
 
 /// The texts that a change replaces, and the text that it puts in their place.
@@ -92,7 +92,8 @@ fn was_written_by_agent(case: &Case<'_>, note: &str, text: &str) -> bool {
     if !predates_batch && case.earlier.iter().rev().any(writes_text) {
         return true;
     }
-    let events = ledger::recent_holding(case.after.root(), escaped, RECENT_LEDGER_BYTES).unwrap_or_default();
+    let events =
+        ledger::recent_events_containing(case.after.root(), escaped, RECENT_LEDGER_BYTES).unwrap_or_default();
     events.iter().any(|event| {
         // Giving a thread its first note copies a person's words, so the text must be in the arguments too.
         event.actor == Actor::Agent

@@ -81,7 +81,7 @@ impl Case<'_> {
     }
 
     /// Like [`Self::reason_to_wait`], but only for a secret that comes out, an arrival or a death.
-    pub fn disclosure(&self) -> Option<WaitReason> {
+    pub fn irreversible_reason(&self) -> Option<WaitReason> {
         self.first_reason(RULES.iter().filter(|rule| rule.reason.is_irreversible()))
     }
 

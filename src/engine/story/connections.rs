@@ -56,15 +56,15 @@ impl Connection {
             name,
             kind: entry
                 .text(Property::Kind)
-                .map_or_else(|| "linked to".to_owned(), |kind| prose::flat(&kind)),
-            note: entry.text(Property::Note).map(|note| prose::flat(&note)),
+                .map_or_else(|| "linked to".to_owned(), |kind| prose::to_plain_line(&kind)),
+            note: entry.text(Property::Note).map(|note| prose::to_plain_line(&note)),
             incoming: false,
             secret: list == Property::GmLinks,
         }
     }
 
     /// Such as `Rival of Captain Voss (harbor master bid)`.
-    pub(crate) fn words(&self) -> String {
+    pub(crate) fn describe(&self) -> String {
         match &self.note {
             Some(note) => format!("{} ({note})", self.phrase()),
             None => self.phrase(),

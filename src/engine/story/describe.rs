@@ -27,7 +27,7 @@ impl Record {
             return Some(role);
         }
         if let Some(section) = self.section(&["Role"]) {
-            return section.split("\n\n").next().map(prose::flat);
+            return section.split("\n\n").next().map(prose::to_plain_line);
         }
         self.body.lines().take(ROLE_LABEL_LINES).find_map(text_after_role_label)
     }
@@ -36,23 +36,23 @@ impl Record {
 fn text_after_role_label(line: &str) -> Option<String> {
     let (_, label_span) =
         secret::labels(line).find(|(label, _)| label.trim_end_matches(':').eq_ignore_ascii_case("role"))?;
-    Some(prose::flat(&line[label_span.end..])).filter(|role| !role.is_empty())
+    Some(prose::to_plain_line(&line[label_span.end..])).filter(|role| !role.is_empty())
 }
 
 impl Describe<'_> {
     /// Returns a day's name in the campaign's calendar. Every character knows the calendar.
     pub fn date(&self, day: i64) -> Option<String> {
         let note = self.campaign.narrator().record(&self.campaign.special_note("calendar")?.path)?;
-        Calendar::read(&note.fields).name(day).map(|name| prose::flat(&name))
+        Calendar::read(&note.fields).name(day).map(|name| prose::to_plain_line(&name))
     }
 
     /// Returns the story's day and time, such as `Day 5 (Anvilday, 3 Frostfall), morning`.
     ///
     /// Downtime lines store this phrase, and `model::downtime` recognises it there.
-    pub fn when(&self) -> String {
+    pub fn day_and_time(&self) -> String {
         let now = self.now();
         let date = self.date(now.day).map(|date| format!(" ({date})")).unwrap_or_default();
-        format!("Day {}{date}, {}", now.day, now.time_words())
+        format!("Day {}{date}, {}", now.day, now.describe_time())
     }
 
     /// Returns a note's status for a listing. A character gets None: they may have heard of someone
@@ -90,7 +90,7 @@ impl Describe<'_> {
     /// Returns one phrase for each mark, such as `Bears the scar Salt-burned hand: aches near the dead`.
     pub fn marks(&self, who: &Record) -> Vec<String> {
         let marks = who.list(Property::Marks).iter().chain(who.list(Property::GmMarks));
-        marks.map(|mark| prose::flat(&describe_mark(mark))).collect()
+        marks.map(|mark| prose::to_plain_line(&describe_mark(mark))).collect()
     }
 
     /// Returns one phrase for each inventory slot, such as `ash staff, oilskin coat (equipped)`.
@@ -98,7 +98,7 @@ impl Describe<'_> {
         let mut phrases = Vec::new();
         for items in Belonging::all(&who.fields).chunk_by(|a, b| a.slot == b.slot) {
             let names: Vec<String> = items.iter().map(|item| self.belonging(who, item)).collect();
-            let slot = items[0].slot.as_ref().map(|slot| format!(" ({})", prose::flat(slot)));
+            let slot = items[0].slot.as_ref().map(|slot| format!(" ({})", prose::to_plain_line(slot)));
             phrases.push(names.join(", ") + &slot.unwrap_or_default());
         }
         phrases
@@ -107,14 +107,14 @@ impl Describe<'_> {
     fn belonging(&self, owner: &Record, item: &Belonging) -> String {
         let name = match self.targets(owner, &item.entry, &[Kind::Item]).first() {
             Some(row) => row.name().to_owned(),
-            None => item.words(),
+            None => item.name(),
         };
-        prose::flat(&(name + &item.details()))
+        prose::to_plain_line(&(name + &item.details()))
     }
 }
 
 fn describe_resource(resource: &Resource) -> String {
-    let amount = resource.amount_words();
+    let amount = resource.amount_text();
     match resource.name.split_once('.') {
         Some((group, level)) if group == Property::SpellSlots.key() => format!("{level} slots {amount}"),
         _ if resource.name == "hp" => format!("HP {amount}"),

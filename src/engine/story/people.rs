@@ -24,7 +24,7 @@ pub struct Relationship {
 
 impl Relationship {
     /// Reads an entry of `relationships`. `default_tier` applies if the entry has no tier.
-    pub fn of_entry(entry: &Value, default_tier: Tier) -> Self {
+    pub fn from_entry(entry: &Value, default_tier: Tier) -> Self {
         Self {
             tier: entry.int(Property::Tier).map_or(default_tier, Tier::clamped),
             entry: Some(entry.clone()),
@@ -32,9 +32,9 @@ impl Relationship {
     }
 
     /// Returns a property of the entry, such as its `title`, as one line of text.
-    pub fn line(&self, key: impl Key) -> Option<String> {
+    pub fn property_line(&self, key: impl Key) -> Option<String> {
         let text = self.entry.as_ref()?.texts(key).join("; ");
-        (!text.is_empty()).then(|| prose::flat(&text))
+        (!text.is_empty()).then(|| prose::to_plain_line(&text))
     }
 }
 
@@ -105,7 +105,7 @@ impl People<'_> {
             _ => Tier::default(),
         };
         match self.entry_about(who, Property::Relationships, toward) {
-            Some(entry) if entry.is_object() => Relationship::of_entry(entry, default_tier),
+            Some(entry) if entry.is_object() => Relationship::from_entry(entry, default_tier),
             _ => Relationship { tier: default_tier, entry: None },
         }
     }
@@ -134,7 +134,7 @@ impl People<'_> {
     pub fn secret_relationships(&self, who: &Record) -> Vec<(Arc<Record>, Relationship)> {
         let read_entry = |entry: &Value| {
             let other = self.record(&self.targets(who, entry, Kind::ACTORS).first()?.path)?;
-            Some((other, Relationship::of_entry(entry, Tier::default())))
+            Some((other, Relationship::from_entry(entry, Tier::default())))
         };
         who.list(Property::GmRelationships).iter().filter_map(read_entry).collect()
     }
@@ -174,7 +174,7 @@ impl People<'_> {
         let is_only_relationship =
             who.list(Property::Relationships).len() == 1 && self.refers(who, Property::Relationships, toward);
         move |line| {
-            let change = line.what();
+            let change = line.change();
             let is_reworded = change == line.text;
             if !is_reworded && Topic::read(change) != Some(Topic::Relationship) {
                 return false;

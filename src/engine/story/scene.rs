@@ -95,12 +95,15 @@ impl Scenes<'_> {
 
     /// Returns the names in `present` that no note has, followed by the scene's `extras`.
     fn extras(&self, scene_note: &Record) -> Vec<String> {
-        let listed = scene_note.value(Property::Present).map(reference::all).unwrap_or_default();
+        let listed = scene_note.value(Property::Present).map(reference::in_value).unwrap_or_default();
         let without_note = listed
             .into_iter()
             .filter(|who| self.campaign.target(&scene_note.path, who, Kind::PEOPLE).is_none())
-            .map(|who| who.words);
-        without_note.chain(scene_note.texts(Property::Extras)).map(|name| prose::flat(&name)).collect()
+            .map(|who| who.display_text);
+        without_note
+            .chain(scene_note.texts(Property::Extras))
+            .map(|name| prose::to_plain_line(&name))
+            .collect()
     }
 
     /// Returns the scene at someone's `location`, with everyone else who has that location. A PC also
@@ -143,7 +146,7 @@ impl Scenes<'_> {
     }
 
     /// Returns the locations that contain this one, nearest first. A cycle of parents ends the list.
-    pub fn surroundings(&self, location: &Arc<Record>) -> Vec<Arc<Record>> {
+    pub fn enclosing_locations(&self, location: &Arc<Record>) -> Vec<Arc<Record>> {
         let mut ancestors = Vec::new();
         loop {
             let child = ancestors.last().unwrap_or(location);

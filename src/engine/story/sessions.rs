@@ -57,7 +57,7 @@ impl Sessions<'_> {
         if days == 0 && lines.is_empty() {
             return None;
         }
-        let texts = lines.iter().map(|line| prose::flat(&line.text));
+        let texts = lines.iter().map(|line| prose::to_plain_line(&line.text));
         Some(Downtime { days, events: texts.filter(|text| !downtime::is_time_passed_line(text)).collect() })
     }
 }

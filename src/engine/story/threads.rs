@@ -46,13 +46,13 @@ impl Thread {
 
 impl Record {
     /// Returns a thread's property in the form in which `open-threads.md` repeats it.
-    pub fn mirrored(&self, key: impl Key) -> Option<String> {
+    pub fn summary_text(&self, key: impl Key) -> Option<String> {
         let text = match self.text(key) {
             Some(text) => text,
             None if key.key() == Property::Description.key() => self.opening()?,
             None => return None,
         };
-        Some(plain::disarmed(&plain::one_line(&text)))
+        Some(plain::escape_comments_and_fences(&plain::one_line(&text)))
     }
 
     pub fn clock(&self) -> Option<Clock> {
@@ -67,7 +67,7 @@ impl Record {
     pub fn last_due_line(&self) -> Option<chronicle::Line> {
         self.chronicle()
             .iter()
-            .rfind(|line| matches!(Topic::read(line.what()), Some(Topic::Clock | Topic::Deadline)))
+            .rfind(|line| matches!(Topic::read(line.change()), Some(Topic::Clock | Topic::Deadline)))
             .cloned()
     }
 
@@ -103,7 +103,7 @@ impl Threads<'_> {
     /// Returns the dormant threads in order of path, then those that are only in `open-threads.md`.
     pub fn dormant(&self) -> Vec<&Row> {
         let rows =
-            self.campaign.rows_of(Kind::THREADS, |row| row.status == Status::Dormant && self.sees(row));
+            self.campaign.rows_of(Kind::THREADS, |row| row.status == Status::Dormant && self.can_see(row));
         let (unwritten, mut rows): (Vec<_>, Vec<_>) =
             rows.into_iter().partition(|row| row.is(RowFlag::Unwritten));
         rows.sort_by_key(|row| &row.path);
@@ -142,7 +142,7 @@ impl Threads<'_> {
             return None;
         }
         let is_automatic = |line: &chronicle::Line| {
-            line.what() == DEADLINE_MISSED || line.reason().as_deref() == Some(TIME_PASSED)
+            line.change() == DEADLINE_MISSED || line.reason().as_deref() == Some(TIME_PASSED)
         };
         let last_day =
             thread.chronicle().iter().filter(|line| !is_automatic(line)).filter_map(|line| line.day()).max();
@@ -205,10 +205,12 @@ impl Threads<'_> {
         // Scripts without spaces are split into words differently from the way a name is folded.
         if text.iter().any(|word| !word.is_ascii()) {
             let padded_text = format!(" {} ", text.join(" "));
-            let has_name = |name: &str| !name.is_ascii() && padded_text.contains(&format!(" {} ", words(name).join(" ")));
+            let has_name = |name: &str| {
+                !name.is_ascii() && padded_text.contains(&format!(" {} ", words(name).join(" ")))
+            };
             rows.extend(self.rows_of(ENTITIES).filter(|row| row.names().any(|(_, name)| has_name(name))));
         }
-        rows.retain(|row| ENTITIES.contains(&row.kind) && self.sees(row));
+        rows.retain(|row| ENTITIES.contains(&row.kind) && self.can_see(row));
         rows
     }
 

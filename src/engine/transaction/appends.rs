@@ -11,7 +11,7 @@ use super::Transaction;
 use super::prose::{CONTEXT_BYTES, keeps_secrets, needs_blank_line, no_place};
 use crate::error::Result;
 use crate::markdown::outline::Outline;
-use crate::markdown::secret::{self, Rule};
+use crate::markdown::secret::{self, SecretMarkup};
 use crate::markdown::{Note, line_start};
 use crate::model::NotePath;
 use crate::storage::change::{Op, TextEdit};
@@ -50,12 +50,12 @@ impl Transaction {
         // A line that opens a secret block could swallow the next, so only comments are allowed.
         let secrets = secret::spans(line, &Outline::read(line), &self.settings().secrets);
         let is_self_contained =
-            !line.contains('\n') && secrets.iter().all(|secret| secret.rule == Rule::Comment);
+            !line.contains('\n') && secrets.iter().all(|secret| secret.rule == SecretMarkup::Comment);
         if !self.flags.buffers_appends || !is_self_contained {
             return insert(self);
         }
         let is_hidden =
-            secret::without(line, secrets.into_iter().map(|secret| secret.span)).trim().is_empty();
+            secret::remove_spans(line, secrets.into_iter().map(|secret| secret.span)).trim().is_empty();
         if !self.buffer_line(to, line, is_hidden)? {
             insert(self)?;
             self.add_append_point(to)?;

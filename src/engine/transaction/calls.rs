@@ -114,14 +114,14 @@ impl Transaction {
 
     /// Fails if the note breaks a rule of the game that it did not break in `before`.
     pub fn ensure_rules_hold(&self, before: &Campaign, path: &str) -> Result<()> {
-        let breaches = |campaign: &Campaign| {
+        let violations = |campaign: &Campaign| {
             let view = if self.gm { campaign.gm() } else { campaign.narrator() };
-            view.record(path).map(|note| rules::breaches(note.kind, &note.fields)).unwrap_or_default()
+            view.record(path).map(|note| rules::violations(note.kind, &note.fields)).unwrap_or_default()
         };
-        for breach in breaches(self.campaign()) {
-            if breaches(before).iter().all(|old| old.message != breach.message) {
-                return Err(Error::new(Code::InvalidValue, breach.message)
-                    .with_hint(breach.hint)
+        for violation in violations(self.campaign()) {
+            if violations(before).iter().all(|old| old.message != violation.message) {
+                return Err(Error::new(Code::InvalidValue, violation.message)
+                    .with_hint(violation.hint)
                     .in_file(path));
             }
         }

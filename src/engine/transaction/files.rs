@@ -30,7 +30,7 @@ impl Transaction {
     /// Like [`Self::open`], but the body may lack lines that are still buffered.
     pub(super) fn open_for_properties(&mut self, path: &str) -> Result<Arc<File>> {
         let unwritten = self.campaign().row(path).filter(|row| row.is(RowFlag::Unwritten));
-        if let Some(source) = unwritten.and_then(|row| self.campaign().source(row)) {
+        if let Some(source) = unwritten.and_then(|row| self.campaign().file_of(row)) {
             let today = self.metadata.today.clone().into();
             let dated = edit::set_property(&source.note, Property::LastUpdated.key(), Some(&today))?;
             let flags = ChangeFlags { is_bookkeeping: false, ..self.flags };
@@ -38,7 +38,7 @@ impl Transaction {
         }
         let gone = || Error::new(Code::Changed, "the note is gone").in_file(path).with_hint("try again");
         let file = self.file(path)?.ok_or_else(gone)?;
-        if let Some(encoding) = file.foreign {
+        if let Some(encoding) = file.foreign_encoding {
             let message = format!("the file is saved as {encoding}, which cannot be patched");
             return Err(Error::new(Code::BrokenNote, message).in_file(path).with_hint("save it as UTF-8"));
         }
@@ -134,7 +134,7 @@ impl Transaction {
     /// `name` cleaned up for use as a title. It fails if a note that the caller can see has that name,
     /// unless that is the note being `renamed`.
     pub fn available_name(&self, name: &str, renamed: Option<&Record>) -> Result<String> {
-        let name = plain::disarmed(&plain::one_line(&link::unlinked(name)));
+        let name = plain::escape_comments_and_fences(&plain::one_line(&link::strip_links(name)));
         if name.eq_ignore_ascii_case("party") {
             let message = format!("`{name}` stands for the PCs and their companions");
             return Err(Error::new(Code::NameTaken, message).with_hint("choose another name"));

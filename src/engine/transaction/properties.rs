@@ -21,7 +21,7 @@ impl Transaction {
                 .with_hint("pass `--gm` to change it"));
         }
         let stored = self.stored_value(file, path);
-        let is_sound = self.file(file)?.is_none_or(|file| file.note.flaws().is_empty());
+        let is_sound = self.file(file)?.is_none_or(|file| file.note.parse_errors().is_empty());
         if is_sound && fields::same_value(stored.as_ref(), value.as_ref()) {
             return Ok(());
         }
@@ -77,7 +77,7 @@ impl Transaction {
     /// The value in the file, secrets included.
     fn stored_value(&self, file: &str, path: &FieldPath) -> Option<Value> {
         match self.campaign().row(file) {
-            Some(row) => path.get(self.campaign().source(row)?.note.fields()).cloned(),
+            Some(row) => path.get(self.campaign().file_of(row)?.note.fields()).cloned(),
             None => path.get(&fields_of(file, self.file(file).ok()??.note.text()).ok()?).cloned(),
         }
     }
@@ -176,7 +176,7 @@ impl Transaction {
         let path = self.entry_path(note, list, &entry);
         if self
             .stored_value(&note.path, list)
-            .is_some_and(|value| value.is_object() && reference::all(&value).is_empty())
+            .is_some_and(|value| value.is_object() && reference::in_value(&value).is_empty())
         {
             return Err(Error::new(Code::InvalidValue, format!("`{list}` is a map, not a list"))
                 .in_file(&note.path)

@@ -6,7 +6,7 @@ use super::Transaction;
 use super::appends::Destination;
 use crate::engine::record::Record;
 use crate::error::{Code, Error, Result};
-use crate::markdown::outline::{Heading, covers, hashed};
+use crate::markdown::outline::{Heading, any_span_contains, parse_heading_line};
 use crate::markdown::secret::{self, LinePrefix};
 use crate::markdown::{Note, bom_len, line_start, lines, plain};
 use crate::model::chronicle::{self, CHRONICLE};
@@ -62,8 +62,9 @@ impl Transaction {
             let in_context = range.start - context..range.end - context;
             let (_, mut edit) = TextEdit::make(&old[context..range.end], in_context, &link, None);
             edit.at = range.start;
-            let secret =
-                is_secret_file || covers(&secrets, range.start - file.note.body_start()) || self.is_secret();
+            let secret = is_secret_file
+                || any_span_contains(&secrets, range.start - file.note.body_start())
+                || self.is_secret();
             self.move_append_points(path, 0, &Op::Text(edit.clone()));
             self.push_change(path, secret, Op::Text(edit));
         }
@@ -93,12 +94,13 @@ impl Transaction {
             return titled.next().cloned();
         }
         let secrets = self.secret_spans(note);
-        titled.find(|heading| !covers(&secrets, heading.span.start)).cloned()
+        titled.find(|heading| !any_span_contains(&secrets, heading.span.start)).cloned()
     }
 
     /// Adds lines at the end of a section, which is made if it is missing.
     pub fn append(&mut self, path: &str, section: &str, text: &str) -> Result<()> {
-        let title = plain::disarmed(&plain::one_line(section.trim_start_matches(['#', ' '])));
+        let title =
+            plain::escape_comments_and_fences(&plain::one_line(section.trim_start_matches(['#', ' '])));
         let file = self.open(path)?;
         let mut heading = self.find_heading(&file.note, &title);
         if heading.is_none() {
@@ -112,7 +114,7 @@ impl Transaction {
             heading = self.find_heading(&file.note, &title);
         }
         let heading = heading.ok_or_else(|| no_place(path))?;
-        self.insert(path, heading.span.start..heading.own_end, text, Some(&title))
+        self.insert(path, heading.span.start..heading.content_end, text, Some(&title))
     }
 
     /// Adds a bullet with this event's block id to a section of log lines, as bookkeeping.
@@ -189,11 +191,11 @@ impl Transaction {
     /// Headings of `section_level` or higher are escaped.
     pub fn sanitize_markdown(&self, text: &str, section_level: usize) -> String {
         let text = plain::printable(text.trim_matches(['\r', '\n']).trim_end()).into_owned();
-        let text = if closes_what_it_opens(&text) { text } else { plain::disarmed(&text) };
+        let text = if closes_what_it_opens(&text) { text } else { plain::escape_comments_and_fences(&text) };
         let escaped = |line: &str| {
             let is_rule = line.trim().len() >= 2 && line.trim().chars().all(|c| c == '-' || c == '=');
             let is_conflict_marker = line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>");
-            let ends_section = hashed(line).is_some_and(|(level, _)| level <= section_level);
+            let ends_section = parse_heading_line(line).is_some_and(|(level, _)| level <= section_level);
             if is_rule || is_conflict_marker || ends_section {
                 format!("\\{}", line.trim_start())
             } else {
@@ -237,7 +239,7 @@ pub(super) fn keeps_secrets(
     lines(old.body())
         .filter(|(_, line)| !line.trim().is_empty())
         .flat_map(|(start, line)| [start, start + line.trim_end().len() - 1])
-        .all(|offset| covers(old_secrets, offset) == covers(new_secrets, moved(offset)))
+        .all(|offset| any_span_contains(old_secrets, offset) == any_span_contains(new_secrets, moved(offset)))
 }
 
 /// Where `text` goes in order to follow the last line before `end`, and the text with the line breaks that
@@ -258,8 +260,9 @@ fn with_line_breaks(note: &Note, end: usize, text: &str) -> (usize, String) {
 /// A heading always has a blank line above it. Other text follows a heading directly, and a bullet its list.
 pub(super) fn needs_blank_line(previous_line: &str, text: &str) -> bool {
     let is_in_list = LinePrefix::of(previous_line).bullet || previous_line.starts_with([' ', '\t']);
-    let follows_directly = hashed(previous_line).is_some() || (is_in_list && LinePrefix::of(text).bullet);
-    hashed(text).is_some() || !follows_directly
+    let follows_directly =
+        parse_heading_line(previous_line).is_some() || (is_in_list && LinePrefix::of(text).bullet);
+    parse_heading_line(text).is_some() || !follows_directly
 }
 
 pub fn no_place(path: &str) -> Error {

@@ -27,7 +27,7 @@ impl Transaction {
     /// A reference to `target` in the style of `example`, the value that it replaces or joins: a bare id
     /// beside bare ids, and otherwise a link.
     pub fn reference_like(&self, example: Option<&Value>, target: &Record) -> Value {
-        let examples = example.map(reference::all).unwrap_or_default();
+        let examples = example.map(reference::in_value).unwrap_or_default();
         let is_bare_id = |example: &Reference| {
             self.campaign().target("", example, Kind::ANY).is_some_and(|row| row.id() == example.target)
         };
@@ -56,7 +56,7 @@ impl Transaction {
             let existing = self
                 .gm_view()
                 .entry_about(note, key, target)
-                .filter(|entry| reference::all(entry).len() == 1);
+                .filter(|entry| reference::in_value(entry).len() == 1);
             existing.cloned().unwrap_or_else(|| self.reference_like(note.value(key), target))
         };
         self.set_key(note, key, targets.iter().map(entry_for).collect::<Vec<_>>())

@@ -50,9 +50,11 @@ impl Transaction {
 
     /// Records the event that wrote a Chronicle line as a cause of this one, if it is recent.
     pub fn link_cause(&mut self, line: Option<&chronicle::Line>) {
-        let Some(block_id) = line.and_then(|line| line.block.as_deref()?.split('-').next()) else { return };
+        let Some(block_id) = line.and_then(|line| line.block_id.as_deref()?.split('-').next()) else {
+            return;
+        };
         let id_ending = block_id.to_uppercase();
-        let events = ledger::recent_holding(self.campaign().root(), &id_ending, CAUSE_SEARCH_BYTES)
+        let events = ledger::recent_events_containing(self.campaign().root(), &id_ending, CAUSE_SEARCH_BYTES)
             .unwrap_or_default();
         self.because.extend(events.into_iter().map(|event| event.id).find(|id| id.ends_with(&id_ending)));
     }

@@ -95,9 +95,13 @@ impl Excerpt<'_> {
             }
             Access::Full => {
                 let others_knowledge = note.outline().headings.iter().filter(|heading| {
-                    fact::knower(&heading.title).is_some() && !self.is_reader_knowledge(heading)
+                    fact::name_in_knows_heading(&heading.title).is_some()
+                        && !self.is_reader_knowledge(heading)
                 });
-                secret::without(&note.body, others_knowledge.map(|heading| heading.span.start..heading.end))
+                secret::remove_spans(
+                    &note.body,
+                    others_knowledge.map(|heading| heading.span.start..heading.end),
+                )
             }
         }
     }
@@ -108,7 +112,7 @@ impl Excerpt<'_> {
         let mut references = Vec::new();
         for (key, value) in &self.fields(access) {
             if !same_key(key, Property::Name) {
-                reference::deep(key, value, &mut references);
+                reference::collect_nested(key, value, &mut references);
             }
         }
         let text = match access {
@@ -155,8 +159,8 @@ impl Excerpt<'_> {
         }
         let mut headings = APPEARANCE_HEADINGS.iter().filter_map(|title| note.outline().section(title));
         let heading =
-            headings.find(|heading| !note.body[heading.span.end..heading.own_end].trim().is_empty())?;
-        Some(note.body[heading.span.start..heading.own_end].trim_end())
+            headings.find(|heading| !note.body[heading.span.end..heading.content_end].trim().is_empty())?;
+        Some(note.body[heading.span.start..heading.content_end].trim_end())
     }
 
     /// Returns the note's `What <reader> Knows` sections, with their headings.

@@ -73,9 +73,9 @@ impl Excerpts<'_> {
         if line.starts_with("<<<<<<< ") {
             return true;
         }
-        note.entries().iter().any(|entry| {
+        note.property_sources().iter().any(|entry| {
             note.text()[entry.span.clone()].lines().next() == Some(line)
-                && note.flaws().iter().any(|flaw| flaw.key.as_ref() == Some(&entry.key))
+                && note.parse_errors().iter().any(|flaw| flaw.key.as_ref() == Some(&entry.key))
                 && !self.view.settings().secrets.is_secret_property(&entry.key)
         })
     }

@@ -78,7 +78,7 @@ impl View<'_> {
     /// True if a reference in `from` leads to a note that this audience may not see.
     /// Use it only to leave things out.
     pub fn leads_to_hidden_note(&self, from: &Record, reference: &Reference, kinds: &[Kind]) -> bool {
-        self.campaign.target(&from.path, reference, kinds).is_some_and(|row| !self.sees(row))
+        self.campaign.target(&from.path, reference, kinds).is_some_and(|row| !self.can_see(row))
     }
 
     /// What to call a note in an export. A fact's name may say whether it is true, so a character gets

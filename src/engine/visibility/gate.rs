@@ -144,7 +144,8 @@ fn touched_notes(changes: &[Change], calls: &[CallRecord], gm: bool) -> BTreeMap
         let names_a_marker = matches!(&change.op, Op::Field(edit)
             if edit.path.keys().any(|key| MARKERS.iter().any(|marker| fields::same_key(marker.key(), key))));
         let tool = calls.get(change.call).map(|call| call.tool.as_str());
-        note.may_be_tagged |= matches!(tool, Some("update_entity" | "undo" | "redo")) && !change.is_bookkeeping;
+        note.may_be_tagged |=
+            matches!(tool, Some("update_entity" | "undo" | "redo")) && !change.is_bookkeeping;
         note.may_change_secrecy |= match tool {
             Some("reveal") => true,
             Some("undo" | "redo") => gm || change.secret || names_a_marker,

@@ -50,7 +50,7 @@ impl<'a> View<'a> {
         let text = whole_link.as_ref().map_or(text.trim(), |link| &link.target);
         let path = text.replace('\\', "/");
         let path = path.trim_start_matches("./").trim_end_matches(".md");
-        let fits = |row: &&Row| self.sees(row) && row.kind.is_among(kinds);
+        let fits = |row: &&Row| self.can_see(row) && row.kind.is_among(kinds);
         let by_path = if path.contains('/') {
             self.campaign.linked("", path, kinds).filter(|row| self.is_only_path_ending(row, path))
         } else {
@@ -76,7 +76,7 @@ impl<'a> View<'a> {
     fn is_only_path_ending(&self, row: &Row, path: &str) -> bool {
         let ending = format!("/{path}.md").to_lowercase();
         let ends_alike = |other: &Row| {
-            other.path != row.path && self.sees(other) && other.path.to_lowercase().ends_with(&ending)
+            other.path != row.path && self.can_see(other) && other.path.to_lowercase().ends_with(&ending)
         };
         row.path.len() + 1 == ending.len()
             || !self.campaign.named(&name_key(row.id())).iter().any(|(_, other)| ends_alike(other))
@@ -93,7 +93,7 @@ impl<'a> View<'a> {
         let is_shared = namesakes.iter().any(|(how, other)| {
             *how == NameKind::Id
                 && other.path != row.path
-                && self.sees(other)
+                && self.can_see(other)
                 && (row.is(RowFlag::Secret) || !other.is(RowFlag::Secret))
         });
         if is_shared || row.id() != identity::stem(&row.path) {
@@ -117,7 +117,7 @@ impl<'a> View<'a> {
     ) -> Vec<(f64, &'a Row)> {
         let typed = TypedName::new(name_key(&plain::shortened(text, 100)));
         let mut best: Vec<(f64, &Row)> = Vec::new();
-        for row in self.campaign.rows_of(kinds, |row| self.sees(row)) {
+        for row in self.campaign.rows_of(kinds, |row| self.can_see(row)) {
             let to_beat = best.get(count - 1).map_or(min_likeness, |(likeness, _)| *likeness);
             let names = row.names().filter(|(how, name)| self.may_use(*how, row) && name.len() < 200);
             let likeness = names.map(|(_, name)| typed.likeness(name, to_beat)).fold(0.0, f64::max);

@@ -28,7 +28,7 @@ pub struct Perspective {
 
 impl Perspective {
     /// Works out which notes `who` sees, and how much of each.
-    pub fn of(narrator: &View<'_>, who: &Arc<Record>) -> Self {
+    pub fn new(narrator: &View<'_>, who: &Arc<Record>) -> Self {
         let mut scene = narrator.scenes().current();
         let in_scene = scene.present.contains(who);
         if !in_scene {
@@ -116,7 +116,7 @@ impl Perspective {
     }
 
     /// True if the character reads the same text as the narrator, so that the shared search index applies.
-    pub fn reads_whole(&self, row: &Row) -> bool {
+    pub fn reads_as_narrator(&self, row: &Row) -> bool {
         self.is_readable_log(row) && !row.is(RowFlag::HasKnows)
     }
 
@@ -141,7 +141,8 @@ impl Perspective {
         let note = narrator.record(&row.path)?;
         let access = if self.is_readable_log(row) { &Access::Full } else { self.access.get(&row.path)? };
         let excerpt = Excerpt { narrator: &narrator, note: &note, reader: &self.who };
-        let body = link::rewritten(&excerpt.body(access), |link| self.link_replacement(campaign, row, link));
+        let body =
+            link::replace_links(&excerpt.body(access), |link| self.link_replacement(campaign, row, link));
         let record = Arc::new(note.showing(excerpt.fields(access), body.trim().to_owned()));
         self.cached_records().insert(row.path.clone(), record.clone());
         Some(record)
@@ -160,11 +161,13 @@ impl Perspective {
         {
             return None;
         }
-        Some(if link.embed { String::new() } else { link.words().to_owned() })
+        Some(if link.embed { String::new() } else { link.display_text().to_owned() })
     }
 }
 
 /// True for a link whose label hides whom it leads to, such as `[[voss|a hooded man]]`.
 fn disguises(reference: &Reference, target: &Row) -> bool {
-    reference.linked && !reference.target.ends_with(&reference.words) && target.is_masked_by(&reference.words)
+    reference.linked
+        && !reference.target.ends_with(&reference.display_text)
+        && target.is_masked_by(&reference.display_text)
 }

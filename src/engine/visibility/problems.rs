@@ -2,7 +2,7 @@
 
 use super::View;
 use crate::error::Problem;
-use crate::markdown::outline::covers;
+use crate::markdown::outline::any_span_contains;
 use crate::search::Row;
 use crate::search::row::RowFlag;
 use crate::storage::paths::TEMPORAL_INDEX;
@@ -29,7 +29,7 @@ impl View<'_> {
     /// character gets none.
     pub fn flawed_rows(&self) -> impl Iterator<Item = &Row> {
         self.campaign.rows().filter(|row| {
-            let is_flawed = row.is(RowFlag::Flawed) || row.is(RowFlag::Unreadable);
+            let is_flawed = row.is(RowFlag::HasParseErrors) || row.is(RowFlag::Unreadable);
             is_flawed && !row.is(RowFlag::NotStory) && self.may_be_warned_of(row.is(RowFlag::Secret))
         })
     }
@@ -76,18 +76,18 @@ impl View<'_> {
         let secret_spans: Vec<_> =
             self.campaign.identity(row, note).secrets.iter().map(|secret| secret.span.clone()).collect();
         let mut problems = Vec::new();
-        for flaw in note.flaws() {
+        for flaw in note.parse_errors() {
             let in_secret_property =
                 flaw.key.as_ref().is_some_and(|key| self.settings().secrets.is_secret_property(key));
             let body_offset = flaw.offset.checked_sub(note.body_start());
-            let in_secret_text = body_offset.is_some_and(|offset| covers(&secret_spans, offset));
+            let in_secret_text = body_offset.is_some_and(|offset| any_span_contains(&secret_spans, offset));
             if self.is_gm() || !(in_secret_property || in_secret_text) {
                 let problem =
                     Problem::warning(flaw.kind.code(), &row.path, note.line_at(flaw.offset), &flaw.message);
                 problems.push(problem.with_fix(flaw.kind.fix()));
             }
         }
-        if let Some(encoding) = file.foreign {
+        if let Some(encoding) = file.foreign_encoding {
             let message = format!("the note is saved as {encoding}; it can be read but not changed");
             problems.push(
                 Problem::warning("foreign-encoding", &row.path, 1, message).with_fix("save it as UTF-8"),

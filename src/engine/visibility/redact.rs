@@ -6,10 +6,10 @@ use super::View;
 use crate::engine::campaign::Campaign;
 use crate::markdown::fields::{self, Key, same_key};
 use crate::markdown::link::{self, Link};
-use crate::markdown::outline::covers;
+use crate::markdown::outline::any_span_contains;
 use crate::markdown::words::name_key;
 use crate::markdown::{Fields, yaml_writer};
-use crate::model::identity::{self, uncommented};
+use crate::model::identity::{self, strip_comments};
 use crate::model::reference::{self, Reference};
 use crate::model::{Kind, Property};
 use crate::search::row::RowFlag;
@@ -56,7 +56,7 @@ impl Campaign {
     fn redact(&self, from: &str, key: &str, value: &Value, is_list_entry: bool) -> Redacted {
         match value {
             Value::String(text) => {
-                let public = uncommented(text);
+                let public = strip_comments(text);
                 if self.names_a_secret(from, key, &public) {
                     return Redacted::NamesASecret;
                 }
@@ -69,7 +69,7 @@ impl Campaign {
                 Redacted::unless_emptied(visible, is_empty, items.is_empty())
             }
             Value::Object(map) => {
-                self.redact_map(from, key, map, is_list_entry || !reference::all(value).is_empty())
+                self.redact_map(from, key, map, is_list_entry || !reference::in_value(value).is_empty())
             }
             _ => Redacted::Visible(value.clone()),
         }
@@ -101,7 +101,7 @@ impl Campaign {
 
     fn names_a_secret(&self, from: &str, key: &str, text: &str) -> bool {
         reference::in_text(text).iter().any(|reference| {
-            (reference.linked || !reference::holds_words(key))
+            (reference.linked || !reference::is_descriptive_property(key))
                 && self.is_secret_target(from, reference, reference::accepted_kinds(key).unwrap_or(Kind::ANY))
         })
     }
@@ -128,13 +128,14 @@ impl Campaign {
 
     /// Turns each link to a secret note into its words, and removes each embed of anything secret.
     pub fn redact_prose(&self, from: &str, text: &str) -> String {
-        link::rewritten(text, |link| {
-            let reference = Reference { target: link.target.clone(), words: String::new(), linked: true };
+        link::replace_links(text, |link| {
+            let reference =
+                Reference { target: link.target.clone(), display_text: String::new(), linked: true };
             let leads_to_secret = self.is_secret_target(from, &reference, Kind::ANY);
             if link.embed {
                 return (leads_to_secret || self.embeds_secret_part(from, link)).then(String::new);
             }
-            leads_to_secret.then(|| link.words().to_owned())
+            leads_to_secret.then(|| link.display_text().to_owned())
         })
     }
 
@@ -146,12 +147,12 @@ impl Campaign {
             return true;
         }
         let Some(row) = self.linked(from, &link.target, Kind::ANY) else { return false };
-        let Some(file) = self.source(row) else { return false };
+        let Some(file) = self.file_of(row) else { return false };
         let heading = file.note.outline().section(anchor).map(|heading| heading.span.start);
         // An anchor that is nowhere counts as secret too. Otherwise deleting a secret would make its embed appear.
         heading
             .or_else(|| file.note.body().find(anchor))
-            .is_none_or(|at| covers(&self.secret_spans(row, &file), at))
+            .is_none_or(|at| any_span_contains(&self.secret_spans(row, &file), at))
     }
 }
 
@@ -182,7 +183,7 @@ impl View<'_> {
         let record = self.record(path)?;
         let mut properties = String::new();
         for (key, value) in &record.fields {
-            let entry = file.note.entries().iter().find(|entry| entry.key == *key);
+            let entry = file.note.property_sources().iter().find(|entry| entry.key == *key);
             properties += &match entry.map(|entry| &file.note.text()[entry.span.clone()]) {
                 // Whatever follows a `#` may be a YAML comment, which only the GM sees.
                 Some(source) if file.note.fields().get(key) == Some(value) && !source.contains('#') => {

@@ -12,7 +12,7 @@ use crate::markdown::words;
 use crate::model::Kind;
 use crate::search::analysis::{Analyzer, is_function_word};
 use crate::search::passage::{self, Document, Passage};
-use crate::search::rank::{Corpus, Scored};
+use crate::search::rank::{Corpus, ScoredPassage};
 use crate::search::row::NameKind;
 use crate::search::shard::Shard;
 use crate::search::{Row, triggers};
@@ -67,12 +67,12 @@ impl<'a> View<'a> {
     /// True if the shared index holds this note as this audience reads it.
     fn reads_index(&self, row: &Row) -> bool {
         self.campaign.is_catalogued(row)
-            && !matches!(&self.viewer, Viewer::Character(perspective) if !perspective.reads_whole(row))
+            && !matches!(&self.viewer, Viewer::Character(perspective) if !perspective.reads_as_narrator(row))
     }
 
     fn document(&self, row: &Row) -> Option<Arc<Document>> {
         let record = self.record(&row.path)?;
-        let file = self.campaign.source(row)?;
+        let file = self.campaign.file_of(row)?;
         let make = || Arc::new(Document::of(row, &file.note, self.settings(), self.is_gm()));
         let document = file.documents[usize::from(self.is_gm())].get_or_init(make);
         if self.character().is_none() || self.reads_index(row) {
@@ -154,7 +154,7 @@ impl<'a> Searcher<'a> {
 
     /// A query that is a note's name, alias or trigger puts that note first. One that only mentions it
     /// leaves the order to the other words, but is sure to find it.
-    fn boost_named(&self, query: &str, top: f32, scored: &mut Vec<Scored>) {
+    fn boost_named(&self, query: &str, top: f32, scored: &mut Vec<ScoredPassage>) {
         let count_content_words =
             |text: &str| words::words(text).iter().filter(|word| !is_function_word(word)).count();
         let query_words = count_content_words(query);
@@ -177,7 +177,7 @@ impl<'a> Searcher<'a> {
                 .max_by(|a, b| a.score.total_cmp(&b.score).then(b.passage.cmp(&a.passage)))
             {
                 Some(best) => best.score += boost,
-                None => scored.push(Scored { note, passage: 0, score: boost.max(0.01) }),
+                None => scored.push(ScoredPassage { note, passage: 0, score: boost.max(0.01) }),
             }
         }
     }

@@ -9,7 +9,7 @@ use crate::engine::record::Record;
 use crate::markdown::fields::{Key, same_key};
 use crate::model::NotePath;
 use crate::model::identity::Identity;
-use crate::model::summary::{BULLETS, Shelf};
+use crate::model::summary::{BULLETS, ThreadSection};
 
 /// A public block of `open-threads.md`, with the thread that it summarises.
 pub struct SummaryBlock {
@@ -20,7 +20,7 @@ pub struct SummaryBlock {
     /// The thread as the narrator sees it, since the file is public.
     pub thread: Arc<Record>,
     /// The section of the file in which the block stands.
-    pub shelf: Option<Shelf>,
+    pub shelf: Option<ThreadSection>,
     pub is_closed: bool,
     pub bullets: Vec<SummaryBullet>,
 }
@@ -40,7 +40,7 @@ impl View<'_> {
     /// Returns 1 if the note lacks the property.
     pub fn line_of_property(&self, note: &Record, key: impl Key, needle: &str) -> usize {
         let Ok(Some(file)) = self.campaign.file(&note.source_path) else { return 1 };
-        let Some(entry) = file.note.entries().iter().find(|entry| same_key(&entry.key, key)) else {
+        let Some(entry) = file.note.property_sources().iter().find(|entry| same_key(&entry.key, key)) else {
             return 1;
         };
         let offset = file.note.text()[entry.span.clone()].find(needle).unwrap_or(0);
@@ -53,7 +53,7 @@ impl View<'_> {
             return Vec::new();
         }
         let Some(row) = self.campaign.special_note("open-threads") else { return Vec::new() };
-        let Some(file) = self.campaign.source(row) else { return Vec::new() };
+        let Some(file) = self.campaign.file_of(row) else { return Vec::new() };
         let line_at = |offset_in_body: usize| file.note.line_at(file.note.body_start() + offset_in_body);
 
         let mut blocks = Vec::new();
@@ -67,13 +67,13 @@ impl View<'_> {
                     label,
                     line: line_at(bullet.span.start),
                     text: self.campaign.redact_prose(&row.path, &bullet.text),
-                    expected: thread.mirrored(property)?,
+                    expected: thread.summary_text(property)?,
                 })
             });
             blocks.push(SummaryBlock {
                 file: row.path.clone(),
                 line: line_at(block.heading.span.start),
-                shelf: block.shelf,
+                shelf: block.section,
                 is_closed: block.is_closed(),
                 bullets: bullets.collect(),
                 thread,
@@ -89,7 +89,7 @@ impl View<'_> {
         if self.is_gm() || copies.is_empty() {
             return copies;
         }
-        let hidden_rows = self.campaign.rows().filter(|row| !self.sees(row));
+        let hidden_rows = self.campaign.rows().filter(|row| !self.can_see(row));
         let hidden_stems: HashSet<&str> = hidden_rows.map(|row| row.path.trim_end_matches(".md")).collect();
         // The path of a copy is that of its original, with something added before `.md`.
         let has_hidden_original =
@@ -101,6 +101,6 @@ impl View<'_> {
     /// True if a file's own text or folder makes it secret. It need not have a row.
     fn is_secret_file(&self, path: &str) -> bool {
         let Ok(Some(file)) = self.campaign.file(path) else { return false };
-        Identity::of(path, &file.note, self.settings(), false).hidden.is_some()
+        Identity::of(path, &file.note, self.settings(), false).hidden_by.is_some()
     }
 }

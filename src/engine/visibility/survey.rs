@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use super::{Campaign, View};
 use crate::markdown::fields::Key;
-use crate::markdown::outline::covers;
-use crate::markdown::secret::{self, Rule};
+use crate::markdown::outline::any_span_contains;
+use crate::markdown::secret::{self, SecretMarkup};
 use crate::markdown::{Note, lines, link, plain};
-use crate::model::identity::{self, Hidden, Identity};
+use crate::model::identity::{self, HiddenBy, Identity};
 use crate::model::settings::{ancestors, last_part};
 use crate::model::{Kind, NotePath, Property};
 use crate::search::Row;
@@ -63,7 +63,7 @@ impl View<'_> {
 fn survey<'a>(campaign: &Campaign, rows: impl Iterator<Item = &'a Row>) -> SecretsReport {
     let mut report = SecretsReport::default();
     for row in rows {
-        let Some(file) = campaign.source(row) else { continue };
+        let Some(file) = campaign.file_of(row) else { continue };
         let identity = campaign.identity(row, &file.note);
         let secret_spans = identity.secrets.iter().map(|secret| secret.span.clone()).collect();
         NoteSurvey { campaign, row, note: &file.note, identity: &identity, secret_spans }.add_to(&mut report);
@@ -81,7 +81,7 @@ struct NoteSurvey<'a> {
 
 impl NoteSurvey<'_> {
     fn add_to(&self, report: &mut SecretsReport) {
-        if let Some(hidden) = &self.identity.hidden {
+        if let Some(hidden) = &self.identity.hidden_by {
             report.secrets.push(self.hidden_note(hidden));
             return;
         }
@@ -93,12 +93,12 @@ impl NoteSurvey<'_> {
         self.add_callouts_and_labels(&mut report.near_misses);
     }
 
-    fn hidden_note(&self, hidden: &Hidden) -> SecretPlace {
+    fn hidden_note(&self, hidden: &HiddenBy) -> SecretPlace {
         let name = &self.identity.name;
         match hidden {
-            Hidden::Folder => self.place(1, "secret-folder", name),
-            Hidden::Symlink => self.place(1, "symlink-to-secret", name),
-            Hidden::Property(key) => {
+            HiddenBy::Folder => self.place(1, "secret-folder", name),
+            HiddenBy::Symlink => self.place(1, "symlink-to-secret", name),
+            HiddenBy::Property(key) => {
                 self.place(self.note.line_of(key.key()), "secret-note", &format!("{name} (by `{key}`)"))
             }
         }
@@ -136,11 +136,11 @@ impl NoteSurvey<'_> {
     fn add_secret_spans(&self, secrets: &mut Vec<SecretPlace>) {
         for secret in &self.identity.secrets {
             let (rule, quoted) = match secret.rule {
-                Rule::Section => ("secret-heading", &secret.marker),
-                Rule::Callout => ("secret-callout", &secret.span),
-                Rule::Label => ("secret-label", &secret.span),
-                Rule::Comment => ("comment", &secret.span),
-                Rule::InlineProperty => ("secret-property", &secret.span),
+                SecretMarkup::Section => ("secret-heading", &secret.marker),
+                SecretMarkup::Callout => ("secret-callout", &secret.span),
+                SecretMarkup::Label => ("secret-label", &secret.span),
+                SecretMarkup::Comment => ("comment", &secret.span),
+                SecretMarkup::InlineProperty => ("secret-property", &secret.span),
             };
             secrets.push(self.place_in_body(secret.span.start, rule, &self.note.body()[quoted.clone()]));
         }
@@ -172,7 +172,7 @@ impl NoteSurvey<'_> {
 
     fn add_callouts_and_labels(&self, near_misses: &mut Vec<SecretPlace>) {
         let rules = &self.campaign.settings().secrets;
-        for (line_start, line) in lines(self.note.outline().uncommented(self.note.body())) {
+        for (line_start, line) in lines(self.note.outline().with_comments_blanked(self.note.body())) {
             if !self.is_public_prose(line_start) {
                 continue;
             }
@@ -192,7 +192,7 @@ impl NoteSurvey<'_> {
 
     /// True if an offset in the body is neither in a secret part nor in code.
     fn is_public_prose(&self, offset: usize) -> bool {
-        !covers(&self.secret_spans, offset) && !self.note.outline().in_code(offset)
+        !any_span_contains(&self.secret_spans, offset) && !self.note.outline().in_code(offset)
     }
 
     fn place(&self, line: usize, rule: &'static str, text: &str) -> SecretPlace {

@@ -7,7 +7,7 @@ use img_parts::png::PngChunk;
 use serde_json::{Value, json};
 
 use super::input;
-use crate::markdown::json::ensure_modest;
+use crate::markdown::json::ensure_within_value_limit;
 use crate::{Code, Error, Result};
 
 const FILE_LIMIT_MIB: u64 = 64;
@@ -31,7 +31,7 @@ pub fn read_card(mut bytes: Vec<u8>) -> Result<Value> {
         return Err(invalid_file("this is a zip or CHARX file; import the card.json in it"));
     }
     let text = input::decode_text(bytes);
-    ensure_modest(&text)?;
+    ensure_within_value_limit(&text)?;
     let value = serde_json::from_str(&text).map_err(|cause| {
         invalid_file(format!("the file is not JSON: {cause}"))
             .at_line(cause.line())

@@ -9,7 +9,7 @@ use serde_json::{Deserializer, Map, Value};
 use super::card;
 use crate::markdown::encoding;
 use crate::markdown::fields::Lookup;
-use crate::markdown::json::ensure_modest;
+use crate::markdown::json::ensure_within_value_limit;
 use crate::vault::tool_info::{Argument, ArgumentType};
 use crate::{Code, Error, Result, Tool};
 
@@ -110,7 +110,7 @@ fn read_batch(file: Option<&str>) -> Result<Value> {
         )
     };
     let text = read_text(file, BATCH_ARGUMENT)?;
-    ensure_modest(&text)?;
+    ensure_within_value_limit(&text)?;
     let mut values: Vec<Value> = Deserializer::from_str(&text)
         .into_iter()
         .collect::<Result<_, _>>()

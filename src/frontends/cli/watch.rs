@@ -117,7 +117,7 @@ impl Report {
     fn text(&self, vault: &Vault) -> String {
         match self {
             Self::Decision { decision } => decision_message(decision).to_owned(),
-            Self::Change { change } => change.words.clone(),
+            Self::Change { change } => change.description.clone(),
             Self::Problem { problem } => problem.to_string(),
             Self::Ready => format!("Watching {}. Ctrl-C stops.", vault.root().display()),
         }

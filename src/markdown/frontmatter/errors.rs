@@ -2,8 +2,8 @@
 
 /// A part of a note that cannot be read.
 #[derive(Debug, Clone)]
-pub struct Flaw {
-    pub kind: FlawKind,
+pub struct ParseError {
+    pub kind: ParseErrorKind,
     /// Where it is, in bytes from the start of the note.
     pub offset: usize,
     /// The property at fault. It is `None` if the whole note is, and empty for a line that belongs
@@ -14,7 +14,7 @@ pub struct Flaw {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum FlawKind {
+pub enum ParseErrorKind {
     /// A property is not valid YAML.
     InvalidYaml,
     DuplicateKey,
@@ -27,7 +27,7 @@ pub enum FlawKind {
     TooLarge,
 }
 
-impl FlawKind {
+impl ParseErrorKind {
     /// The code under which `check` reports it.
     pub fn code(self) -> &'static str {
         match self {

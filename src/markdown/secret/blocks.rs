@@ -2,8 +2,8 @@
 //! hides the rest of its quote, bullet or paragraph.
 
 use super::line::{LinePrefix, callout, labels};
-use super::{Rule, SecretSpan};
-use crate::markdown::outline::{Outline, hashed};
+use super::{SecretMarkup, SecretSpan};
+use crate::markdown::outline::{Outline, parse_heading_line};
 use crate::markdown::secret_words::SecretRules;
 use crate::markdown::{line_end, lines};
 
@@ -61,8 +61,9 @@ impl Finder<'_> {
     fn callout(&self, line: &Line<'_>) -> Option<SecretSpan> {
         let is_secret_callout =
             callout(line.source).is_some_and(|(kind, title)| self.rules.is_secret_callout(kind, title));
-        let is_nested_secret_heading = hashed(line.source).is_none()
-            && hashed(line.prefix.text).is_some_and(|(_, title)| self.rules.is_secret_heading(title));
+        let is_nested_secret_heading = parse_heading_line(line.source).is_none()
+            && parse_heading_line(line.prefix.text)
+                .is_some_and(|(_, title)| self.rules.is_secret_heading(title));
         if !(is_secret_callout || is_nested_secret_heading) || self.outline.in_code(line.text_start()) {
             return None;
         }
@@ -71,7 +72,11 @@ impl Finder<'_> {
             0 => block_end(self.text, line, true),
             depth => quote_end(self.text, line.end(), depth),
         };
-        Some(SecretSpan { span: line.start..end, rule: Rule::Callout, marker: line.start..line.end() })
+        Some(SecretSpan {
+            span: line.start..end,
+            rule: SecretMarkup::Callout,
+            marker: line.start..line.end(),
+        })
     }
 
     /// `gm_motive: revenge`, or Dataview's `secret:: revenge`.
@@ -84,14 +89,14 @@ impl Finder<'_> {
         }
         Some(SecretSpan {
             span: line.start..block_end(self.text, line, false),
-            rule: Rule::InlineProperty,
+            rule: SecretMarkup::InlineProperty,
             marker: key_start..key_start + key.len() + 1,
         })
     }
 
     /// `**Secret:** she is the heir`. Text before the label stays public, except in a table row.
     fn label(&self, line: &Line<'_>) -> Option<SecretSpan> {
-        if hashed(line.source).is_some() {
+        if parse_heading_line(line.source).is_some() {
             return None;
         }
         let (_, label) = labels(line.source).find(|(label, span)| {
@@ -100,12 +105,16 @@ impl Finder<'_> {
         let marker = line.start + label.start..line.start + label.end;
         let is_table_row = line.prefix.text.starts_with('|');
         if is_table_row {
-            return Some(SecretSpan { span: line.start..line.end(), rule: Rule::Label, marker });
+            return Some(SecretSpan { span: line.start..line.end(), rule: SecretMarkup::Label, marker });
         }
         let before_label = &self.text[line.text_start().min(marker.start)..marker.start];
         let start = if before_label.contains(char::is_alphabetic) { marker.start } else { line.start };
         let ends_line = !line.source[label.end..].contains(char::is_alphanumeric);
-        Some(SecretSpan { span: start..block_end(self.text, line, ends_line), rule: Rule::Label, marker })
+        Some(SecretSpan {
+            span: start..block_end(self.text, line, ends_line),
+            rule: SecretMarkup::Label,
+            marker,
+        })
     }
 }
 
@@ -115,7 +124,7 @@ fn quote_end(text: &str, from: usize, depth: usize) -> usize {
     let mut in_paragraph = true;
     for (offset, line) in lines(&text[from..]) {
         let prefix = LinePrefix::of(line);
-        let continues_paragraph = in_paragraph && !prefix.is_blank() && hashed(line).is_none();
+        let continues_paragraph = in_paragraph && !prefix.is_blank() && parse_heading_line(line).is_none();
         if prefix.quotes < depth && !continues_paragraph {
             return from + offset;
         }
@@ -143,7 +152,7 @@ fn block_end(text: &str, first_line: &Line<'_>, marker_ends_line: bool) -> usize
                 continue;
             }
             let is_nested = prefix.indent > first.indent;
-            let starts_section = hashed(line).is_some() && !is_nested;
+            let starts_section = parse_heading_line(line).is_some() && !is_nested;
             let leaves_quote = after_blank && prefix.quotes < first.quotes;
             let continues_block = if first.bullet {
                 is_nested || (!after_blank && !prefix.bullet)

@@ -11,7 +11,7 @@ const GM_VISIBILITIES: [&str; 4] = ["gm", "dm", "keeper", "secret"];
 
 /// Why a whole note is secret.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Hidden {
+pub enum HiddenBy {
     /// It is in a secret folder, or the settings list its path.
     Folder,
     /// It is a symlink to a secret note.
@@ -21,14 +21,14 @@ pub enum Hidden {
 }
 
 impl NoteReader<'_> {
-    pub(super) fn reason_to_hide(&self, links_to_secret: bool) -> Option<Hidden> {
+    pub(super) fn reason_to_hide(&self, links_to_secret: bool) -> Option<HiddenBy> {
         if self.settings.in_secret_folder(self.path) {
-            return Some(Hidden::Folder);
+            return Some(HiddenBy::Folder);
         }
         if links_to_secret {
-            return Some(Hidden::Symlink);
+            return Some(HiddenBy::Symlink);
         }
-        self.hiding_property().map(|property| Hidden::Property(property.as_str()))
+        self.hiding_property().map(|property| HiddenBy::Property(property.as_str()))
     }
 
     fn hiding_property(&self) -> Option<Property> {
@@ -40,8 +40,9 @@ impl NoteReader<'_> {
             return Some(Property::Visibility);
         }
         // A typo in the frontmatter must not expose the note, so its raw text is searched too.
-        if !self.note.flaws().is_empty()
-            && let Some(property) = self.note.entries().iter().find_map(|entry| self.marker_in_source(entry))
+        if !self.note.parse_errors().is_empty()
+            && let Some(property) =
+                self.note.property_sources().iter().find_map(|entry| self.marker_in_source(entry))
         {
             return Some(property);
         }

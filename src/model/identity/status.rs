@@ -4,7 +4,7 @@ use memchr::memmem;
 
 use super::NoteReader;
 use crate::markdown::fields::Lookup;
-use crate::markdown::outline::covers;
+use crate::markdown::outline::any_span_contains;
 use crate::markdown::words::same_name;
 use crate::markdown::{line_end, line_start};
 use crate::model::settings::last_part;
@@ -40,7 +40,7 @@ impl NoteReader<'_> {
         for separator in memmem::find_iter(body.as_bytes(), "::").take(MAX_INLINE_FIELDS) {
             let key = &body[line_start(body, separator)..separator];
             let is_status = STATUS_KEYS.iter().any(|status_key| same_name(status_key, key));
-            if !is_status || covers(self.secret_spans, separator) {
+            if !is_status || any_span_contains(self.secret_spans, separator) {
                 continue;
             }
             let value = &body[separator + 2..line_end(body, separator)];

@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::paths::PathPattern;
 use super::{FORMAT, FileNames, Perspective, Policy, SETTINGS_FILE, Settings};
 use crate::error::{Code, Error, Problem, Result};
-use crate::markdown::fields::{self, Lookup, plain_key};
+use crate::markdown::fields::{self, Lookup, normalised_key};
 use crate::markdown::secret_words::SecretRules;
 use crate::markdown::words::name_key;
 use crate::markdown::{Fields, Note, plain, yaml_writer};
@@ -60,10 +60,10 @@ impl Settings {
             file_names: reader.choice("file_names").unwrap_or(FileNames::Slug),
             language: fields.text("language").map_or("english".into(), |name| name.to_lowercase()),
             secrets: SecretRules::new(
-                &fields.words("secret_headings"),
-                &fields.words("public_headings"),
-                &fields.words("secret_properties"),
-                &fields.words("secret_tags"),
+                &fields.comma_list("secret_headings"),
+                &fields.comma_list("public_headings"),
+                &fields.comma_list("secret_properties"),
+                &fields.comma_list("secret_tags"),
             ),
             fingerprint: xxh3_64(yaml_writer::frontmatter(fields).as_bytes()),
             kind_folders: read_for_each_kind(fields, "folders", PathPattern::new),
@@ -80,14 +80,14 @@ impl Settings {
 }
 
 fn read_patterns(fields: &Fields, key: &str) -> Vec<PathPattern> {
-    fields.words(key).iter().map(|text| PathPattern::new(text)).collect()
+    fields.comma_list(key).iter().map(|text| PathPattern::new(text)).collect()
 }
 
 /// The items of `pc_<suffix>`, `npc_<suffix>` and so on, each with its type.
 fn read_for_each_kind<T>(fields: &Fields, suffix: &str, parse: fn(&str) -> T) -> Vec<(Kind, T)> {
     let mut items = Vec::new();
     for &kind in Kind::ALL {
-        let texts = fields.words(&format!("{kind}_{suffix}"));
+        let texts = fields.comma_list(&format!("{kind}_{suffix}"));
         items.extend(texts.iter().map(|text| (kind, parse(text))));
     }
     items
@@ -97,9 +97,9 @@ fn read_for_each_kind<T>(fields: &Fields, suffix: &str, parse: fn(&str) -> T) ->
 fn read_new_note_folders(fields: &Fields) -> Vec<(Kind, String)> {
     let parse = |item: &String| {
         let (kind, folder) = item.split_once('=')?;
-        Some((Kind::named(kind).ok()?, folder.trim().trim_matches('/').to_owned()))
+        Some((Kind::from_argument(kind).ok()?, folder.trim().trim_matches('/').to_owned()))
     };
-    fields.words("new_note_folders").iter().filter_map(parse).collect()
+    fields.comma_list("new_note_folders").iter().filter_map(parse).collect()
 }
 
 /// The value of a setting that is one of a fixed set of words, or `None` if it is not set.
@@ -110,7 +110,7 @@ fn read_choice<V: Vocabulary>(fields: &Fields, key: &str) -> Result<Option<V>> {
 /// True if ignoring this setting could expose a secret or allow a write that it should not. The
 /// empty key stands for a stray line, which may have been meant as any setting.
 fn is_critical(key: &str) -> bool {
-    let key = plain_key(key);
+    let key = normalised_key(key);
     key.starts_with("secret") || matches!(key.as_str(), "" | "format" | "policy" | "exclude")
 }
 
@@ -130,7 +130,7 @@ impl SettingsReader<'_> {
     }
 
     fn check_syntax(&mut self) -> Result<()> {
-        for error in self.note.flaws() {
+        for error in self.note.parse_errors() {
             let line = self.note.line_at(error.offset);
             if error.key.as_deref().is_none_or(is_critical) {
                 return Err(settings_error(line, &error.message, error.kind.fix()));
@@ -168,7 +168,7 @@ impl SettingsReader<'_> {
 
     /// Returns seven texts, for the tiers from -3 to +3.
     fn text_for_each_tier(&mut self, key: &str, default: [&str; 7]) -> Vec<String> {
-        let texts = self.note.fields().words(key);
+        let texts = self.note.fields().comma_list(key);
         if texts.len() == default.len() {
             return texts.iter().map(|text| plain::one_line(text)).collect();
         }
@@ -186,7 +186,7 @@ impl SettingsReader<'_> {
             Some(Value::Object(map)) => {
                 map.keys().map(|word| format!("{word}={}", map.text(word).unwrap_or_default())).collect()
             }
-            _ => self.note.fields().words(KEY),
+            _ => self.note.fields().comma_list(KEY),
         };
         let mut status_words = Vec::new();
         for item in items {
@@ -207,7 +207,7 @@ impl SettingsReader<'_> {
         let mut known_keys = GENERAL_KEYS.map(str::to_owned).to_vec();
         known_keys
             .extend(Kind::ALL.iter().flat_map(|kind| [format!("{kind}_folders"), format!("{kind}_tags")]));
-        for key in self.note.fields().keys().map(|key| plain_key(key)) {
+        for key in self.note.fields().keys().map(|key| normalised_key(key)) {
             if !known_keys.contains(&key)
                 && let Some(similar) =
                     known_keys.iter().find(|known| strsim::damerau_levenshtein(known, &key) <= 1)

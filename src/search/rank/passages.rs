@@ -1,7 +1,7 @@
 //! Scores each passage of the most promising notes.
 
 use super::postings::TermPostings;
-use super::{Scored, Totals, bm25, bm25_score};
+use super::{ScoredPassage, Totals, bm25, bm25_score};
 use crate::search::shard::passage_at;
 
 /// A passage is scored alone, and together with its neighbours. Each entry is how many neighbours on
@@ -43,12 +43,12 @@ impl PassageScores {
     }
 
     /// The final score of each passage that matched. If only the note's name did, its first passage.
-    pub fn into_results(self, note_score: f32) -> impl Iterator<Item = Scored> {
+    pub fn into_results(self, note_score: f32) -> impl Iterator<Item = ScoredPassage> {
         let note = self.note;
         let best = self.scores.iter().copied().fold(0.0, f32::max);
         let scores = self.scores.into_iter().enumerate();
         scores.filter(move |&(passage, score)| score > 0.0 || (best == 0.0 && passage == 0)).map(
-            move |(passage, score)| Scored {
+            move |(passage, score)| ScoredPassage {
                 note,
                 passage,
                 score: score + note_score + BEST_PASSAGE_WEIGHT * best,

@@ -7,7 +7,7 @@ use tantivy::tokenizer::{Token, TokenStream, Tokenizer, TokenizerManager};
 use tantivy::{Index, IndexSettings, TantivyDocument};
 
 use super::schema::{
-    DocumentSize, KEY, LENGTHS, MAX_PASSAGES, POSITIONS_PER_PASSAGE, Part, SIZE, TERMS_TOKENIZER, schema,
+    DocumentSize, IndexPart, KEY, LENGTHS, MAX_PASSAGES, POSITIONS_PER_PASSAGE, SIZE, TERMS_TOKENIZER, schema,
 };
 use crate::search::analysis::Analyzer;
 use crate::search::passage::Document;
@@ -53,9 +53,9 @@ fn to_tantivy(document: &Document, analyzer: &mut Analyzer) -> TantivyDocument {
         size.terms += length;
     }
     output.add_u64(SIZE, size.pack());
-    output.add_text(Part::Text.field(document.secret), &terms);
+    output.add_text(IndexPart::Text.field(document.secret), &terms);
     for trigger in triggers::terms(document) {
-        output.add_text(Part::Triggers.field(document.secret), &trigger);
+        output.add_text(IndexPart::Triggers.field(document.secret), &trigger);
     }
     output
 }

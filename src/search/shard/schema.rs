@@ -11,7 +11,7 @@ pub const MAX_PASSAGES: usize = 1 << 21;
 
 pub const TERMS_TOKENIZER: &str = "terms";
 
-/// The text fields have the first ids. See [`Part::field`].
+/// The text fields have the first ids. See [`IndexPart::field`].
 pub const TEXT_FIELD_COUNT: u32 = 4;
 /// The document's key.
 pub const KEY: Field = Field::from_field_id(4);
@@ -23,14 +23,14 @@ pub const SIZE: Field = Field::from_field_id(6);
 /// What to look a term up in. Each part has two fields: one for public documents, and one with the
 /// next id for the GM's.
 #[derive(Debug, Clone, Copy)]
-pub enum Part {
+pub enum IndexPart {
     /// The stemmed words of a note's names and passages.
     Text = 0,
     /// The whole phrases that bring a note into a brief.
     Triggers = 2,
 }
 
-impl Part {
+impl IndexPart {
     pub(super) fn field(self, secret: bool) -> Field {
         Field::from_field_id(self as u32 + u32::from(secret))
     }

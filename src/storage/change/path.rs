@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::error::{Code, Error, Result};
-use crate::markdown::fields::{self, Key, Lookup, alike};
+use crate::markdown::fields::{self, Key, Lookup, equivalent};
 use crate::markdown::{Fields, link};
 use crate::model::Property;
 use crate::model::reference::SUBJECT_KEYS;
@@ -48,8 +48,10 @@ impl Step {
 
     fn matches(&self, item: &Value) -> bool {
         match (self, Self::identity(item)) {
-            (Self::Is { is }, _) => alike(is, item),
-            (Self::Has { has }, Self::Has { has: item_has }) => alike(&has.clone().into(), &item_has.into()),
+            (Self::Is { is }, _) => equivalent(is, item),
+            (Self::Has { has }, Self::Has { has: item_has }) => {
+                equivalent(&has.clone().into(), &item_has.into())
+            }
             _ => false,
         }
     }
@@ -177,7 +179,7 @@ fn put(container: &mut Value, steps: &[Step], value: Option<Value>) -> Option<()
             *container = Value::Object(Fields::new());
         }
         let map = container.as_object_mut()?;
-        let key = fields::spelling(map, key).unwrap_or(key).clone();
+        let key = fields::stored_key(map, key).unwrap_or(key).clone();
         match (rest, value) {
             ([], Some(value)) => map.insert(key, value),
             ([], None) => map.shift_remove(&key),
@@ -205,9 +207,9 @@ impl fmt::Display for FieldPath {
         let steps = &self.0[..self.0.len().saturating_sub(usize::from(self.ends_at_item()))];
         let parts = steps.iter().map(|step| match step {
             Step::Key(key) => key.clone(),
-            Step::Is { is } => link::unlinked(&fields::display(is)),
+            Step::Is { is } => link::strip_links(&fields::display(is)),
             Step::Has { has } => {
-                link::unlinked(&has.values().next().map(fields::display).unwrap_or_default())
+                link::strip_links(&has.values().next().map(fields::display).unwrap_or_default())
             }
         });
         f.write_str(&parts.collect::<Vec<_>>().join("."))

@@ -92,7 +92,7 @@ fn count_lines(path: &Path) -> usize {
 
 /// The events whose line contains `needle`, newest first, within about the last `length` bytes of
 /// the ledger. Other lines are not parsed.
-pub fn recent_holding(root: &Path, needle: &str, length: u64) -> Result<Vec<Event>> {
+pub fn recent_events_containing(root: &Path, needle: &str, length: u64) -> Result<Vec<Event>> {
     let finder = Finder::new(needle);
     let mut events: Vec<Event> = Vec::new();
     let mut bytes_left = length;

@@ -72,7 +72,7 @@ fn secret_headings(settings: &Settings, note: &Record) -> Vec<String> {
             && settings.secrets.is_undecided(title)
     };
     let markers = titles.into_iter().map(without_remark).filter(is_secret_marker);
-    markers.map(|title| plain::one_line(&link::unlinked(title))).collect()
+    markers.map(|title| plain::one_line(&link::strip_links(title))).collect()
 }
 
 /// `The Truth` for `The Truth (Act 3)`. The remark differs from note to note, and the setting matches a

@@ -160,7 +160,8 @@ impl<'a> Survey<'a> {
 
 /// The first word in a note's `type`, tags or categories that means a type, with that type.
 fn type_tag(settings: &Settings, note: &Record) -> Option<(String, Kind)> {
-    let mut tags: Vec<String> = note.words(Property::Type).iter().map(|word| link::unlinked(word)).collect();
+    let mut tags: Vec<String> =
+        note.comma_list(Property::Type).iter().map(|word| link::strip_links(word)).collect();
     tags.extend(tags_of(note));
     // A word that the settings already know wins, wherever it stands.
     if let Some(known) = tags.iter().find_map(|tag| Some((tag.clone(), settings.kind_of_word(tag)?))) {
@@ -174,7 +175,7 @@ fn type_tag(settings: &Settings, note: &Record) -> Option<(String, Kind)> {
 }
 
 fn categories(note: &Record) -> impl Iterator<Item = String> {
-    CATEGORY_KEYS.into_iter().flat_map(|key| note.words(key)).map(|word| link::unlinked(&word))
+    CATEGORY_KEYS.into_iter().flat_map(|key| note.comma_list(key)).map(|word| link::strip_links(&word))
 }
 
 /// A category gives a type only if the settings list it, even when it is a word such as `npc`.

@@ -72,6 +72,6 @@ fn is_template(note: &Record) -> bool {
 
 fn is_made_by_converter(note: &Record) -> bool {
     let properties = [Property::Tags, Property::Cssclasses, Property::Cssclass];
-    let mut labels = properties.into_iter().flat_map(|property| note.words(property));
+    let mut labels = properties.into_iter().flat_map(|property| note.comma_list(property));
     labels.any(|label| CONVERTER_PREFIXES.iter().any(|prefix| label.starts_with(prefix)))
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Suggestion;
 use crate::commands::files::reports::WriteStatus;
 use crate::engine::command::Render;
-use crate::markdown::plain::{counted, shortened};
+use crate::markdown::plain::{count_with_noun, shortened};
 
 /// One long value must not push the counts of all the others off the screen.
 const MAX_VALUE_COLUMN: usize = 36;
@@ -45,7 +45,7 @@ impl Render for AdoptionReport {
 fn render_suggestion(suggestion: &Suggestion, width: usize) -> String {
     let mut line = format!("  {:width$}  ", suggestion.value);
     if suggestion.count > 0 {
-        line += &counted(suggestion.count as u64, "note");
+        line += &count_with_noun(suggestion.count as u64, "note");
     }
     if !suggestion.examples.is_empty() {
         line += &shortened(&format!(": {}", suggestion.examples.join("; ")), 90);

@@ -8,7 +8,7 @@ use crate::engine::command::{CommandSpec, NonExhaustive, ReadCommand, Render, Wr
 use crate::engine::transaction::Transaction;
 use crate::engine::visibility::View;
 use crate::error::{Code, Error, Problem, Result, Severity};
-use crate::markdown::plain::counted;
+use crate::markdown::plain::count_with_noun;
 
 /// How many warnings with one code are printed. One habit can give the same warning in hundreds of notes.
 const MAX_WARNINGS_PER_CODE: usize = 5;
@@ -18,7 +18,7 @@ const MAX_WARNINGS_PER_CODE: usize = 5;
 /// Errors make it fail. Secret notes and secret parts are checked only with `--gm`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct CheckCampaign {
+pub struct Check {
     /// Fail on warnings too
     pub strict: bool,
     /// Make the safe repairs first, as one event
@@ -45,7 +45,7 @@ pub struct CheckReport {
 
 const SPEC: CommandSpec = CommandSpec::new("check", &[], "--gm --strict");
 
-impl ReadCommand for CheckCampaign {
+impl ReadCommand for Check {
     const SPEC: CommandSpec = SPEC;
     type Output = CheckReport;
 
@@ -76,7 +76,11 @@ impl Render for CheckReport {
         }
         let errors = self.problems.iter().filter(|problem| problem.severity == Severity::Error).count();
         let warnings = self.problems.len() - errors;
-        text += &format!("{}, {}.", counted(errors as u64, "error"), counted(warnings as u64, "warning"));
+        text += &format!(
+            "{}, {}.",
+            count_with_noun(errors as u64, "error"),
+            count_with_noun(warnings as u64, "warning")
+        );
         if unprinted > 0 {
             text += &format!(" `--all` prints the other {unprinted}.");
         }
@@ -88,7 +92,7 @@ impl Render for CheckReport {
     }
 }
 
-impl WriteCommand for CheckCampaign {
+impl WriteCommand for Check {
     const SPEC: CommandSpec = SPEC;
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
@@ -103,6 +107,6 @@ impl WriteCommand for CheckCampaign {
                 repaired += 1;
             }
         }
-        Ok(format!("Repaired {}", counted(repaired, "problem")))
+        Ok(format!("Repaired {}", count_with_noun(repaired, "problem")))
     }
 }

@@ -67,7 +67,7 @@ fn dangling_in<'a>(
     let mut dangling = Vec::new();
     for &(property, kinds) in properties {
         for entry in note.list(property) {
-            for reference in reference::all(entry) {
+            for reference in reference::in_value(entry) {
                 if leads_nowhere(scope, note, &reference, kinds) {
                     dangling.push(Dangling { note, property, kinds, entry, reference });
                 }

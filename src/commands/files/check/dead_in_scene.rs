@@ -22,7 +22,7 @@ fn find(scope: &Scope<'_>) -> Vec<Finding> {
                 let mut finding =
                     scope.at_value(&scene, list, who.id()).finding(CODE, message, "take them off the list");
                 // Removing an entry that holds more than this one name would lose the rest.
-                if entry.is_string() && reference::all(entry).len() == 1 {
+                if entry.is_string() && reference::in_value(entry).len() == 1 {
                     let (scene, entry) = (scene.clone(), entry.clone());
                     finding = finding.with_repair(move |transaction| {
                         transaction.remove(&scene, &FieldPath::of(list), &entry)

@@ -27,7 +27,7 @@ fn find(scope: &Scope<'_>) -> Vec<Finding> {
             continue;
         }
         let expected = Disposition::of(tier);
-        let tier_name = scope.view.settings().tier_words(tier);
+        let tier_name = scope.view.settings().describe_tier(tier);
         let message = format!("{} is `{written}`, but {tier_name} toward {}", who.name, pc.name);
         let fix = format!("the tier wins: write `{expected}`");
         let finding = scope.at_property(who, Property::Disposition).finding(CODE, message, fix);

@@ -18,7 +18,7 @@ fn find(scope: &Scope<'_>) -> Vec<Finding> {
         if !record.is_promise() || !deadline.is_missed(now) {
             continue;
         }
-        let message = format!("{} was due on {}", record.name, deadline.words(now));
+        let message = format!("{} was due on {}", record.name, deadline.describe(now));
         let fix =
             format!("`resolve-thread {} --outcome kept|broken|forgiven`, or give it a new day", record.id());
         findings.push(scope.at_property(&record, Property::DueDay).finding(CODE, message, fix));

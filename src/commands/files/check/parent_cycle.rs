@@ -12,7 +12,7 @@ pub const LINT: Lint =
 fn find(scope: &Scope<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for location in scope.entities(&[Kind::Location]) {
-        let ancestors = scope.view.scenes().surroundings(location);
+        let ancestors = scope.view.scenes().enclosing_locations(location);
         let outermost = ancestors.last().unwrap_or(location);
         // Every location in a cycle finds it, so only the one with the lowest path reports it.
         let has_lowest_path = ancestors.iter().all(|ancestor| ancestor.path > location.path);

@@ -4,8 +4,8 @@ use super::{Finding, Lint, Scope};
 use crate::engine::bookkeeping::summary::rewrite_summary_of;
 use crate::engine::visibility::source::SummaryBlock;
 use crate::error::{Problem, Severity};
-use crate::markdown::prose::flat;
-use crate::model::summary::Shelf;
+use crate::markdown::prose::to_plain_line;
+use crate::model::summary::ThreadSection;
 
 const CODE: &str = "summary-disagrees";
 const FIX: &str = "the note wins: edit it, or rewrite the block and keep the old words in the note";
@@ -27,14 +27,14 @@ fn find(scope: &Scope<'_>) -> Vec<Finding> {
         if !has_a_note {
             continue;
         }
-        let shelf = Shelf::for_thread(thread.status, thread.priority());
+        let shelf = ThreadSection::for_thread(thread.status, thread.priority());
         if !belongs_on(block, shelf) {
             let message = format!("{} belongs under \"{}\"", thread.name, shelf.title());
             findings.push(finding(block, block.line, message));
         }
         for bullet in &block.bullets {
-            let expected = flat(&bullet.expected);
-            if flat(&bullet.text) != expected {
+            let expected = to_plain_line(&bullet.expected);
+            if to_plain_line(&bullet.text) != expected {
                 let message = format!("`{}` of {} is \"{expected}\" in its note", bullet.label, thread.name);
                 findings.push(finding(block, bullet.line, message));
             }
@@ -44,11 +44,11 @@ fn find(scope: &Scope<'_>) -> Vec<Finding> {
 }
 
 /// True if a block's place in the file suits a thread that should be on `shelf`.
-fn belongs_on(block: &SummaryBlock, shelf: Shelf) -> bool {
+fn belongs_on(block: &SummaryBlock, shelf: ThreadSection) -> bool {
     if block.is_closed {
-        return shelf == Shelf::Closed;
+        return shelf == ThreadSection::Closed;
     }
-    shelf != Shelf::Closed && block.shelf.is_none_or(|actual| actual.holds(shelf))
+    shelf != ThreadSection::Closed && block.shelf.is_none_or(|actual| actual.accepts(shelf))
 }
 
 fn finding(block: &SummaryBlock, line: usize, message: String) -> Finding {

@@ -30,16 +30,15 @@ const LOOSELY_USED: [Property; 7] = [
 fn find(scope: &Scope<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for note in scope.entities(Kind::ANY) {
-        for breach in rules::breaches(note.kind, &note.fields) {
+        for violation in rules::violations(note.kind, &note.fields) {
             // No tool acts on `location_type`.
-            if same_key(breach.key, Property::LocationType) {
+            if same_key(violation.key, Property::LocationType) {
                 continue;
             }
-            let is_loosely_used = LOOSELY_USED.into_iter().any(|property| same_key(breach.key, property));
-            let code = if is_loosely_used && !breach.numeric { UNKNOWN_WORD } else { OUT_OF_RANGE };
-            let place =
-                scope.at_value(note, breach.key, breach.message.rsplit('`').nth(1).unwrap_or_default());
-            findings.push(place.finding(code, breach.message, breach.hint));
+            let is_loosely_used = LOOSELY_USED.into_iter().any(|property| same_key(violation.key, property));
+            let code = if is_loosely_used && !violation.numeric { UNKNOWN_WORD } else { OUT_OF_RANGE };
+            let place = scope.at_value(note, violation.key, &violation.value);
+            findings.push(place.finding(code, violation.message, violation.hint));
         }
     }
     findings

@@ -13,7 +13,7 @@ use crate::markdown::fields::Key;
 use crate::markdown::yaml;
 use crate::model::settings::ancestors;
 use crate::model::{Kind, Property, Settings, Vocabulary};
-use crate::storage::derived::SEAL;
+use crate::storage::derived::CHECKSUM_PLACEHOLDER;
 use crate::storage::paths::UNDONE;
 
 /// One Base: a table of all the notes of some types.
@@ -68,7 +68,9 @@ impl Table {
         let notes = view.records_of(self.kinds, |_| true);
         let base = json!({"filters": {"and": self.filters(view, &notes)}, "views": self.views(view, &notes)});
         let base = yaml::document(&base);
-        format!("# Made by `palimpsest dashboard`, which leaves it alone once it is edited. {SEAL}\n{base}")
+        format!(
+            "# Made by `palimpsest dashboard`, which leaves it alone once it is edited. {CHECKSUM_PLACEHOLDER}\n{base}"
+        )
     }
 
     /// The conditions that a file must meet, all of them, to be in the table.

@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use serde_json::{Value, json};
 
 use super::map::{Edge, Map, Node, Tone};
-use crate::storage::derived::SEAL;
+use crate::storage::derived::CHECKSUM_PLACEHOLDER;
 
 const CARD_WIDTH: i64 = 280;
 const CARD_HEIGHT: i64 = 110;
@@ -43,7 +43,7 @@ pub fn render(map: &Map) -> String {
     let people = canvas.add_people(map);
     canvas.add_plots(map, Point { x: people.left + GAP, y: people.bottom + 3 * GAP });
     let caption = json!({
-        "id": SEAL,
+        "id": CHECKSUM_PLACEHOLDER,
         "type": "text",
         "text": map.caption(),
         "x": people.left,

@@ -49,7 +49,7 @@ pub fn defaults() -> Fields {
 
 /// Removes a field, whatever its letter case. Returns its value unless that is null.
 pub fn take(fields: &mut Fields, key: &str) -> Option<Value> {
-    let stored_key = fields::spelling(fields, key)?.clone();
+    let stored_key = fields::stored_key(fields, key)?.clone();
     fields.shift_remove(&stored_key).filter(|value| !value.is_null())
 }
 
@@ -122,7 +122,7 @@ impl ImportedEntry {
     pub fn from_lore(mut lore: Fields, number: usize) -> Self {
         let keys_field = if lore.raw("key").is_some() { "key" } else { "keys" };
         let (regex_keys, keys): (Vec<String>, Vec<String>) =
-            lore.words(keys_field).into_iter().partition(|key| is_regex(key));
+            lore.comma_list(keys_field).into_iter().partition(|key| is_regex(key));
         let constant = lore.flag("constant");
         let disabled = lore.flag("disable") || (lore.value("enabled").is_some() && !lore.flag("enabled"));
         let first_key = keys.first().filter(|key| key.len() <= MAX_NAME_BYTES).cloned();
@@ -172,7 +172,7 @@ fn has_default_value(defaults: &Fields, key: &str, value: &Value) -> bool {
     if *value == false {
         return OFF_BY_DEFAULT.into_iter().any(|switch| same_key(switch, key));
     }
-    is_blank(value) || defaults.raw(key).is_some_and(|default| fields::alike(default, value))
+    is_blank(value) || defaults.raw(key).is_some_and(|default| fields::equivalent(default, value))
 }
 
 /// True for a key such as `/dragons?/i`.

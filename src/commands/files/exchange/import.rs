@@ -9,7 +9,7 @@ use super::{lorebook, tavern};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
-use crate::markdown::plain::{counted, one_line, shortened};
+use crate::markdown::plain::{count_with_noun, one_line, shortened};
 use crate::markdown::{Fields, Note, yaml, yaml_writer};
 use crate::model::settings::last_part;
 use crate::model::{Kind, Property, Vocabulary};
@@ -63,7 +63,7 @@ impl WriteCommand for Import {
         }
         warnings.report(transaction);
 
-        let mut summary = format!("Imported {}", counted(added as u64, "note"));
+        let mut summary = format!("Imported {}", count_with_noun(added as u64, "note"));
         if added < entries.len() {
             summary += &format!("; {} there already", entries.len() - added);
         }

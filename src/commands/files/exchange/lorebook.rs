@@ -85,13 +85,13 @@ fn in_lorebook_form(key: String, value: Value) -> (String, Value) {
 
 /// The words that call an entry up. None is repeated, in any letter case.
 fn keys(view: &View<'_>, note: &Record, regex_keys: &[Value]) -> Vec<String> {
-    let mut candidates = note.words(Property::Triggers);
+    let mut candidates = note.comma_list(Property::Triggers);
     // An imported entry's name is only a title if it has keys of its own. A fact's name may be a spoiler.
     let is_lore_with_keys = note.kind == Kind::Note && !note.list(Property::Triggers).is_empty();
     if note.kind != Kind::Fact && !is_lore_with_keys {
         candidates.push(note.name.clone());
     }
-    candidates.extend(note.words(Property::Aliases));
+    candidates.extend(note.comma_list(Property::Aliases));
     for property in [Property::About, Property::Involves, Property::OwedTo] {
         // A PC is named in nearly every message, which would keep the entry in the prompt for good.
         let subjects = view.referenced_by_property(note, property).into_iter();
@@ -117,7 +117,7 @@ pub fn content(view: &View<'_>, note: &Record) -> String {
 
 /// The body without its title, links, block ids, undone Chronicle lines and empty sections.
 fn plain_body(note: &Record) -> String {
-    let body = link::unlinked(&note.body);
+    let body = link::strip_links(&note.body);
     let title_lines = usize::from(body.starts_with("# "));
     let lines = body.lines().skip(title_lines).filter(|line| !chronicle::is_struck(line));
     let lines: Vec<&str> = lines.map(|line| prose::split_block_id(line).0.trim_end()).collect();
@@ -175,7 +175,7 @@ fn relationships(view: &View<'_>, note: &Record) -> String {
     for (other, relationship) in view.people().relationships(note) {
         phrases.push(format!("{} toward {}", view.settings().tier_label(relationship.tier), other.name));
     }
-    phrases.extend(view.people().connections(note).iter().map(|connection| connection.words()));
+    phrases.extend(view.people().connections(note).iter().map(|connection| connection.describe()));
     phrases.join("; ")
 }
 

@@ -88,7 +88,7 @@ impl Map {
             Some(Edge { from: index_of(&from)?, to: index_of(&to)?, label, tone, is_link })
         };
         Self {
-            when: view.describe().when(),
+            when: view.describe().day_and_time(),
             people: people.iter().map(|who| person_node(view, who, &party)).collect(),
             edges: all_edges.into_iter().filter_map(with_indexes).collect(),
             plots: plots(view, &threads),
@@ -139,7 +139,7 @@ fn tier_edges(view: &View<'_>, who: &Arc<Record>, party: &[Arc<Record>]) -> Vec<
             Ordering::Equal => Tone::Plain,
             Ordering::Greater => Tone::Good,
         };
-        let label = view.settings().tier_words(relationship.tier);
+        let label = view.settings().describe_tier(relationship.tier);
         edges.push(Edge { from: who.clone(), to: other, label, tone, is_link: false });
     }
     edges
@@ -152,8 +152,10 @@ fn link_edges(view: &View<'_>, who: &Arc<Record>) -> Vec<Edge<Arc<Record>>> {
         for entry in who.list(list).iter().filter(|entry| entry.is_object()) {
             let other = view.targets(who, entry, Kind::ACTORS).first().and_then(|row| view.record(&row.path));
             let Some(other) = other.filter(|other| Kind::ACTORS.contains(&other.kind)) else { continue };
-            let label =
-                format!("{label_prefix}{}", prose::flat(&entry.text(Property::Kind).unwrap_or_default()));
+            let label = format!(
+                "{label_prefix}{}",
+                prose::to_plain_line(&entry.text(Property::Kind).unwrap_or_default())
+            );
             edges.push(Edge { from: who.clone(), to: other, label, tone: Tone::Plain, is_link: true });
         }
     }

@@ -2,14 +2,14 @@
 
 use super::map::{Map, Node, Tone};
 use crate::search::row::DERIVED;
-use crate::storage::derived::SEAL;
+use crate::storage::derived::CHECKSUM_PLACEHOLDER;
 
 /// Returns the text of the note.
 pub fn render(map: &Map) -> String {
     let caption = map.caption();
     let (people, plots) = (flowchart(&relationships(map)), flowchart(&plots(map)));
     format!(
-        "---\n{DERIVED}: {SEAL}\n---\n\n{caption}\n\n## Relationships\n\n{people}\n\n## Fronts and clocks\n\n{plots}\n"
+        "---\n{DERIVED}: {CHECKSUM_PLACEHOLDER}\n---\n\n{caption}\n\n## Relationships\n\n{people}\n\n## Fronts and clocks\n\n{plots}\n"
     )
 }
 

@@ -46,7 +46,7 @@ impl PlayerVault {
         let exporter = Exporter { view, stems: new_stems(view, &notes) };
 
         let name = view.character().map(|who| who.name.as_str()).unwrap_or_default();
-        let mut contents = format!("# What {name} knows\n\n{}.\n", view.describe().when());
+        let mut contents = format!("# What {name} knows\n\n{}.\n", view.describe().day_and_time());
         let mut files = Files::new();
         for group in notes.chunk_by(|a, b| folder_for(a.kind) == folder_for(b.kind)) {
             let folder = folder_for(group[0].kind);
@@ -116,16 +116,20 @@ impl Exporter<'_> {
 
     /// The body without queries, undone Chronicle lines and block ids, and with its links rewritten.
     fn exported_body(&self, note: &Record) -> String {
-        let body = secret::without(&note.body, note.outline().queries.iter().cloned());
+        let body = secret::remove_spans(&note.body, note.outline().queries.iter().cloned());
         let lines = body.lines().filter(|line| !chronicle::is_struck(line));
         let lines: Vec<&str> = lines.map(|line| prose::split_block_id(line).0.trim_end()).collect();
         self.with_new_links(note, &lines.join("\n"))
     }
 
     fn with_new_links(&self, note: &Record, text: &str) -> String {
-        link::rewritten(text, |link| {
+        link::replace_links(text, |link| {
             let new_link = self.new_link(note, link, &text[link.span.clone()]);
-            Some(new_link.unwrap_or_else(|| if link.embed { String::new() } else { link.words().to_owned() }))
+            Some(
+                new_link.unwrap_or_else(|| {
+                    if link.embed { String::new() } else { link.display_text().to_owned() }
+                }),
+            )
         })
     }
 
@@ -140,12 +144,12 @@ impl Exporter<'_> {
         if link.label.is_none() || link.embed {
             return Some(format!("[[{stem}]]"));
         }
-        if row.is_masked_by(link.words()) {
+        if row.is_masked_by(link.display_text()) {
             return None;
         }
         // Inside a table, the bar is escaped.
         let bar = if source.contains("\\|") { "\\|" } else { "|" };
-        Some(format!("[[{stem}{bar}{}]]", link.words()))
+        Some(format!("[[{stem}{bar}{}]]", link.display_text()))
     }
 
     fn exported_fields(&self, note: &Record, fields: &Fields) -> Fields {
@@ -163,7 +167,8 @@ impl Exporter<'_> {
             Value::Object(entry) => {
                 let exported = Value::from(self.exported_fields(note, entry));
                 // An entry such as `{toward: voss, tier: 2}` goes altogether if it has lost its subject.
-                let has_its_subject = reference::all(&exported).len() == reference::all(value).len();
+                let has_its_subject =
+                    reference::in_value(&exported).len() == reference::in_value(value).len();
                 has_its_subject.then_some(exported)
             }
             Value::String(text) => self.exported_string(note, key, text).map(Value::from),

@@ -7,7 +7,7 @@ use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::engine::visibility::View;
 use crate::error::Result;
-use crate::markdown::fields::{self, Key, Lookup, plain_key};
+use crate::markdown::fields::{self, Key, Lookup, normalised_key};
 use crate::model::{Kind, Property};
 use crate::storage::change::FieldPath;
 
@@ -42,7 +42,7 @@ fn find_secret<'n>(transaction: &Transaction, note: &'n Record, name: &str) -> O
 /// Returns the key without its secret prefix. A key with no such prefix, or one that would still be
 /// secret without it, gets the prefix `revealed_`.
 fn public_key_for(transaction: &Transaction, secret_key: &str) -> String {
-    let key = plain_key(secret_key);
+    let key = normalised_key(secret_key);
     let has_secret_prefix = ["gm_", "dm_", "secret"].iter().any(|prefix| key.starts_with(prefix));
     let unprefixed = key.split_once('_').map_or("revealed", |(_, rest)| rest);
     if has_secret_prefix && !transaction.settings().secrets.is_secret_property(unprefixed) {

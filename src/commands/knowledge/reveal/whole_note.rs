@@ -55,7 +55,7 @@ fn remove_secret_properties(transaction: &mut Transaction, note: &Arc<Record>) -
     }
     for property in [Property::Tags, Property::Tag] {
         let (secret_tags, public_tags): (Vec<String>, Vec<String>) =
-            note.words(property).into_iter().partition(|tag| is_literal_secret_tag(tag));
+            note.comma_list(property).into_iter().partition(|tag| is_literal_secret_tag(tag));
         if !secret_tags.is_empty() {
             transaction.set_key(note, property, public_tags)?;
         }

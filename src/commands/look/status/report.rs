@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::commands::look::padded;
 use crate::engine::command::Render;
 use crate::error::Problem;
-use crate::markdown::plain::counted;
+use crate::markdown::plain::count_with_noun;
 use crate::model::Clock;
 use crate::model::thread::Priority;
 
@@ -198,11 +198,16 @@ impl StatusReport {
             .projects
             .iter()
             .map(|project| format!("{} {}", clock_column(project.clock.as_ref()), project.name));
-        let untouched =
-            self.untouched.iter().map(|thread| format!("{}: {}", thread.name, counted(thread.days, "day")));
+        let untouched = self
+            .untouched
+            .iter()
+            .map(|thread| format!("{}: {}", thread.name, count_with_noun(thread.days, "day")));
         let mut waiting = Vec::new();
         if self.proposals_waiting > 0 {
-            waiting.push(format!("{}; see `review`", counted(self.proposals_waiting as u64, "proposal")));
+            waiting.push(format!(
+                "{}; see `review`",
+                count_with_noun(self.proposals_waiting as u64, "proposal")
+            ));
         }
         [
             ("SCENE", self.scene.lines()),

@@ -9,7 +9,7 @@ use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::engine::visibility::View;
 use crate::error::Result;
-use crate::markdown::fields::{self, Key, Lookup, plain_key, same_key};
+use crate::markdown::fields::{self, Key, Lookup, normalised_key, same_key};
 use crate::markdown::{Note, plain};
 use crate::model::{Kind, Property, reference};
 use crate::storage::change::FieldPath;
@@ -49,7 +49,7 @@ pub fn merge(
     for (key, value) in source_note.fields() {
         let Some(conflict) = merge_property(transaction, target, key, value)? else { continue };
         let public_part = transaction.campaign().redact_property(&source.path, key, &conflict);
-        let text = plain::inert_line(&format!("{key}: {}", fields::display(&conflict)));
+        let text = plain::escaped_line(&format!("{key}: {}", fields::display(&conflict)));
         bullets.push(if public_part == Some(conflict) {
             format!("- {text}")
         } else {
@@ -76,8 +76,8 @@ fn merge_property(
     // Half of one clock does not fit half of another, and the same goes for hit points.
     let has_hit_points = original_target.value(Property::HpMax).is_some()
         || original_target.value(Property::HpCurrent).is_some();
-    let would_mix_pairs = (plain_key(key).starts_with("clock_") && target.clock().is_some())
-        || (plain_key(key).starts_with("hp_") && has_hit_points);
+    let would_mix_pairs = (normalised_key(key).starts_with("clock_") && target.clock().is_some())
+        || (normalised_key(key).starts_with("hp_") && has_hit_points);
     if would_mix_pairs || NEVER_COPIED.iter().any(|property| same_key(key, *property)) {
         return Ok(Some(value.clone()));
     }
@@ -113,7 +113,7 @@ fn merge_list(
     for entry in fields::list(entries) {
         match list.clone().item(entry).get(&target.fields) {
             None => transaction.add(target, list, entry.clone())?,
-            Some(existing) if fields::alike(existing, entry) && !is_inventory => {}
+            Some(existing) if fields::equivalent(existing, entry) && !is_inventory => {}
             Some(_) => conflicts.push(entry.clone()),
         }
     }
@@ -159,7 +159,7 @@ fn split_duplicates(
     let is_also_present = property == Property::Nearby && view.refers(note, Property::Present, target);
     let mut kinds_seen = HashSet::new();
     note.list(property).iter().cloned().partition(|entry| {
-        let names_target = reference::all(entry).len() == 1 && view.value_names(note, entry, target);
+        let names_target = reference::in_value(entry).len() == 1 && view.value_names(note, entry, target);
         if !names_target {
             return true;
         }

@@ -63,7 +63,7 @@ pub fn describe_since(transaction: &Transaction, first_change: usize) -> Vec<Str
 }
 
 fn short_text(value: &Value) -> String {
-    let text = link::unlinked(&fields::display(value));
+    let text = link::strip_links(&fields::display(value));
     plain::shortened(&plain::one_line(&text), MAX_VALUE_LENGTH)
 }
 

@@ -10,7 +10,7 @@ use crate::engine::transaction::Transaction;
 use crate::engine::visibility::View;
 use crate::error::{Code, Error, Result};
 use crate::markdown::Fields;
-use crate::markdown::fields::{self, Lookup, plain_key, same_key};
+use crate::markdown::fields::{self, Lookup, normalised_key, same_key};
 use crate::markdown::words::name_key;
 use crate::model::belongings::{Slot, condition_key};
 use crate::model::vocabulary::not_one_of;
@@ -24,7 +24,7 @@ pub fn normalize(
     path: &FieldPath,
     value: &Value,
 ) -> Result<Value> {
-    let key = plain_key(path.key());
+    let key = normalised_key(path.key());
     if let Some(allowed) = rules::allowed_words(note.kind, &key)
         && let Some(word) = fields::text(value)
     {
@@ -102,7 +102,7 @@ impl<'a> ReferenceRule<'a> {
         // A reference that the note has already keeps its author's spelling.
         if let Some(entry) = view.entry_about(self.note, self.key, &target)
             && entry.is_string()
-            && reference::all(entry).len() == 1
+            && reference::in_value(entry).len() == 1
         {
             return Ok(entry.clone());
         }
@@ -112,7 +112,7 @@ impl<'a> ReferenceRule<'a> {
 
 /// Refuses a `parent` that would make a place lie inside itself.
 fn ensure_not_inside(view: &View<'_>, parent: &Arc<Record>, place: &Record) -> Result<()> {
-    let outer_places = view.scenes().surroundings(parent);
+    let outer_places = view.scenes().enclosing_locations(parent);
     if parent.path == place.path || outer_places.iter().any(|outer| outer.path == place.path) {
         return Err(Error::new(Code::RuledOut, format!("{} lies inside {}", parent.name, place.name))
             .with_hint("choose a parent from outside it"));
@@ -139,7 +139,7 @@ pub fn find_entry<'n>(
     wanted: &Value,
 ) -> Option<&'n Value> {
     let entries = fields::list(list.get(&note.fields)?);
-    if let Some(equal) = entries.iter().find(|entry| fields::alike(entry, wanted)) {
+    if let Some(equal) = entries.iter().find(|entry| fields::equivalent(entry, wanted)) {
         return Some(equal);
     }
     let wanted_subject = subject_of(view, note, list, wanted);
@@ -152,12 +152,12 @@ pub fn find_entry<'n>(
 
 /// Returns text that is equal for two entries about the same condition, note or name.
 fn subject_of(view: &View<'_>, note: &Record, list: &FieldPath, entry: &Value) -> String {
-    let references = reference::all(entry);
+    let references = reference::in_value(entry);
     let [reference] = references.as_slice() else { return entry.to_string() };
     if same_key(list.key(), Property::Conditions) {
         return condition_key(&reference.target);
     }
-    if !reference::holds_words(list.key())
+    if !reference::is_descriptive_property(list.key())
         && let Some(row) = view.follow(note, reference, Kind::ANY)
     {
         return row.path.to_string();

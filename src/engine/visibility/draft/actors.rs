@@ -103,7 +103,7 @@ impl<'a> Mention<'a> {
 /// Returns the one of [`ACTION_VERBS`] that `word` is a present or past form of.
 fn action_base_form(word: &str) -> Option<&str> {
     let mut candidates = Vec::new();
-    let irregular_base = irregular::base(word);
+    let irregular_base = irregular::base_form(word);
     if irregular_base != word {
         candidates.push(irregular_base);
     }

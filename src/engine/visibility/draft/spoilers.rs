@@ -96,10 +96,10 @@ struct NoteSecrets {
 
 impl NoteSecrets {
     fn read(campaign: &Campaign, row: &Row) -> Option<Self> {
-        let file = campaign.source(row)?;
+        let file = campaign.file_of(row)?;
         let note = &file.note;
         let identity = campaign.identity(row, note);
-        let is_secret_note = identity.hidden.is_some();
+        let is_secret_note = identity.hidden_by.is_some();
         let (mut names, mut texts) = (Vec::new(), Vec::new());
         for (key, value) in note.fields() {
             if is_secret_note || campaign.settings().secrets.is_secret_property(key) {
@@ -109,10 +109,10 @@ impl NoteSecrets {
         if is_secret_note {
             names.push(identity.name.clone());
             names.extend(identity.aliases.iter().cloned());
-            texts.push(link::unlinked(note.body()));
+            texts.push(link::strip_links(note.body()));
         } else {
             texts.extend(
-                identity.secrets.iter().map(|secret| link::unlinked(&note.body()[secret.span.clone()])),
+                identity.secrets.iter().map(|secret| link::strip_links(&note.body()[secret.span.clone()])),
             );
         }
         names.extend(texts.iter().flat_map(|text| proper_names(text)));

@@ -2,13 +2,13 @@
 
 use serde_json::Value;
 
-use super::{Landed, Reverted};
+use super::{Reverted, WasWritten};
 use crate::markdown::fields::{self, same_value};
 use crate::markdown::{Fields, Note};
 use crate::storage::change::{FieldEdit, Op, Splice, fields_of, is_json};
 
 /// Reverts `edit` in `text`. It restores the exact source lines if it can, and otherwise the value.
-pub fn field(file: &str, text: &str, edit: &FieldEdit, landed: Landed) -> Reverted {
+pub fn field(file: &str, text: &str, edit: &FieldEdit, landed: WasWritten) -> Reverted {
     let path = edit.path.leading_to(edit.after.as_ref());
     if let Some(restored) = restore_source_lines(file, text, edit) {
         let reversal = FieldEdit {
@@ -24,7 +24,7 @@ pub fn field(file: &str, text: &str, edit: &FieldEdit, landed: Landed) -> Revert
     let current = path.get(&fields);
     let wanted = if same_value(current, edit.after.as_ref()) {
         edit.before.clone()
-    } else if edit.delta && landed == Landed::Surely {
+    } else if edit.delta && landed == WasWritten::Certainly {
         let Some(amount) = subtract_delta(current, edit) else { return Reverted::Conflict };
         Some(amount)
     } else if same_value(edit.path.get(&fields), edit.before.as_ref()) {
@@ -50,7 +50,8 @@ pub(super) fn restore_source_lines(file: &str, text: &str, edit: &FieldEdit) -> 
 fn edit_turns_into(file: &str, old: &str, edit: &FieldEdit, new: &str) -> bool {
     let (Ok(mut fields), Ok(expected)) = (fields_of(file, old), fields_of(file, new)) else { return false };
     let (old, new) = (Note::parse(old.to_owned()), Note::parse(new.to_owned()));
-    let rest_is_same = is_json(file) || (old.body() == new.body() && old.flaws().len() == new.flaws().len());
+    let rest_is_same =
+        is_json(file) || (old.body() == new.body() && old.parse_errors().len() == new.parse_errors().len());
     rest_is_same
         && edit.path.get(&fields) == edit.before.as_ref()
         && edit.path.put(&mut fields, edit.after.clone()).is_ok()

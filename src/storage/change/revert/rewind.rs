@@ -2,7 +2,7 @@
 
 use super::field::{are_equivalent, restore_source_lines};
 use super::text::text as revert_text;
-use super::{Landed, Reverted};
+use super::{Reverted, WasWritten};
 use crate::markdown::line_end;
 use crate::storage::change::{FieldEdit, Op, fields_of, is_json};
 
@@ -28,7 +28,7 @@ fn revert_each(file: &str, text: &str, edits: &[&Op], restore_lines: RestoreLine
             Op::Field(edit) => {
                 restore_lines(file, &text, edit).or_else(|| set_recorded_value(file, &text, edit))
             }
-            Op::Text(edit) => match revert_text(&text, edit, Landed::Surely) {
+            Op::Text(edit) => match revert_text(&text, edit, WasWritten::Certainly) {
                 Reverted::To(earlier, _) => Some(earlier),
                 _ => None,
             },
