@@ -5,10 +5,12 @@ use std::sync::Arc;
 use super::Sessions;
 use crate::engine::record::Record;
 use crate::engine::visibility::View;
+use crate::error::Problem;
 use crate::markdown::fields::Lookup;
-use crate::markdown::prose;
+use crate::markdown::{prose, readable};
 use crate::model::downtime::DOWNTIME;
-use crate::model::{Kind, Property, chronicle, downtime};
+use crate::model::{Kind, NotePath, Property, chronicle, downtime, identity};
+use crate::search::Row;
 
 /// With more session notes than this that have no number in their name, none of them is opened to look
 /// for one. Reading them all would cost more than the rest of the request.
@@ -22,7 +24,106 @@ pub struct Downtime {
     pub events: Vec<String>,
 }
 
+/// A session that has been played, or is being played.
+#[derive(Debug, Clone)]
+pub struct PlayedSession {
+    pub number: i64,
+    /// The main note comes first.
+    pub notes: Vec<NotePath>,
+    pub date: Option<String>,
+}
+
+/// What a session's notes say, as plain quoted lines. It never holds a secret.
+#[derive(Debug, Clone)]
+pub struct SessionStory {
+    pub number: i64,
+    /// The note's name without the session's number. It may be empty.
+    pub title: String,
+    pub path: NotePath,
+    pub summary: Vec<String>,
+    pub ending: Vec<String>,
+    pub events: Vec<String>,
+}
+
+/// A question or a task that a session left open.
+#[derive(Debug, Clone)]
+pub struct LooseEnd {
+    pub text: String,
+    pub session: Option<i64>,
+    pub path: NotePath,
+}
+
+/// A line of the timeline.
+#[derive(Debug, Clone)]
+pub struct TimelineEvent {
+    pub text: String,
+    pub day: Option<i64>,
+    pub session: Option<i64>,
+}
+
 impl Sessions<'_> {
+    /// Oldest first.
+    pub fn played(&self) -> Vec<PlayedSession> {
+        let session = |row: &Row| {
+            Some(PlayedSession { number: self.number_of(&row.path)?, notes: vec![row.path.clone()], date: None })
+        };
+        let mut sessions: Vec<_> = self.rows_of(&[Kind::Session]).filter_map(session).collect();
+        sessions.sort_by_key(|session| session.number);
+        sessions
+    }
+
+    /// The played session that a note records.
+    pub fn number_of(&self, path: &str) -> Option<i64> {
+        self.row(path).filter(|row| !self.is_prep(row))?.number.map(i64::from)
+    }
+
+    pub fn is_prep(&self, row: &Row) -> bool {
+        identity::is_prep(row.kind, row.id())
+    }
+
+    /// The session that "last time" means.
+    pub fn last_with_story(&self) -> Option<i64> {
+        let mut numbers = self.played().into_iter().rev().map(|session| session.number);
+        numbers.find(|&number| self.story(number).is_some_and(|story| !story.ending.is_empty()))
+    }
+
+    pub fn story(&self, number: i64) -> Option<SessionStory> {
+        let note = self.note(number)?;
+        let last = readable::blocks(&note.body).into_iter().rfind(|block| !block.is_heading());
+        Some(SessionStory {
+            number,
+            title: String::new(),
+            path: note.path.clone(),
+            summary: Vec::new(),
+            ending: last.into_iter().map(|block| block.text).collect(),
+            events: Vec::new(),
+        })
+    }
+
+    pub fn gm_notes(&self, _number: i64) -> Vec<String> {
+        Vec::new()
+    }
+
+    pub fn loose_ends(&self) -> Vec<LooseEnd> {
+        Vec::new()
+    }
+
+    pub fn coming_prep(&self) -> Vec<Arc<Record>> {
+        Vec::new()
+    }
+
+    pub fn latest_events(&self, _count: usize) -> Vec<TimelineEvent> {
+        Vec::new()
+    }
+
+    pub fn last_place(&self) -> Option<(i64, String)> {
+        None
+    }
+
+    pub fn order_doubts(&self) -> Vec<Problem> {
+        Vec::new()
+    }
+
     /// Finds a session's public note: by the number in its name, else by its `session` property, else
     /// by its position among the session notes in order of `date` and name.
     pub fn note(&self, number: i64) -> Option<Arc<Record>> {
