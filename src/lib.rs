@@ -1,7 +1,7 @@
 //! The memory of a role-playing campaign that lives in a folder of Obsidian notes.
 //!
 //! Open a [`Vault`], ask it for a [`Context`] to give a narrator, and record what happens with
-//! [`Vault::call`]. A write changes only the bytes that it means to, and can be undone; no read
+//! [`Vault::run`]. A write changes only the bytes that it means to, and can be undone; no read
 //! shows a secret to anyone but the GM.
 //!
 //! ```
