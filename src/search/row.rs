@@ -268,7 +268,7 @@ impl Row {
         self.lines.split('\n').skip(1).filter_map(|line| line.strip_prefix(IN_PROPERTY))
     }
 
-    /// Whether a link with these words hides whom it prefixes to, as `[[voss|a hooded man]]` does.
+    /// True if a link with this label disguises whom it leads to, as `[[voss|a hooded man]]` does.
     pub fn is_masked_by(&self, label: &str) -> bool {
         let (key, name) = (name_key(label), name_key(self.name()));
         let is_real_name = self.names().any(|(how, known)| how != NameKind::Alias && known == key);

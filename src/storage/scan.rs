@@ -274,8 +274,10 @@ impl Walk<'_> {
         if !real.is_dir() {
             let is_markdown = real.extension().is_some_and(|end| end.eq_ignore_ascii_case("md"));
             let is_settings = real == self.root.join(SETTINGS_FILE);
-            return self
-                .file(path, secret, || fs::metadata(&real).ok().filter(|_| is_markdown && !is_settings));
+            if !is_markdown || is_settings {
+                return None;
+            }
+            return self.file(path, secret, || fs::metadata(&real).ok());
         }
         // A folder inside the campaign is listed under its own name already.
         let is_listed = trail.iter().any(|earlier| earlier.starts_with(&real) || real.starts_with(earlier));

@@ -216,8 +216,8 @@ impl BlockEditor<'_> {
             self.edit(name.clone(), &format!("~~{}~~ (Session {session})", &body[name]))?;
         } else if section != ThreadSection::Closed && block.struck {
             let tail = &body[name.end + 2..block.heading.span.end];
-            let session_length =
-                tail.find(')').filter(|_| tail.starts_with(" (Session ")).map_or(0, |at| at + 1);
+            let session_note = tail.split_inclusive(')').next().filter(|text| text.starts_with(" (Session ") && text.ends_with(')'));
+let session_length = session_note.map_or(0, str::len);
             self.edit(name.start - 2..name.end + 2 + session_length, &body[name])?;
         }
         match self.block().filter(|block| !block.section.is_some_and(|current| current.accepts(section))) {
