@@ -4,10 +4,12 @@
 //! do not count as code, so a secret marker inside one still hides its text.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use memchr::memmem;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
+use super::secret::SecretSpan;
 use super::{indent_of, lines, link, words};
 
 /// A backtick inside a comment may have been taken for the start of code, so each such comment costs
@@ -43,6 +45,8 @@ pub struct Outline {
     pub headings: Vec<Heading>,
     /// The body with its comments blanked out, if it has any.
     blanked_body: Option<String>,
+    /// The body's secret parts once they have been found, and a hash of the rules that found them.
+    pub(super) secrets: OnceLock<(u64, Vec<SecretSpan>)>,
 }
 
 #[derive(Debug, Clone)]

@@ -69,7 +69,7 @@ const SECRET_KEY_PREFIXES: [&str; 3] = ["gm_", "secret_", "dm_"];
 const GM_ONLY_TAGS: [&str; 2] = ["gm only", "dm only"];
 
 /// The built-in rules, with the additions and exemptions from a campaign's settings.
-#[derive(Debug, Default, Clone)]
+#[derive(Debug, Default, Clone, Hash)]
 pub struct SecretRules {
     headings: Vec<String>,
     public_headings: Vec<String>,

@@ -89,6 +89,11 @@ pub struct Bullet {
 
 /// The file's public blocks, in order. `hidden` has the secret spans of its body, in order.
 pub fn read(note: &Note, hidden: &[Range<usize>]) -> Vec<Block> {
+    read_headings(note, hidden).into_iter().map(|block| block.with_contents(note, hidden)).collect()
+}
+
+/// Like [`read`], but much quicker, since it leaves each block's `bullets` and `opening` empty.
+pub fn read_headings(note: &Note, hidden: &[Range<usize>]) -> Vec<Block> {
     let reader = BlockReader { body: note.body(), hidden };
     let mut section = None;
     let mut blocks = Vec::new();
@@ -123,17 +128,15 @@ impl BlockReader<'_> {
         }
         let whole_link =
             link::find(name_source).into_iter().find(|link| link.span.len() == name_source.len());
-        let content = heading.span.end..heading.content_end;
-        let bullets = prose::bullets(self.body, content.clone());
         Some(Block {
             heading: heading.clone(),
             name,
             name_span: name_start..name_start + name_source.len(),
             link: whole_link.map(|link| link.target),
             struck: struck_name.is_some(),
-            section: section,
-            bullets: bullets.into_iter().filter_map(|span| self.bullet(span)).collect(),
-            opening: self.opening_line(content),
+            section,
+            bullets: Vec::new(),
+            opening: None,
         })
     }
 
@@ -178,6 +181,15 @@ fn before_double_space(text: &str) -> &str {
 }
 
 impl Block {
+    /// Fills in what [`read_headings`] left empty.
+    pub fn with_contents(self, note: &Note, hidden: &[Range<usize>]) -> Self {
+        let reader = BlockReader { body: note.body(), hidden };
+        let content = self.heading.span.end..self.heading.content_end;
+        let bullets =
+            prose::bullets(reader.body, content.clone()).into_iter().filter_map(|span| reader.bullet(span));
+        Self { bullets: bullets.collect(), opening: reader.opening_line(content), ..self }
+    }
+
     /// The bullet with this label, or with its plural: `Next steps` counts as `Next step`.
     pub fn bullet(&self, label: &str) -> Option<&Bullet> {
         let key = name_key(label);

@@ -1,8 +1,9 @@
 //! What the catalogue keeps of one note: enough to choose it without reading it.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::markdown::fields::Key;
@@ -19,6 +20,7 @@ use crate::storage::scan::ScannedNote;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Row {
+    #[serde(deserialize_with = "from_borrowed_str")]
     pub path: NotePath,
     pub stamp: FileStamp,
     /// True if the next edit is sure to change the stamp. Otherwise a stat pass rereads the note.
@@ -36,7 +38,8 @@ pub struct Row {
     reference_bits: u64,
     /// The name; then a line for each folded name and for each folded target of a reference, with a
     /// prefix that says which it is. One string loads faster than many.
-    lines: String,
+    #[serde(deserialize_with = "from_borrowed_str")]
+    lines: Arc<str>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -171,7 +174,7 @@ impl Row {
                 .iter()
                 .filter(|(prefix, _)| *prefix == IN_PROPERTY)
                 .fold(0, |bits, (_, key)| bits | bit(key)),
-            lines: text,
+            lines: text.into(),
         }
     }
 
@@ -287,6 +290,11 @@ impl Row {
 /// No folded name starts with `~`.
 pub fn name_part_key(folded_word: &str) -> String {
     format!("~{folded_word}")
+}
+
+/// Serde would copy the text into a `String` first, which is slow over many thousands of rows.
+fn from_borrowed_str<'de, D: Deserializer<'de>, T: From<&'de str>>(source: D) -> Result<T, D::Error> {
+    <&str>::deserialize(source).map(T::from)
 }
 
 fn bit(key: &str) -> u64 {

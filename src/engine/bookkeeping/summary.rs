@@ -74,8 +74,7 @@ struct BlockEditor<'a> {
 
 impl BlockEditor<'_> {
     fn block(&self) -> Option<Block> {
-        let mut blocks = self.transaction.campaign().summary_blocks().iter();
-        blocks.find(|(_, thread)| thread.as_deref() == Some(self.thread)).map(|(block, _)| block.clone())
+        self.transaction.campaign().summary_block(self.thread)
     }
 
     fn edit(&mut self, span: Range<usize>, with: &str) -> Result<()> {
@@ -216,8 +215,11 @@ impl BlockEditor<'_> {
             self.edit(name.clone(), &format!("~~{}~~ (Session {session})", &body[name]))?;
         } else if section != ThreadSection::Closed && block.struck {
             let tail = &body[name.end + 2..block.heading.span.end];
-            let session_note = tail.split_inclusive(')').next().filter(|text| text.starts_with(" (Session ") && text.ends_with(')'));
-let session_length = session_note.map_or(0, str::len);
+            let session_note = tail
+                .split_inclusive(')')
+                .next()
+                .filter(|text| text.starts_with(" (Session ") && text.ends_with(')'));
+            let session_length = session_note.map_or(0, str::len);
             self.edit(name.start - 2..name.end + 2 + session_length, &body[name])?;
         }
         match self.block().filter(|block| !block.section.is_some_and(|current| current.accepts(section))) {

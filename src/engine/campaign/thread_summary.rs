@@ -3,6 +3,7 @@
 //! A block with no note is a thread all the same. It gets a row and a file that exist only in memory,
 //! at the path where its note would go.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -19,8 +20,11 @@ use crate::search::row::{NameKind, RowFlag};
 pub struct ThreadSummary {
     /// The version of `open-threads.md` that was read.
     source: Option<Arc<File>>,
-    /// The public blocks, each with the path of its thread. There is none if it links to another type of note.
-    pub blocks: Vec<(Block, Option<NotePath>)>,
+    /// The secret parts of its body.
+    secrets: Vec<Range<usize>>,
+    /// The public blocks without their contents, each with the path of its thread. There is none if it links
+    /// to another type of note.
+    blocks: Vec<(Block, Option<NotePath>)>,
     /// The threads that have no note.
     pub unwritten: Vec<ParsedNote>,
     /// What each block's heading led to, by a hash of its link and name.
@@ -41,7 +45,27 @@ enum Target {
     NoNote,
 }
 
+impl ThreadSummary {
+    fn with_contents(&self, block: &Block) -> Block {
+        match &self.source {
+            Some(file) => block.clone().with_contents(&file.note, &self.secrets),
+            None => block.clone(),
+        }
+    }
+}
+
 impl Campaign {
+    /// The public blocks of `open-threads.md`, each with the path of its thread.
+    pub fn summary_blocks(&self) -> impl Iterator<Item = (Block, &Option<NotePath>)> {
+        self.summary.blocks.iter().map(|(block, thread)| (self.summary.with_contents(block), thread))
+    }
+
+    /// The first block of the thread at this path.
+    pub fn summary_block(&self, thread: &str) -> Option<Block> {
+        let (block, _) = self.summary.blocks.iter().find(|(_, path)| path.as_deref() == Some(thread))?;
+        Some(self.summary.with_contents(block))
+    }
+
     /// Brings the summary up to date, given the folded names of the notes that were added, removed or
     /// changed in a way that can redirect a link. Returns true if a thread without a note came or went.
     pub(super) fn refresh_summary(&mut self, changed_names: &[String]) -> bool {
@@ -62,7 +86,8 @@ impl Campaign {
         self.summary = Arc::default();
         let mut new = ThreadSummary { source: source.clone(), ..ThreadSummary::default() };
         if let Some((row, file)) = row.zip(source) {
-            let blocks = summary::read(&file.note, &self.secret_spans(&row, &file));
+            new.secrets = self.secret_spans(&row, &file);
+            let blocks = summary::read_headings(&file.note, &new.secrets);
             let mut targets = Vec::with_capacity(blocks.len());
             for block in &blocks {
                 let key = heading_hash(&row.path, block);
@@ -75,7 +100,7 @@ impl Campaign {
                 let path = match target {
                     Target::Thread(path) => Some(path),
                     Target::OtherNote => None,
-                    Target::NoNote => Some(self.add_unwritten(&block)),
+                    Target::NoNote => Some(self.add_unwritten(&new.with_contents(&block))),
                 };
                 new.blocks.push((block, path));
             }

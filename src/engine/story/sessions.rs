@@ -65,7 +65,11 @@ impl Sessions<'_> {
     /// Oldest first.
     pub fn played(&self) -> Vec<PlayedSession> {
         let session = |row: &Row| {
-            Some(PlayedSession { number: self.number_of(&row.path)?, notes: vec![row.path.clone()], date: None })
+            Some(PlayedSession {
+                number: self.number_of(&row.path)?,
+                notes: vec![row.path.clone()],
+                date: None,
+            })
         };
         let mut sessions: Vec<_> = self.rows_of(&[Kind::Session]).filter_map(session).collect();
         sessions.sort_by_key(|session| session.number);

@@ -9,7 +9,9 @@ use crate::error::{Code, Error, Result};
 use crate::markdown::outline::{Heading, any_span_contains, parse_heading_line};
 use crate::markdown::secret::{self, LinePrefix};
 use crate::markdown::{Note, bom_len, line_start, lines, plain};
+use crate::markdown::{link, words};
 use crate::model::chronicle::{self, CHRONICLE};
+use crate::search::Row;
 use crate::storage::change::{Op, TextEdit};
 
 /// How many places [`Transaction::insert`] tries.
@@ -72,6 +74,19 @@ impl Transaction {
     }
 
     fn record_text_change(&mut self, path: &str, edited: Note, edit: TextEdit) -> Result<()> {
+        // Comparing what the narrator sees means resolving every link, which is slow in a long note.
+        let has_no_secrets = |note: &Note| self.secret_spans(note).is_empty();
+        let words = |text: &str| words::words(&link::strip_links(text));
+        let is_surely_visible = words(&edit.before) != words(&edit.after)
+            && !edit.after.contains(CHRONICLE)
+            && !edit.before.contains(CHRONICLE)
+            && has_no_secrets(&edited)
+            && self
+                .file(path)?
+                .is_some_and(|file| has_no_secrets(&file.note) && edit.at >= file.note.body_start());
+        if is_surely_visible && self.campaign().row(path).is_some_and(Row::is_story) {
+            return self.record_note_change(path, Some(edited), Op::Text(edit), |_| false);
+        }
         let before = self.narrator_view().record(path);
         self.record_note_change(path, Some(edited), Op::Text(edit), |transaction| {
             let after = transaction.narrator_view().record(path);

@@ -14,7 +14,7 @@ use crate::engine::campaign::Campaign;
 use crate::engine::record::Record;
 use crate::error::{Code, Error, Result};
 use crate::markdown::fields::{self, Key};
-use crate::markdown::{Fields, prose, secret, words};
+use crate::markdown::{Fields, prose, words};
 use crate::model::{Kind, NotePath, Property};
 use crate::search::row::RowFlag;
 use crate::storage::change::{CallRecord, Change, Op};
@@ -218,10 +218,7 @@ fn text_values(properties: &Fields) -> Vec<&str> {
 /// What the GM can read in a note and the narrator cannot.
 fn hidden_phrases(campaign: &Campaign, path: &str) -> Vec<Phrase> {
     let Some(note) = campaign.gm().record(path) else { return Vec::new() };
-    let public = campaign.narrator().record(path);
-    if public.as_ref().is_some_and(|public| Arc::ptr_eq(public, &note)) {
-        return Vec::new();
-    }
+    let public_fields = if note.secret { Fields::new() } else { campaign.redact_fields(path, &note.fields) };
     let phrase = |text: &str, is_in_property: bool| {
         let (text, block_id) = prose::split_block_id(text);
         let words = folded(text);
@@ -229,14 +226,14 @@ fn hidden_phrases(campaign: &Campaign, path: &str) -> Vec<Phrase> {
         let is_distinctive = block_id.is_none() && words.matches(' ').count() > DISTINCTIVE_WORDS;
         Phrase { note: note.path.clone(), words, is_in_property, is_distinctive }
     };
-    let public_values = public.as_ref().map(|public| text_values(&public.fields)).unwrap_or_default();
+    let public_values = text_values(&public_fields);
     let values = text_values(&note.fields).into_iter().filter(|text| !public_values.contains(text));
     let mut phrases: Vec<Phrase> = values.map(|text| phrase(text, true)).collect();
-    if public.is_none() {
+    if note.secret {
         phrases.extend(note.body.lines().map(|line| phrase(line, false)));
-    } else {
-        for secret in secret::spans(&note.body, note.outline(), &campaign.settings().secrets) {
-            phrases.extend(note.body[secret.span].lines().map(|line| phrase(line, false)));
+    } else if let Some((row, file)) = campaign.row(path).and_then(|row| Some((row, campaign.file_of(row)?))) {
+        for span in campaign.secret_spans(row, &file) {
+            phrases.extend(file.note.body()[span].lines().map(|line| phrase(line, false)));
         }
     }
     phrases.retain(|phrase| phrase.words != " ");

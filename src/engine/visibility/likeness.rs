@@ -48,10 +48,20 @@ impl TypedName {
             *count = count.saturating_sub(1);
             length += 1;
         }
-        if can_reach(shared, self.length.max(length)) {
-            strsim::normalized_damerau_levenshtein(name, &self.text)
+        let longer = self.length.max(length);
+        if longer == 0 {
+            return 1.0;
+        }
+        if can_reach(shared, longer) {
+            1.0 - edit_distance(name, &self.text) as f64 / longer as f64
         } else {
             0.0
         }
     }
+}
+
+/// Names often start alike ("The map of…"), and a shared start does not change the distance.
+fn edit_distance(a: &str, b: &str) -> usize {
+    let shared: usize = a.chars().zip(b.chars()).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum();
+    strsim::damerau_levenshtein(&a[shared..], &b[shared..])
 }

@@ -73,8 +73,7 @@ impl View<'_> {
             }
         };
         let note = &file.note;
-        let secret_spans: Vec<_> =
-            self.campaign.identity(row, note).secrets.iter().map(|secret| secret.span.clone()).collect();
+        let secret_spans: Vec<_> = self.campaign.secret_spans(row, &file);
         let mut problems = Vec::new();
         for flaw in note.parse_errors() {
             let in_secret_property =
