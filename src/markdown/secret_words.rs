@@ -64,7 +64,7 @@ const SUGGESTIVE_WORDS: &[&str] = &[
 ];
 const SUGGESTIVE_OPENINGS: &[&str] = &["the truth", "true nature", "true identity", "behind the screen"];
 
-const SECRET_KEY_PREFIXES: [&str; 3] = ["gm_", "secret_", "dm_"];
+pub const SECRET_KEY_PREFIXES: [&str; 3] = ["gm_", "secret_", "dm_"];
 /// Tags that hide a note, as name keys: `#gm-only` and `#GM_Only` both match.
 const GM_ONLY_TAGS: [&str; 2] = ["gm only", "dm only"];
 

@@ -2,9 +2,12 @@
 //!
 //! An ordinary write needs only HEAD, which is read from git's files, so it works without `git` installed.
 
+use std::collections::HashSet;
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
+use std::thread;
 
 use crate::error::{Code, Error, Result};
 use crate::markdown::encoding::decode;
@@ -45,10 +48,37 @@ pub fn descends_from(root: &Path, commit: Option<&str>) -> bool {
         || (is_id && run(root, &["merge-base", "--is-ancestor", commit, "HEAD"]).is_ok())
 }
 
-fn run_for_bytes(root: &Path, args: &[&str]) -> Result<Vec<u8>> {
+fn command(root: &Path, args: &[&str]) -> Command {
     let mut command = Command::new("git");
-    command.arg("-C").arg(root).args(["-c", "core.fsmonitor=false"]).args(args);
-    let output = command.env("GIT_OPTIONAL_LOCKS", "0").stdin(Stdio::null()).output().map_err(|cause| {
+    command
+        .arg("-C")
+        .arg(root)
+        .args(["-c", "core.fsmonitor=false"])
+        .args(args)
+        .env("GIT_OPTIONAL_LOCKS", "0");
+    command
+}
+
+fn run_for_bytes(root: &Path, args: &[&str]) -> Result<Vec<u8>> {
+    stdout_of(command(root, args).stdin(Stdio::null()).output(), args)
+}
+
+fn run_with_input(root: &Path, args: &[&str], input: &str) -> Result<Vec<u8>> {
+    let started =
+        command(root, args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let output = started.and_then(|mut child| {
+        let stdin = child.stdin.take();
+        // Git stops reading while its output waits to be read, so the two must run side by side.
+        thread::scope(|scope| {
+            scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
+            child.wait_with_output()
+        })
+    });
+    stdout_of(output, args)
+}
+
+fn stdout_of(output: io::Result<Output>, args: &[&str]) -> Result<Vec<u8>> {
+    let output = output.map_err(|cause| {
         Error::new(Code::GitFailed, format!("cannot run git: {cause}"))
             .with_hint("install git, and put it on the PATH")
     })?;
@@ -103,6 +133,31 @@ pub fn commit_and_tag(root: &Path, tag: &str, message: &str) -> Result<()> {
     Ok(())
 }
 
+/// The number in `session-5`.
+pub fn session_of_tag(tag: &str) -> Option<i64> {
+    tag.strip_prefix("session-")?.parse().ok()
+}
+
+/// The tag that marks the end of a session.
+pub struct SessionTag {
+    pub name: String,
+    pub commit: String,
+    /// The campaign's files in the commit.
+    pub files: HashSet<String>,
+}
+
+/// Returns `None` if the session has no tag that holds this campaign, or if git cannot tell.
+pub fn find_session_tag(root: &Path, session: i64) -> Option<SessionTag> {
+    git_folder(root)?;
+    let name = session_tag(root, session).ok()?;
+    let commit =
+        run(root, &["rev-parse", "--verify", "--quiet", &format!("refs/tags/{name}^{{commit}}")]).ok()?;
+    let commit = commit.trim().to_owned();
+    let listing = run(root, &["ls-tree", "-r", "--name-only", "-z", &commit]).ok()?;
+    let files: HashSet<String> = listing.split_terminator('\0').map(str::to_owned).collect();
+    if files.is_empty() { None } else { Some(SessionTag { name, commit, files }) }
+}
+
 /// The commit that a revision names. A session's tag may be given without its folder.
 pub fn commit_of(root: &Path, revision: &str) -> Result<String> {
     let find = |name: &str| {
@@ -110,8 +165,7 @@ pub fn commit_of(root: &Path, revision: &str) -> Result<String> {
     };
     // Outside a repository, this fails with git's explanation.
     prefix(root)?;
-    let session = revision.strip_prefix("session-").and_then(|number| number.parse().ok());
-    let found = session
+    let found = session_of_tag(revision)
         .and_then(|number| find(&session_tag(root, number).ok()?).ok())
         .or_else(|| find(revision).ok());
     found.map(|id| id.trim().to_owned()).ok_or_else(|| {
@@ -139,4 +193,30 @@ pub fn changed_since(root: &Path, commit: &str) -> Result<Vec<String>> {
 pub fn text_at(root: &Path, commit: &str, path: &str) -> Option<String> {
     let bytes = run_for_bytes(root, &["cat-file", "blob", &format!("{commit}:./{path}")]).ok()?;
     Some(decode(bytes).text)
+}
+
+/// Like [`text_at`] for each of `paths`, with one run of git for all of them.
+pub fn texts_at(root: &Path, commit: &str, paths: &[String]) -> Result<Vec<Option<String>>> {
+    // Git reads one name from each line, so a name with a line break in it is asked for by itself.
+    let has_line_break = |path: &String| path.contains(['\r', '\n']);
+    let requests: String = paths
+        .iter()
+        .filter(|path| !has_line_break(path))
+        .map(|path| format!("{commit}:./{path}\n"))
+        .collect();
+    let output = run_with_input(root, &["cat-file", "--batch=%(objectsize) %(objecttype)"], &requests)?;
+    let mut rest = output.as_slice();
+    let read =
+        |path: &String| if has_line_break(path) { text_at(root, commit, path) } else { next_text(&mut rest) };
+    Ok(paths.iter().map(read).collect())
+}
+
+/// Takes one answer from the output of `cat-file --batch`. That for a missing file has no size.
+fn next_text(output: &mut &[u8]) -> Option<String> {
+    let (header, rest) = output.split_at(memchr::memchr(b'\n', output)? + 1);
+    *output = rest;
+    let (size, kind) = str::from_utf8(header).ok()?.trim_end().split_once(' ')?;
+    let (contents, rest) = rest.split_at_checked(size.parse().ok()?)?;
+    *output = rest.get(1..)?;
+    (kind == "blob").then(|| decode(contents.to_vec()).text)
 }

@@ -12,6 +12,7 @@ use crate::commands::files::exchange::dashboard;
 use crate::commands::files::exchange::lorebook::Lorebook;
 use crate::commands::files::exchange::player::PlayerVault;
 use crate::commands::files::reports::{FolderReport, LorebookReport, WriteStatus};
+use crate::engine::command::call::AS_OF;
 use crate::engine::command::{Answer, Render};
 use crate::engine::visibility::Audience;
 use crate::error::{Code, Error, Result};
@@ -46,6 +47,7 @@ impl Vault {
     ///
     /// An agent may only make a dry run.
     pub fn adopt(&self, options: &FileOptions) -> Result<Reply> {
+        self.ensure_is_today()?;
         if (self.actor == Actor::Agent && !options.dry_run) || self.is_for_a_character() {
             return Err(Error::new(Code::Forbidden, "only the GM can change the settings")
                 .with_hint("ask the GM to run `adopt`"));
@@ -75,6 +77,11 @@ impl Vault {
             return Err(Error::new(Code::Forbidden, "a dashboard is not for a character")
                 .with_hint("`export player` makes a vault for one"));
         }
+        if self.as_of.is_some() {
+            return Err(Error::new(Code::Forbidden, "a dashboard always shows the notes as they are today")
+                .in_argument(AS_OF)
+                .with_hint("leave `--as-of` out, or use `export`"));
+        }
         let folder = if self.audience == Audience::Gm { "_gm/dashboard" } else { "dashboard" };
         let files = self.with_view(|view| Ok(dashboard::files(view)))?;
         let written = derived::write_with_checksums(
@@ -88,7 +95,7 @@ impl Vault {
     /// Writes what this audience sees as a SillyTavern lorebook.
     pub fn export_lorebook(&self, file: impl AsRef<Path>, options: &FileOptions) -> Result<Reply> {
         let file = file.as_ref();
-        let lorebook = self.with_view(|view| Ok(Lorebook::of(view)))?;
+        let (lorebook, warning) = self.with_view(|view| Ok((Lorebook::of(view), view.past_warning())))?;
         let replaced_text = if options.force { read_if_lorebook(file) } else { None };
         let is_in_the_way = replaced_text.is_none() && file.symlink_metadata().is_ok();
         if is_in_the_way || would_be_read_as_story(file) {
@@ -101,11 +108,12 @@ impl Vault {
             let text = format!("{:#}\n", json!({"entries": lorebook.entries}));
             scaffold::write_file(disk, file, replaced_text.as_deref(), &text)?;
         }
-        Ok(reply_with(&LorebookReport {
+        let report = LorebookReport {
             status: WriteStatus::new(true, options.dry_run),
             path: file.to_string_lossy().into_owned(),
             entries: lorebook.titles,
-        }))
+        };
+        Ok(Reply::of(Answer::render(&report), Vec::from_iter(warning)))
     }
 
     /// Writes an Obsidian vault of just what this audience, a character, knows.
@@ -125,11 +133,11 @@ impl Vault {
                 .in_argument("dest")
                 .with_hint("name a folder outside it"));
         }
-        let vault = self.with_view(|view| Ok(PlayerVault::of(view)))?;
+        let (vault, warning) = self.with_view(|view| Ok((PlayerVault::of(view), view.past_warning())))?;
         let written = derived::write_with_manifest(self.disk_unless_dry_run(options), folder, &vault.files)?;
         let mut report = FolderReport::new(&folder.to_string_lossy(), written, options.dry_run);
         report.has_session_notes = vault.has_session_notes;
-        Ok(reply_with(&report))
+        Ok(Reply::of(Answer::render(&report), Vec::from_iter(warning)))
     }
 
     fn is_for_a_character(&self) -> bool {

@@ -56,6 +56,11 @@ impl Vault {
         self.with_view(|_| Ok(()))
     }
 
+    /// True if the vault was wound back to an earlier session, and so takes no writes.
+    pub(crate) fn is_in_the_past(&self) -> bool {
+        self.as_of.is_some()
+    }
+
     /// Up to `limit` visible notes in order of path, starting after `last_path`.
     pub(crate) fn notes_after(&self, last_path: Option<&str>, limit: usize) -> Result<Vec<ListedNote>> {
         self.with_view(|view| {

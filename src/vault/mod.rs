@@ -31,6 +31,7 @@ use crate::engine::campaign::Campaign;
 use crate::engine::campaign::Loader;
 #[cfg(feature = "cli")]
 pub(crate) use crate::engine::command::Form;
+use crate::engine::command::call::past_is_for_reading;
 use crate::engine::visibility::{Audience, View};
 use crate::error::{Code, Error, Problem, Result};
 use crate::model::Kind;
@@ -53,6 +54,8 @@ pub struct Vault {
     loader: Arc<Loader>,
     audience: Audience,
     actor: Actor,
+    /// The session to whose end every read is wound back.
+    as_of: Option<i64>,
 }
 
 impl std::fmt::Debug for Vault {
@@ -60,6 +63,7 @@ impl std::fmt::Debug for Vault {
         f.debug_struct("Vault")
             .field("root", &self.root)
             .field("audience", &self.audience)
+            .field("as_of", &self.as_of)
             .finish_non_exhaustive()
     }
 }
@@ -89,7 +93,7 @@ impl Vault {
         let cache =
             Cache::new(&root, options.cache_folder.as_deref(), options.progress.clone(), options.watch_files);
         let loader = Arc::new(Loader::new(root.clone(), Arc::new(cache), options.watch_files));
-        Ok(Self { root, options, loader, audience: Audience::Narrator, actor: Actor::Person })
+        Ok(Self { root, options, loader, audience: Audience::Narrator, actor: Actor::Person, as_of: None })
     }
 
     /// The same campaign for another audience.
@@ -111,6 +115,23 @@ impl Vault {
     #[must_use]
     pub fn for_agent(&self) -> Self {
         Self { actor: Actor::Agent, ..self.clone() }
+    }
+
+    /// The same campaign as it stood at the end of a session, for reading only.
+    ///
+    /// Later sessions are left out, and tool changes are wound back. Hand edits to other notes are wound
+    /// back only if the session has a git tag. What is secret today stays secret. A read fails if the session
+    /// has not been played.
+    ///
+    /// ```
+    /// let today = palimpsest::Vault::open("campaigns/seagate")?;
+    /// assert!(today.as_of(3).get_entity("session-03").is_ok());
+    /// assert!(today.as_of(3).get_entity("session-04").is_err());
+    /// # Ok::<(), palimpsest::Error>(())
+    /// ```
+    #[must_use]
+    pub fn as_of(&self, session: i64) -> Self {
+        Self { as_of: Some(session), ..self.clone() }
     }
 
     /// The campaign's folder.
@@ -197,7 +218,16 @@ impl Vault {
         read: impl FnOnce(&Campaign, Vec<Problem>) -> Result<T>,
     ) -> Result<T> {
         let (_lock, warnings) = self.lock_for_reading()?;
-        read(&self.loader.load(false)?, warnings)
+        let today = self.loader.load(false)?;
+        match self.as_of {
+            Some(session) => read(&today.as_of(session)?, warnings),
+            None => read(&today, warnings),
+        }
+    }
+
+    /// Fails for a vault that was wound back with [`Self::as_of`].
+    pub(crate) fn ensure_is_today(&self) -> Result<()> {
+        if self.as_of.is_some() { Err(past_is_for_reading()) } else { Ok(()) }
     }
 
     fn lock_for_reading(&self) -> Result<(Lock, Vec<Problem>)> {

@@ -6,9 +6,9 @@ use super::{Reply, Vault};
 use crate::commands::receipt::{Decision, Decisions, Receipt};
 use crate::commands::registry;
 use crate::commands::typed::{Command, Runner, SharedArguments};
-use crate::engine::command::call::Call;
+use crate::engine::command::call::{AS_OF, Call};
 use crate::engine::command::{Answer, Form, ReadCommand};
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Lookup;
 
 impl Vault {
@@ -63,11 +63,25 @@ impl Vault {
         }
     }
 
+    /// This vault, wound back if the call asks for that. A call cannot look past the vault's own session.
+    pub(super) fn for_call(&self, call: &Call) -> Result<Self> {
+        match (call.as_of(), self.as_of) {
+            (Some(asked), Some(last)) if asked > last => {
+                Err(Error::new(Code::InvalidValue, format!("the campaign is open as of session {last}"))
+                    .in_argument(AS_OF)
+                    .with_hint(format!("give a session up to {last}")))
+            }
+            (Some(asked), _) => Ok(self.as_of(asked)),
+            (None, _) => Ok(self.clone()),
+        }
+    }
+
     fn read(&self, call: &Call, form: Form) -> Result<Reply> {
         let read = call.definition.read.expect("a call that does not write is a read");
-        self.with_campaign(|campaign, mut warnings| {
+        self.for_call(call)?.with_campaign(|campaign, mut warnings| {
             let view = self.view_of(campaign)?;
             let answer = read(&view, call.command_args(), form).map_err(|error| call.locate_error(error))?;
+            warnings.extend(view.past_warning());
             if !call.definition.reports_problems {
                 warnings.extend(view.warnings());
             }

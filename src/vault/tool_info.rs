@@ -16,6 +16,8 @@ use crate::commands::registry;
 pub use crate::engine::command::Group;
 #[cfg(feature = "mcp")]
 use crate::engine::command::Role;
+#[cfg(feature = "cli")]
+pub use crate::engine::command::call::{AS_OF, past_is_for_reading};
 use crate::error::Result;
 #[cfg(all(feature = "cli", feature = "internals"))]
 use crate::error::Severity;

@@ -31,7 +31,7 @@ enum Planned {
 
 impl Vault {
     pub(super) fn write(&self, call: &Call) -> Result<Receipt> {
-        self.ensure_may_write()?;
+        self.ensure_may_write(call)?;
         // A dry run or a refusal leaves no trace, not even a lock file.
         if call.is_dry_run() || !Lock::exists(&self.root) {
             let (planned, warnings) = self.with_campaign(|campaign, mut warnings| {
@@ -52,7 +52,8 @@ impl Vault {
         Ok(receipt)
     }
 
-    fn ensure_may_write(&self) -> Result<()> {
+    fn ensure_may_write(&self, call: &Call) -> Result<()> {
+        self.for_call(call)?.ensure_is_today()?;
         if let Audience::Character(_) = self.audience {
             return Err(Error::new(Code::Forbidden, "a character's view is for reading")
                 .in_argument("as")
@@ -154,7 +155,7 @@ impl Vault {
     /// Carries out `approve --all` and the like. Each decision is its own commit, so that one stale
     /// proposal does not hold up the rest.
     pub(super) fn decide_each(&self, call: &Call) -> Result<Decisions> {
-        self.ensure_may_write()?;
+        self.ensure_may_write(call)?;
         if self.actor == Actor::Agent {
             return Err(Error::new(Code::Forbidden, "an agent cannot approve or reject")
                 .with_hint("tell the GM that proposals are waiting"));

@@ -44,7 +44,9 @@ impl ReadCommand for Diff {
                 .with_hint("pass one of them"));
         }
         let history = view.history()?;
-        let changes = match self.session {
+        // In the past there is no working tree, so what is newest is the session that has just ended.
+        let default_session = if self.from.is_none() && self.to.is_none() { view.as_of() } else { None };
+        let changes = match self.session.or(default_session) {
             Some(session) => history.changes_in_session(session),
             None => {
                 let (from, to) = self.revisions();

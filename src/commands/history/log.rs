@@ -5,8 +5,12 @@ use crate::engine::command::{CommandSpec, NonExhaustive, ReadCommand, Render, li
 use crate::engine::history::logged_event::LoggedEvent;
 use crate::engine::visibility::View;
 use crate::error::{Problem, Result};
+use crate::markdown::plain::count_with_noun;
 use crate::model::Kind;
 use crate::storage::change::Actor;
+
+/// How many events the text lists if no limit is given.
+const DEFAULT_LINES: usize = 30;
 
 /// List what has been done, newest first
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -15,7 +19,7 @@ pub struct Log {
     pub session: Option<i64>,
     /// Only what touched or named this note
     pub about: Option<String>,
-    /// At most this many events
+    /// At most this many events; without it the text has 30, and the JSON all
     pub limit: Option<usize>,
     #[doc(hidden)]
     #[serde(skip)]
@@ -31,6 +35,9 @@ pub struct EventLog {
     /// Torn lines and forks in the ledger.
     #[serde(skip)]
     pub warnings: Vec<Problem>,
+    /// How many of the events the text lists.
+    #[serde(skip)]
+    max_lines: usize,
 }
 
 impl ReadCommand for Log {
@@ -42,13 +49,21 @@ impl ReadCommand for Log {
         let about = self.about.as_deref().map(|name| view.resolve(name, Kind::ANY)).transpose()?;
         let events =
             history.events(self.session, about.as_deref()).take(self.limit.unwrap_or(usize::MAX)).collect();
-        Ok(EventLog { events, warnings: history.warnings() })
+        Ok(EventLog { events, warnings: history.warnings(), max_lines: self.limit.unwrap_or(DEFAULT_LINES) })
     }
 }
 
 impl Render for EventLog {
     fn text(&self) -> String {
-        lines_or(self.events.iter().map(marked_line), "Nothing has been recorded.")
+        let mut lines: Vec<String> = self.events.iter().take(self.max_lines).map(marked_line).collect();
+        let total = self.events.len();
+        if total > lines.len() {
+            let older = count_with_noun((total - lines.len()) as i64, "older event");
+            lines.push(format!(
+                "… and {older}. `--limit {total}` lists all; `--session` and `--about` narrow the list."
+            ));
+        }
+        lines_or(lines, "Nothing has been recorded.")
     }
 
     fn warnings(&self) -> Vec<Problem> {

@@ -19,8 +19,9 @@ pub const UNSURE: &str = "unsure";
 pub const TURN: &str = "turn";
 pub const REQUEST_ID: &str = "request_id";
 pub const DRY_RUN: &str = "dry_run";
-/// The arguments that writes share. They are not fields of a command's struct.
-const SHARED: [&str; 7] = [REASON, SECRET, BECAUSE, UNSURE, TURN, REQUEST_ID, DRY_RUN];
+pub const AS_OF: &str = "as_of";
+/// The arguments that all writes share, and the one that all reads do. They are not fields of a command's struct.
+const SHARED: [&str; 8] = [REASON, SECRET, BECAUSE, UNSURE, TURN, REQUEST_ID, DRY_RUN, AS_OF];
 
 /// How much of the ledger's end is searched for a cause before all of it is read.
 const RECENT_CAUSE_BYTES: u64 = 1 << 20;
@@ -33,6 +34,9 @@ pub struct Call {
 
 impl Call {
     pub fn new(definition: &'static CommandDefinition, args: &Value) -> Result<Self> {
+        if definition.read.is_none() && args.value(AS_OF).is_some() {
+            return Err(past_is_for_reading());
+        }
         let args = arguments::fit(definition.spec, &definition.shared_schema(), args)?;
         for key in [REASON, TURN, REQUEST_ID] {
             if args.contains_key(key) && args.text(key).is_none_or(|text| plain::one_line(&text).is_empty()) {
@@ -59,6 +63,11 @@ impl Call {
 
     pub fn is_dry_run(&self) -> bool {
         self.args.flag(DRY_RUN)
+    }
+
+    /// The session whose end a read asks about, if not today.
+    pub fn as_of(&self) -> Option<i64> {
+        self.args.int(AS_OF)
     }
 
     pub fn is_unsure(&self) -> bool {
@@ -162,6 +171,13 @@ impl Call {
             None => error,
         }
     }
+}
+
+/// The refusal of a write that comes with `as_of`.
+pub fn past_is_for_reading() -> Error {
+    Error::new(Code::Forbidden, "an earlier session can be read, but not changed")
+        .in_argument(AS_OF)
+        .with_hint("leave `--as-of` out to change the campaign as it is today")
 }
 
 /// Plans one call of a batch, and names it in any error. The calls must be planned in order.

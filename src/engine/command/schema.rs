@@ -11,7 +11,7 @@ use crate::markdown::fields::list;
 use crate::markdown::plain::one_line;
 
 impl CommandDefinition {
-    /// The JSON Schema of the command's arguments, including those that writes share.
+    /// The JSON Schema of the command's arguments, including those that all writes or all reads share.
     pub fn schema(&self) -> Value {
         Value::clone(&self.shared_schema())
     }
@@ -56,6 +56,9 @@ impl CommandDefinition {
         if self.writes() {
             add(call::REQUEST_ID, "string", "A retry with the same id returns the first receipt");
             add(call::DRY_RUN, "boolean", "Show the diff, and change nothing");
+        }
+        if self.read.is_some() {
+            add(call::AS_OF, "integer", "Read the campaign as it stood at the end of this session");
         }
         let paragraphs = derived["description"].as_str().unwrap_or_default().split("\n\n").map(one_line);
         json!({

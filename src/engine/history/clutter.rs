@@ -86,7 +86,7 @@ impl Clutter {
 impl View<'_> {
     /// The clutter that this audience can see: first the facts, then the Chronicle lines.
     pub fn clutter(&self) -> Result<Vec<Clutter>> {
-        let written = ToolWriting::from_ledger(&History::load(self.campaign.root())?);
+        let written = ToolWriting::from_ledger(&History::of(self.campaign)?);
         // A character's version of a fact hides whether it is true, so facts cannot be compared.
         let mut clutter =
             if self.character().is_none() { cluttering_facts(self, &written) } else { Vec::new() };

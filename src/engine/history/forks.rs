@@ -41,7 +41,7 @@ impl History {
         if ledger::recent(root, view.now().session)?.heads.len() <= 1 {
             return Ok(Vec::new());
         }
-        Ok(Self::load(root)?.forks(view))
+        Ok(Self::of(view.campaign)?.forks(view))
     }
 
     /// A fork is reported until an event that descends from both sides changes the property.

@@ -26,7 +26,7 @@ pub struct VisibleHistory<'a> {
 impl<'a> View<'a> {
     /// Reads the ledger.
     pub fn history(&self) -> Result<VisibleHistory<'a>> {
-        let history = History::load(self.campaign.root())?;
+        let history = History::of(self.campaign)?;
         Ok(VisibleHistory { view: self.clone(), filter: EventFilter::new(self), history })
     }
 
@@ -46,6 +46,11 @@ impl<'a> View<'a> {
             paths.insert(path);
         }
         between(&earlier, self.campaign, self, &paths)
+    }
+
+    /// The session that this view was wound back to, if it was.
+    pub fn as_of(&self) -> Option<i64> {
+        self.campaign.past().map(|past| past.session)
     }
 
     /// What changed in the story between two git revisions. With no `to`, the newer side is the working tree.

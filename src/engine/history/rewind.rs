@@ -3,17 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::History;
-use crate::engine::campaign::Campaign;
-use crate::error::Result;
+use crate::engine::campaign::{Campaign, Versions};
+use crate::error::{Code, Error, Result};
 use crate::markdown::Note;
 use crate::markdown::fields::same_key;
 use crate::model::chronicle::CHRONICLE;
-use crate::model::{NotePath, Property};
+use crate::model::{EventId, NotePath, Property};
 use crate::storage::change::{Op, revert};
 use crate::storage::ledger::{ChangeKind, EventHeader};
-use crate::storage::paths::{self, TEMPORAL_INDEX};
+use crate::storage::paths::{self, PROPOSALS, TEMPORAL_INDEX};
 use crate::storage::{git, scan};
 
 /// Properties that change often, and have no bearing on a note's name, type or secrecy.
@@ -29,16 +30,35 @@ const ROUTINE_PROPERTIES: [Property; 9] = [
     Property::Relationships,
 ];
 
-/// The campaign as it was at a git revision.
+/// The campaign as it was at a git revision. From the past, only the tags of sessions up to then are in reach.
 pub fn at_revision(campaign: &Campaign, revision: &str) -> Result<Campaign> {
-    let (root, mut earlier) = (campaign.root(), campaign.clone());
-    let commit = git::commit_of(root, revision)?;
-    for path in git::changed_since(root, &commit)? {
-        if path == TEMPORAL_INDEX || scan::is_note(&path, campaign.settings()) {
-            earlier.put(&path, git::text_at(root, &commit, &path));
+    let mut earlier = match campaign.past() {
+        Some(past) => {
+            ensure_not_later(revision, past.session)?;
+            past.today.clone()
         }
-    }
+        None => campaign.clone(),
+    };
+    earlier.put_all(versions_at_commit(&earlier, &git::commit_of(campaign.root(), revision)?)?);
     Ok(earlier)
+}
+
+fn ensure_not_later(revision: &str, session: i64) -> Result<()> {
+    if git::session_of_tag(revision).is_some_and(|tagged| tagged <= session) {
+        return Ok(());
+    }
+    Err(Error::new(Code::Usage, format!("`{revision}` may be later than session {session}"))
+        .with_hint(format!("name the tag of a session up to `session-{session}`, or leave `--as-of` out")))
+}
+
+/// What a commit has of the notes, the proposals and the time, where that differs from the working tree.
+pub(super) fn versions_at_commit(campaign: &Campaign, commit: &str) -> Result<Versions> {
+    let mut paths = git::changed_since(campaign.root(), commit)?;
+    paths.retain(|path| {
+        path == TEMPORAL_INDEX || path.starts_with(PROPOSALS) || scan::is_note(path, campaign.settings())
+    });
+    let texts = git::texts_at(campaign.root(), commit, &paths)?;
+    Ok(paths.into_par_iter().zip(texts).map(|(path, text)| (path.into(), text.map(Note::parse))).collect())
 }
 
 /// The campaign before and after one session.
@@ -75,7 +95,7 @@ impl History {
 ///
 /// It is made from the events' headers. If it turns out that one of the events created a file, the
 /// later edits to that file are never parsed.
-struct Rewind<'a> {
+pub(super) struct Rewind<'a> {
     history: &'a History,
     files: BTreeMap<NotePath, FileRewind<'a>>,
 }
@@ -120,6 +140,17 @@ impl<'a> Rewind<'a> {
         rewind
     }
 
+    /// Plans to take back every change of these events. An undo among them is taken back like any other.
+    pub fn of_events(history: &'a History, ids: &FxHashSet<EventId>) -> Self {
+        let mut rewind = Self { history, files: BTreeMap::new() };
+        for event in history.headers().iter().rev().filter(|header| ids.contains(&header.id)) {
+            for index in (0..event.changes.len()).rev() {
+                rewind.add(ChangeRef { event, index });
+            }
+        }
+        rewind
+    }
+
     fn add(&mut self, change: ChangeRef<'a>) {
         let header = &change.event.changes[change.index];
         let path = &header.note;
@@ -143,24 +174,31 @@ impl<'a> Rewind<'a> {
     /// The campaign with the events taken back. A file that fails `must_be_exact` is left as it is if
     /// all its edits are routine.
     fn apply(&self, campaign: &Campaign, must_be_exact: impl Fn(&NotePath) -> bool + Sync) -> Campaign {
-        let summary_path = campaign.special_note("open-threads").map(|row| &row.path);
-        let mut notes: Vec<(&NotePath, Option<Note>)> = self
-            .files
-            .par_iter()
-            .filter(|(path, file)| must_be_exact(path) || !self.is_routine(path, file))
-            .map(|(path, file)| (path, self.earlier_text(campaign, path, file).map(Note::parse)))
-            .collect();
+        let is_needed = |path: &NotePath| must_be_exact(path) || !self.is_routine(path, &self.files[path]);
         let mut earlier = campaign.clone();
-        // The summary is read again whenever a thread in it comes or goes, so it is put in last.
-        if let Some(position) = notes.iter().position(|(path, _)| Some(*path) == summary_path) {
-            let summary = notes.remove(position);
-            earlier.put(summary.0, None);
-            notes.push(summary);
-        }
-        for (path, note) in notes {
-            earlier.put_note(path, note);
-        }
+        earlier.put_all(self.versions(campaign, is_needed));
         earlier
+    }
+
+    /// The earlier version of each file that the events changed, and that passes `is_wanted`.
+    pub fn versions(&self, campaign: &Campaign, is_wanted: impl Fn(&NotePath) -> bool + Sync) -> Versions {
+        let files = self.files.par_iter().filter(|(path, _)| is_wanted(path));
+        files
+            .map(|(path, file)| (path.clone(), self.earlier_text(campaign, path, file).map(Note::parse)))
+            .collect()
+    }
+
+    /// The later path of each file that the events moved, by its earlier path.
+    pub fn moves(&self) -> BTreeMap<NotePath, NotePath> {
+        let mut moves = BTreeMap::new();
+        for (path, file) in &self.files {
+            if let Origin::File(later_path) = file.origin
+                && later_path != path
+            {
+                moves.insert(path.clone(), later_path.clone());
+            }
+        }
+        moves
     }
 
     fn op(&self, change: ChangeRef<'a>) -> Option<&'a Op> {

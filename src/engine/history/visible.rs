@@ -43,6 +43,8 @@ pub(in crate::engine) struct VisibleEvent<'a> {
 pub(super) struct EventFilter<'a> {
     view: View<'a>,
     search: TextSearch<'a>,
+    /// For a view of the past, the narrator's filter of today, which knows what has been hidden since.
+    today: Option<Box<EventFilter<'a>>>,
 }
 
 /// A change as a receipt or the log shows it. Returns `None` for bookkeeping and for a hidden change.
@@ -65,7 +67,8 @@ pub fn mark_calls_hidden_since(view: &View<'_>, mut event: Event) -> Event {
 
 impl<'a> EventFilter<'a> {
     pub fn new(view: &View<'a>) -> Self {
-        Self { view: view.clone(), search: TextSearch::new(view.campaign) }
+        let today = view.campaign.past().map(|past| Box::new(Self::new(&past.today.narrator())));
+        Self { view: view.clone(), search: TextSearch::new(view.campaign), today }
     }
 
     /// Returns `None` if the audience may know nothing of the event. A character sees no calls, only
@@ -174,6 +177,9 @@ impl<'a> EventFilter<'a> {
     fn was_hidden_later(&self, change: &Change) -> bool {
         if change.secret {
             return false;
+        }
+        if self.today.as_ref().is_some_and(|today| today.was_hidden_later(change)) {
+            return true;
         }
         let narrator = self.view.campaign.narrator();
         // Redaction rewrites links, so text with a link can be missing from the public body and be no secret.

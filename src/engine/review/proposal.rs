@@ -1,5 +1,7 @@
 //! A proposal: a readable note in `_gm/proposals/` that holds an agent's calls until the GM decides.
 
+use std::collections::BTreeSet;
+
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
@@ -147,13 +149,18 @@ impl Proposal {
     /// The proposals that wait, oldest first.
     pub fn all(campaign: &Campaign) -> Vec<Self> {
         let folder = WalkDir::new(campaign.root().join(PROPOSALS)).min_depth(1).max_depth(1);
-        let mut proposals = Vec::new();
-        for entry in folder.into_iter().flatten() {
-            let id = entry.file_name().to_str().and_then(|name| name.strip_suffix(".md"));
-            if let Some(id) = id.filter(|id| !id.starts_with('.')) {
-                proposals.extend(Self::read(campaign, id));
-            }
+        let on_disk =
+            folder.into_iter().flatten().filter_map(|entry| entry.file_name().to_str().map(str::to_owned));
+        let mut file_names: BTreeSet<String> = on_disk.collect();
+        if campaign.past().is_some() {
+            // One that waited then may have moved to `closed/` since.
+            let restored =
+                campaign.edited_paths().filter_map(|path| path.strip_prefix(PROPOSALS)?.strip_prefix('/'));
+            file_names.extend(restored.filter(|name| !name.contains('/')).map(str::to_owned));
         }
+        let ids =
+            file_names.iter().filter_map(|name| name.strip_suffix(".md")).filter(|id| !id.starts_with('.'));
+        let mut proposals: Vec<Self> = ids.filter_map(|id| Self::read(campaign, id)).collect();
         // Shorter ids come first, so that `p-7shwar-2` is before `p-7shwar-10`.
         proposals.sort_by_key(|proposal| (proposal.event.clone(), proposal.id.len(), proposal.id.clone()));
         proposals

@@ -6,11 +6,14 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use super::parser::example_help;
 use super::{completions, files, manual, watch};
+use crate::vault::tool_info::{AS_OF, past_is_for_reading};
 use crate::{Reply, Result};
 
 #[cfg(any(feature = "mcp", feature = "narrator"))]
 pub const MODELS_GROUP: &str = "Play with a model";
 pub const SET_UP_GROUP: &str = "Set up";
+/// The commands that have no meaning as of an earlier session.
+const ONLY_FOR_TODAY: [&str; 4] = ["turn", "play", "init", "watch"];
 
 /// A command that exists only on the command line.
 pub struct BuiltinCommand {
@@ -45,6 +48,14 @@ pub static ALL: &[BuiltinCommand] = &[
 impl BuiltinCommand {
     pub fn find(name: &str) -> Option<&'static Self> {
         ALL.iter().find(|builtin| builtin.name == name)
+    }
+
+    /// Refuses `--as-of` for a command that changes the campaign or follows it as it changes.
+    pub fn ensure_takes_flags(&self, matches: &ArgMatches) -> Result<()> {
+        if matches.contains_id(AS_OF) && ONLY_FOR_TODAY.contains(&self.name) {
+            return Err(past_is_for_reading());
+        }
+        Ok(())
     }
 
     pub fn to_clap(&self) -> Command {

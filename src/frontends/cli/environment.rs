@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use super::locate;
 use crate::markdown::fields;
+use crate::vault::tool_info::AS_OF;
 use crate::{Audience, Code, Error, Moment, Options, Result, Vault};
 
 /// With fewer notes than this, the work is done before a progress bar could be seen.
@@ -45,6 +46,8 @@ pub struct Caller {
     pub audience: Audience,
     /// The caller is a model, so the review policy applies.
     pub is_agent: bool,
+    /// The session to whose end the campaign is wound back.
+    as_of: Option<i64>,
 }
 
 impl Caller {
@@ -62,11 +65,14 @@ impl Caller {
             None if has_gm_flag || (defaults.is_gm && !is_agent) => Audience::Gm,
             None => Audience::Narrator,
         };
-        Ok(Self { audience, is_agent })
+        Ok(Self { audience, is_agent, as_of: matches.get_one(AS_OF).copied() })
     }
 
     fn open(self, folder: &Path, options: Options) -> Result<Vault> {
-        let vault = Vault::open_with(folder, options)?.with_audience(self.audience);
+        let mut vault = Vault::open_with(folder, options)?.with_audience(self.audience);
+        if let Some(session) = self.as_of {
+            vault = vault.as_of(session);
+        }
         Ok(if self.is_agent { vault.for_agent() } else { vault })
     }
 }
@@ -113,7 +119,7 @@ pub fn vault_for_adoption(matches: &ArgMatches) -> Result<Vault> {
 
 /// The vault for completing a name in the shell, where the command line cannot be parsed yet.
 pub fn vault_for_completion(folder: Option<&PathBuf>, audience: Audience) -> Result<Vault> {
-    Caller { audience, is_agent: false }.open(&locate::campaign(folder)?, options()?)
+    Caller { audience, is_agent: false, as_of: None }.open(&locate::campaign(folder)?, options()?)
 }
 
 fn open_campaign(matches: &ArgMatches, defaults: CallerDefaults, lifetime: Lifetime) -> Result<Vault> {

@@ -10,7 +10,7 @@ use super::card;
 use crate::markdown::encoding;
 use crate::markdown::fields::Lookup;
 use crate::markdown::json::ensure_within_value_limit;
-use crate::vault::tool_info::{Argument, ArgumentType};
+use crate::vault::tool_info::{AS_OF, Argument, ArgumentType};
 use crate::{Code, Error, Result, Tool};
 
 /// The argument of `apply` that holds its calls. On the command line it names a file.
@@ -23,13 +23,21 @@ pub fn defaults_to_stdin(tool: Tool, argument_name: &str) -> bool {
     matches!((tool.name(), argument_name), ("apply", BATCH_ARGUMENT) | ("check_reply", "text"))
 }
 
+/// A tool's arguments without `as_of`, which on the command line is a global flag.
+pub fn own_arguments(tool: Tool) -> Vec<Argument> {
+    tool.arguments().into_iter().filter(|argument| argument.name != AS_OF).collect()
+}
+
 /// The JSON object to call `tool` with. Numbers stay text, since the library converts them for every caller.
 pub fn tool_arguments(tool: Tool, matches: &ArgMatches) -> Result<Value> {
     let mut args = Map::new();
-    for argument in tool.arguments() {
+    for argument in own_arguments(tool) {
         if let Some(value) = argument_value(tool, &argument, matches)? {
             args.insert(argument.name, value);
         }
+    }
+    if let Some(&session) = matches.get_one::<i64>(AS_OF) {
+        args.insert(AS_OF.to_owned(), session.into());
     }
     Ok(args.into())
 }

@@ -34,7 +34,10 @@ fn add_arguments(command: Command) -> Command {
 fn run(matches: &ArgMatches) -> Result<Option<Reply>> {
     let vault = environment::agent_vault(matches, Lifetime::Long)?;
     let selectors: Vec<String> = matches.get_many("tools").unwrap_or_default().cloned().collect();
-    let tools = ServedTools::select(&selectors, vault.audience())?;
+    let mut tools = ServedTools::select(&selectors, vault.audience())?;
+    if vault.is_in_the_past() {
+        tools.remove_writes();
+    }
     // Bad settings or an unknown `--as` should show in the host's log at once, and not at the first call.
     vault.ensure_readable()?;
     mcp::serve(&vault, tools, io::stdin(), io::stdout())?;

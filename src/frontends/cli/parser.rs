@@ -7,14 +7,14 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use super::builtin::{self, BuiltinCommand};
 use super::input;
-use crate::vault::tool_info::{Argument, ArgumentType};
+use crate::vault::tool_info::{AS_OF, Argument, ArgumentType};
 use crate::{Tool, tools};
 
 /// The arguments that `--help` lists under a heading of their own, since every write takes them.
 const COMMON_WRITE_ARGUMENTS: [&str; 5] = ["because", "unsure", "turn", "request_id", "dry_run"];
 /// Flags that are refused as the value of another flag.
-const NEVER_A_VALUE: [&str; 7] =
-    ["--dry-run", "--secret", "--json", "--gm", "--agent", "--unsure", "--reason"];
+const NEVER_A_VALUE: [&str; 8] =
+    ["--as-of", "--dry-run", "--secret", "--json", "--gm", "--agent", "--unsure", "--reason"];
 
 /// The commands under one heading of `--help`.
 pub struct CommandGroup {
@@ -36,10 +36,12 @@ fn minimal_root(args: &[OsString]) -> Option<Command> {
         match args.next()?? {
             "--version" | "-V" => return Some(bare_root()),
             "--json" | "--gm" | "--agent" => {}
-            "-C" | "--campaign" | "--as" => {
+            "-C" | "--campaign" | "--as" | "--as-of" => {
                 args.next();
             }
-            flag if ["-C", "--campaign=", "--as="].iter().any(|prefix| flag.starts_with(prefix)) => {}
+            flag if ["-C", "--campaign=", "--as=", "--as-of="]
+                .iter()
+                .any(|prefix| flag.starts_with(prefix)) => {}
             name => return Some(bare_root().subcommand(subcommand_named(name)?)),
         }
     }
@@ -79,6 +81,13 @@ fn bare_root() -> Command {
         .value_name("NAME")
         .global(true)
         .help("See only what this character could know");
+    let session = Arg::new(AS_OF)
+        .long("as-of")
+        .value_name("N")
+        .value_parser(value_parser!(i64))
+        .allow_negative_numbers(true)
+        .global(true)
+        .help("Read the campaign as it stood at the end of session N");
     Command::new("palimpsest")
         .bin_name("palimpsest")
         .version(env!("CARGO_PKG_VERSION"))
@@ -90,6 +99,7 @@ fn bare_root() -> Command {
         .arg(global_flag("json", "Print one JSON value, errors too"))
         .arg(global_flag("gm", "See secrets"))
         .arg(character)
+        .arg(session)
         .arg(global_flag("agent", "The caller is a model, so the review policy applies"))
 }
 
@@ -139,7 +149,7 @@ fn tool_command(tool: Tool) -> Command {
         command = command.alias(tool.name());
     }
     command
-        .args(tool.arguments().iter().map(|argument| tool_arg(tool, argument)))
+        .args(input::own_arguments(tool).iter().map(|argument| tool_arg(tool, argument)))
         .after_help(example_help(&name, tool.example()))
 }
 

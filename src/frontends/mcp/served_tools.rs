@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::markdown::fields::{self, Lookup};
 use crate::markdown::plain::shortened;
-use crate::vault::tool_info::Group;
+use crate::vault::tool_info::{AS_OF, Group};
 use crate::{Audience, Code, Error, Result, Tool, tools};
 
 /// The reads and the history tools that play needs. They are served by default, beside the story's writes.
@@ -45,6 +45,11 @@ impl ServedTools {
             }
         }
         Ok(Self { tools: served, is_gm: *audience == Audience::Gm })
+    }
+
+    /// Stops offering the tools that can only write.
+    pub fn remove_writes(&mut self) {
+        self.tools.retain(|tool| !tool.always_writes());
     }
 
     /// The served tool of this name, spelt with `_` or `-`.
@@ -88,12 +93,22 @@ impl ServedTools {
         })
     }
 
+    /// An argument that is not listed is still accepted.
+    fn lists_argument(&self, tool: Tool, name: &str) -> bool {
+        match name {
+            "secret" => self.is_gm,
+            // Play is about the present, and the default list is sent with every request.
+            AS_OF => !is_default(tool),
+            _ => !UNLISTED_ARGUMENTS.contains(&name),
+        }
+    }
+
     fn input_schema(&self, tool: Tool) -> Value {
         let mut properties = Map::new();
         let mut required = Vec::new();
         for argument in tool.arguments() {
             let name = argument.name.as_str();
-            if UNLISTED_ARGUMENTS.contains(&name) || (name == "secret" && !self.is_gm) {
+            if !self.lists_argument(tool, name) {
                 continue;
             }
             let mut schema = if name == "calls" { batch_schema() } else { argument.schema };

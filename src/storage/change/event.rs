@@ -11,6 +11,8 @@ use crate::model::EventId;
 /// The name of the `undo` tool. A turn that replaces an earlier version of itself also starts with
 /// a call of this name.
 pub const UNDO: &str = "undo";
+/// The name of the `end-session` tool.
+pub const END_SESSION: &str = "end_session";
 /// The name of the `redo` tool.
 pub const REDO: &str = "redo";
 

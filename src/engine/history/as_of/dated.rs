@@ -1,0 +1,170 @@
+//! Leaves out the parts of notes that date themselves after a session, such as `## Session 7` or a
+//! Chronicle's `- Day 12 · …`. The ledger knows nothing of those that were written by hand.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use serde_json::Value;
+
+use super::cutoff::Cutoff;
+use crate::engine::campaign::{Campaign, Versions};
+use crate::markdown::fields::Lookup;
+use crate::markdown::outline::Heading;
+use crate::markdown::prose::{self, split_block_id};
+use crate::markdown::secret::{self, LinePrefix};
+use crate::markdown::{Note, edit, link, words};
+use crate::model::chronicle::CHRONICLE;
+use crate::model::downtime::DOWNTIME;
+use crate::model::{Kind, Property};
+use crate::search::Row;
+use crate::search::row::RowFlag;
+
+const SESSION_WORDS: [&str; 12] = [
+    "session",
+    "sitzung",
+    "sesion",
+    "sessao",
+    "sessione",
+    "seance",
+    "sessie",
+    "sesja",
+    "сессия",
+    "сесія",
+    "episode",
+    "sessio",
+];
+const DAY_WORDS: [&str; 8] = ["day", "tag", "dia", "jour", "giorno", "dag", "dzien", "день"];
+/// A date is looked for in this many bytes at the start of a line.
+const OPENING_BYTES: usize = 48;
+
+/// The number in `Session 7` or `Day 2 (Session 07)`.
+pub fn session_in(title: &str) -> Option<i64> {
+    words::words(&link::strip_links_cow(title)).windows(2).find_map(|pair| number_after(&SESSION_WORDS, pair))
+}
+
+/// The number in a title that starts like `Day 2`.
+pub fn day_in(title: &str) -> Option<i64> {
+    number_after(&DAY_WORDS, &opening_words(title))
+}
+
+/// The session that a draft, a prep note or a secret session note belongs to.
+pub fn session_of(campaign: &Campaign, row: &Row) -> Option<i64> {
+    let gm = campaign.gm();
+    if row.kind != Kind::Session && !gm.sessions().is_prep(row) {
+        return None;
+    }
+    let declared = || campaign.file_of(row)?.note.fields().int(Property::Session);
+    declared().or_else(|| session_in(row.id())).or(row.number.map(i64::from))
+}
+
+fn opening_words(text: &str) -> Vec<String> {
+    let plain = link::strip_links_cow(text);
+    words::words(&plain[..plain.floor_char_boundary(OPENING_BYTES)])
+}
+
+fn number_after(labels: &[&str], words: &[String]) -> Option<i64> {
+    let [label, number, ..] = words else { return None };
+    if labels.contains(&label.as_str()) { number.parse().ok() } else { None }
+}
+
+/// The notes that have later parts, without them. With no `last_day`, only a session's number dates a part.
+pub fn without_later_parts(campaign: &Campaign, cutoff: &Cutoff<'_>, last_day: Option<i64>) -> Versions {
+    let narrator = campaign.narrator();
+    let last_note = narrator.sessions().note(cutoff.session);
+    let is_wanted = |row: &&Row| {
+        let is_last_note = last_note.as_ref().is_some_and(|note| note.path == row.path);
+        row.is_story() && !row.is(RowFlag::Unwritten) && (row.kind != Kind::Session || is_last_note)
+    };
+    let rows: Vec<&Row> = campaign.rows().filter(is_wanted).collect();
+    let shorten = |row: &&Row| {
+        let file = campaign.file_of(row)?;
+        let dating = Dating { cutoff, last_day, row, note: &file.note };
+        Some((row.path.clone(), Some(dating.shortened()?)))
+    };
+    rows.par_iter().filter_map(shorten).collect()
+}
+
+struct Dating<'a> {
+    cutoff: &'a Cutoff<'a>,
+    last_day: Option<i64>,
+    row: &'a Row,
+    note: &'a Note,
+}
+
+impl Dating<'_> {
+    /// Returns `None` if nothing in the note is later.
+    fn shortened(&self) -> Option<Note> {
+        let mut spans = if self.row.kind == Kind::Session { self.downtime() } else { self.later_spans() };
+        if spans.is_empty() {
+            return self.without_later_holders(self.note);
+        }
+        spans.sort_by_key(|span| span.start);
+        let body = secret::remove_spans(self.note.body(), spans);
+        let note = self.note.with_replaced(self.note.body_start()..self.note.text().len(), &body);
+        Some(self.without_later_holders(&note).unwrap_or(note))
+    }
+
+    /// The downtime in the session's own note. Where `end-session` was used, the ledger has wound it back.
+    fn downtime(&self) -> Vec<Range<usize>> {
+        if self.cutoff.ending.is_some() || self.note.fields().value(Property::EndDay).is_none() {
+            return Vec::new();
+        }
+        let section = self.note.outline().section(DOWNTIME);
+        section.map(|heading| heading.span.start..heading.end).into_iter().collect()
+    }
+
+    fn later_spans(&self) -> Vec<Range<usize>> {
+        let (body, headings) = (self.note.body(), &self.note.outline().headings);
+        let is_timeline = words::words(self.row.id()).iter().any(|word| word == "timeline");
+        let is_in_log = |offset: usize| {
+            let is_around = |heading: &Heading| (heading.span.end..heading.end).contains(&offset);
+            is_timeline || headings.iter().any(|heading| is_around(heading) && heading.is_titled(CHRONICLE))
+        };
+        let sections = headings
+            .iter()
+            .filter(|heading| self.is_later_section(heading, is_in_log(heading.span.start)))
+            .map(|heading| heading.span.start..heading.end);
+        let bullets = prose::bullets(body, 0..body.len()).into_iter();
+        let lines = bullets.filter(|span| self.is_later_line(&body[span.clone()], || is_in_log(span.start)));
+        sections.chain(lines).collect()
+    }
+
+    /// A tool can record an event for a day that is yet to come, so a section that holds one stays.
+    fn is_later_section(&self, heading: &Heading, is_in_log: bool) -> bool {
+        let is_later = self.is_later_session(session_in(&heading.title))
+            || (is_in_log && self.is_later_day(day_in(&heading.title)));
+        let lines = self.note.body()[heading.span.end..heading.end].lines();
+        is_later && lines.map(|line| self.is_later_by_ledger(line)).all(|is_later| is_later != Some(false))
+    }
+
+    fn is_later_line(&self, line: &str, is_in_log: impl Fn() -> bool) -> bool {
+        self.is_later_by_ledger(line).unwrap_or_else(|| {
+            let words = opening_words(LinePrefix::of(line).text);
+            self.is_later_session(number_after(&SESSION_WORDS, &words))
+                || (self.is_later_day(number_after(&DAY_WORDS, &words)) && is_in_log())
+        })
+    }
+
+    fn is_later_by_ledger(&self, line: &str) -> Option<bool> {
+        self.cutoff.is_line_later(split_block_id(line).1?)
+    }
+
+    fn is_later_session(&self, session: Option<i64>) -> bool {
+        session.is_some_and(|session| session > self.cutoff.session)
+    }
+
+    fn is_later_day(&self, day: Option<i64>) -> bool {
+        day.zip(self.last_day).is_some_and(|(day, last_day)| day > last_day)
+    }
+
+    /// Returns `None` unless `note` is a fact that someone learnt on a later day.
+    fn without_later_holders(&self, note: &Note) -> Option<Note> {
+        let holders = note.fields().list(Property::Holders);
+        let earlier: Vec<Value> =
+            holders.iter().filter(|holder| !self.is_later_day(holder.int(Property::Day))).cloned().collect();
+        if earlier.len() == holders.len() {
+            return None;
+        }
+        edit::set_property(note, Property::Holders.as_str(), Some(&earlier.into())).ok()
+    }
+}

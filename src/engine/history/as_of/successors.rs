@@ -1,0 +1,69 @@
+//! Finds what has become of an earlier note, which may have been renamed, moved or merged since.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+
+use super::hidden_text::phrases_of;
+use crate::engine::campaign::Campaign;
+use crate::model::NotePath;
+use crate::search::Row;
+use crate::search::row::{NameKind, RowFlag};
+
+pub struct Successors<'a> {
+    earlier: &'a Campaign,
+    today: &'a Campaign,
+    /// Today's path of each file that a tool has moved, by its earlier path.
+    moves: &'a BTreeMap<NotePath, NotePath>,
+    /// The notes at paths that were free then, each with its sentences.
+    new_notes: OnceCell<Vec<(&'a Row, FxHashSet<String>)>>,
+}
+
+impl<'a> Successors<'a> {
+    pub fn new(earlier: &'a Campaign, today: &'a Campaign, moves: &'a BTreeMap<NotePath, NotePath>) -> Self {
+        Self { earlier, today, moves, new_notes: OnceCell::new() }
+    }
+
+    /// Today's note for an earlier one: by the ledger, or else by its path, its text or its name.
+    pub fn of(&self, row: &Row) -> Option<&'a Row> {
+        let moved = self.moves.get(&row.path).and_then(|path| self.today.row(path));
+        moved
+            .or_else(|| self.today.row(&row.path))
+            .or_else(|| self.with_same_text(row))
+            .or_else(|| self.namesakes(row).into_iter().max_by_key(|other| self.doubt_rank(other)))
+    }
+
+    /// Today's notes that have one of an earlier note's names.
+    pub fn namesakes(&self, row: &Row) -> Vec<&'a Row> {
+        let names = row.names().filter(|(how, _)| *how < NameKind::Trigger);
+        let found = names.flat_map(|(_, name)| self.today.named(name));
+        found.filter(|(how, _)| *how < NameKind::Trigger).map(|(_, other)| other).collect()
+    }
+
+    /// Among namesakes, a new note is likelier to be the one than an old note, and a secret one is safer.
+    fn doubt_rank(&self, row: &Row) -> (bool, bool) {
+        (self.earlier.row(&row.path).is_none(), row.is(RowFlag::Secret))
+    }
+
+    /// The new note that has the most of this one's sentences, if that is at least half of them.
+    fn with_same_text(&self, row: &Row) -> Option<&'a Row> {
+        let sentences = sentences_of(self.earlier, row);
+        let new_notes = self.new_notes.get_or_init(|| {
+            let rows = self.earlier.edited_paths().filter(|path| self.earlier.row(path).is_none());
+            let rows = rows.filter_map(|path| self.today.row(path));
+            rows.map(|row| (row, sentences_of(self.today, row))).collect()
+        });
+        let counts = new_notes.iter().map(|(other, theirs)| (sentences.intersection(theirs).count(), *other));
+        let (shared, best) = counts.max_by_key(|(shared, other)| (*shared, other.is(RowFlag::Secret)))?;
+        (shared > 0 && 2 * shared >= sentences.len()).then_some(best)
+    }
+}
+
+/// Headings are left out, because notes made from one template share them.
+fn sentences_of(campaign: &Campaign, row: &Row) -> FxHashSet<String> {
+    let Some(note) = campaign.gm_record(row) else { return FxHashSet::default() };
+    let prose = note.body.lines().filter(|line| !line.starts_with('#'));
+    let description = note.description();
+    prose.chain(description.as_deref()).flat_map(phrases_of).collect()
+}
