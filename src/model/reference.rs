@@ -17,11 +17,25 @@ pub struct Reference {
     pub display_text: String,
     /// True for a link, and false for bare text.
     pub linked: bool,
+    /// True for bare text in a property that is not about people: `material: Stone` is not Ada Stone.
+    pub needs_whole_name: bool,
+}
+
+impl Reference {
+    /// What `[[target]]` refers to.
+    pub fn link_to(target: &str) -> Self {
+        Self { target: target.to_owned(), display_text: String::new(), linked: true, needs_whole_name: false }
+    }
+
+    fn bare(name: &str) -> Self {
+        Self { display_text: name.to_owned(), linked: false, ..Self::link_to(name) }
+    }
 }
 
 impl From<Link> for Reference {
     fn from(link: Link) -> Self {
-        Self { display_text: link.display_text().to_owned(), target: link.target, linked: true }
+        let display_text = link.display_text().to_owned();
+        Self { display_text, target: link.target, linked: true, needs_whole_name: false }
     }
 }
 
@@ -48,6 +62,51 @@ pub const REFERENCE_KEYS: &[(&str, &[Kind])] = &[
     (Property::Nearby.as_str(), Kind::PEOPLE),
     (Property::Involves.as_str(), Kind::ANY),
     (Property::About.as_str(), Kind::ANY),
+];
+
+/// The properties that name people, besides those of [`REFERENCE_KEYS`].
+const PEOPLE_PROPERTIES: [Property; 11] = [
+    Property::Toward,
+    Property::To,
+    Property::Who,
+    Property::By,
+    Property::Holders,
+    Property::Members,
+    Property::Allies,
+    Property::Relationships,
+    Property::Links,
+    Property::GmRelationships,
+    Property::GmLinks,
+];
+
+/// Keys that Palimpsest gives no meaning, but under which people usually list people.
+const USUAL_PEOPLE_KEYS: [&str; 26] = [
+    "npc",
+    "npcs",
+    "pc",
+    "pcs",
+    "character",
+    "characters",
+    "people",
+    "leader",
+    "ruler",
+    "boss",
+    "patron",
+    "employer",
+    "giver",
+    "quest_giver",
+    "contact",
+    "contacts",
+    "friends",
+    "enemy",
+    "enemies",
+    "rival",
+    "rivals",
+    "spouse",
+    "mentor",
+    "holder",
+    "killer",
+    "killed_by",
 ];
 
 const DESCRIPTIVE_PROPERTIES: &[Property] = &[
@@ -101,12 +160,36 @@ pub fn accepted_kinds(key: impl Key) -> Option<&'static [Kind]> {
     REFERENCE_KEYS.iter().find(|(reference_key, _)| same_key(reference_key, key)).map(|(_, kinds)| *kinds)
 }
 
+/// True for a property in which a bare first name or surname refers to a person.
+pub fn names_people(key: &str) -> bool {
+    if let Some(kinds) = accepted_kinds(key) {
+        return Kind::PEOPLE.iter().any(|kind| kind.is_among(kinds));
+    }
+    PEOPLE_PROPERTIES.iter().any(|&property| same_key(property, key))
+        || USUAL_PEOPLE_KEYS.iter().any(|usual| same_key(usual, key))
+}
+
+/// The key by which to judge a value inside the property `parent`. The `name` in an entry of
+/// `relationships` is a person's, and the one in an entry of `inventory` is not.
+pub fn key_within<'a>(parent: &str, key: &'a str) -> &'a str {
+    if same_key(key, Property::Name) && names_people(parent) { Property::Who.as_str() } else { key }
+}
+
+/// Like [`in_text`], for the text of the property `key`.
+pub fn in_property(key: &str, text: &str) -> Vec<Reference> {
+    let mut references = in_text(text);
+    for reference in references.iter_mut().filter(|reference| !reference.linked) {
+        reference.needs_whole_name = !names_people(key);
+    }
+    references
+}
+
 /// The links in some text. If there are none, the text itself is the one reference.
 pub fn in_text(text: &str) -> Vec<Reference> {
     let links = link::find(text);
     let name = text.trim();
     if links.is_empty() && !name.is_empty() && name.len() <= MAX_NAME_BYTES {
-        return vec![Reference { target: name.to_owned(), display_text: name.to_owned(), linked: false }];
+        return vec![Reference::bare(name)];
     }
     links.into_iter().map(Reference::from).collect()
 }
@@ -131,14 +214,14 @@ pub fn collect_nested(key: &str, value: &Value, references: &mut Vec<Reference>)
             }
         }
         Value::Object(map) => {
-            for (key, value) in map {
-                collect_nested(key, value, references);
+            for (inner_key, value) in map {
+                collect_nested(key_within(key, inner_key), value, references);
             }
         }
         Value::String(text) if is_descriptive_property(key) => {
             references.extend(link::find(text).into_iter().map(Reference::from));
         }
-        Value::String(text) => references.extend(in_text(text)),
+        Value::String(text) => references.extend(in_property(key, text)),
         _ => {}
     }
 }

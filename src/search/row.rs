@@ -14,7 +14,7 @@ use crate::model::NotePath;
 use crate::model::Property;
 use crate::model::identity::{self, Identity};
 use crate::model::settings::last_part;
-use crate::model::{Kind, Settings, Status, fact, reference};
+use crate::model::{Kind, Settings, Status, fact, reference, short_names};
 use crate::storage::scan::FileStamp;
 use crate::storage::scan::ScannedNote;
 
@@ -236,10 +236,26 @@ impl Row {
         })
     }
 
+    /// A person's first name, surname and the like, folded. Other notes have none.
+    pub fn short_names(&self) -> Vec<String> {
+        if self.kind.is_person() { short_names::of(self.name()) } else { Vec::new() }
+    }
+
+    /// Each folded name, and each short one.
+    pub fn whole_and_short_names(&self) -> impl Iterator<Item = String> {
+        self.names().map(|(_, name)| name.to_owned()).chain(self.short_names())
+    }
+
     /// The keys under which the catalogue finds this row: its folded names and, for a person, each word
     /// of their name as [`name_part_key`] gives it.
     pub fn index_keys(&self) -> impl Iterator<Item = Cow<'_, str>> {
-        let parts = if self.kind.is_person() { words(self.name()) } else { Vec::new() };
+        let mut parts = if self.kind.is_person() { words(self.name()) } else { Vec::new() };
+        // "O'Brien" is two words in a text, and one in a folded name.
+        if !parts.is_empty() && self.name().contains(['\'', '’', '‘', 'ʼ']) {
+            parts.extend(words(&name_key(self.name())));
+            parts.sort();
+            parts.dedup();
+        }
         self.names()
             .map(|(_, name)| name.into())
             .chain(parts.into_iter().map(|part| name_part_key(&part).into()))
@@ -248,13 +264,12 @@ impl Row {
     /// Gives a test of whether another row may refer to this one: in a property, or with `in_prose` also in
     /// its text. It can pass a row that does not, so the caller must check.
     pub fn referrer_test(&self, in_prose: bool) -> impl Fn(&Row) -> bool + use<> {
-        let name = name_key(self.name());
-        let first_name = name.split(' ').next().filter(|_| self.kind.is_person());
+        let short_names = self.short_names();
         let keys: Vec<&str> = self
             .names()
             .filter(|(how, _)| *how < NameKind::Trigger)
             .map(|(_, key)| key)
-            .chain(first_name)
+            .chain(short_names.iter().map(String::as_str))
             .collect();
         let prefixes = [IN_PROPERTY, IN_PROSE].into_iter().take(1 + usize::from(in_prose));
         let finders: Vec<_> =

@@ -10,6 +10,7 @@ use crate::engine::visibility::View;
 use crate::error::Result;
 use crate::markdown::words::name_key;
 use crate::markdown::{Fields, fields, link};
+use crate::model::reference;
 use crate::model::{Kind, NotePath, Property, Status};
 use crate::search::Row;
 use crate::storage::change::FieldPath;
@@ -110,7 +111,11 @@ fn has_value(view: &View<'_>, note: &Record, key: &str, wanted: &str) -> bool {
     if fields::list(value).iter().any(|item| is_same_number_or_name(item, wanted)) {
         return true;
     }
-    matches!(view.resolve_if_known(wanted, Kind::ANY), Ok(Some(named)) if view.value_names(note, value, &named))
+    let Ok(Some(named)) = view.resolve_if_known(wanted, Kind::ANY) else { return false };
+    reference::in_value(value).into_iter().any(|mut reference| {
+        reference.needs_whole_name = !reference.linked && !reference::names_people(key);
+        view.follow(note, &reference, &[named.kind]).is_some_and(|row| row.path == named.path)
+    })
 }
 
 fn is_same_number_or_name(value: &Value, wanted: &str) -> bool {

@@ -17,6 +17,7 @@ use crate::model::Kind;
 use crate::model::NotePath;
 use crate::model::Property;
 use crate::model::reference::{self, Reference};
+use crate::search::Row;
 use crate::search::row::{NameKind, RowFlag};
 use crate::storage::change::FieldPath;
 
@@ -28,53 +29,109 @@ pub fn redirect(
     new: &Arc<Record>,
 ) -> Result<()> {
     let target = transaction.link_target(new);
-    Redirect { before, old, new, target: &target, is_pinning: false }.run(transaction)
+    let after = &transaction.campaign().clone();
+    Redirect { before, after, old, new, target: &target, purpose: Purpose::Move }.run(transaction)
+}
+
+/// Keeps references leading where they did, after the changes from `first_change` on gave notes new names.
+pub fn pin(transaction: &mut Transaction, before: &Campaign, first_change: usize) -> Result<()> {
+    let after = transaction.campaign().clone();
+    let paths: BTreeSet<&NotePath> =
+        transaction.changes()[first_change..].iter().map(|change| change.path_after()).collect();
+    let rows = paths.into_iter().filter_map(|path| after.narrator().row(path));
+    let new_names: BTreeSet<String> = rows.flat_map(|row| names_gained(before, row)).collect();
+    for name in &new_names {
+        pin_hidden(transaction, before, &after, name)?;
+        pin_short_name(transaction, before, &after, name)?;
+    }
+    Ok(())
+}
+
+/// The folded names that a public note has, and did not have in the same way in `before`.
+fn names_gained(before: &Campaign, row: &Row) -> Vec<String> {
+    let Some(old) = before.narrator().row(&row.path) else { return row.whole_and_short_names().collect() };
+    if old.is_found_like(row) {
+        return Vec::new();
+    }
+    let whole = row.names().filter(|name| !old.names().any(|old_name| old_name == *name));
+    let old_short_names = old.short_names();
+    let short = row.short_names().into_iter().filter(|name| !old_short_names.contains(name));
+    whole.map(|(_, name)| name.to_owned()).chain(short).collect()
 }
 
 /// If a public note has just taken a secret note's name, rewrites the references to the secret one with
 /// its whole path. They would otherwise lead to the public note, and so come into view.
-pub fn pin_hidden(transaction: &mut Transaction, before: &Campaign, first_change: usize) -> Result<()> {
-    let after = transaction.campaign().clone();
-    if after.secrecy_version() == before.secrecy_version() {
+fn pin_hidden(transaction: &mut Transaction, before: &Campaign, after: &Campaign, name: &str) -> Result<()> {
+    let secrets = after.secrets_called(name);
+    if secrets.is_empty() {
         return Ok(());
     }
-    let paths: BTreeSet<NotePath> =
-        transaction.changes()[first_change..].iter().map(|change| change.path_after().clone()).collect();
-    let had_name = |path: &str, name: &str| {
-        before.named(name).iter().any(|(how, row)| row.path == path && *how < NameKind::Trigger)
+    let is_taken =
+        after.named(name).iter().any(|(how, row)| *how < NameKind::Trigger && !row.is(RowFlag::Secret));
+    let meant_before = before.short_name_candidates(&Reference::link_to(name), Kind::ANY);
+    let is_shadowed = |secret: &&Row| {
+        let has_whole_name = secret.names().any(|(how, other)| how < NameKind::Trigger && other == name);
+        (has_whole_name && is_taken) || meant_before.iter().any(|row| row.path == secret.path)
     };
-    let new_names = paths.iter().filter_map(|path| after.narrator().row(path)).flat_map(|row| {
-        row.names().filter(|(how, name)| *how < NameKind::Trigger && !had_name(&row.path, name))
-    });
-    let secret_namesakes = new_names
-        .flat_map(|(_, name)| after.named(name))
-        .filter(|(how, row)| *how < NameKind::Trigger && row.is(RowFlag::Secret));
-    for secret in secret_namesakes.filter_map(|(_, row)| after.gm().record(&row.path)) {
+    for secret in secrets.into_iter().filter(is_shadowed).filter_map(|row| after.gm().record(&row.path)) {
         let target = secret.path.trim_end_matches(".md");
-        let pin = Redirect { before, old: &secret, new: &secret, target, is_pinning: true };
+        let pin = Redirect { before, after, old: &secret, new: &secret, target, purpose: Purpose::PinHidden };
         transaction
             .as_bookkeeping(|transaction| transaction.with_gm_access(|transaction| pin.run(transaction)))?;
     }
     Ok(())
 }
 
+/// If a second Ada has just appeared, rewrites `owner: Ada` as a link to the first. The item would
+/// otherwise lose its owner, or change hands.
+fn pin_short_name(
+    transaction: &mut Transaction,
+    before: &Campaign,
+    after: &Campaign,
+    name: &str,
+) -> Result<()> {
+    let reference = Reference::link_to(name);
+    let [meant] = before.short_name_candidates(&reference, Kind::ANY)[..] else { return Ok(()) };
+    if matches!(after.short_name_candidates(&reference, Kind::ANY)[..], [only] if only.path == meant.path) {
+        return Ok(());
+    }
+    let Some(person) = after.narrator().record(&meant.path) else { return Ok(()) };
+    let target = &transaction.link_target(&person);
+    let pin =
+        Redirect { before, after, old: &person, new: &person, target, purpose: Purpose::PinShortName(name) };
+    transaction.as_bookkeeping(|transaction| pin.run(transaction))
+}
+
 struct Redirect<'a> {
     before: &'a Campaign,
+    after: &'a Campaign,
     old: &'a Record,
     new: &'a Record,
     /// What goes between `[[` and `]]`.
     target: &'a str,
-    /// True for [`pin_hidden`], which also turns bare names into links.
-    is_pinning: bool,
+    purpose: Purpose<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose<'a> {
+    /// The note has moved or been merged.
+    Move,
+    /// See [`pin_hidden`]. Bare names become links.
+    PinHidden,
+    /// See [`pin_short_name`]. This folded short name becomes a link, where it is bare.
+    PinShortName(&'a str),
 }
 
 impl Redirect<'_> {
     fn run(&self, transaction: &mut Transaction) -> Result<()> {
         let Some(old_row) = self.before.row(&self.old.path) else { return Ok(()) };
-        let may_refer = old_row.referrer_test(true);
+        let may_refer: Box<dyn Fn(&Row) -> bool> = match self.purpose {
+            Purpose::PinShortName(name) => Box::new(Row::holding(name)),
+            Purpose::Move | Purpose::PinHidden => Box::new(old_row.referrer_test(true)),
+        };
         for note in transaction.gm_view().records(|row| may_refer(row) && !row.is(RowFlag::Unwritten)) {
-            // A reference in a note that this call made is meant for the public namesake.
-            if self.is_pinning && self.before.row(&note.path).is_none() {
+            // A reference in a note that this call made is meant for the new namesake.
+            if self.purpose != Purpose::Move && self.before.row(&note.path).is_none() {
                 continue;
             }
             transaction.apply_side_effect(&note, |transaction| {
@@ -87,7 +144,7 @@ impl Redirect<'_> {
     fn mend(&self, transaction: &mut Transaction, note: &Record) -> Result<()> {
         for (key, value) in note.fields.iter().filter(|(key, _)| !same_key(*key, Property::Name)) {
             let mended = self.mended_value(&note.path, key, value);
-            if mended != *value {
+            if mended != *value && !self.is_meant_for_namesake(&note.path, key, value) {
                 transaction.put(&note.path, &FieldPath::of(key), Some(mended), false)?;
             }
         }
@@ -103,6 +160,27 @@ impl Redirect<'_> {
         transaction.replace_links(&note.path, edits.collect())
     }
 
+    /// True for a value that this very call wrote, in which a short name means its new holder.
+    fn is_meant_for_namesake(&self, path: &str, key: &str, value: &Value) -> bool {
+        matches!(self.purpose, Purpose::PinShortName(_))
+            && self.before.gm().record(path).is_none_or(|note| note.fields.get(key) != Some(value))
+    }
+
+    fn needs_mending(&self, from: &str, reference: &Reference, kinds: &[Kind]) -> bool {
+        if !self.leads_to_old(from, reference, kinds) {
+            return false;
+        }
+        match self.purpose {
+            // "Ada" stays as it is written when Ada Finch becomes Ada Stone.
+            Purpose::Move => {
+                let people = self.after.short_name_candidates(reference, kinds);
+                !matches!(people[..], [only] if only.path == self.new.path)
+            }
+            Purpose::PinHidden => true,
+            Purpose::PinShortName(name) => name_key(&reference.target) == name,
+        }
+    }
+
     fn leads_to_old(&self, from: &str, reference: &Reference, kinds: &[Kind]) -> bool {
         // The moved note's own references were written at its old path.
         let from =
@@ -113,8 +191,8 @@ impl Redirect<'_> {
 
     /// The new text of a link in `text`, or `None` if it does not lead to the old note.
     fn mended_link(&self, from: &str, text: &str, link: &Link, is_in_public_prose: bool) -> Option<String> {
-        let reference = Reference { target: link.target.clone(), display_text: String::new(), linked: true };
-        if !self.leads_to_old(from, &reference, Kind::ANY) {
+        let is_about_links = !matches!(self.purpose, Purpose::PinShortName(_));
+        if !is_about_links || !self.needs_mending(from, &Reference::link_to(&link.target), Kind::ANY) {
             return None;
         }
         let target = if !link.wiki {
@@ -151,9 +229,11 @@ impl Redirect<'_> {
         match value {
             Value::Array(items) => items.iter().map(|item| self.mended_value(from, key, item)).collect(),
             Value::Object(map) => {
-                map.iter().map(|(key, value)| (key.clone(), self.mended_value(from, key, value))).collect()
+                let mended =
+                    |inner_key, value| self.mended_value(from, reference::key_within(key, inner_key), value);
+                map.iter().map(|(inner_key, value)| (inner_key.clone(), mended(inner_key, value))).collect()
             }
-            Value::String(text) => match reference::in_text(text).as_slice() {
+            Value::String(text) => match reference::in_property(key, text).as_slice() {
                 [bare] if !bare.linked => self.mended_bare_name(from, key, text, bare).into(),
                 _ => link::replace_links(text, |link| self.mended_link(from, text, link, false)).into(),
             },
@@ -164,10 +244,10 @@ impl Redirect<'_> {
     /// A bare id becomes the new id, and a bare name the new name.
     fn mended_bare_name(&self, from: &str, key: &str, text: &str, bare: &Reference) -> String {
         let kinds = reference::accepted_kinds(key).unwrap_or(Kind::ANY);
-        if reference::is_descriptive_property(key) || !self.leads_to_old(from, bare, kinds) {
+        if reference::is_descriptive_property(key) || !self.needs_mending(from, bare, kinds) {
             return text.to_owned();
         }
-        if self.is_pinning {
+        if self.purpose != Purpose::Move {
             return format!("[[{}]]", self.target);
         }
         let is_name =

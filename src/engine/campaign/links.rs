@@ -27,11 +27,13 @@ impl Campaign {
                 (row.is(RowFlag::Secret), *how, folder(&row.path) != folder(from), &row.path)
             })
             .map(|(_, row)| row)
+            .or_else(|| self.by_short_name(reference, kinds))
     }
 
     /// The note that `[[target]]` leads to. As in Obsidian, the exact path comes first, then the linking
     /// note's folder, then the shortest path. Outside that folder a public note comes before a secret one,
-    /// so a GM's private note on someone does not capture the links to them.
+    /// so a GM's private note on someone does not capture the links to them. A link that no note answers
+    /// to may be one person's short name.
     pub fn linked(&self, from: &str, target: &str, kinds: &[Kind]) -> Option<&Row> {
         if target.is_empty() {
             return self.row(from);
@@ -65,7 +67,7 @@ impl Campaign {
                 &row.path,
             )
         });
-        best.map(|(_, row)| row)
+        best.map(|(_, row)| row).or_else(|| self.by_short_name(&Reference::link_to(target), kinds))
     }
 
     /// The note at `target`, read as a path from the campaign's folder or else from that of `from`.

@@ -123,7 +123,7 @@ impl Call {
             let (before, first_change) = (transaction.campaign().clone(), transaction.changes().len());
             let summary = plan_command(transaction, self.command_args())?;
             if self.definition.role == Role::Story {
-                references::pin_hidden(transaction, &before, first_change)?;
+                references::pin(transaction, &before, first_change)?;
             }
             Ok(summary)
         };

@@ -125,7 +125,7 @@ impl Comparison<'_> {
 
     /// True if a note that seems removed was in fact moved into hiding.
     fn has_become_secret(&self, note: &Record) -> bool {
-        let current = || self.today.campaign.gm().resolve_if_known(note.id(), &[note.kind]);
+        let current = || self.today.campaign.gm().resolve_whole_name(note.id(), &[note.kind]);
         !self.today.is_gm() && matches!(current(), Ok(Some(current)) if current.secret)
     }
 

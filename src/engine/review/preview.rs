@@ -74,7 +74,7 @@ impl View<'_> {
     /// True if `text` holds the name of a hidden note, and no visible note goes by that name.
     fn names_a_hidden_note(&self, text: &str) -> bool {
         let mut named = self.campaign.rows().filter(|row| !self.can_see(row) && text.contains(row.name()));
-        named.any(|row| matches!(self.resolve_if_known(row.name(), &[]), Ok(None)))
+        named.any(|row| matches!(self.resolve_whole_name(row.name(), &[]), Ok(None)))
     }
 }
 

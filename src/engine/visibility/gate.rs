@@ -169,8 +169,8 @@ fn referrers_of_shadowed_secrets(
         if *path == note.origin && old.zip(new).is_some_and(|(old, new)| old.is_found_like(new)) {
             continue;
         }
-        let namesakes = new.iter().flat_map(|row| row.names()).flat_map(|(_, name)| start.named(name));
-        let candidates = namesakes.map(|(_, row)| row).chain(old);
+        let names = new.iter().flat_map(|row| row.whole_and_short_names());
+        let candidates = names.flat_map(|name| start.secrets_called(&name)).chain(old);
         secrets.extend(candidates.filter(|row| row.is(RowFlag::Secret)).map(|row| &row.path));
     }
     let origins: BTreeSet<&NotePath> = notes.values().map(|note| &note.origin).collect();

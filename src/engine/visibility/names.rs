@@ -1,5 +1,6 @@
 //! Resolves the names that callers type. It never guesses: one note, or an error with candidates.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::View;
@@ -10,6 +11,7 @@ use crate::markdown::words::name_key;
 use crate::markdown::{link, plain};
 use crate::model::Kind;
 use crate::model::identity;
+use crate::model::reference::Reference;
 use crate::search::Row;
 use crate::search::row::{NameKind, RowFlag};
 
@@ -17,7 +19,7 @@ const MAX_CANDIDATES: usize = 8;
 
 impl<'a> View<'a> {
     pub fn resolve(&self, text: &str, kinds: &[Kind]) -> Result<Arc<Record>> {
-        match self.matching(text, kinds, NameKind::Trigger).as_slice() {
+        match self.candidates(text, kinds).as_slice() {
             [] => Err(self.unknown(text, kinds)),
             [row] => self.record(&row.path).ok_or_else(|| self.unknown(text, kinds)),
             rows => {
@@ -35,26 +37,45 @@ impl<'a> View<'a> {
 
     /// Like [`Self::resolve`], but a name that no note has is no error.
     pub fn resolve_if_known(&self, text: &str, kinds: &[Kind]) -> Result<Option<Arc<Record>>> {
+        if self.candidates(text, kinds).is_empty() { Ok(None) } else { self.resolve(text, kinds).map(Some) }
+    }
+
+    /// Like [`Self::resolve_if_known`], but a first name or a surname is not enough.
+    pub fn resolve_whole_name(&self, text: &str, kinds: &[Kind]) -> Result<Option<Arc<Record>>> {
         if self.matching(text, kinds, NameKind::Trigger).is_empty() {
-            Ok(None)
-        } else {
-            self.resolve(text, kinds).map(Some)
+            return Ok(None);
         }
+        self.resolve(text, kinds).map(Some)
+    }
+
+    /// The notes that `text` names, or else the people whose short name it is.
+    pub fn candidates(&self, text: &str, kinds: &[Kind]) -> Vec<&'a Row> {
+        let named = self.matching(text, kinds, NameKind::Trigger);
+        let name = without_link_brackets(text);
+        if !named.is_empty() || name.contains(['/', '\\']) {
+            return named;
+        }
+        self.campaign.people_called(&name_key(&name), |row| self.can_see(row) && row.kind.is_among(kinds))
+    }
+
+    /// The people between whom a reference cannot choose, because it is a short name of them all.
+    pub fn tied_for(&self, reference: &Reference, kinds: &[Kind]) -> Vec<&'a Row> {
+        let mut people = self.campaign.short_name_candidates(reference, kinds);
+        people.retain(|row| self.can_see(row));
+        if people.len() > 1 { people } else { Vec::new() }
     }
 
     /// The notes that `text` names in the strongest way that any does: by path, id, name, alias or
     /// trigger, going no further than `weakest`.
     pub fn matching(&self, text: &str, kinds: &[Kind], weakest: NameKind) -> Vec<&'a Row> {
-        let whole_link =
-            link::find(text.trim()).into_iter().find(|link| link.span.len() == text.trim().len());
-        let text = whole_link.as_ref().map_or(text.trim(), |link| &link.target);
+        let text = without_link_brackets(text);
         let path = text.replace('\\', "/");
         let path = path.trim_start_matches("./").trim_end_matches(".md");
         let fits = |row: &&Row| self.can_see(row) && row.kind.is_among(kinds);
         let by_path = if path.contains('/') {
             self.campaign.linked("", path, kinds).filter(|row| self.is_only_path_ending(row, path))
         } else {
-            self.campaign.row(text)
+            self.campaign.row(&text)
         };
         if let Some(row) = by_path.filter(fits) {
             return vec![row];
@@ -149,6 +170,13 @@ impl<'a> View<'a> {
         };
         error.with_hint(hint).with_candidates(near)
     }
+}
+
+/// The target if the whole text is one link, and otherwise the text.
+fn without_link_brackets(text: &str) -> Cow<'_, str> {
+    let text = text.trim();
+    let whole_link = link::find(text).into_iter().find(|link| link.span.len() == text.len());
+    whole_link.map_or(text.into(), |link| link.target.into())
 }
 
 fn quoted(text: &str) -> String {

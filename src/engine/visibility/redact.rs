@@ -76,21 +76,22 @@ impl Campaign {
     }
 
     /// An entry is a map about one subject, such as `{toward: "[[jake]]", tier: 2}`.
-    fn redact_map(&self, from: &str, key: &str, map: &Fields, is_entry: bool) -> Redacted {
+    fn redact_map(&self, from: &str, parent: &str, map: &Fields, is_entry: bool) -> Redacted {
         // Keys can be names, as in `opinions: {the-tidewife: afraid}`. In these three they never are.
         let has_plain_keys = [Property::Inventory, Property::Resources, Property::SpellSlots];
-        let keys_may_be_names = !is_entry && !has_plain_keys.iter().any(|plain| same_key(*plain, key));
+        let keys_may_be_names = !is_entry && !has_plain_keys.iter().any(|plain| same_key(*plain, parent));
         let mut visible = Fields::new();
+        let judged_keys_as = if reference::names_people(parent) { Property::Who.key() } else { "" };
         for (key, value) in map {
             if is_entry && same_key(key, Property::Secret) && fields::flag(value) == Some(true) {
                 return Redacted::Hidden;
             }
             if self.settings().secrets.is_secret_property(key)
-                || (keys_may_be_names && self.names_a_secret(from, "", key))
+                || (keys_may_be_names && self.names_a_secret(from, judged_keys_as, key))
             {
                 continue;
             }
-            match self.redact(from, key, value, false) {
+            match self.redact(from, reference::key_within(parent, key), value, false) {
                 Redacted::NamesASecret if is_entry => return Redacted::NamesASecret,
                 redacted => visible.extend(redacted.visible().map(|value| (key.clone(), value))),
             }
@@ -100,37 +101,40 @@ impl Campaign {
     }
 
     fn names_a_secret(&self, from: &str, key: &str, text: &str) -> bool {
-        reference::in_text(text).iter().any(|reference| {
+        reference::in_property(key, text).iter().any(|reference| {
             (reference.linked || !reference::is_descriptive_property(key))
                 && self.is_secret_target(from, reference, reference::accepted_kinds(key).unwrap_or(Kind::ANY))
         })
     }
 
-    /// A link into a secret folder counts even if its note is not written yet.
+    /// A link into a secret folder counts even if its note is not written yet, and so does a short name that
+    /// only secret people share.
     fn is_secret_target(&self, from: &str, reference: &Reference, kinds: &[Kind]) -> bool {
         if !self.may_lead_to_a_secret(&reference.target) {
             return false;
         }
         match self.target(from, reference, kinds) {
             Some(row) => row.is(RowFlag::Secret),
-            None => reference.linked && self.settings().in_secret_folder(&reference.target),
+            None => {
+                (reference.linked && self.settings().in_secret_folder(&reference.target))
+                    || self.short_name_candidates(reference, kinds).iter().any(|row| row.is(RowFlag::Secret))
+            }
         }
     }
 
     /// A quick test that rules out most references: a plain name that no secret note has.
-    fn may_lead_to_a_secret(&self, target: &str) -> bool {
+    pub(super) fn may_lead_to_a_secret(&self, target: &str) -> bool {
         let is_plain_name = !target.is_empty()
             && !target.contains(['/', '.'])
             && identity::id(&format!("folder/{target}.md")) == target
             && !self.settings().in_secret_folder(target);
-        !is_plain_name || self.named(&name_key(target)).iter().any(|(_, row)| row.is(RowFlag::Secret))
+        !is_plain_name || !self.secrets_called(&name_key(target)).is_empty()
     }
 
     /// Turns each link to a secret note into its words, and removes each embed of anything secret.
     pub fn redact_prose(&self, from: &str, text: &str) -> String {
         link::replace_links(text, |link| {
-            let reference =
-                Reference { target: link.target.clone(), display_text: String::new(), linked: true };
+            let reference = Reference::link_to(&link.target);
             let leads_to_secret = self.is_secret_target(from, &reference, Kind::ANY);
             if link.embed {
                 return (leads_to_secret || self.embeds_secret_part(from, link)).then(String::new);

@@ -13,8 +13,10 @@ use crate::markdown::fields::Lookup;
 use crate::markdown::words::name_key;
 use crate::model::reference::{self, REFERENCE_KEYS, Reference};
 use crate::model::{Kind, Property, Vocabulary};
+use crate::search::Row;
 
 const CODE: &str = "dangling-reference";
+const MAX_CHOICES: usize = 8;
 
 pub const LINT: Lint = Lint {
     codes: &[(
@@ -88,6 +90,10 @@ impl Dangling<'_> {
     /// Returns `None` if the reference is probably prose, or a link to a note that is yet to be written.
     fn finding(&self, scope: &Scope<'_>, typos: &TypoIndex<'_>) -> Option<Finding> {
         let Self { property, kinds, reference: Reference { target, linked, .. }, .. } = self;
+        let tied = scope.view.tied_for(&self.reference, kinds);
+        if !tied.is_empty() {
+            return Some(self.tie_finding(scope, &tied));
+        }
         let intended = typos.intended_note(target, kinds);
         if !self.is_needed_by_a_rule() && !self.looks_like_an_id() && intended.is_none() {
             return None;
@@ -102,6 +108,16 @@ impl Dangling<'_> {
         let is_misspelt_id = self.looks_like_an_id() && intended.is_some();
         let is_error = !linked && (self.is_needed_by_a_rule() || is_misspelt_id);
         Some(if is_error { finding } else { finding.only_a_warning() })
+    }
+
+    fn tie_finding(&self, scope: &Scope<'_>, tied: &[&Row]) -> Finding {
+        let Self { property, reference: Reference { target, linked, .. }, .. } = self;
+        let message = format!("`{property}` names `{target}`, and more than one person is called that");
+        let choices: Vec<String> =
+            tied.iter().take(MAX_CHOICES).map(|row| scope.view.shortest_reference(row)).collect();
+        let fix = format!("say which: {}", choices.join(", "));
+        let finding = scope.at_value(self.note, *property, target).finding(CODE, message, fix);
+        if !linked && self.is_needed_by_a_rule() { finding } else { finding.only_a_warning() }
     }
 
     fn is_needed_by_a_rule(&self) -> bool {

@@ -183,7 +183,7 @@ impl Exporter<'_> {
         let kinds = accepted_kinds.unwrap_or(Kind::ANY);
 
         let is_a_reference = |reference: &Reference| reference.linked || holds_bare_names;
-        for reference in reference::in_text(text).into_iter().filter(is_a_reference) {
+        for reference in reference::in_property(key, text).into_iter().filter(is_a_reference) {
             if self.view.leads_to_hidden_note(note, &reference, kinds) {
                 return None;
             }

@@ -38,7 +38,7 @@ pub fn reveal(transaction: &mut Transaction, original: &Arc<Record>) -> Result<A
 fn public_path(transaction: &Transaction, note: &Record) -> Result<NotePath> {
     let folder = transaction.settings().folder_for(note.kind);
     let same_name = format!("{folder}/{}", last_part(&note.path));
-    let id_is_free = matches!(transaction.narrator_view().resolve_if_known(note.id(), Kind::ANY), Ok(None));
+    let id_is_free = matches!(transaction.narrator_view().resolve_whole_name(note.id(), Kind::ANY), Ok(None));
     if transaction.file(&same_name)?.is_none() && id_is_free {
         return Ok(same_name.into());
     }

@@ -13,6 +13,7 @@ use crate::markdown::Fields;
 use crate::markdown::fields::{self, Lookup, normalised_key, same_key};
 use crate::markdown::words::name_key;
 use crate::model::belongings::{Slot, condition_key};
+use crate::model::reference::Reference;
 use crate::model::vocabulary::not_one_of;
 use crate::model::{Kind, Property, Vocabulary, reference, rules};
 use crate::storage::change::FieldPath;
@@ -157,8 +158,9 @@ fn subject_of(view: &View<'_>, note: &Record, list: &FieldPath, entry: &Value) -
     if same_key(list.key(), Property::Conditions) {
         return condition_key(&reference.target);
     }
+    let needs_whole_name = !reference.linked && !reference::names_people(list.key());
     if !reference::is_descriptive_property(list.key())
-        && let Some(row) = view.follow(note, reference, Kind::ANY)
+        && let Some(row) = view.follow(note, &Reference { needs_whole_name, ..reference.clone() }, Kind::ANY)
     {
         return row.path.to_string();
     }
