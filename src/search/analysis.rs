@@ -87,6 +87,12 @@ impl Analyzer {
         }
     }
 
+    pub fn terms(&mut self, text: &str) -> Vec<String> {
+        let mut terms = Vec::new();
+        self.each_term(text, |term| terms.push(term.to_owned()));
+        terms
+    }
+
     /// Returns the word's stem, or an empty string for a stop word.
     fn term_for(&mut self, word: &str, folded: String) -> String {
         let is_stop_word = match &mut self.stop_word_filter {

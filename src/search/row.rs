@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::passage;
 use crate::markdown::fields::Key;
 use crate::markdown::fields::Lookup;
 use crate::markdown::words::{name_key, words};
@@ -65,6 +66,8 @@ pub enum RowFlag {
     HoldsGrudge,
     /// A thread that so far is only a block in `open-threads.md`.
     Unwritten,
+    /// A property that is searched may refer to another note, and so be hidden if that note is secret.
+    SearchedPropertyRefers,
 }
 
 impl RowFlag {
@@ -111,13 +114,14 @@ impl Row {
         let flag = |property: Property| {
             fields.flag(property) && !settings.secrets.is_secret_property(property.key())
         };
+        let mut references = passage::references_in_prose(fields, settings);
         let flags = [
+            (RowFlag::SearchedPropertyRefers, !references.is_empty()),
             (RowFlag::Secret, identity.hidden_by.is_some()),
             (RowFlag::LinksToSecret, links_to_secret),
             (
                 RowFlag::HasSecretParts,
-                !identity.secrets.is_empty()
-                    || crate::search::passage::has_secret_properties(fields, settings),
+                !identity.secrets.is_empty() || passage::has_secret_properties(fields, settings),
             ),
             (RowFlag::HasParseErrors, !note.parse_errors().is_empty()),
             (RowFlag::NotStory, ["excalidraw-plugin", DERIVED].iter().any(|key| fields.raw(key).is_some())),
@@ -134,7 +138,6 @@ impl Row {
             ),
             (RowFlag::HasKnows, !knowers.is_empty()),
         ];
-        let mut references = Vec::new();
         fields.iter().for_each(|(key, value)| reference::collect_nested(key, value, &mut references));
         let target = |text: &str| name_key(identity::id(&format!("{text}.md")));
         let names = [

@@ -9,11 +9,11 @@ use rayon::prelude::*;
 use super::{View, Viewer};
 use crate::engine::record::Record;
 use crate::markdown::words;
-use crate::model::Kind;
+use crate::model::{Kind, NotePath};
 use crate::search::analysis::{Analyzer, is_function_word};
 use crate::search::passage::{self, Document, Passage};
-use crate::search::rank::{Corpus, ScoredPassage};
-use crate::search::row::NameKind;
+use crate::search::rank::{Corpus, HiddenPassages, ScoredPassage};
+use crate::search::row::{NameKind, RowFlag};
 use crate::search::shard::Shard;
 use crate::search::{Row, triggers};
 
@@ -24,6 +24,8 @@ const LONG_QUERY: usize = 10;
 pub struct Hit {
     pub record: Arc<Record>,
     pub passage: Passage,
+    /// The passage's index among those of its note that this audience reads.
+    pub position: usize,
     pub score: f32,
     /// The score from its words alone, without the boost that a name gives.
     pub relevance: f32,
@@ -52,7 +54,13 @@ impl<'a> View<'a> {
     fn corpus(&self, rows: &[&Row]) -> Corpus {
         let mut unindexed = Vec::new();
         let mut keys = Vec::with_capacity(rows.len());
-        for row in rows {
+        let mut hidden = Vec::new();
+        for (note, row) in rows.iter().enumerate() {
+            if let Some(passages) = self.hidden_passages(row)
+                && self.reads_index(row)
+            {
+                hidden.push((note, passages));
+            }
             let document = if self.reads_index(row) { None } else { self.document(row) };
             keys.push(document.as_ref().map_or(passage::key_for(row, self.is_gm()), |document| document.key));
             unindexed.extend(document.map(Arc::unwrap_or_clone));
@@ -61,7 +69,26 @@ impl<'a> View<'a> {
         if !unindexed.is_empty() {
             shards.push(Arc::new(Shard::in_memory(unindexed.into_iter(), &self.settings().language)));
         }
-        Corpus::new(shards, &keys, self.is_gm())
+        let mut corpus = Corpus::new(shards, &keys, self.is_gm());
+        for (note, passages) in hidden {
+            corpus.hide(note, passages);
+        }
+        corpus
+    }
+
+    /// The passages of a note's public document that come from a property which names a secret note.
+    fn hidden_passages(&self, row: &Row) -> Option<HiddenPassages> {
+        let may_have_some = row.is(RowFlag::SearchedPropertyRefers)
+            && !self.is_gm()
+            && row.values().any(|name| self.campaign.may_lead_to_a_secret(name));
+        if !may_have_some {
+            return None;
+        }
+        let passages_of = |fields| passage::property_passages(fields, self.settings(), false);
+        let (file, record) = (self.campaign.file_of(row)?, self.campaign.public_record(row)?);
+        let (all, visible) = (passages_of(file.note.fields()), passages_of(&record.fields));
+        let hidden: Vec<usize> = (0..all.len()).filter(|&index| !visible.contains(&all[index])).collect();
+        if hidden.is_empty() { None } else { Some(HiddenPassages(hidden)) }
     }
 
     /// True if the shared index holds this note as this audience reads it.
@@ -76,7 +103,8 @@ impl<'a> View<'a> {
         let make = || Arc::new(Document::of(row, &file.note, self.settings(), self.is_gm()));
         let document = file.documents[usize::from(self.is_gm())].get_or_init(make);
         if self.character().is_none() || self.reads_index(row) {
-            return Some(document.clone());
+            let Some(hidden) = self.hidden_passages(row) else { return Some(document.clone()) };
+            return Some(Arc::new(document.without(&hidden)));
         }
         Some(Arc::new(Document {
             // Any other key will do, as long as the shared index does not have it.
@@ -99,6 +127,33 @@ impl<'a> Searcher<'a> {
 
     /// Passages, best first. Notes are read only as their hits are taken.
     pub fn search(&self, query: &str, kinds: &[Kind]) -> impl Iterator<Item = Hit> + use<'_, 'a> {
+        self.search_rows(query, &|row| row.kind.is_among(kinds))
+    }
+
+    /// Like [`Self::search`], in these notes alone.
+    pub fn search_in(&self, query: &str, notes: &[NotePath]) -> impl Iterator<Item = Hit> + use<'_, 'a> {
+        self.search_rows(query, &|row| notes.contains(&row.path))
+    }
+
+    /// Every passage of one note, in its order and with no score.
+    pub fn passages_of(&self, path: &str) -> Vec<Hit> {
+        let document = self.view.row(path).and_then(|row| self.view.document(row));
+        let Some((record, document)) = self.view.record(path).zip(document) else { return Vec::new() };
+        let hit = |(position, passage)| Hit {
+            record: record.clone(),
+            passage,
+            position,
+            score: 0.0,
+            relevance: 0.0,
+        };
+        document.passages.iter().cloned().enumerate().map(hit).collect()
+    }
+
+    fn search_rows(
+        &self,
+        query: &str,
+        is_wanted: &dyn Fn(&Row) -> bool,
+    ) -> impl Iterator<Item = Hit> + use<'_, 'a> {
         let mut analyzer = Analyzer::new(&self.view.settings().language);
         let mut terms: Vec<String> = Vec::new();
         analyzer.each_term(query, |term| {
@@ -109,7 +164,7 @@ impl<'a> Searcher<'a> {
         let mut corrected = query.to_owned();
         let mut scored = self.corpus.score(
             &terms,
-            |note| self.rows[note].kind.is_among(kinds),
+            |note| is_wanted(self.rows[note]),
             |index| {
                 let mut replacements = Vec::new();
                 if let Some((typed, name)) = self.misspelt_name(query, &terms[index], &mut analyzer) {
@@ -121,7 +176,7 @@ impl<'a> Searcher<'a> {
         );
         let top = scored.iter().map(|hit| hit.score).fold(1.0, f32::max);
         self.boost_named(&corrected, top, &mut scored);
-        scored.retain(|hit| self.rows[hit.note].kind.is_among(kinds));
+        scored.retain(|hit| is_wanted(self.rows[hit.note]));
         // Scores are positive, so their bits order as they do.
         let mut best: BinaryHeap<_> = scored
             .into_iter()
@@ -134,10 +189,11 @@ impl<'a> Searcher<'a> {
                     return None;
                 }
                 let record = self.view.record(&row.path)?;
-                let passage = self.document(note as usize)?.passages.get(passage as usize)?.clone();
+                let position = passage as usize;
                 Some(Hit {
                     record,
-                    passage,
+                    passage: self.document(note as usize)?.passages.get(position)?.clone(),
+                    position,
                     score: f32::from_bits(score),
                     relevance: f32::from_bits(score).min(top),
                 })

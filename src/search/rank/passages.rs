@@ -11,6 +11,16 @@ const WINDOWS: [(usize, f32); 3] = [(0, 1.0), (1, 0.4), (3, 0.8)];
 /// The share of a note's best passage score that is added to each of its matching passages.
 const BEST_PASSAGE_WEIGHT: f32 = 0.6;
 
+/// A note with this many passages, of fewer terms than this on average, is taken for a transcript.
+const MIN_TRANSCRIPT_PASSAGES: usize = 30;
+const MAX_TERMS_PER_TURN: usize = 30;
+/// In a transcript, a turn's score fades to about a third over this many terms of the talk around it.
+const FADE_TERMS: f32 = 200.0;
+/// How far a turn's score rises toward the faded score of a better turn nearby.
+const LIFT: f32 = 0.6;
+/// A faded score below this share of the note's best lifts nothing.
+const MIN_LIFTING_SHARE: f32 = 0.3;
+
 /// A bonus for two terms that follow each other in the query, and are close together in a passage.
 struct Proximity {
     /// How many positions before the first term the second may be, and how many after.
@@ -43,9 +53,12 @@ impl PassageScores {
     }
 
     /// The final score of each passage that matched. If only the note's name did, its first passage.
-    pub fn into_results(self, note_score: f32) -> impl Iterator<Item = ScoredPassage> {
+    pub fn into_results(mut self, note_score: f32) -> impl Iterator<Item = ScoredPassage> {
         let note = self.note;
         let best = self.scores.iter().copied().fold(0.0, f32::max);
+        if self.is_transcript() {
+            self.lift_turns_near_good_ones(MIN_LIFTING_SHARE * best);
+        }
         let scores = self.scores.into_iter().enumerate();
         scores.filter(move |&(passage, score)| score > 0.0 || (best == 0.0 && passage == 0)).map(
             move |(passage, score)| ScoredPassage {
@@ -54,6 +67,37 @@ impl PassageScores {
                 score: score + note_score + BEST_PASSAGE_WEIGHT * best,
             },
         )
+    }
+
+    fn is_transcript(&self) -> bool {
+        let count = self.scores.len();
+        count >= MIN_TRANSCRIPT_PASSAGES && (self.terms_before[count] as usize) < MAX_TERMS_PER_TURN * count
+    }
+
+    /// At the table a matter is named once and then talked over in turns that do not name it again.
+    /// Those turns are worth more than a stray match elsewhere. The best turn's score does not change.
+    fn lift_turns_near_good_ones(&mut self, floor: f32) {
+        let count = self.scores.len();
+        let mut nearby = vec![0.0_f32; count];
+        let mut carry = |passages: &mut dyn Iterator<Item = usize>| {
+            let mut carried = 0.0_f32;
+            for passage in passages {
+                if carried > floor {
+                    let length = self.terms_before[passage + 1] - self.terms_before[passage];
+                    // A turn with no terms still takes room.
+                    carried *= (-(length.max(1) as f32) / FADE_TERMS).exp();
+                }
+                carried = carried.max(self.scores[passage]);
+                nearby[passage] = nearby[passage].max(carried);
+            }
+        };
+        carry(&mut (0..count));
+        carry(&mut (0..count).rev());
+        for (score, nearby) in self.scores.iter_mut().zip(nearby) {
+            if nearby > floor {
+                *score += LIFT * (nearby - *score);
+            }
+        }
     }
 
     /// How often a term occurs before each passage, so that its count in any window is one subtraction.

@@ -30,7 +30,8 @@ pub(super) fn find(view: &View<'_>, draft: &Draft<'_>) -> Vec<ReplyFinding> {
     let searcher = narrator.searcher();
     let index = PhraseIndex::new(draft);
     let mut spoilers = Vec::new();
-    for row in gm.rows().filter(|row| row.is(RowFlag::Secret) || row.is(RowFlag::HasSecretParts)) {
+    let may_hide_text = [RowFlag::Secret, RowFlag::HasSecretParts, RowFlag::SearchedPropertyRefers];
+    for row in gm.rows().filter(|row| may_hide_text.iter().any(|&flag| row.is(flag))) {
         let Some(secrets) = NoteSecrets::read(view.campaign, row) else { continue };
         let mut report_unless_public = |code, phrase: &[String], starts: Vec<usize>| {
             if !starts.is_empty() && !is_public(&searcher, phrase) {
