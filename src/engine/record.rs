@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use serde_json::Value;
 
+use crate::engine::story::mentions::story_text::StoryText;
 use crate::markdown::fields;
 use crate::markdown::fields::Key;
 use crate::markdown::fields::Lookup;
@@ -33,6 +34,7 @@ pub(in crate::engine) struct Derived {
     outline: OnceLock<Outline>,
     opening: OnceLock<Option<String>>,
     chronicle: OnceLock<Vec<chronicle::Line>>,
+    pub story_text: OnceLock<StoryText>,
 }
 
 impl Lookup for Record {

@@ -118,6 +118,7 @@ vocabulary! {
         Status "status",
         Subclass "subclass",
         Summary "summary",
+        Synopsis "synopsis",
         Tag "tag",
         Tags "tags",
         Temperament "temperament",

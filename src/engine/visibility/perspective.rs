@@ -1,7 +1,7 @@
 //! What one character may see. It is a part of the narrator's view, so it never holds a secret.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::View;
 use super::access::{Access, Excerpt, is_knowledge_itself};
@@ -12,6 +12,7 @@ use crate::markdown::link::{self, Link};
 use crate::model::reference::Reference;
 use crate::model::{Kind, NotePath, Property};
 use crate::search::Row;
+use crate::search::rank::Corpus;
 use crate::search::row::RowFlag;
 
 pub struct Perspective {
@@ -24,6 +25,8 @@ pub struct Perspective {
     in_party: bool,
     timeline: Option<NotePath>,
     record_cache: Mutex<HashMap<NotePath, Arc<Record>>>,
+    /// What the character may search, once they have.
+    pub corpus: OnceLock<Arc<Corpus>>,
 }
 
 impl Perspective {
@@ -44,6 +47,7 @@ impl Perspective {
             in_party: narrator.people().party().contains(who),
             timeline: narrator.campaign.special_note("timeline").map(|row| row.path.clone()),
             record_cache: Mutex::default(),
+            corpus: OnceLock::new(),
         };
         perspective.add_known_notes(narrator, in_scene);
         perspective.add_mentioned_notes(narrator);

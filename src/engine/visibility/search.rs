@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::{BinaryHeap, HashMap};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -11,7 +11,9 @@ use crate::engine::record::Record;
 use crate::markdown::words;
 use crate::model::{Kind, NotePath};
 use crate::search::analysis::{Analyzer, is_function_word};
+use crate::search::inflection::Inflection;
 use crate::search::passage::{self, Document, Passage};
+use crate::search::proper_names::terms::StoryDetails;
 use crate::search::rank::{Corpus, HiddenPassages, ScoredPassage};
 use crate::search::row::{NameKind, RowFlag};
 use crate::search::shard::Shard;
@@ -42,12 +44,12 @@ pub struct Searcher<'a> {
 impl<'a> View<'a> {
     pub fn searcher(&self) -> Searcher<'a> {
         let rows: Vec<&Row> = self.rows().collect();
-        // A character's corpus depends on who it is, so only the narrator's and the GM's are kept.
-        let shared = self.character().is_none().then(|| &self.campaign.corpora[usize::from(self.is_gm())]);
-        let corpus = shared.and_then(OnceLock::get).cloned().unwrap_or_else(|| Arc::new(self.corpus(&rows)));
-        if let Some(shared) = shared {
-            shared.get_or_init(|| corpus.clone());
-        }
+        let kept = match &self.viewer {
+            Viewer::Character(perspective) => &perspective.corpus,
+            Viewer::Gm | Viewer::Narrator => &self.campaign.corpora[usize::from(self.is_gm())],
+        };
+        let corpus = kept.get().cloned().unwrap_or_else(|| Arc::new(self.corpus(&rows)));
+        kept.get_or_init(|| corpus.clone());
         Searcher { view: self.clone(), rows, corpus, documents: RefCell::default() }
     }
 
@@ -111,15 +113,29 @@ impl<'a> View<'a> {
             key: passage::key_for(row, false).rotate_left(17),
             other_names: self.campaign.identity_of(row, &file).triggers.clone(),
             passages: passage::passages(&record.name, &record.fields, &record.body, self.settings(), false),
+            story: StoryDetails::of(row, &record.fields, &record.body, self.settings(), false),
             ..Document::clone(document)
         }))
     }
 }
 
 impl<'a> Searcher<'a> {
+    pub(in crate::engine) fn corpus(&self) -> &Corpus {
+        &self.corpus
+    }
+
+    /// The row of the note that has this number in the corpus.
+    pub(in crate::engine) fn row(&self, note: usize) -> &'a Row {
+        self.rows[note]
+    }
+
+    fn trigger_matches(&self, message: &str) -> Vec<triggers::Match> {
+        triggers::matches(&self.corpus, message, &Inflection::of(&self.view.settings().language))
+    }
+
     /// The notes that a message's triggers call up, each with the words that did.
     pub fn called_up<'m>(&self, message: &'m str) -> Vec<(&'a Row, &'m str)> {
-        triggers::matches(&self.corpus, message)
+        self.trigger_matches(message)
             .into_iter()
             .map(|found| (self.rows[found.note], &message[found.span]))
             .collect()
@@ -220,7 +236,7 @@ impl<'a> Searcher<'a> {
             .filter_map(|row| self.rows.iter().position(|other| std::ptr::eq(*other, *row)))
             .map(|note| (note, 2.0 * top))
             .collect();
-        for found in triggers::matches(&self.corpus, query).into_iter().take(16) {
+        for found in self.trigger_matches(query).into_iter().take(16) {
             named.push((
                 found.note,
                 if count_content_words(&query[found.span]) == query_words { top } else { 0.0 },

@@ -10,7 +10,9 @@ use super::schema::{
     DocumentSize, IndexPart, KEY, LENGTHS, MAX_PASSAGES, POSITIONS_PER_PASSAGE, SIZE, TERMS_TOKENIZER, schema,
 };
 use crate::search::analysis::Analyzer;
+use crate::search::inflection::Inflection;
 use crate::search::passage::Document;
+use crate::search::proper_names;
 use crate::search::triggers;
 
 /// The writer uses its memory budget only to size its first hash table, which grows.
@@ -34,13 +36,14 @@ pub fn build_index(
     }
     writer.add_document(placeholder)?;
     let mut analyzer = Analyzer::new(language);
+    let inflection = Inflection::of(language);
     for document in documents {
-        writer.add_document(to_tantivy(&document, &mut analyzer))?;
+        writer.add_document(to_tantivy(&document, &mut analyzer, &inflection))?;
     }
     writer.finalize()
 }
 
-fn to_tantivy(document: &Document, analyzer: &mut Analyzer) -> TantivyDocument {
+fn to_tantivy(document: &Document, analyzer: &mut Analyzer, inflection: &Inflection) -> TantivyDocument {
     let mut output = TantivyDocument::new();
     output.add_u64(KEY, document.key);
     let mut terms = String::new();
@@ -54,7 +57,11 @@ fn to_tantivy(document: &Document, analyzer: &mut Analyzer) -> TantivyDocument {
     }
     output.add_u64(SIZE, size.pack());
     output.add_text(IndexPart::Text.field(document.secret), &terms);
-    for trigger in triggers::terms(document) {
+    let names = proper_names::terms::of(document, inflection);
+    if !names.is_empty() {
+        output.add_text(IndexPart::Names.field(document.secret), &names);
+    }
+    for trigger in triggers::terms(document, inflection) {
         output.add_text(IndexPart::Triggers.field(document.secret), &trigger);
     }
     output

@@ -12,13 +12,13 @@ pub const MAX_PASSAGES: usize = 1 << 21;
 pub const TERMS_TOKENIZER: &str = "terms";
 
 /// The text fields have the first ids. See [`IndexPart::field`].
-pub const TEXT_FIELD_COUNT: u32 = 4;
+pub const TEXT_FIELD_COUNT: u32 = 6;
 /// The document's key.
-pub const KEY: Field = Field::from_field_id(4);
+pub const KEY: Field = Field::from_field_id(6);
 /// The number of terms in each passage.
-pub const LENGTHS: Field = Field::from_field_id(5);
+pub const LENGTHS: Field = Field::from_field_id(7);
 /// A packed [`DocumentSize`].
-pub const SIZE: Field = Field::from_field_id(6);
+pub const SIZE: Field = Field::from_field_id(8);
 
 /// What to look a term up in. Each part has two fields: one for public documents, and one with the
 /// next id for the GM's.
@@ -28,11 +28,18 @@ pub enum IndexPart {
     Text = 0,
     /// The whole phrases that bring a note into a brief.
     Triggers = 2,
+    /// The capitalised words and the links of a note's story. They are counted, and have no positions.
+    Names = 4,
 }
 
 impl IndexPart {
     pub(super) fn field(self, secret: bool) -> Field {
         Field::from_field_id(self as u32 + u32::from(secret))
+    }
+
+    /// The fields that an audience may read.
+    pub(super) fn fields_for(self, gm: bool) -> impl Iterator<Item = Field> {
+        std::iter::once(self.field(false)).chain(gm.then(|| self.field(true)))
     }
 }
 
@@ -69,6 +76,9 @@ pub fn schema() -> Schema {
     }
     for name in ["triggers", "secret_triggers"] {
         schema.add_text_field(name, options("raw", IndexRecordOption::Basic));
+    }
+    for name in ["names", "secret_names"] {
+        schema.add_text_field(name, options(TERMS_TOKENIZER, IndexRecordOption::WithFreqs));
     }
     for name in ["key", "lengths", "size"] {
         schema.add_u64_field(name, FAST);

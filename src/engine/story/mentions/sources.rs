@@ -1,0 +1,189 @@
+//! Reads a subject's mentions from the notes that may have some, and says which session each is from.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::pattern::Setting;
+use super::quotes::Quoter;
+use super::story_text::StoryText;
+use super::{Meetings, Mention, Subject};
+use crate::engine::record::Record;
+use crate::engine::story::sessions::PlayedSession;
+use crate::engine::visibility::View;
+use crate::markdown::fields::Lookup;
+use crate::markdown::readable;
+use crate::model::{NotePath, Property};
+use crate::search::Row;
+use crate::search::inflection::Inflection;
+use crate::search::proper_names::terms::is_timeline;
+use crate::search::row::RowFlag;
+
+/// How many other notes' Chronicles are opened to find a meeting that no log has.
+const MAX_OTHER_CHRONICLES: usize = 4;
+const WHOLE_NOTE: Range<usize> = 0..usize::MAX;
+
+/// Some stretches of a note, not yet read.
+struct Source {
+    path: NotePath,
+    stretches: Range<usize>,
+}
+
+/// Sources by session. Those of no known session come first, by day.
+type Sources = BTreeMap<(Option<i64>, Option<i64>), Vec<Source>>;
+
+pub struct Reader<'a> {
+    view: &'a View<'a>,
+    subject: &'a Subject,
+    inflection: Arc<Inflection>,
+    clues: Vec<String>,
+    played: OnceCell<Vec<PlayedSession>>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(view: &'a View<'a>, subject: &'a Subject) -> Self {
+        let inflection = Inflection::of(&view.settings().language);
+        let clues = subject.pattern.clues(&inflection);
+        Self { view, subject, inflection, clues, played: OnceCell::new() }
+    }
+
+    pub fn all(&self) -> Vec<Mention> {
+        let mut sources = self.logs();
+        for path in self.subject.pattern.note.iter().chain(&self.subject.notes.chronicles) {
+            self.add_stretches(&mut sources, path, |_, _| true);
+        }
+        sources.iter().flat_map(|((session, _), sources)| self.read(*session, sources)).collect()
+    }
+
+    pub fn first_and_last(&self) -> Option<Meetings> {
+        let mut sources = self.logs();
+        let own_note = self.subject.pattern.note.iter();
+        let others = if sources.is_empty() { MAX_OTHER_CHRONICLES } else { 0 };
+        for path in own_note.chain(self.subject.notes.chronicles.iter().take(others)) {
+            self.add_stretches(&mut sources, path, |day, (first, last)| day == first || day == last);
+        }
+        let (undated, dated): (Vec<_>, Vec<_>) =
+            sources.iter().partition(|((session, _), _)| session.is_none());
+        // What only the GM knows is no meeting.
+        let read = |((session, _), sources): &(&(Option<i64>, _), &Vec<Source>)| {
+            let mut mentions = self.read(*session, sources);
+            mentions.retain(|mention| !mention.is_secret);
+            (!mentions.is_empty()).then_some(mentions)
+        };
+        [dated, undated].into_iter().find_map(|groups| {
+            let (start, first) =
+                groups.iter().enumerate().find_map(|(at, group)| Some((at, read(group)?)))?;
+            let later = groups.iter().enumerate().skip(start + 1).rev();
+            let last = later.into_iter().find_map(|(at, group)| Some((at, read(group)?)));
+            let (end, last) = last.unwrap_or_else(|| (start, first.clone()));
+            Some(Meetings { first, last, session_count: end - start + 1 })
+        })
+    }
+
+    pub fn is_named_in(&self, text: &str) -> bool {
+        let setting =
+            Setting { view: self.view, inflection: &self.inflection, path: "", lacks_capitals: false };
+        readable::blocks(text).iter().any(|block| !self.subject.pattern.spans_in(block, &setting).is_empty())
+    }
+
+    fn logs(&self) -> Sources {
+        let mut sources = Sources::new();
+        for (session, path) in &self.subject.notes.sessions {
+            let source = Source { path: path.clone(), stretches: WHOLE_NOTE };
+            sources.entry((Some(*session), None)).or_default().push(source);
+        }
+        for path in &self.subject.notes.timelines {
+            self.add_stretches(&mut sources, path, |_, _| true);
+        }
+        sources
+    }
+
+    /// Adds those stretches of a timeline or Chronicle that may name the subject. `is_wanted` gets the day of
+    /// each, and the days of the first and the last.
+    fn add_stretches(
+        &self,
+        sources: &mut Sources,
+        path: &NotePath,
+        is_wanted: impl Fn(Option<i64>, (Option<i64>, Option<i64>)) -> bool,
+    ) {
+        let Some(note) = self.view.record(path) else { return };
+        let is_own = self.subject.pattern.note.as_ref() == Some(path);
+        let stretches = self.story_text(&note).stretches.iter().enumerate();
+        let matching: Vec<_> = stretches
+            .filter(
+                |(_, stretch)| if is_own { stretch.reason.is_some() } else { stretch.has_any(&self.clues) },
+            )
+            .collect();
+        let (Some((_, first)), Some((_, last))) = (matching.first(), matching.last()) else { return };
+        for (index, stretch) in
+            matching.iter().filter(|(_, stretch)| is_wanted(stretch.day, (first.day, last.day)))
+        {
+            let session = stretch.session.or_else(|| self.session_of_day(stretch.day?));
+            let day = if session.is_some() { None } else { stretch.day };
+            sources
+                .entry((session, day))
+                .or_default()
+                .push(Source { path: path.clone(), stretches: *index..index + 1 });
+        }
+    }
+
+    fn story_text<'r>(&self, note: &'r Record) -> &'r StoryText {
+        StoryText::of(note, self.view.row(&note.path).is_some_and(is_timeline))
+    }
+
+    /// The last session that started on or before a day. A session written by hand has no `start_day`.
+    fn session_of_day(&self, day: i64) -> Option<i64> {
+        let played = self.played.get_or_init(|| self.view.sessions().played());
+        let start_day =
+            |session: &PlayedSession| self.view.record(session.notes.first()?)?.int(Property::StartDay);
+        let later = played.partition_point(|session| start_day(session).is_none_or(|start| start <= day));
+        let session = &played[later.checked_sub(1)?];
+        start_day(session).map(|_| session.number)
+    }
+
+    /// The mentions of one session, in order of day. A reason that several notes repeat is given once.
+    fn read(&self, session: Option<i64>, sources: &[Source]) -> Vec<Mention> {
+        let mut mentions = Vec::new();
+        for source in sources {
+            let mut found = self.quote(self.view, &source.path, source.stretches.clone());
+            self.mark_secrets(source, &mut found);
+            mentions.extend(found.into_iter().map(|mention| Mention { session, ..mention }));
+        }
+        let mut seen = FxHashSet::default();
+        mentions.retain(|mention| seen.insert(mention.sentence.clone()));
+        mentions.sort_by_key(|mention| mention.day);
+        mentions
+    }
+
+    fn quote(&self, view: &View<'_>, path: &str, stretches: Range<usize>) -> Vec<Mention> {
+        let Some(note) = view.record(path) else { return Vec::new() };
+        let text = self.story_text(&note);
+        let setting =
+            Setting { view, inflection: &self.inflection, path, lacks_capitals: text.lacks_capitals };
+        let quoter = Quoter { setting, note: &note, pattern: &self.subject.pattern, clues: &self.clues };
+        let stretches = text.stretches.iter().take(stretches.end).skip(stretches.start);
+        stretches.flat_map(|stretch| quoter.mentions_in(stretch)).collect()
+    }
+
+    /// Marks what the GM has found and the narrator would not.
+    fn mark_secrets(&self, source: &Source, mentions: &mut [Mention]) {
+        let has_secrets = |row: &Row| row.is(RowFlag::Secret) || row.is(RowFlag::HasSecretParts);
+        if !self.view.is_gm() || mentions.is_empty() || !self.view.row(&source.path).is_some_and(has_secrets)
+        {
+            return;
+        }
+        let narrator = self.view.without_secrets();
+        let public = narrator.record(&source.path);
+        let public_stretches = public.iter().flat_map(|note| &self.story_text(note).stretches);
+        let day = mentions[0].day;
+        let same_day = public_stretches.enumerate().filter(|(_, stretch)| stretch.day == day);
+        let public: Vec<Mention> =
+            same_day.flat_map(|(index, _)| self.quote(&narrator, &source.path, index..index + 1)).collect();
+        for mention in mentions {
+            mention.is_secret = public.iter().all(|other| other.sentence != mention.sentence);
+        }
+    }
+}
