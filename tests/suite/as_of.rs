@@ -209,6 +209,16 @@ fn what_is_secret_today_stays_secret() {
 }
 
 #[test]
+fn a_value_that_has_moved_into_a_secret_is_hidden_but_one_that_only_changed_is_not() {
+    let table = in_session_six(true);
+    table.edit("canon/npcs/pip.md", "role: pickpocket", "role: errand boy");
+    table.edit("canon/npcs/pip.md", "## Secrets\n", "## Secrets\n- Still a pickpocket, down at Pier Nine.\n");
+    table.play(&["update-entity pip --set location=gilded-quill"]);
+    let properties = &table.json("show pip --as-of 5")["frontmatter"];
+    assert_eq!((&properties["role"], &properties["location"]), (&json!(null), &json!("[[pier-nine]]")));
+}
+
+#[test]
 fn a_reference_to_a_newer_secret_note_stays_hidden() {
     let table = in_session_six(false);
     table.play(&["create-entity npc Zorvath --gm --secret"]);

@@ -8,7 +8,10 @@ use crate::markdown::secret_words::SECRET_KEY_PREFIXES;
 use crate::markdown::words::same_name;
 use crate::model::reference;
 
-/// One map of today's note, as each side of the screen reads it.
+/// Given a key and a text under it, tells whether the text is among today's secrets.
+type IsSecret<'a> = &'a dyn Fn(&str, &str) -> bool;
+
+/// One map of today's note, as the GM reads it and as the narrator does.
 #[derive(Clone, Copy)]
 pub struct Today<'a> {
     pub for_gm: &'a Fields,
@@ -17,7 +20,7 @@ pub struct Today<'a> {
 
 /// `earlier` without the values that have moved to a secret key, as from `role` to `gm_role`, the entries
 /// that have been marked secret, and the texts that pass `is_secret`.
-pub fn without_hidden(earlier: &Fields, today: Today<'_>, is_secret: &dyn Fn(&str) -> bool) -> Fields {
+pub fn without_hidden(earlier: &Fields, today: Today<'_>, is_secret: IsSecret<'_>) -> Fields {
     let keep = |(key, value): (&String, &Value)| {
         let property = EarlierProperty { key, today, is_secret };
         Some((key.clone(), property.public_part(value)?))
@@ -28,7 +31,7 @@ pub fn without_hidden(earlier: &Fields, today: Today<'_>, is_secret: &dyn Fn(&st
 struct EarlierProperty<'a> {
     key: &'a str,
     today: Today<'a>,
-    is_secret: &'a dyn Fn(&str) -> bool,
+    is_secret: IsSecret<'a>,
 }
 
 impl EarlierProperty<'_> {
@@ -59,7 +62,7 @@ impl EarlierProperty<'_> {
             return None;
         }
         match item {
-            Value::String(text) if (self.is_secret)(text) => None,
+            Value::String(text) if (self.is_secret)(self.key, text) => None,
             Value::Object(map) => {
                 let none = Fields::new();
                 let for_gm = for_gm.and_then(Value::as_object).unwrap_or(&none);

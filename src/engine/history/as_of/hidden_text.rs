@@ -44,13 +44,9 @@ pub fn phrases_of(text: &str) -> impl Iterator<Item = String> {
 }
 
 /// True for a text that is only a link or a word or two, such as most values of properties.
-pub fn is_bare_value(text: &str) -> bool {
+fn is_bare_value(text: &str) -> bool {
     let is_link = text.starts_with("[[") && text.ends_with("]]");
     is_link || words::spans(text).count() < TELLING_WORDS
-}
-
-fn word_count(phrase: &str) -> usize {
-    phrase.split_whitespace().count()
 }
 
 /// What the GM alone can read in some notes.
@@ -130,7 +126,7 @@ impl HiddenText {
         };
         self.phrases.iter().any(|hidden| {
             phrase.contains(hidden.as_str())
-                || (word_count(phrase) > 1 && hidden.contains(phrase))
+                || hidden.contains(phrase)
                 || is_reworded(hidden)
         })
     }

@@ -11,17 +11,34 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::hidden_properties::{self, Today};
-use super::hidden_text::{AllSecrets, HiddenText, is_bare_value, phrase, phrases_of, sentence_spans};
+use super::hidden_text::{AllSecrets, HiddenText, phrase, phrases_of, sentence_spans};
 use super::successors::Successors;
 use crate::engine::campaign::{Campaign, File, Versions};
+use crate::markdown::fields::same_key;
 use crate::markdown::outline::{Heading, Outline};
 use crate::markdown::prose::split_block_id;
 use crate::markdown::words::name_key;
 use crate::markdown::{Fields, Note, lines, link, secret, yaml_writer};
-use crate::model::NotePath;
 use crate::model::settings::last_part;
+use crate::model::{NotePath, Property};
 use crate::search::Row;
 use crate::search::row::RowFlag;
+
+/// An old value of one of these is gone because the story moved on. So a secret that merely mentions the
+/// pier does not hide `location: "[[pier]]"`.
+const CHANGED_IN_PLAY: [Property; 11] = [
+    Property::Disposition,
+    Property::Inventory,
+    Property::LastUpdated,
+    Property::Location,
+    Property::Owner,
+    Property::Present,
+    Property::Priority,
+    Property::Stance,
+    Property::Status,
+    Property::Toward,
+    Property::Who,
+];
 
 /// The edits that turn the GM's earlier campaign into everyone else's.
 #[derive(Default)]
@@ -123,7 +140,7 @@ impl<'a> Comparison<'a> {
             }
             None => (&none, Fields::new()),
         };
-        let is_secret = |text: &str| self.is_secret_value(text);
+        let is_secret = |key: &str, text: &str| self.is_secret_value(key, text);
         hidden_properties::without_hidden(earlier, Today { for_gm, public: &public }, &is_secret)
     }
 
@@ -168,9 +185,8 @@ impl<'a> Comparison<'a> {
         self.own_secrets.is_given_away_by(phrase) || self.all_secrets().has_copy_of(phrase)
     }
 
-    /// A secret that merely mentions the pier does not hide `location: "[[pier]]"`.
-    fn is_secret_value(&self, text: &str) -> bool {
-        if is_bare_value(text) {
+    fn is_secret_value(&self, key: &str, text: &str) -> bool {
+        if CHANGED_IN_PLAY.iter().any(|&property| same_key(property, key)) {
             return self.own_secrets.has_exactly(&phrase(text));
         }
         phrases_of(text).any(|phrase| self.is_secret(&phrase))
