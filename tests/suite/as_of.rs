@@ -219,6 +219,15 @@ fn a_value_that_has_moved_into_a_secret_is_hidden_but_one_that_only_changed_is_n
 }
 
 #[test]
+fn a_diff_from_an_older_tag_shows_nothing_that_is_secret_today() {
+    let table = in_session_six(true);
+    table.edit("canon/npcs/pip.md", "role: pickpocket", "gm_role: pickpocket");
+    table.sh("end-session --commit");
+    has(&table.text("diff session-5 --as-of 6 --gm"), &["pickpocket"]);
+    lacks(&table.text("diff session-5 --as-of 6"), &["pickpocket"]);
+}
+
+#[test]
 fn a_reference_to_a_newer_secret_note_stays_hidden() {
     let table = in_session_six(false);
     table.play(&["create-entity npc Zorvath --gm --secret"]);

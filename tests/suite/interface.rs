@@ -53,6 +53,7 @@ const SESSION: &[&str] = &[
     "why marlena",
     "diff",
     "diff --session 5",
+    "status --as-of 4",
     "check",
     "check --fix",
     "dashboard",

@@ -168,7 +168,9 @@ fn arguments_for(tool: Tool) -> Vec<Value> {
     if schema["properties"].get("session").is_some() {
         arguments.push(json!({"session": 5}));
     }
-    arguments.push(json!({}));
+    let mut in_the_past = if required_key.is_some() { arguments[0].clone() } else { json!({}) };
+    in_the_past["as_of"] = json!(4);
+    arguments.extend([in_the_past, json!({})]);
     arguments
 }
 

@@ -20,6 +20,8 @@ pub struct Past {
     /// The events of the ledger that had not happened yet.
     pub later_events: FxHashSet<EventId>,
     pub today: Campaign,
+    /// Today's path of each file that a tool has moved since, by its earlier path.
+    pub moves: BTreeMap<NotePath, NotePath>,
     /// The notes that count as secret whatever their text says, because they are secret today.
     pub hidden_since: BTreeSet<NotePath>,
 }

@@ -42,7 +42,12 @@ pub(super) fn between(
     today: &View<'_>,
     paths: &BTreeSet<NotePath>,
 ) -> Vec<StoryChange> {
-    let (Some(old), Some(new)) = (today.for_other_state(old), today.for_other_state(new)) else {
+    let without_later_secrets = |state: &Campaign| match today.campaign.past() {
+        Some(past) if !today.is_gm() => state.hiding_later_secrets(past),
+        _ => state.clone(),
+    };
+    let (old, new) = (without_later_secrets(old), without_later_secrets(new));
+    let (Some(old), Some(new)) = (today.for_other_state(&old), today.for_other_state(&new)) else {
         return Vec::new();
     };
     let mut comparison = Comparison { old: &old, new: &new, today, changes: Vec::new() };
@@ -61,7 +66,7 @@ struct Comparison<'a> {
 impl Comparison<'_> {
     fn add(&mut self, note: &NotePath, field: &str, before: Value, after: Value, description: String) {
         let change = VisibleChange { note: note.clone(), field: field.to_owned(), before, after };
-        self.changes.push(StoryChange { change, description: description });
+        self.changes.push(StoryChange { change, description });
     }
 
     fn compare_time(&mut self) {

@@ -73,14 +73,14 @@ pub fn undo(
     transaction: &mut Transaction,
     history: &History,
     targets: &[&Event],
-    reach: UndoScope,
+    scope: UndoScope,
 ) -> Result<String> {
     let dependants = find_dependants(transaction, history, targets);
-    ensure_may_undo_dependants(&transaction.view(), &dependants, reach)?;
+    ensure_may_undo_dependants(&transaction.view(), &dependants, scope)?;
     let mut events = [targets, &dependants].concat();
     events.sort_by(|a, b| b.id.cmp(&a.id));
     if transaction.metadata.actor == Actor::Agent
-        && events.iter().any(|event| belongs_to_person(event, reach))
+        && events.iter().any(|event| belongs_to_person(event, scope))
     {
         return Err(Error::new(Code::Forbidden, "an agent cannot undo what a person did")
             .with_hint("ask the GM to undo it"));
@@ -90,7 +90,7 @@ pub fn undo(
     for event in events {
         let public = VisibleEvent::of(&transaction.campaign().narrator(), event);
         report_secret_parts(transaction, event, public.as_ref());
-        let is_part_of_turn = reach.whole_turn && targets.iter().any(|target| target.id == event.id);
+        let is_part_of_turn = scope.whole_turn && targets.iter().any(|target| target.id == event.id);
         if is_part_of_turn {
             revert_changes(transaction, event, &event.direct_changes().collect::<Vec<_>>())?;
             transaction.reverts.push(event.id.clone());
@@ -144,11 +144,11 @@ fn can_revert(transaction: &mut Transaction, events: &[&Event]) -> bool {
 }
 
 /// Refuses if there are dependants, unless the caller asked for a cascade and can see all of them.
-fn ensure_may_undo_dependants(view: &View<'_>, dependants: &[&Event], reach: UndoScope) -> Result<()> {
+fn ensure_may_undo_dependants(view: &View<'_>, dependants: &[&Event], scope: UndoScope) -> Result<()> {
     let filter = EventFilter::new(view);
     let visible: Vec<VisibleEvent<'_>> = dependants.iter().filter_map(|event| filter.event(event)).collect();
     let any_hidden = visible.len() < dependants.len();
-    if dependants.is_empty() || (reach.cascade && !any_hidden) {
+    if dependants.is_empty() || (scope.cascade && !any_hidden) {
         return Ok(());
     }
     let mut descriptions: Vec<String> = visible
@@ -166,9 +166,9 @@ fn ensure_may_undo_dependants(view: &View<'_>, dependants: &[&Event], reach: Und
 
 /// True if an agent may not undo the event. With its turn, an agent may undo a person's event that
 /// changed only proposals.
-fn belongs_to_person(event: &Event, reach: UndoScope) -> bool {
+fn belongs_to_person(event: &Event, scope: UndoScope) -> bool {
     let is_by_person = event.actor == Actor::Person || event.calls.iter().any(|call| call.tool == TRANSCRIBE);
-    is_by_person && (!reach.whole_turn || changes_canon(event))
+    is_by_person && (!scope.whole_turn || changes_canon(event))
 }
 
 /// Tells the GM the event's full summary, if the public one leaves something out.

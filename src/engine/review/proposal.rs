@@ -181,7 +181,7 @@ impl Proposal {
         self.id.eq_ignore_ascii_case(id) || self.id.trim_start_matches("p-").eq_ignore_ascii_case(id)
     }
 
-    /// Returns `None` only if there is no such note. A damaged one has the error in `held`.
+    /// Returns `None` only if there is no such note. A damaged one has the error in `contents`.
     fn read(campaign: &Campaign, id: &str) -> Option<Self> {
         let path = path_of(id);
         let (fields, held) = match campaign.file(&path).transpose()? {

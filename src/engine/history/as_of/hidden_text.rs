@@ -124,11 +124,9 @@ impl HiddenText {
             let shared = telling.iter().filter(|word| hidden.contains(word.as_str())).count();
             shared >= 2 && 3 * shared >= 2 * telling.len()
         };
-        self.phrases.iter().any(|hidden| {
-            phrase.contains(hidden.as_str())
-                || hidden.contains(phrase)
-                || is_reworded(hidden)
-        })
+        self.phrases
+            .iter()
+            .any(|hidden| phrase.contains(hidden.as_str()) || hidden.contains(phrase) || is_reworded(hidden))
     }
 }
 

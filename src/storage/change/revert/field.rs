@@ -8,7 +8,7 @@ use crate::markdown::{Fields, Note};
 use crate::storage::change::{FieldEdit, Op, Splice, fields_of, is_json};
 
 /// Reverts `edit` in `text`. It restores the exact source lines if it can, and otherwise the value.
-pub fn field(file: &str, text: &str, edit: &FieldEdit, landed: WasWritten) -> Reverted {
+pub fn field(file: &str, text: &str, edit: &FieldEdit, was_written: WasWritten) -> Reverted {
     let path = edit.path.leading_to(edit.after.as_ref());
     if let Some(restored) = restore_source_lines(file, text, edit) {
         let reversal = FieldEdit {
@@ -24,7 +24,7 @@ pub fn field(file: &str, text: &str, edit: &FieldEdit, landed: WasWritten) -> Re
     let current = path.get(&fields);
     let wanted = if same_value(current, edit.after.as_ref()) {
         edit.before.clone()
-    } else if edit.delta && landed == WasWritten::Certainly {
+    } else if edit.delta && was_written == WasWritten::Certainly {
         let Some(amount) = subtract_delta(current, edit) else { return Reverted::Conflict };
         Some(amount)
     } else if same_value(edit.path.get(&fields), edit.before.as_ref()) {
