@@ -1,7 +1,8 @@
 //! Search and triggers over what one audience may read.
 
 use std::cell::RefCell;
-use std::collections::{BinaryHeap, HashMap};
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap, HashSet};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -12,11 +13,9 @@ use crate::markdown::words;
 use crate::model::{Kind, NotePath};
 use crate::search::analysis::{Analyzer, is_function_word};
 use crate::search::inflection::Inflection;
-use crate::search::passage::{self, Document, Passage};
-use crate::search::proper_names::terms::StoryDetails;
-use crate::search::rank::{Corpus, HiddenPassages, ScoredPassage};
-use crate::search::row::{NameKind, RowFlag};
-use crate::search::shard::Shard;
+use crate::search::passage::{Document, Passage};
+use crate::search::rank::{Corpus, ScoredPassage};
+use crate::search::row::NameKind;
 use crate::search::{Row, triggers};
 
 const MAX_TERMS: usize = 96;
@@ -51,71 +50,6 @@ impl<'a> View<'a> {
         let corpus = kept.get().cloned().unwrap_or_else(|| Arc::new(self.corpus(&rows)));
         kept.get_or_init(|| corpus.clone());
         Searcher { view: self.clone(), rows, corpus, documents: RefCell::default() }
-    }
-
-    fn corpus(&self, rows: &[&Row]) -> Corpus {
-        let mut unindexed = Vec::new();
-        let mut keys = Vec::with_capacity(rows.len());
-        let mut hidden = Vec::new();
-        for (note, row) in rows.iter().enumerate() {
-            if let Some(passages) = self.hidden_passages(row)
-                && self.reads_index(row)
-            {
-                hidden.push((note, passages));
-            }
-            let document = if self.reads_index(row) { None } else { self.document(row) };
-            keys.push(document.as_ref().map_or(passage::key_for(row, self.is_gm()), |document| document.key));
-            unindexed.extend(document.map(Arc::unwrap_or_clone));
-        }
-        let mut shards = self.campaign.shards(self.is_gm());
-        if !unindexed.is_empty() {
-            shards.push(Arc::new(Shard::in_memory(unindexed.into_iter(), &self.settings().language)));
-        }
-        let mut corpus = Corpus::new(shards, &keys, self.is_gm());
-        for (note, passages) in hidden {
-            corpus.hide(note, passages);
-        }
-        corpus
-    }
-
-    /// The passages of a note's public document that come from a property which names a secret note.
-    fn hidden_passages(&self, row: &Row) -> Option<HiddenPassages> {
-        let may_have_some = row.is(RowFlag::SearchedPropertyRefers)
-            && !self.is_gm()
-            && row.values().any(|name| self.campaign.may_lead_to_a_secret(name));
-        if !may_have_some {
-            return None;
-        }
-        let passages_of = |fields| passage::property_passages(fields, self.settings(), false);
-        let (file, record) = (self.campaign.file_of(row)?, self.campaign.public_record(row)?);
-        let (all, visible) = (passages_of(file.note.fields()), passages_of(&record.fields));
-        let hidden: Vec<usize> = (0..all.len()).filter(|&index| !visible.contains(&all[index])).collect();
-        if hidden.is_empty() { None } else { Some(HiddenPassages(hidden)) }
-    }
-
-    /// True if the shared index holds this note as this audience reads it.
-    fn reads_index(&self, row: &Row) -> bool {
-        self.campaign.is_catalogued(row)
-            && !matches!(&self.viewer, Viewer::Character(perspective) if !perspective.reads_as_narrator(row))
-    }
-
-    fn document(&self, row: &Row) -> Option<Arc<Document>> {
-        let record = self.record(&row.path)?;
-        let file = self.campaign.file_of(row)?;
-        let make = || Arc::new(Document::of(row, &file.note, self.settings(), self.is_gm()));
-        let document = file.documents[usize::from(self.is_gm())].get_or_init(make);
-        if self.character().is_none() || self.reads_index(row) {
-            let Some(hidden) = self.hidden_passages(row) else { return Some(document.clone()) };
-            return Some(Arc::new(document.without(&hidden)));
-        }
-        Some(Arc::new(Document {
-            // Any other key will do, as long as the shared index does not have it.
-            key: passage::key_for(row, false).rotate_left(17),
-            other_names: self.campaign.identity_of(row, &file).triggers.clone(),
-            passages: passage::passages(&record.name, &record.fields, &record.body, self.settings(), false),
-            story: StoryDetails::of(row, &record.fields, &record.body, self.settings(), false),
-            ..Document::clone(document)
-        }))
     }
 }
 
@@ -196,25 +130,22 @@ impl<'a> Searcher<'a> {
         // Scores are positive, so their bits order as they do.
         let mut best: BinaryHeap<_> = scored
             .into_iter()
-            .map(|hit| (hit.score.to_bits(), std::cmp::Reverse((hit.note as u32, hit.passage as u32))))
+            .map(|hit| (hit.score.to_bits(), Reverse((hit.note as u32, hit.passage as u32))))
             .collect();
-        std::iter::from_fn(move || best.pop()).filter_map(
-            move |(score, std::cmp::Reverse((note, passage)))| {
-                let row = self.rows[note as usize];
-                if row.is_retired_fact() {
-                    return None;
-                }
-                let record = self.view.record(&row.path)?;
-                let position = passage as usize;
-                Some(Hit {
-                    record,
-                    passage: self.document(note as usize)?.passages.get(position)?.clone(),
-                    position,
-                    score: f32::from_bits(score),
-                    relevance: f32::from_bits(score).min(top),
-                })
-            },
-        )
+        let mut taken = HashSet::new();
+        std::iter::from_fn(move || best.pop()).filter_map(move |(score, Reverse((note, passage)))| {
+            let row = self.rows[note as usize];
+            if row.is_retired_fact() {
+                return None;
+            }
+            let (record, document) = (self.view.record(&row.path)?, self.document(note as usize)?);
+            let position = position_to_show(&document, passage as usize, &terms, &mut analyzer)?;
+            if !taken.insert((note, position)) {
+                return None;
+            }
+            let (passage, score) = (document.passages[position].clone(), f32::from_bits(score));
+            Some(Hit { record, passage, position, score, relevance: score.min(top) })
+        })
     }
 
     fn document(&self, note: usize) -> Option<Arc<Document>> {
@@ -293,4 +224,20 @@ impl<'a> Searcher<'a> {
         let (distance, name) = self.rows.par_iter().filter_map(nearest).min()?;
         (1..=max_edits).contains(&distance).then_some((typed, name))
     }
+}
+
+/// A property that scored only through its neighbours or its note's name gives way to the note's opening.
+/// Nobody who asks about a professor wants to read `campaign: The Ashford Case`.
+fn position_to_show(
+    document: &Document,
+    scored: usize,
+    terms: &[String],
+    analyzer: &mut Analyzer,
+) -> Option<usize> {
+    let passage = document.passages.get(scored)?;
+    let mut has_a_term = |text: &str| analyzer.terms(text).iter().any(|term| terms.contains(term));
+    if !passage.is_property || has_a_term(&passage.text) || has_a_term(&passage.heading) {
+        return Some(scored);
+    }
+    Some(document.passages.iter().position(|passage| !passage.is_property).unwrap_or(scored))
 }

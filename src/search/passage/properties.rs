@@ -126,6 +126,9 @@ pub fn property_passages(fields: &Fields, settings: &Settings, gm: bool) -> Vec<
             add_passages(&mut passages, &prose::to_plain_line(key), &line, MAX_PARAGRAPH_BYTES);
         }
     }
+    for passage in &mut passages {
+        passage.is_property = true;
+    }
     if gm {
         let secret =
             fields.iter().filter(|(key, value)| !value.is_null() && settings.secrets.is_secret_property(key));

@@ -7,7 +7,7 @@ use crate::engine::record::Record;
 use crate::engine::story::mentions::Mention;
 use crate::engine::story::sessions::{LooseEnd, SessionStory};
 use crate::engine::visibility::View;
-use crate::engine::visibility::search::Searcher;
+use crate::engine::visibility::search::{self, Searcher};
 use crate::markdown::words::words;
 use crate::model::{Kind, NotePath, Property};
 use crate::search::analysis::Analyzer;
@@ -25,6 +25,8 @@ const MAX_SESSION_HITS: usize = 200;
 const MAX_EVENTS: usize = 20;
 /// The most loose ends, and the most threads.
 const MAX_OPEN_HITS: usize = 100;
+/// A property of more words than this is a sentence.
+const MAX_LABEL_WORDS: usize = 4;
 /// A quoted line is found again in its note by this many of its first words.
 const QUOTE_WORDS: usize = 8;
 
@@ -87,7 +89,8 @@ impl Answerer<'_> {
 
     /// The passages with the summary, then those with the ending, the timeline's events, and the rest.
     fn whole_session(&self, story: Option<&SessionStory>, notes: &[NotePath]) -> Vec<Hit> {
-        let mut rest: Vec<Hit> = notes.iter().flat_map(|path| self.passages_of(path)).collect();
+        let passages = notes.iter().flat_map(|path| self.searcher.passages_of(path));
+        let mut rest: Vec<Hit> = passages.filter(tells_story).map(Hit::found).collect();
         let Some(story) = story else { return rest };
         let mut hits: Vec<Hit> = Vec::new();
         for line in story.summary.iter().chain(&story.ending) {
@@ -103,7 +106,7 @@ impl Answerer<'_> {
             let events = story.events.iter().rev().take(MAX_EVENTS).rev();
             hits.extend(events.filter_map(|event| quotation(&passages, event, event)));
         }
-        hits.extend(rest.into_iter().filter(|hit| hit.text != hit.name).take(MAX_SESSION_HITS));
+        hits.extend(rest.into_iter().take(MAX_SESSION_HITS));
         hits
     }
 
@@ -148,7 +151,7 @@ impl Answerer<'_> {
         for index in 0..loose_ends.len().max(threads.len()).min(MAX_OPEN_HITS) {
             hits.extend(loose_ends.get(index).and_then(|end| self.loose_end(end)));
             hits.extend(threads.get(index).map(|thread| {
-                let passage = Passage { heading: String::new(), text: self.thread_text(thread) };
+                let passage = Passage::without_heading(self.thread_text(thread));
                 Hit::new(thread, passage, 0).answering("still open".to_owned())
             }));
         }
@@ -173,10 +176,16 @@ impl Answerer<'_> {
     /// A hit that shows `text`, at the place where the note at `path` has `line`.
     fn quote(&self, path: &str, line: &str, text: &str) -> Option<Hit> {
         quotation(&self.passages_of(path), line, text).or_else(|| {
-            let passage = Passage { heading: String::new(), text: text.to_owned() };
+            let passage = Passage::without_heading(text.to_owned());
             Some(Hit::new(&*self.view.record(path)?, passage, 0))
         })
     }
+}
+
+/// False for the name that stands in for an empty note, and for a label such as `campaign: The Ashford Case`.
+fn tells_story(found: &search::Hit) -> bool {
+    let is_label = found.passage.is_property && words(&found.passage.text).len() <= MAX_LABEL_WORDS;
+    !is_label && found.passage.text != found.record.name
 }
 
 /// A hit that shows `text`, in place of the last of `passages` that has `line`.
