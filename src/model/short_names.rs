@@ -12,17 +12,17 @@ use crate::markdown::words::name_key;
 const TITLES: &str = "abbess abbot admiral agent archmage aunt auntie baron baroness big bishop brother capt \
     captain chancellor chief col colonel commander constable corporal councillor councilor count countess \
     dame detective doc doctor dr duchess duke earl elder emperor empress father friar general governor \
-    grandma grandpa granny guard high inspector jr judge king lady lieutenant little lord lt madam madame \
+    grandma grandpa granny guard high inspector jr judge keeper king lady lieutenant little lord lt madam madame \
     magister major man marshal master mayor miss mister mistress mother mr mrs ms officer old priest \
     priestess prince princess prof professor queen rev reverend saint senator sergeant ser sgt sheriff sir \
-    sister sr st uncle warden woman young \
+    sister sovereign sr st uncle warden woman young \
     alte alter bruder doktor frau furst furstin graf grafin hauptmann herr herzog kapitan konig konigin \
-    meister prinz prinzessin schwester vater \
+    meister mutter prinz prinzessin schwester vater \
     capitaine comte comtesse docteur duc frere maitre mere mme monsieur pere reine roi seigneur soeur \
     capitan capitano capitao conde don dona donna frei hermana hermano madre maestro padre rainha rei reina \
     rey senhor senhora senor senora signor signora \
-    heer kapitein koning mevrouw fru kapten kung herra kapteeni rouva krol ksiaze pan pani \
-    брат граф госпожа господин капитан князь король королева леди лорд отец сестра сэр";
+    heer kapitein koning mevrouw fru kapten kung herra kapteeni rouva krol krolowa ksiaze pan pani \
+    брат граф госпожа господин капитан князь король королева леди лорд мать отец сестра сэр";
 
 /// Words that belong to the surname after them, as in "van Helsing".
 const PARTICLES: &str = "af al bin d da de del della den di do dos du el ibn la le ten ter van von zu";
