@@ -69,6 +69,7 @@ commands! {
     Look {
         read GetContext;
         read Status;
+        read Recap;
         read Search;
         read Show;
         read List;

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use serde_json::Value;
 
 use crate::engine::story::mentions::story_text::StoryText;
+use crate::engine::story::sessions::TimelineDay;
 use crate::markdown::fields;
 use crate::markdown::fields::Key;
 use crate::markdown::fields::Lookup;
@@ -12,6 +13,7 @@ use crate::markdown::outline::Outline;
 use crate::markdown::{Fields, prose};
 use crate::model::NotePath;
 use crate::model::Property;
+use crate::model::session::text::SessionText;
 use crate::model::{Kind, Status, chronicle, fact, identity};
 
 #[derive(Debug)]
@@ -35,6 +37,8 @@ pub(in crate::engine) struct Derived {
     opening: OnceLock<Option<String>>,
     chronicle: OnceLock<Vec<chronicle::Line>>,
     pub story_text: OnceLock<StoryText>,
+    pub session: OnceLock<SessionText>,
+    pub timeline: OnceLock<Vec<TimelineDay>>,
 }
 
 impl Lookup for Record {

@@ -7,6 +7,7 @@ use super::{Property, Vocabulary};
 use crate::error::{Code, Error, Result};
 use crate::markdown::Fields;
 use crate::markdown::fields::Lookup;
+use crate::markdown::words::words;
 
 pub const MINUTES_A_DAY: i64 = 24 * 60;
 /// The most days that one command may advance time by.
@@ -142,6 +143,27 @@ impl Now {
             TimeOfDay::Watch(watch) => watch.to_string(),
             hour => format!("{} ({hour})", hour.watch()),
         }
+    }
+}
+
+/// What a heading of the timeline says, such as `Day 5 (Session 03 - 2025-12-25)`.
+#[derive(Debug, Clone, Copy)]
+pub struct TimelineHeading {
+    pub day: Option<i64>,
+    pub session: Option<i64>,
+}
+
+impl TimelineHeading {
+    /// Gives `None` for a heading that names neither a day nor a session.
+    pub fn read(title: &str) -> Option<Self> {
+        if !title.contains(|c: char| c.is_ascii_digit()) {
+            return None;
+        }
+        let words = words(title);
+        let number_after =
+            |word: &str| words.get(words.iter().position(|other| other == word)? + 1)?.parse().ok();
+        let (day, session) = (number_after("day"), number_after("session"));
+        day.or(session).map(|_| Self { day, session })
     }
 }
 

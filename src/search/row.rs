@@ -14,6 +14,7 @@ use crate::markdown::{Note, link};
 use crate::model::NotePath;
 use crate::model::Property;
 use crate::model::identity::{self, Identity};
+use crate::model::session::SessionLabel;
 use crate::model::settings::last_part;
 use crate::model::{Kind, Settings, Status, fact, reference, short_names};
 use crate::storage::scan::FileStamp;
@@ -31,8 +32,8 @@ pub struct Row {
     pub content_key: u64,
     pub kind: Kind,
     pub status: Status,
-    /// The number in a session note's name.
-    pub number: Option<u32>,
+    /// Set for a note that records or plans a session.
+    pub session: Option<Box<SessionLabel>>,
     flags: u16,
     /// One bit for each reference in a property, so that most rows are ruled out without reading `lines`.
     #[serde(with = "postcard::fixint::le")]
@@ -171,7 +172,10 @@ impl Row {
             content_key: content_key(path, note.text(), settings),
             kind: identity.kind,
             status: identity.status,
-            number: (identity.kind == Kind::Session).then(|| number_in(identity::id(path))).flatten(),
+            session: identity
+                .session
+                .clone()
+                .map(|label| Box::new(label.with_body(&identity.public_body(note)))),
             flags: flags.iter().map(|&(flag, is_set)| u16::from(is_set) << flag as u16).sum(),
             reference_bits: targets
                 .iter()
@@ -321,10 +325,4 @@ fn bit(key: &str) -> u64 {
 
 fn finder(prefix: char, key: &str) -> memchr::memmem::Finder<'static> {
     memchr::memmem::Finder::new(&format!("\n{prefix}{key}\n")).into_owned()
-}
-
-/// The number in a name such as `session-05` or `Session 5 - The Docks`. A date is none.
-fn number_in(name: &str) -> Option<u32> {
-    let digits = name.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?;
-    digits.parse().ok().filter(|_| digits.len() < 4 || digits.starts_with('0'))
 }

@@ -61,6 +61,19 @@ pub fn write(transaction: &mut Transaction, scene: &Scene) -> Result<()> {
     Ok(())
 }
 
+/// Puts a date before the scene's situation, after which it is no longer shown as the present one.
+pub fn date_situation(transaction: &mut Transaction, dated: impl Fn(&str) -> String) {
+    let view = transaction.narrator_view();
+    let Some(note) = view.scenes().note().filter(|note| view.scenes().situation(note).is_some()) else {
+        return;
+    };
+    let Some(Value::String(text)) = note.value(Property::Situation) else { return };
+    // A scene note that cannot be edited must not stop time. Its situation then stays as it is.
+    let _ = transaction.attempt(|transaction| {
+        transaction.as_bookkeeping(|transaction| transaction.set_key(&note, Property::Situation, dated(text)))
+    });
+}
+
 /// Removes the people and objects that the narrator cannot see, so that they do not follow the party.
 fn remove_hidden_entries(transaction: &mut Transaction, note: &Arc<Record>) -> Result<()> {
     let note = transaction.unredacted(note);

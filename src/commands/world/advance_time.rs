@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::commands::shared::clocks::{self, ClockMove};
 use crate::commands::shared::downtime::DowntimeLog;
+use crate::commands::shared::scenes;
 use crate::engine::bookkeeping::logs;
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
@@ -11,6 +12,7 @@ use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Lookup;
 use crate::model::chronicle_wording::{DEADLINE_MISSED, TIME_PASSED};
 use crate::model::downtime::time_passed_line;
+use crate::model::situation;
 use crate::model::thread::Deadline;
 use crate::model::time::{LAST_DAY, MAX_DAYS_PER_STEP, MINUTES_A_DAY, TimeOfDay};
 use crate::model::{Kind, Now, Property, clock};
@@ -42,6 +44,9 @@ impl WriteCommand for AdvanceTime {
         let after = self.target_time(before)?;
         if after.minutes() == before.minutes() {
             return Ok(format!("It is still {}", transaction.view().describe().day_and_time()));
+        }
+        if after.day > before.day {
+            scenes::date_situation(transaction, |text| situation::dated_by_day(text, before.day));
         }
         write_time(transaction, after)?;
 

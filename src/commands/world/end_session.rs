@@ -1,12 +1,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::commands::shared::{is_default, sessions};
+use crate::commands::shared::{is_default, scenes, sessions};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::plain;
-use crate::model::{Property, identity};
+use crate::model::{Property, identity, situation};
 use crate::storage::change::Actor;
 use crate::storage::git;
 
@@ -49,6 +49,7 @@ impl WriteCommand for EndSession {
         if let Some(summary) = summary {
             transaction.append(&note.path, "Summary", &transaction.sanitize_markdown(summary, 2))?;
         }
+        scenes::date_situation(transaction, |text| situation::dated_by_session(text, now.session));
         Ok(format!("Session {} ends on {}", now.session, transaction.view().describe().day_and_time()))
     }
 }

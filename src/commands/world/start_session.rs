@@ -35,7 +35,7 @@ impl WriteCommand for StartSession {
         }
 
         // A new campaign counts as being in session 1 before that session has started.
-        let is_new_campaign = current_note.is_none() && now.session == 1;
+        let is_new_campaign = now.session == 1 && transaction.view().sessions().latest_number() < Some(1);
         let number = if is_new_campaign { 1 } else { now.session + 1 };
         logs::set_time(transaction, "session", number.into(), false)?;
         let note = sessions::open_note(transaction, number)?;

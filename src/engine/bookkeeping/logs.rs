@@ -8,12 +8,13 @@ use crate::engine::transaction::Transaction;
 use crate::engine::transaction::appends::Destination;
 use crate::engine::transaction::prose::no_place;
 use crate::error::Result;
+use crate::markdown::fields::Lookup;
 use crate::markdown::outline::{Heading, any_span_contains};
 use crate::markdown::plain;
 use crate::markdown::words::words;
-use crate::model::Now;
 use crate::model::downtime::DOWNTIME;
-use crate::model::time::Watch;
+use crate::model::time::{TimelineHeading, Watch};
+use crate::model::{Now, Property};
 use crate::storage::change::FieldPath;
 use crate::storage::paths::TEMPORAL_INDEX;
 
@@ -54,8 +55,8 @@ pub fn note_in_timeline(transaction: &mut Transaction, day: i64, watch: Watch, t
         transaction.as_bookkeeping(|transaction| transaction.create_file(&path, empty))?;
     }
     let line = transaction.line_with_block_id(&path, &plain::escaped_line(text));
-    let section = watch.title();
-    let to = Destination { path: &path, key: &format!("{day} {section}"), section: Some(&section) };
+    let (section, session) = (watch.title(), transaction.view().now().session);
+    let to = Destination { path: &path, key: &format!("{day} {session} {section}"), section: Some(&section) };
     transaction.append_line(to, &line, |transaction| {
         let heading = timeline_heading(transaction, &path, day, watch)?;
         transaction.insert(&path, heading.span.start..heading.content_end, &line, to.section)
@@ -69,7 +70,18 @@ fn timeline_heading(transaction: &mut Transaction, path: &str, day: i64, watch: 
         day_line += &format!(" (Session {:02} - {})", now.session, transaction.metadata.today);
     }
     let body = 0..transaction.open(path)?.note.body().len();
-    let day_heading = heading_in_order(transaction, path, body, &day_line, day, day_of)?;
+    // A session that starts on the day on which the last one ended gets a heading of its own for that day.
+    let start_day =
+        transaction.view().sessions().note(now.session).and_then(|note| note.int(Property::StartDay));
+    let is_shared_day = day == now.day && start_day == Some(day);
+    let rank = |heading: &Heading| {
+        let its_day = day_of(heading)?;
+        let session = || TimelineHeading::read(&heading.title)?.session;
+        let is_of_earlier_session =
+            is_shared_day && its_day == day && session().is_some_and(|session| session < now.session);
+        Some((its_day, !is_of_earlier_session))
+    };
+    let day_heading = heading_in_order(transaction, path, body, &day_line, (day, true), rank)?;
     let day_section = day_heading.span.start..day_heading.end;
     heading_in_order(transaction, path, day_section, &format!("### {}", watch.title()), watch, watch_of)
 }
@@ -82,7 +94,7 @@ fn heading_in_order<T: Ord>(
     mut within: Range<usize>,
     line: &str,
     wanted: T,
-    order: fn(&Heading) -> Option<T>,
+    order: impl Fn(&Heading) -> Option<T>,
 ) -> Result<Heading> {
     // The second round finds the heading that the first one added.
     for _ in 0..2 {

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::markdown::fields::Lookup;
 use crate::markdown::prose;
 use crate::markdown::words::name_key;
-use crate::model::{Kind, Property, reference};
+use crate::model::{Kind, Property, reference, situation};
 use crate::search::Row;
 
 #[derive(Debug, Default, Clone)]
@@ -51,9 +51,34 @@ impl Scenes<'_> {
             return self.declared_scene(&note);
         }
         let people = self.people();
-        let first_with_location =
-            || people.party().into_iter().find(|member| member.value(Property::Location).is_some());
-        people.focal_pc().or_else(first_with_location).map(|who| self.around(&who)).unwrap_or_default()
+        if let Some(pc) = people.focal_pc() {
+            return self.around(&pc);
+        }
+        let party = people.party();
+        if self.are_locations_hometowns(&party) {
+            return Scene { present: party, ..Scene::default() };
+        }
+        let first_with_location = party.iter().find(|member| member.value(Property::Location).is_some());
+        first_with_location.map(|who| self.around(who)).unwrap_or_default()
+    }
+
+    /// True if the PCs' `location` values say where they are from: no place holds more than half of them.
+    /// Two PCs in two places may just have split up, so they count only once sessions have been written.
+    fn are_locations_hometowns(&self, party: &[Arc<Record>]) -> bool {
+        let pcs = party.iter().filter(|member| member.kind == Kind::Pc);
+        let places: Vec<String> = pcs
+            .filter_map(|pc| self.names_in_property(pc, Property::Location))
+            .map(|place| name_key(&place))
+            .collect();
+        let holds_most =
+            |place: &String| places.iter().filter(|other| *other == place).count() * 2 > places.len();
+        let is_telling = places.len() > 2 || (places.len() == 2 && self.sessions().latest_number().is_some());
+        is_telling && !places.iter().any(holds_most)
+    }
+
+    /// The scene note's situation, unless it is of an earlier day or session.
+    pub fn situation(&self, scene_note: &Record) -> Option<String> {
+        scene_note.line(Property::Situation).filter(|text| !situation::is_over(text, self.now()))
     }
 
     fn declared_scene(&self, note: &Record) -> Scene {
@@ -69,7 +94,7 @@ impl Scenes<'_> {
             nearby,
             extras: self.extras(note),
             objects: objects.unwrap_or_default(),
-            situation: note.line(Property::Situation),
+            situation: self.situation(note),
         }
     }
 

@@ -10,6 +10,7 @@ use crate::engine::record::Record;
 use crate::engine::story::scene::Scene;
 use crate::markdown::link::{self, Link};
 use crate::model::reference::Reference;
+use crate::model::session::Role;
 use crate::model::{Kind, NotePath, Property};
 use crate::search::Row;
 use crate::search::rank::Corpus;
@@ -111,7 +112,9 @@ impl Perspective {
     }
 
     fn is_readable_log(&self, row: &Row) -> bool {
-        self.in_party && (row.kind == Kind::Session || self.timeline.as_ref() == Some(&row.path))
+        let is_prep = row.session.as_ref().is_some_and(|label| label.role == Role::Prep);
+        self.in_party
+            && ((row.kind == Kind::Session && !is_prep) || self.timeline.as_ref() == Some(&row.path))
     }
 
     /// True if the character sees any of this note, if only its name.

@@ -22,11 +22,7 @@ pub const CATEGORY_KEYS: [&str; 11] = [
 
 impl NoteReader<'_> {
     pub(super) fn kind(&self) -> Kind {
-        let types = self.public_texts(Property::Type);
-        let mut declared_kinds = types
-            .iter()
-            .chain(self.tags)
-            .filter_map(|word| Some((word.clone(), self.settings.kind_of_word(word)?)));
+        let mut declared_kinds = self.declared_kinds();
         let Some((word, kind)) = declared_kinds.next().or_else(|| self.kind_from_category()) else {
             return self.kind_from_path();
         };
@@ -43,6 +39,12 @@ impl NoteReader<'_> {
             return Kind::Pc;
         }
         kind
+    }
+
+    /// Each word in the note's `type` and tags that means a type, with that type.
+    pub(super) fn declared_kinds(&self) -> impl Iterator<Item = (String, Kind)> {
+        let words = self.public_texts(Property::Type).into_iter().chain(self.tags.iter().cloned());
+        words.filter_map(|word| self.settings.kind_of_word(&word).map(|kind| (word, kind)))
     }
 
     /// The first category that the settings give a type, and that type.

@@ -117,7 +117,8 @@ impl StoryDetails {
 
 fn hideable_passages(fields: &Fields, settings: &Settings, gm: bool) -> Vec<usize> {
     let is_sentence_without_links = |text: &str| text.ends_with('.') && link::find(text).is_empty();
-    let has_safe_synopsis = fields.text(Property::Synopsis).is_some_and(|text| is_sentence_without_links(&strip_comments(&text)));
+    let has_safe_synopsis =
+        fields.text(Property::Synopsis).is_some_and(|text| is_sentence_without_links(&strip_comments(&text)));
     let is_safe = |key: &str| key.is_empty() || (has_safe_synopsis && same_key(Property::Synopsis, key));
     let passages = property_passages(fields, settings, gm).into_iter().enumerate();
     passages.filter(|(_, passage)| !is_safe(&passage.heading)).map(|(index, _)| index).collect()

@@ -38,7 +38,9 @@ impl Corpus {
     /// Those terms that start with `prefix`, in order, each with the number of notes that have it.
     pub fn name_terms_starting(&self, prefix: &str) -> BTreeMap<String, usize> {
         let mut terms = BTreeMap::new();
-        for term in self.shards.iter().flat_map(|(shard, _)| shard.terms_starting(IndexPart::Names, self.gm, prefix)) {
+        for term in
+            self.shards.iter().flat_map(|(shard, _)| shard.terms_starting(IndexPart::Names, self.gm, prefix))
+        {
             terms.entry(term).or_insert_with_key(|term: &String| self.name_counts(term).len());
         }
         terms.retain(|_, notes| *notes > 0);

@@ -1,16 +1,10 @@
-//! The result of `status`, and the screen that shows it.
+//! The result of `status`.
 
 use serde::Serialize;
 
-use crate::commands::look::padded;
-use crate::engine::command::Render;
 use crate::error::Problem;
-use crate::markdown::plain::count_with_noun;
 use crate::model::Clock;
 use crate::model::thread::Priority;
-
-/// Wide enough for the bar of a clock with twelve segments.
-const CLOCK_WIDTH: usize = 20;
 
 /// Where the story stands.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -30,6 +24,8 @@ pub struct StatusReport {
     pub downtime: bool,
     /// Where the story is, and who is there.
     pub scene: SceneStatus,
+    /// Where the last session ended, if the scene has no place.
+    pub last_place: Option<LastPlace>,
     /// The PCs and their companions. A character gets only themself.
     pub party: Vec<MemberStatus>,
     /// The threads in play: first those that are due, then by priority.
@@ -40,6 +36,8 @@ pub struct StatusReport {
     pub due: Vec<DueThread>,
     /// The threads in which nothing has happened for a week of story time.
     pub untouched: Vec<UntouchedThread>,
+    /// The questions and tasks that the sessions have left open, newest first.
+    pub loose_ends: Vec<LooseEndStatus>,
     /// How many proposals wait for a person's decision.
     pub proposals_waiting: usize,
     /// Such as `Day 5 (Anvilday, 3 Frostfall), morning`.
@@ -123,7 +121,7 @@ pub struct ClockProgress {
     pub filled: i64,
     /// Such as `[█████░░░] 5/8`.
     #[serde(skip)]
-    bar: String,
+    pub(super) bar: String,
 }
 
 impl ClockProgress {
@@ -161,78 +159,24 @@ pub struct UntouchedThread {
     pub days: i64,
 }
 
-impl Render for StatusReport {
-    fn text(&self) -> String {
-        let phase = if self.downtime { "downtime after session" } else { "session" };
-        let mut screen = format!("{} · {phase} {}", self.time_text, self.session);
-        for (title, lines) in self.sections() {
-            if !lines.is_empty() {
-                screen += &format!("\n\n{title}\n  {}", lines.join("\n  "));
-            }
-        }
-        screen
-    }
-
-    fn warnings(&self) -> Vec<Problem> {
-        self.warnings.clone()
-    }
+/// Where a session ended.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct LastPlace {
+    /// The session's number.
+    pub session: i64,
+    /// The place's name.
+    pub place: String,
 }
 
-impl StatusReport {
-    /// Returns the title and the lines of each section of the screen.
-    fn sections(&self) -> [(&'static str, Vec<String>); 7] {
-        let party = self
-            .party
-            .iter()
-            .map(|member| format!("{}  {}", member.name, member.state).trim_end().to_owned());
-        let due = self.due.iter().map(|thread| format!("{}: {}", thread.name, thread.summary));
-        let threads = self.threads.iter().map(|thread| {
-            format!(
-                "{} {} · {}",
-                clock_column(thread.clock.as_ref()),
-                thread.name,
-                thread.details.join(" · ")
-            )
-        });
-        let projects = self
-            .projects
-            .iter()
-            .map(|project| format!("{} {}", clock_column(project.clock.as_ref()), project.name));
-        let untouched = self
-            .untouched
-            .iter()
-            .map(|thread| format!("{}: {}", thread.name, count_with_noun(thread.days, "day")));
-        let mut waiting = Vec::new();
-        if self.proposals_waiting > 0 {
-            waiting.push(format!(
-                "{}; see `review`",
-                count_with_noun(self.proposals_waiting as u64, "proposal")
-            ));
-        }
-        [
-            ("SCENE", self.scene.lines()),
-            ("PARTY", party.collect()),
-            ("DUE", due.collect()),
-            ("THREADS", threads.collect()),
-            ("PROJECTS", projects.collect()),
-            ("UNTOUCHED", untouched.collect()),
-            ("WAITING", waiting),
-        ]
-    }
-}
-
-impl SceneStatus {
-    fn lines(&self) -> Vec<String> {
-        let names = self.names.join(", ");
-        let summary = match &self.place {
-            Some(place) => format!("{place}: {names}"),
-            None if names.is_empty() => "None yet; see `set-scene`".to_owned(),
-            None => names,
-        };
-        [summary].into_iter().chain(self.situation.clone()).collect()
-    }
-}
-
-fn clock_column(clock: Option<&ClockProgress>) -> String {
-    padded(clock.map_or("", |clock| &clock.bar), CLOCK_WIDTH)
+/// A question or a task that is still open.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct LooseEndStatus {
+    /// Its words.
+    pub text: String,
+    /// The latest session that lists it.
+    pub session: Option<i64>,
+    /// The note that it is in.
+    pub path: String,
 }

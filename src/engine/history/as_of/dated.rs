@@ -49,12 +49,8 @@ pub fn day_in(title: &str) -> Option<i64> {
 
 /// The session that a draft, a prep note or a secret session note belongs to.
 pub fn session_of(campaign: &Campaign, row: &Row) -> Option<i64> {
-    let gm = campaign.gm();
-    if row.kind != Kind::Session && !gm.sessions().is_prep(row) {
-        return None;
-    }
-    let declared = || campaign.file_of(row)?.note.fields().int(Property::Session);
-    declared().or_else(|| session_in(row.id())).or(row.number.map(i64::from))
+    let order = campaign.session_order();
+    order.number_of(&row.path).or_else(|| order.intended_number(row.session.as_ref()?))
 }
 
 fn opening_words(text: &str) -> Vec<String> {

@@ -89,7 +89,9 @@ impl<'v> NameIndex<'v> {
         match &self.search_terms(spelling)[..] {
             // Stop words are not indexed, and are as ordinary as words can be.
             [] => u32::MAX / 2,
-            [term] => self.searcher.corpus().total_in_passages(term, |note| is_log(self.searcher.row(note))) as u32,
+            [term] => {
+                self.searcher.corpus().total_in_passages(term, |note| is_log(self.searcher.row(note))) as u32
+            }
             _ => 0,
         }
     }

@@ -75,7 +75,9 @@ impl StoryText {
 }
 
 fn whole_session(note: &Record) -> Stretch {
-    let summaries = [Property::Synopsis, Property::Summary, Property::Description].into_iter().filter_map(|key| note.text(key));
+    let summaries = [Property::Synopsis, Property::Summary, Property::Description]
+        .into_iter()
+        .filter_map(|key| note.text(key));
     let mut markdown: String = summaries.map(|summary| summary + "\n\n").collect();
     markdown += &note.body;
     Stretch::new(markdown)

@@ -1,0 +1,171 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::engine::command::{CommandSpec, NonExhaustive, ReadCommand, Render};
+use crate::engine::visibility::View;
+use crate::error::{Code, Error, Problem, Result};
+
+/// The page lists no more loose ends than this. The JSON has them all.
+const MAX_LOOSE_ENDS_SHOWN: usize = 6;
+
+/// Tell what happened in a session, as a page for the players. It never holds a secret
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Recap {
+    /// The session's number; the last one if left out
+    pub session: Option<i64>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub non_exhaustive: NonExhaustive,
+}
+
+/// What happened in one session. Every line is quoted from the notes.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SessionRecap {
+    /// The session's number, unless no session has anything to tell.
+    pub session: Option<i64>,
+    /// Its title, if it has one.
+    pub title: Option<String>,
+    /// The day on which it was played, such as `2024-01-05`.
+    pub date: Option<String>,
+    /// The summary that someone wrote.
+    pub summary: Vec<String>,
+    /// The story up to its ending: whole if it is short, and else its most telling sentences.
+    pub story: Vec<String>,
+    /// Its last events in the timeline.
+    pub events: Vec<String>,
+    /// Where it stopped.
+    pub ending: Vec<String>,
+    /// What happened between it and the next session.
+    pub downtime: Vec<String>,
+    /// What it left open, and no later session has settled.
+    pub loose_ends: Vec<String>,
+    /// The notes that the lines are from.
+    pub sources: Vec<String>,
+    #[serde(skip)]
+    warnings: Vec<Problem>,
+}
+
+impl ReadCommand for Recap {
+    const SPEC: CommandSpec = CommandSpec::new("recap", &[], "--session 2");
+    type Output = SessionRecap;
+
+    fn read(&self, view: &View<'_>) -> Result<SessionRecap> {
+        let view = view.without_secrets();
+        let sessions = view.sessions();
+        let warnings = sessions.latest_order_doubts();
+        let Some(number) = self.session.or_else(|| sessions.last_with_story()) else {
+            return Ok(SessionRecap::empty(warnings));
+        };
+        let told = sessions.story(number).ok_or_else(|| no_such_session(&view, number))?;
+        let (summary, story) = sessions.account(number);
+        let mut loose_ends = sessions.loose_ends();
+        loose_ends.retain(|loose_end| loose_end.session == Some(number));
+        let downtime = sessions.downtime_after(number);
+
+        let mut others: Vec<String> = loose_ends.iter().map(|loose_end| loose_end.path.to_string()).collect();
+        if !downtime.is_empty() {
+            others.extend(sessions.note(number).map(|note| note.path.to_string()));
+        }
+        if !told.events.is_empty() {
+            others.extend(view.special_note("timeline").map(|row| row.path.to_string()));
+        }
+        let mut sources: Vec<String> = sessions.sources(number).iter().map(ToString::to_string).collect();
+        for path in others {
+            if !sources.contains(&path) {
+                sources.push(path);
+            }
+        }
+        Ok(SessionRecap {
+            session: Some(number),
+            title: Some(told.title).filter(|title| !title.is_empty()),
+            date: sessions
+                .played()
+                .into_iter()
+                .find(|played| played.number == number)
+                .and_then(|played| played.date),
+            summary,
+            story,
+            events: told.events,
+            ending: told.ending,
+            downtime,
+            loose_ends: loose_ends.into_iter().map(|loose_end| loose_end.text).collect(),
+            sources,
+            warnings,
+        })
+    }
+}
+
+fn no_such_session(view: &View<'_>, number: i64) -> Error {
+    let played = view.sessions().played();
+    let hint = match played.first().zip(played.last()) {
+        Some((first, last)) => format!("the notes go from session {} to {}", first.number, last.number),
+        None => "write a note such as `Session 1.md`, or use `end-session --summary`".to_owned(),
+    };
+    Error::new(Code::UnknownName, format!("there is no note of session {number} to read"))
+        .in_argument("session")
+        .with_hint(hint)
+}
+
+impl SessionRecap {
+    fn empty(warnings: Vec<Problem>) -> Self {
+        Self {
+            session: None,
+            title: None,
+            date: None,
+            summary: Vec::new(),
+            story: Vec::new(),
+            events: Vec::new(),
+            ending: Vec::new(),
+            downtime: Vec::new(),
+            loose_ends: Vec::new(),
+            sources: Vec::new(),
+            warnings,
+        }
+    }
+
+    /// A note of a few lines reads best as it was written, with no headings.
+    fn is_short(&self) -> bool {
+        self.summary.is_empty() && self.events.is_empty() && self.story.len() <= 2
+    }
+}
+
+impl Render for SessionRecap {
+    fn text(&self) -> String {
+        let Some(number) = self.session else { return "There is no session to recap yet.".to_owned() };
+        let title = self.title.as_ref().map(|title| format!(": {title}")).unwrap_or_default();
+        let date = self.date.as_ref().map(|date| format!(" ({date})")).unwrap_or_default();
+        let mut parts = vec![format!("# Session {number}{title}{date}")];
+        parts.extend(self.summary.iter().cloned());
+        if self.is_short() {
+            parts.extend(self.story.iter().chain(&self.ending).cloned());
+        } else {
+            parts.extend(section("What happened", &self.story));
+            parts.extend(section("Events", &self.events));
+            parts.extend(section("Where we stopped", &self.ending));
+        }
+        parts.extend(section("Since then", &self.downtime));
+        parts.extend(section(
+            "Still open",
+            &self.loose_ends[..self.loose_ends.len().min(MAX_LOOSE_ENDS_SHOWN)],
+        ));
+        if parts.len() == 1 {
+            parts.push("Nothing is written about it yet.".to_owned());
+        }
+        parts.push(format!("From {}", self.sources.join(", ")));
+        parts.join("\n\n")
+    }
+
+    fn warnings(&self) -> Vec<Problem> {
+        self.warnings.clone()
+    }
+}
+
+fn section(title: &str, lines: &[String]) -> Option<String> {
+    match lines {
+        [] => None,
+        [line] => Some(format!("## {title}\n{line}")),
+        _ => Some(format!("## {title}\n- {}", lines.join("\n- "))),
+    }
+}
