@@ -72,6 +72,7 @@ commands! {
         read Recap;
         read Search;
         read Show;
+        read Dossier;
         read List;
         read ResolveName;
         read GetNpcRelationships;

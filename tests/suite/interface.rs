@@ -40,6 +40,7 @@ const SESSION: &[&str] = &[
     "status",
     "search token",
     "show marlena",
+    "dossier marlena",
     "list",
     "resolve-name pip",
     "get-npc-relationships marlena",

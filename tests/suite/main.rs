@@ -21,6 +21,7 @@ mod layers;
 mod leaks;
 mod limits;
 mod mcp;
+mod mentions;
 mod moves;
 mod play;
 mod power;

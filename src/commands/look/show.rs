@@ -9,6 +9,10 @@ use crate::error::Result;
 use crate::markdown::yaml_writer;
 use crate::model::Kind;
 
+/// Each backlink is checked in its own note, so a limit keeps `show` quick for the party's notes.
+const MAX_BACKLINKS: usize = 50;
+const MAX_BACKLINKS_IN_TEXT: usize = 12;
+
 /// Print a note's properties and text
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Show {
@@ -36,6 +40,22 @@ pub struct Entity {
     pub frontmatter: Map<String, Value>,
     /// Its text.
     pub content: String,
+    /// Up to 50 notes that link to it, the latest sessions first. Only [`Show`] looks for them.
+    pub backlinks: Vec<Backlink>,
+    /// True if more notes link to it than are listed.
+    pub has_more_backlinks: bool,
+}
+
+/// A note that links to another, or names it in a property.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Backlink {
+    /// The file's stem.
+    pub id: String,
+    /// The file, relative to the campaign.
+    pub path: String,
+    /// What it is called.
+    pub name: String,
 }
 
 impl Entity {
@@ -47,7 +67,20 @@ impl Entity {
             name: note.name.clone(),
             frontmatter: note.fields.clone(),
             content: note.body.clone(),
+            backlinks: Vec::new(),
+            has_more_backlinks: false,
         }
+    }
+
+    fn backlinks_line(&self) -> String {
+        let ids: Vec<&str> =
+            self.backlinks.iter().take(MAX_BACKLINKS_IN_TEXT).map(|link| link.id.as_str()).collect();
+        let others = match self.backlinks.len() - ids.len() {
+            0 => String::new(),
+            count if self.has_more_backlinks => format!(", and more than {count} others"),
+            count => format!(", and {count} more"),
+        };
+        format!("Linked from: {}{others}", ids.join(", "))
     }
 }
 
@@ -57,7 +90,14 @@ impl ReadCommand for Show {
 
     fn read(&self, view: &View<'_>) -> Result<Entity> {
         let note = view.resolve(&self.name, Kind::ANY)?;
-        Ok(Entity::from_record(&note))
+        let mut rows = view.backlinks(&note);
+        let backlinks = rows.by_ref().take(MAX_BACKLINKS).map(|row| Backlink {
+            id: row.id().to_owned(),
+            path: view.source_path(row).to_owned(),
+            name: row.name().to_owned(),
+        });
+        let backlinks = backlinks.collect();
+        Ok(Entity { backlinks, has_more_backlinks: rows.next().is_some(), ..Entity::from_record(&note) })
     }
 }
 
@@ -66,6 +106,7 @@ impl Render for Entity {
         let Self { name, kind, path, frontmatter, content, .. } = self;
         let properties =
             if frontmatter.is_empty() { String::new() } else { yaml_writer::frontmatter(frontmatter) };
-        format!("{name} ({kind}, {path})\n{properties}\n{content}").trim_end().to_owned()
+        let note = format!("{name} ({kind}, {path})\n{properties}\n{content}").trim_end().to_owned();
+        if self.backlinks.is_empty() { note } else { format!("{note}\n\n{}", self.backlinks_line()) }
     }
 }

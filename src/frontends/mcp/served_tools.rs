@@ -8,8 +8,17 @@ use crate::vault::tool_info::{AS_OF, Group};
 use crate::{Audience, Code, Error, Result, Tool, tools};
 
 /// The reads and the history tools that play needs. They are served by default, beside the story's writes.
-const NEEDED_IN_PLAY: [&str; 8] =
-    ["context", "search", "show", "resolve_name", "get_npc_relationships", "check_reply", "undo", "apply"];
+const NEEDED_IN_PLAY: [&str; 9] = [
+    "context",
+    "search",
+    "show",
+    "dossier",
+    "resolve_name",
+    "get_npc_relationships",
+    "check_reply",
+    "undo",
+    "apply",
+];
 /// Story writes that are not served by default, because a GM uses them between sessions.
 const BETWEEN_SESSIONS: [&str; 3] = ["rename_entity", "merge_entity", "retire_pc"];
 /// Served by default with `--gm`, and never without it.

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::pattern::Setting;
 use super::quotes::Quoter;
-use super::story_text::StoryText;
+use super::story_text::{StoryText, searchable};
 use super::{Meetings, Mention, Subject};
 use crate::engine::record::Record;
 use crate::engine::story::sessions::PlayedSession;
@@ -84,6 +84,10 @@ impl<'a> Reader<'a> {
     }
 
     pub fn is_named_in(&self, text: &str) -> bool {
+        let folded = searchable(text);
+        if !self.clues.iter().any(|clue| folded.contains(clue)) {
+            return false;
+        }
         let setting =
             Setting { view: self.view, inflection: &self.inflection, path: "", lacks_capitals: false };
         readable::blocks(text).iter().any(|block| !self.subject.pattern.spans_in(block, &setting).is_empty())

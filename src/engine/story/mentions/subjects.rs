@@ -145,7 +145,8 @@ impl NameIndex<'_> {
     /// Of the names that a word may be a form of, the one that explains most of the story's words.
     fn commonest_form(&self, words: &Words<'_>, index: usize) -> String {
         let mut forms = words.forms(index);
-        if forms.len() > 1 {
+        // Where no ending follows an apostrophe, Vex'ahlia is a name in itself.
+        if forms.len() > 1 && self.inflection.has_endings() {
             forms.sort_by_cached_key(|form| std::cmp::Reverse(self.total(NameTerm::Capitalised(form))));
         }
         forms.swap_remove(0)
@@ -164,6 +165,10 @@ impl NameIndex<'_> {
             return Unwritten { name: name.to_owned(), pattern };
         };
         pattern.names.push(Name::new(&only.spelling, vec![only.key.clone()], true));
+        let said_word = Words::read(&only.spelling, &self.inflection);
+        if let Some(head) = said_word.before_apostrophe(0).filter(|head| *head != only.key) {
+            pattern.names.push(Name::new(&head, vec![head.clone()], true));
+        }
         let Some((full_name, parts)) = self.only_full_name(only) else {
             return Unwritten { name: name.to_owned(), pattern };
         };

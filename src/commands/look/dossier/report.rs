@@ -1,0 +1,206 @@
+//! A dossier as data, and as text.
+
+use serde::Serialize;
+
+use crate::engine::command::Render;
+use crate::markdown::plain::count_with_noun;
+use crate::model::{NotePath, Status};
+
+/// What the story says of one person, place or thing.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct DossierReport {
+    /// What they are called.
+    pub name: String,
+    /// Their note's id, if they have a note.
+    pub id: Option<String>,
+    /// That note's file, relative to the campaign.
+    pub path: Option<NotePath>,
+    /// `npc`, `location` and so on.
+    #[serde(rename = "type")]
+    pub kind: Option<String>,
+    /// Such as `active` or `deceased`. A character is not told.
+    pub status: Option<String>,
+    /// Who they are, from their note.
+    pub about: Vec<String>,
+    /// The first session that names them outside a secret.
+    pub first_session: Option<i64>,
+    /// The latest that does.
+    pub last_session: Option<i64>,
+    /// How many do.
+    pub session_count: usize,
+    /// Who is most often named in the same sentence.
+    pub usually_with: Vec<FrequentName>,
+    /// The promises, threads and loose ends that concern them, the most pressing first.
+    pub open: Vec<OpenMatter>,
+    /// What the party knows of them.
+    pub known: Vec<KnownAbout>,
+    /// How many sentences name them.
+    pub mention_count: usize,
+    /// Those sentences in story order, or the most telling of them.
+    pub mentions: Vec<StoryLine>,
+    /// False if anything was left out to fit one screen.
+    pub is_complete: bool,
+    #[serde(skip)]
+    pub(super) current_session: i64,
+}
+
+/// Someone who is often named beside the subject of a dossier.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct FrequentName {
+    /// What they are called.
+    pub name: String,
+    /// How many of the subject's latest 200 mentions name them too.
+    pub sentences: usize,
+}
+
+/// A promise, a thread or a loose end.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct OpenMatter {
+    /// The thread's name, or the session that left the loose end.
+    pub name: String,
+    /// The file that says so.
+    pub path: NotePath,
+    /// What is open.
+    pub text: String,
+    /// Who owes whom, the clock and the deadline.
+    pub terms: Vec<String>,
+}
+
+/// Something that members of the party know, believe or suspect.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct KnownAbout {
+    /// What they hold to be so.
+    pub text: String,
+    /// Who holds it and how, such as `Jake suspects`.
+    pub holders: Vec<String>,
+    /// True if it is on record as untrue. A character is not told.
+    pub is_false: bool,
+    /// The file that says so.
+    pub path: NotePath,
+}
+
+/// A quotation from a session, the timeline or a Chronicle.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct StoryLine {
+    /// The session, if it is known.
+    pub session: Option<i64>,
+    /// The story's day, if the note gives one.
+    pub day: Option<i64>,
+    /// The file, relative to the campaign.
+    pub path: NotePath,
+    /// The nearest heading above it.
+    pub heading: String,
+    /// The words, without markup.
+    pub text: String,
+    /// True if only the GM sees it.
+    pub secret: bool,
+    /// What to call the note, unless it is the session's own.
+    #[serde(skip)]
+    pub(super) source: Option<String>,
+}
+
+impl Render for DossierReport {
+    fn text(&self) -> String {
+        let mut parts = vec![self.introduction(), self.story(), self.open_text(), self.known_text()];
+        if !self.is_complete {
+            let counts = format!(
+                "{} of {}",
+                self.mentions.len(),
+                count_with_noun(self.mention_count as u64, "mention")
+            );
+            parts.push(format!("{counts}. `--all` gives everything."));
+        }
+        parts.retain(|part| !part.is_empty());
+        parts.join("\n\n")
+    }
+}
+
+impl DossierReport {
+    pub(super) fn text_around_mentions(&self) -> String {
+        [self.introduction(), self.open_text(), self.known_text()].join("\n\n")
+    }
+
+    fn introduction(&self) -> String {
+        let status = self.status.clone().filter(|status| *status != Status::Active.to_string());
+        let details: Vec<String> = match &self.path {
+            Some(path) => [self.kind.clone(), status, Some(path.to_string())].into_iter().flatten().collect(),
+            None => vec!["no note".to_owned()],
+        };
+        let mut lines = vec![format!("{} ({})", self.name, details.join(", "))];
+        lines.extend(self.about.iter().cloned());
+        lines.extend(self.sightings());
+        if !self.usually_with.is_empty() {
+            let names: Vec<&str> = self.usually_with.iter().map(|other| other.name.as_str()).collect();
+            lines.push(format!("Usually named with {}.", names.join(", ")));
+        }
+        lines.join("\n")
+    }
+
+    fn sightings(&self) -> Option<String> {
+        if self.mention_count == 0 {
+            return Some("No session names them yet.".to_owned());
+        }
+        let (first, last) = self.first_session.zip(self.last_session)?;
+        let ago = match self.current_session.saturating_sub(last) {
+            sessions @ 2.. => format!(" ({sessions} sessions ago)"),
+            _ => String::new(),
+        };
+        if first == last {
+            return Some(format!("Seen only in session {last}{ago}."));
+        }
+        let count = self.session_count;
+        Some(format!("First seen in session {first}, last in session {last}{ago}; {count} sessions in all."))
+    }
+
+    fn story(&self) -> String {
+        let mut lines = Vec::new();
+        for group in self.mentions.chunk_by(|a, b| a.session == b.session) {
+            lines.push(
+                group[0]
+                    .session
+                    .map_or("Outside the sessions".to_owned(), |number| format!("Session {number}")),
+            );
+            lines.extend(group.iter().map(StoryLine::bullet));
+        }
+        lines.join("\n")
+    }
+
+    fn open_text(&self) -> String {
+        let bullet = |matter: &OpenMatter| {
+            let text = if matter.text.is_empty() { String::new() } else { format!(": {}", matter.text) };
+            format!("- {}{text}{}", matter.name, in_brackets(&matter.terms))
+        };
+        section("Still open", self.open.iter().map(bullet).collect())
+    }
+
+    fn known_text(&self) -> String {
+        let bullet = |known: &KnownAbout| {
+            let mut remarks = known.holders.clone();
+            remarks.extend(known.is_false.then(|| "untrue".to_owned()));
+            remarks.push(known.path.to_string());
+            format!("- {}{}", known.text, in_brackets(&remarks))
+        };
+        section("What the party knows", self.known.iter().map(bullet).collect())
+    }
+}
+
+impl StoryLine {
+    fn bullet(&self) -> String {
+        let day = self.day.map(|day| format!("day {day}"));
+        let remarks = [self.secret.then(|| "secret".to_owned()), self.source.clone(), day];
+        format!("- {}{}", self.text, in_brackets(&remarks.into_iter().flatten().collect::<Vec<_>>()))
+    }
+}
+
+fn in_brackets(remarks: &[String]) -> String {
+    if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join("; ")) }
+}
+
+fn section(title: &str, bullets: Vec<String>) -> String {
+    if bullets.is_empty() { String::new() } else { format!("{title}\n{}", bullets.join("\n")) }
+}
