@@ -25,6 +25,10 @@ const READS: &[&str] = &[
     "show open-threads",
     "search 'fog on the water'",
     "search 'Hask' --gm",
+    "dossier pip",
+    "dossier Hask --all",
+    "recap",
+    "search 'what happened last session?'",
     "knows jake",
     "log",
     "log --gm",
@@ -141,10 +145,15 @@ fn notes_written_by_hand_are_cut_by_their_own_dates() {
     let table = Table::seagate();
     table.write("sessions/session-04-prep.md", "Have the ferryman drown.\n");
     table.edit("canon/npcs/pip.md", "## Personality", "## Session 4\nHe lost a tooth.\n\n## Personality");
+    table.edit(
+        "canon/npcs/pip.md",
+        "- Cannot read",
+        "- Limps (Session 4)\n- **Sitzung 4:** hinkt\n- Cannot read",
+    );
     has(&table.text("show timeline --as-of 2"), &["Lorcan Mourn dead"]);
     lacks(&table.text("show timeline --as-of 2"), &["salt mine"]);
-    lacks(&table.text("show pip --as-of 2"), &["tooth", "Caught with"]);
-    has(&table.text("show pip --as-of 4"), &["tooth", "Caught with"]);
+    lacks(&table.text("show pip --as-of 2"), &["tooth", "Caught with", "Limps", "hinkt"]);
+    has(&table.text("show pip --as-of 4"), &["tooth", "Caught with", "Limps", "hinkt"]);
     lacks(&table.text("show session-04 --as-of 4"), &["Downtime"]);
     lacks(&table.text("list --gm --as-of 3"), &["session-04", "Session 4"]);
     has(&table.text("status --as-of 4"), &["Day 2", "ession 4"]);

@@ -1,6 +1,7 @@
 //! Leaves out the parts of notes that date themselves after a session, such as `## Session 7` or a
 //! Chronicle's `- Day 12 · …`. The ledger knows nothing of those that were written by hand.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -15,72 +16,71 @@ use crate::markdown::secret::{self, LinePrefix};
 use crate::markdown::{Note, edit, link, words};
 use crate::model::chronicle::CHRONICLE;
 use crate::model::downtime::DOWNTIME;
-use crate::model::{Kind, Property};
+use crate::model::session::SessionName;
+use crate::model::{Kind, NotePath, Property};
 use crate::search::Row;
 use crate::search::row::RowFlag;
 
-const SESSION_WORDS: [&str; 12] = [
-    "session",
-    "sitzung",
-    "sesion",
-    "sessao",
-    "sessione",
-    "seance",
-    "sessie",
-    "sesja",
-    "сессия",
-    "сесія",
-    "episode",
-    "sessio",
-];
 const DAY_WORDS: [&str; 8] = ["day", "tag", "dia", "jour", "giorno", "dag", "dzien", "день"];
 /// A date is looked for in this many bytes at the start of a line.
 const OPENING_BYTES: usize = 48;
 
 /// The number in `Session 7` or `Day 2 (Session 07)`.
 pub fn session_in(title: &str) -> Option<i64> {
-    words::words(&link::strip_links_cow(title)).windows(2).find_map(|pair| number_after(&SESSION_WORDS, pair))
+    read_name(title)?.stated_number.map(i64::from)
 }
 
-/// The number in a title that starts like `Day 2`.
-pub fn day_in(title: &str) -> Option<i64> {
-    number_after(&DAY_WORDS, &opening_words(title))
+/// The session that a line starts with, as in `Session 7: arrested`, or ends with, as in `Arrested (Session 7)`.
+fn session_of_line(line: &str) -> Option<i64> {
+    let plain = link::strip_links_cow(line);
+    let opening = read_name(opening_of(&plain)).filter(|name| name.opens_with_number);
+    let ending =
+        plain.trim_end_matches(['.', '*', '_']).strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
+    let name = opening.or_else(|| read_name(ending?.1).filter(|name| name.opens_with_number))?;
+    name.stated_number.map(i64::from)
 }
 
-/// The session that a draft, a prep note or a secret session note belongs to.
-pub fn session_of(campaign: &Campaign, row: &Row) -> Option<i64> {
-    let order = campaign.session_order();
-    order.number_of(&row.path).or_else(|| order.intended_number(row.session.as_ref()?))
+/// Text without a digit is not read, since nearly every heading and bullet of a campaign passes through here.
+fn read_name(text: &str) -> Option<SessionName> {
+    text.contains(char::is_numeric).then(|| SessionName::parse(&link::strip_links_cow(text)))
 }
 
-fn opening_words(text: &str) -> Vec<String> {
-    let plain = link::strip_links_cow(text);
-    words::words(&plain[..plain.floor_char_boundary(OPENING_BYTES)])
+/// The number in a text that starts like `Day 2`.
+pub fn day_in(text: &str) -> Option<i64> {
+    let words = words::words(opening_of(text));
+    let [label, number, ..] = words.as_slice() else { return None };
+    if DAY_WORDS.contains(&label.as_str()) { number.parse().ok() } else { None }
 }
 
-fn number_after(labels: &[&str], words: &[String]) -> Option<i64> {
-    let [label, number, ..] = words else { return None };
-    if labels.contains(&label.as_str()) { number.parse().ok() } else { None }
+fn opening_of(text: &str) -> &str {
+    &text[..text.floor_char_boundary(OPENING_BYTES)]
 }
 
 /// The notes that have later parts, without them. With no `last_day`, only a session's number dates a part.
-pub fn without_later_parts(campaign: &Campaign, cutoff: &Cutoff<'_>, last_day: Option<i64>) -> Versions {
+pub fn without_later_parts(
+    campaign: &Campaign,
+    cutoff: &Cutoff<'_>,
+    later_sessions: &BTreeSet<NotePath>,
+    last_day: Option<i64>,
+) -> Versions {
     let narrator = campaign.narrator();
     let last_note = narrator.sessions().note(cutoff.session);
     let is_wanted = |row: &&Row| {
         let is_last_note = last_note.as_ref().is_some_and(|note| note.path == row.path);
-        row.is_story() && !row.is(RowFlag::Unwritten) && (row.kind != Kind::Session || is_last_note)
+        row.is_story() && !row.is(RowFlag::Unwritten) && (row.session.is_none() || is_last_note)
     };
     let rows: Vec<&Row> = campaign.rows().filter(is_wanted).collect();
     let shorten = |row: &&Row| {
         let file = campaign.file_of(row)?;
-        let dating = Dating { cutoff, last_day, row, note: &file.note };
+        let dating = Dating { campaign, later_sessions, cutoff, last_day, row, note: &file.note };
         Some((row.path.clone(), Some(dating.shortened()?)))
     };
     rows.par_iter().filter_map(shorten).collect()
 }
 
 struct Dating<'a> {
+    campaign: &'a Campaign,
+    later_sessions: &'a BTreeSet<NotePath>,
     cutoff: &'a Cutoff<'a>,
     last_day: Option<i64>,
     row: &'a Row,
@@ -90,7 +90,7 @@ struct Dating<'a> {
 impl Dating<'_> {
     /// Returns `None` if nothing in the note is later.
     fn shortened(&self) -> Option<Note> {
-        let mut spans = if self.row.kind == Kind::Session { self.downtime() } else { self.later_spans() };
+        let mut spans = if self.row.session.is_some() { self.downtime() } else { self.later_spans() };
         if spans.is_empty() {
             return self.without_later_holders(self.note);
         }
@@ -135,10 +135,23 @@ impl Dating<'_> {
 
     fn is_later_line(&self, line: &str, is_in_log: impl Fn() -> bool) -> bool {
         self.is_later_by_ledger(line).unwrap_or_else(|| {
-            let words = opening_words(LinePrefix::of(line).text);
-            self.is_later_session(number_after(&SESSION_WORDS, &words))
-                || (self.is_later_day(number_after(&DAY_WORDS, &words)) && is_in_log())
+            let text = LinePrefix::of(line).text.trim_end();
+            self.is_later_session(session_of_line(text))
+                || self.opens_with_later_link(text)
+                || (self.is_later_day(day_in(text)) && is_in_log())
         })
+    }
+
+    /// True for a text such as `[[007 The Fall]]: arrested`.
+    fn opens_with_later_link(&self, text: &str) -> bool {
+        let text = text.trim_start_matches(['*', '_']);
+        if !text.starts_with("[[") {
+            return false;
+        }
+        let target = link::find(text)
+            .first()
+            .and_then(|link| self.campaign.linked(&self.row.path, &link.target, Kind::ANY));
+        target.is_some_and(|target| self.later_sessions.contains(&target.path))
     }
 
     fn is_later_by_ledger(&self, line: &str) -> Option<bool> {
