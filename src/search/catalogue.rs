@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::Cache;
 use super::row::{Row, RowFlag};
 use crate::model::{Kind, Vocabulary};
 use crate::storage::scan::{FileStamp, ScannedNote};
@@ -66,12 +67,18 @@ impl Catalogue {
             .collect();
         names.par_sort_unstable_by_key(|entry| entry.order());
         names.dedup();
-        let digest = rows.iter().all(|row| row.settled).then(|| {
+        let mut catalogue = Self { rows, names, digest: None, groups: OnceLock::new() };
+        catalogue.update_digest();
+        catalogue
+    }
+
+    /// Lets [`Self::matches`] recognise the rows again after [`Self::set`].
+    pub fn update_digest(&mut self) {
+        self.digest = self.rows.iter().all(|row| row.settled).then(|| {
             let digests =
-                rows.iter().map(|row| digest_of(&row.path, row.stamp, row.is(RowFlag::LinksToSecret)));
+                self.rows.iter().map(|row| digest_of(&row.path, row.stamp, row.is(RowFlag::LinksToSecret)));
             digests.fold(0, u64::wrapping_add)
         });
-        Self { rows, names, digest, groups: OnceLock::new() }
     }
 
     pub fn rows(&self) -> &[Row] {
@@ -131,6 +138,17 @@ impl Catalogue {
     pub fn matches(&self, scanned: &[ScannedNote]) -> bool {
         let digests = scanned.iter().map(|note| digest_of(&note.path, note.stamp, note.links_to_secret));
         self.digest == Some(digests.fold(0, u64::wrapping_add))
+    }
+
+    /// The scanned notes that are new or have changed, if they are few and no note has gone.
+    pub fn few_stale<'a>(&self, scanned: &'a [ScannedNote]) -> Option<Vec<&'a ScannedNote>> {
+        if self.rows.len().abs_diff(scanned.len()) > Cache::FEW_NOTES {
+            return None;
+        }
+        let is_stale = |note: &&ScannedNote| !self.at(&note.path).is_some_and(|row| row.is_current_for(note));
+        let stale: Vec<&ScannedNote> = scanned.par_iter().with_min_len(2000).filter(is_stale).collect();
+        let new_count = stale.iter().filter(|note| self.at(&note.path).is_none()).count();
+        (stale.len() <= Cache::FEW_NOTES && self.rows.len() + new_count == scanned.len()).then_some(stale)
     }
 
     /// Replaces, adds or removes the row of one note.

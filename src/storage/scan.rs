@@ -57,7 +57,7 @@ impl FileStamp {
     }
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct ScannedNote {
     pub path: String,
     pub stamp: FileStamp,

@@ -99,14 +99,24 @@ impl Snapshot {
         in_memory: Lookup<'_>,
     ) -> Renewal {
         let mut snapshot = self.copy();
+        let changed = snapshot.reread(notes, started, in_memory);
+        Renewal { snapshot, changed }
+    }
+
+    fn reread(
+        &mut self,
+        notes: Vec<(NotePath, Option<ScannedNote>)>,
+        started: SystemTime,
+        in_memory: Lookup<'_>,
+    ) -> Vec<NotePath> {
         let mut changed = Vec::new();
         for (path, scanned) in notes {
             let (row, file) = scanned.and_then(|note| self.read_note(&note, started, in_memory)).unzip();
-            snapshot.catalogue.set(&path, row);
-            snapshot.replace_file(&path, file.flatten());
+            self.catalogue.set(&path, row);
+            self.replace_file(&path, file.flatten());
             changed.push(path);
         }
-        Renewal { snapshot, changed }
+        changed
     }
 
     fn copy(&self) -> Self {
@@ -135,6 +145,29 @@ impl Snapshot {
         started: SystemTime,
         in_memory: Lookup<'_>,
         for_a_write: bool,
+    ) -> Vec<NotePath> {
+        let changed = match self.catalogue.few_stale(scanned) {
+            Some(stale) => {
+                let notes = stale.into_iter().map(|note| (note.path.as_str().into(), Some(note.clone())));
+                let changed = self.reread(notes.collect(), started, in_memory);
+                self.catalogue.update_digest();
+                changed
+            }
+            None => self.rebuild(scanned, started, in_memory),
+        };
+        // A write is about to make the saved catalogue stale again, so a few rows are not worth saving.
+        if !for_a_write || changed.len() > Cache::FEW_NOTES {
+            self.cache.save_catalogue(&self.catalogue, &self.settings);
+        }
+        changed
+    }
+
+    /// Makes the catalogue anew, from the rows that are still current and the other notes reread on all cores.
+    fn rebuild(
+        &mut self,
+        scanned: &mut [ScannedNote],
+        started: SystemTime,
+        in_memory: Lookup<'_>,
     ) -> Vec<NotePath> {
         scanned.par_sort_unstable_by(|a, b| a.path.cmp(&b.path));
         let mut old_rows = std::mem::take(&mut self.catalogue).into_rows().into_iter().peekable();
@@ -167,10 +200,6 @@ impl Snapshot {
             changed.push(path);
         }
         self.catalogue = Catalogue::new(rows.into_iter().flatten().collect());
-        // A write is about to make the saved catalogue stale again, so a few rows are not worth saving.
-        if !for_a_write || stale_count > Cache::FEW_NOTES {
-            cache.save_catalogue(&self.catalogue, &self.settings);
-        }
         changed
     }
 
