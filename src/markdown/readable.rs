@@ -245,8 +245,11 @@ impl Reader {
         if std::mem::take(&mut self.is_after_break) {
             let line = &self.text[self.line_start..];
             let is_wrapped = !ends_with_punctuation(line) && line.chars().count() >= WRAPPED_LINE_CHARS;
-            let opens_label =
-                source.starts_with("**") || source.split(' ').next().is_some_and(|word| word.ends_with(':'));
+            let starts_with_emoji =
+                source.starts_with(|c| matches!(c, '\u{2600}'..='\u{27bf}' | '\u{1f300}'..='\u{1faff}'));
+            let opens_label = starts_with_emoji
+                || source.starts_with("**")
+                || source.split(' ').next().is_some_and(|word| word.ends_with(':'));
             let is_in_item = matches!(self.kind, Some(BlockKind::Bullet { .. } | BlockKind::Task { .. }));
             if is_in_item
                 || (!line.starts_with("[!")

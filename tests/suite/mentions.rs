@@ -61,6 +61,14 @@ fn a_shared_surname_names_neither() {
 }
 
 #[test]
+fn two_names_side_by_side_are_not_one() {
+    let text = "We woke Vex and Percy. We fed Vex and Percy. We paid Vex and Percy. We gave Vex Percy's gun.";
+    let table = campaign(&[text, "We lost Percy."], &[]);
+    assert_eq!(table.json("dossier Vex")["name"], "Vex");
+    assert_eq!(sessions_naming(&table, "Vex"), [1; 4]);
+}
+
+#[test]
 fn a_note_is_named_by_link_name_alias_trigger_and_part() {
     let sessions = [
         "We saw [[rose-finch|a tall woman]].",

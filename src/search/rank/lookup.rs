@@ -35,15 +35,17 @@ impl Corpus {
         total
     }
 
-    /// Those terms that start with `prefix`, in order, each with the number of notes that have it.
-    pub fn name_terms_starting(&self, prefix: &str) -> BTreeMap<String, usize> {
+    /// Those terms that start with `prefix`, in order, each with how often the notes have it.
+    pub fn name_terms_starting(&self, prefix: &str) -> BTreeMap<String, u32> {
         let mut terms = BTreeMap::new();
         for term in
             self.shards.iter().flat_map(|(shard, _)| shard.terms_starting(IndexPart::Names, self.gm, prefix))
         {
-            terms.entry(term).or_insert_with_key(|term: &String| self.name_counts(term).len());
+            terms.entry(term).or_insert_with_key(|term: &String| {
+                self.name_counts(term).iter().map(|(_, count)| count).sum()
+            });
         }
-        terms.retain(|_, notes| *notes > 0);
+        terms.retain(|_, total| *total > 0);
         terms
     }
 

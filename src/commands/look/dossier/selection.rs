@@ -1,7 +1,7 @@
 //! Chooses the mentions that fit one screen.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use unicode_width::UnicodeWidthStr;
@@ -9,11 +9,13 @@ use unicode_width::UnicodeWidthStr;
 use crate::engine::story::mentions::Mention;
 use crate::markdown::plain::shortened;
 use crate::markdown::words::words;
+use crate::search::analysis::is_function_word;
 
 const SCREEN_ROWS: usize = 40;
 const SCREEN_COLUMNS: usize = 120;
 /// The mentions get this many rows however long the rest is.
 const MIN_ROWS: usize = 16;
+const MAX_QUOTES_PER_SESSION: usize = 7;
 const MAX_QUOTE_CHARS: usize = 320;
 /// A shorter sentence is quoted with its neighbours.
 const MIN_QUOTE_BYTES: usize = 45;
@@ -38,20 +40,31 @@ fn rows_of(text: &str) -> usize {
 /// The mentions to show beside `other_text`, in story order. The first and the last are always among them.
 pub fn most_telling<'m>(mentions: &'m [Mention], name: &str, other_text: &str) -> Vec<&'m Mention> {
     let room = SCREEN_ROWS.saturating_sub(rows_of(other_text)).max(MIN_ROWS);
-    let (mut chosen, mut sessions, mut rows) = (BTreeSet::new(), BTreeSet::new(), 0);
-    let mut text_so_far = String::new();
+    let mut chosen: BTreeMap<usize, Vec<String>> = BTreeMap::new();
+    let mut rows = 0;
     for index in in_order_of_worth(mentions, name) {
-        let mention = &mentions[index];
-        let quote = quote(mention);
-        let needed = rows_of(&quote) + usize::from(!sessions.contains(&mention.session));
-        if rows + needed <= room && !chosen.contains(&index) && !text_so_far.contains(&quote) {
-            chosen.insert(index);
-            sessions.insert(mention.session);
-            text_so_far += &quote;
+        let quote = quote(&mentions[index]);
+        let is_same_session = |other: &&usize| mentions[**other].session == mentions[index].session;
+        let in_session = chosen.keys().filter(is_same_session).count();
+        let needed = rows_of(&quote) + usize::from(in_session == 0);
+        if rows + needed > room || in_session == MAX_QUOTES_PER_SESSION {
+            continue;
+        }
+        // The same thing in another session happened again, and is no repetition.
+        let sentence = words(&mentions[index].sentence);
+        if !chosen.keys().filter(is_same_session).any(|other| repeats(&sentence, &chosen[other])) {
+            chosen.insert(index, words(&quote));
             rows += needed;
         }
     }
-    chosen.into_iter().map(|index| &mentions[index]).collect()
+    chosen.into_keys().map(|index| &mentions[index]).collect()
+}
+
+/// True if `earlier` has most of the telling words of `sentence`.
+fn repeats(sentence: &[String], earlier: &[String]) -> bool {
+    let (shared, new): (Vec<_>, Vec<_>) =
+        sentence.iter().filter(|word| !is_function_word(word)).partition(|word| earlier.contains(word));
+    shared.len() > 2 * new.len()
 }
 
 /// The ends of the story and the best of their sessions; then the best line of each other session; then each

@@ -96,8 +96,8 @@ impl<'v> NameIndex<'v> {
         }
     }
 
-    /// The longer names that have this word, each with the number of notes that use it.
-    pub fn full_names_with(&self, word: &str) -> Vec<(String, usize)> {
+    /// The longer names that have this word, each with how often the story uses it.
+    pub fn full_names_with(&self, word: &str) -> Vec<(String, u32)> {
         self.spellings(NameTerm::InFullName(word, ""))
     }
 
@@ -109,9 +109,9 @@ impl<'v> NameIndex<'v> {
         self.spellings(NameTerm::LinkText(word, "")).into_iter().map(|(text, _)| text).collect()
     }
 
-    fn spellings(&self, prefix: NameTerm<'_>) -> Vec<(String, usize)> {
+    fn spellings(&self, prefix: NameTerm<'_>) -> Vec<(String, u32)> {
         let terms = self.searcher.corpus().name_terms_starting(&prefix.to_string());
-        terms.into_iter().map(|(term, notes)| (spelling_in(&term), notes)).collect()
+        terms.into_iter().map(|(term, uses)| (spelling_in(&term), uses)).collect()
     }
 
     /// The logs, and the notes with a Chronicle, that may match a pattern. They are in order of path.

@@ -5,7 +5,8 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::index::NameIndex;
-use super::subjects::{Unwritten, short_name};
+use super::subjects::short_name;
+use super::unwritten::Unwritten;
 use crate::markdown::words::{name_key, same_name};
 use crate::search::Row;
 use crate::search::analysis::is_function_word;

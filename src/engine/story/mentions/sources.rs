@@ -24,6 +24,7 @@ use crate::search::row::RowFlag;
 
 /// How many other notes' Chronicles are opened to find a meeting that no log has.
 const MAX_OTHER_CHRONICLES: usize = 4;
+const MAX_SESSIONS_IN_ONE_DAY: usize = 4;
 const WHOLE_NOTE: Range<usize> = 0..usize::MAX;
 
 /// Some stretches of a note, not yet read.
@@ -125,7 +126,7 @@ impl<'a> Reader<'a> {
         for (index, stretch) in
             matching.iter().filter(|(_, stretch)| is_wanted(stretch.day, (first.day, last.day)))
         {
-            let session = stretch.session.or_else(|| self.session_of_day(stretch.day?));
+            let session = stretch.session.or_else(|| self.session_of_day(stretch.day?, sources));
             let day = if session.is_some() { None } else { stretch.day };
             sources
                 .entry((session, day))
@@ -138,14 +139,24 @@ impl<'a> Reader<'a> {
         StoryText::of(note, self.view.row(&note.path).is_some_and(is_timeline))
     }
 
-    /// The last session that started on or before a day. A session written by hand has no `start_day`.
-    fn session_of_day(&self, day: i64) -> Option<i64> {
+    /// The session that a day is in. Of several that share the day, the latest that names the subject anyway
+    /// is the likeliest. A session written by hand has no `start_day`, and so has no days.
+    fn session_of_day(&self, day: i64, sources: &Sources) -> Option<i64> {
         let played = self.played.get_or_init(|| self.view.sessions().played());
         let start_day =
             |session: &PlayedSession| self.view.record(session.notes.first()?)?.int(Property::StartDay);
         let later = played.partition_point(|session| start_day(session).is_none_or(|start| start <= day));
-        let session = &played[later.checked_sub(1)?];
-        start_day(session).map(|_| session.number)
+        let latest = &played[later.checked_sub(1)?];
+        start_day(latest)?;
+        for session in played[..later].iter().rev().take(MAX_SESSIONS_IN_ONE_DAY) {
+            if sources.contains_key(&(Some(session.number), None)) {
+                return Some(session.number);
+            }
+            if start_day(session) != Some(day) {
+                break;
+            }
+        }
+        Some(latest.number)
     }
 
     /// The mentions of one session, in order of day. A reason that several notes repeat is given once.
