@@ -108,9 +108,9 @@ pub fn sentences(text: &str) -> Vec<Range<usize>> {
 
 /// True for text that ends in an initial or a short title, as "J" and "Dr" are in "Dr. J. Smith".
 fn ends_in_abbreviation(text: &str) -> bool {
-    const ABBREVIATIONS: [&str; 20] = [
-        "Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Sgt", "Capt", "Cpt", "Lt", "Col", "Gen", "Insp", "Mt", "vs",
-        "Hr", "Fr", "Sr", "Sra", "Mme",
+    const ABBREVIATIONS: [&str; 21] = [
+        "Rev", "Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Sgt", "Capt", "Cpt", "Lt", "Col", "Gen", "Insp", "Mt",
+        "vs", "Hr", "Fr", "Sr", "Sra", "Mme",
     ];
     let word = text.rsplit([' ', '.', '(', '"', '“']).next().unwrap_or_default();
     let is_initial = word.chars().count() == 1 && word.starts_with(char::is_uppercase) && word != "I";

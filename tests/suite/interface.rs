@@ -38,6 +38,7 @@ const SESSION: &[&str] = &[
     "context Marlena --budget 700",
     "prep --gm",
     "status",
+    "recap",
     "search token",
     "show marlena",
     "dossier marlena",

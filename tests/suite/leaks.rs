@@ -208,8 +208,17 @@ fn assert_reads_do_not_leak(table: &Table, reads: impl IntoIterator<Item = (Audi
 
 /// Covers what only the binary prints, and the files that it exports.
 fn assert_binary_does_not_leak(table: &Table) {
-    let reads =
-        ["context token --explain", "status", "log", "diff", "review", "show lair", "undo", "undo --dry-run"];
+    let reads = [
+        "context token --explain",
+        "status",
+        "recap",
+        "log",
+        "diff",
+        "review",
+        "show lair",
+        "undo",
+        "undo --dry-run",
+    ];
     let exports =
         ["dashboard", "adopt", "export lorebook ../out/book.json", "export player ../out/jake --as jake"];
     for line in reads.into_iter().chain(exports) {
@@ -260,7 +269,7 @@ proptest! {
     #[test]
     fn editing_secret_text_changes_no_context_and_no_search_result(word in "[a-z]{3,9}|Marlena|crates", times in 2..40_usize) {
         let answers = |table: Table| {
-            let reads = ["context 'I ask Marlena about the token and the salt crates' --explain", "search 'salt token' --budget 3000", "search Marlenna", "show marlena"];
+            let reads = ["context 'I ask Marlena about the token and the salt crates' --explain", "search 'salt token' --budget 3000", "search Marlenna", "recap", "status", "show marlena"];
             let lines = reads.into_iter().flat_map(|line| [line.to_owned(), format!("{line} --as jake")]);
             lines.map(|line| table.json(&line)).collect::<Vec<_>>()
         };

@@ -33,6 +33,7 @@ mod rules;
 mod saved;
 mod search;
 mod secrets;
+mod sessions;
 mod shell;
 mod short_names;
 mod stored;

@@ -5,7 +5,8 @@ use crate::engine::command::{CommandSpec, NonExhaustive, ReadCommand, Render};
 use crate::engine::visibility::View;
 use crate::error::{Code, Error, Problem, Result};
 
-/// The page lists no more loose ends than this. The JSON has them all.
+/// The page lists no more events and loose ends than this. The JSON has them all.
+const MAX_EVENTS_SHOWN: usize = 20;
 const MAX_LOOSE_ENDS_SHOWN: usize = 6;
 
 /// Tell what happened in a session, as a page for the players. It never holds a secret
@@ -33,7 +34,7 @@ pub struct SessionRecap {
     pub summary: Vec<String>,
     /// The story up to its ending: whole if it is short, and else its most telling sentences.
     pub story: Vec<String>,
-    /// Its last events in the timeline.
+    /// Its events in the timeline.
     pub events: Vec<String>,
     /// Where it stopped.
     pub ending: Vec<String>,
@@ -87,7 +88,7 @@ impl ReadCommand for Recap {
                 .and_then(|played| played.date),
             summary,
             story,
-            events: told.events,
+            events: sessions.events_of(number, usize::MAX).into_iter().map(|event| event.text).collect(),
             ending: told.ending,
             downtime,
             loose_ends: loose_ends.into_iter().map(|loose_end| loose_end.text).collect(),
@@ -137,12 +138,20 @@ impl Render for SessionRecap {
         let title = self.title.as_ref().map(|title| format!(": {title}")).unwrap_or_default();
         let date = self.date.as_ref().map(|date| format!(" ({date})")).unwrap_or_default();
         let mut parts = vec![format!("# Session {number}{title}{date}")];
-        parts.extend(self.summary.iter().cloned());
+        if self.summary.len() > 2 {
+            parts.extend(section("In short", &self.summary));
+        } else {
+            parts.extend(self.summary.iter().cloned());
+        }
         if self.is_short() {
             parts.extend(self.story.iter().chain(&self.ending).cloned());
         } else {
             parts.extend(section("What happened", &self.story));
-            parts.extend(section("Events", &self.events));
+            let left_out = self.events.len().saturating_sub(MAX_EVENTS_SHOWN);
+            parts.extend(section(
+                if left_out > 0 { "The last events" } else { "Events" },
+                &self.events[left_out..],
+            ));
             parts.extend(section("Where we stopped", &self.ending));
         }
         parts.extend(section("Since then", &self.downtime));

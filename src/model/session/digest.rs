@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use super::sections;
 use super::text::Line;
 use crate::markdown::{plain, readable};
 
@@ -9,8 +10,8 @@ use crate::markdown::{plain, readable};
 const ENOUGH_ENDING_BYTES: usize = 240;
 const MAX_ENDING_LINES: usize = 3;
 const MAX_LINE_CHARS: usize = 480;
-/// What a chosen sentence is expected to take.
-const USUAL_SENTENCE_BYTES: usize = 130;
+/// What a chosen sentence is expected to take, as a bullet and in a paragraph.
+const SENTENCE_BYTES: (usize, usize) = (90, 150);
 const MAX_SENTENCES_A_SCENE: usize = 3;
 /// A sentence that opens with one of these leans on the one before it.
 const DEPENDENT_OPENINGS: [&str; 17] = [
@@ -57,18 +58,33 @@ pub fn condensed(lines: &[Line], bytes: usize) -> Vec<String> {
     if length(lines) <= bytes {
         return lines.iter().map(|line| line.text.clone()).collect();
     }
-    let count = (bytes / USUAL_SENTENCE_BYTES).max(1);
+    by_scene(lines, bytes).unwrap_or_else(|| most_telling(lines, sentence_count(lines, bytes)))
+}
+
+/// A line for each heading, unless there are too few or too many to give an outline in about `bytes`.
+pub fn by_scene(lines: &[Line], bytes: usize) -> Option<Vec<String>> {
+    let count = sentence_count(lines, bytes);
     let scenes: Vec<&[Line]> = lines.chunk_by(|a, b| a.heading == b.heading).collect();
-    if (3..=count).contains(&scenes.len()) {
-        let each = (count / scenes.len()).min(MAX_SENTENCES_A_SCENE);
-        return scenes.iter().map(|scene| scene_line(scene, each)).collect();
+    if !(3..=count).contains(&scenes.len()) {
+        return None;
     }
-    most_telling(lines, count)
+    let each = (count / scenes.len()).min(MAX_SENTENCES_A_SCENE);
+    Some(scenes.iter().map(|scene| scene_line(scene, each)).collect())
+}
+
+fn sentence_count(lines: &[Line], bytes: usize) -> usize {
+    let (shortest, longest) = SENTENCE_BYTES;
+    (bytes / (length(lines) / lines.len().max(1)).clamp(shortest, longest)).max(1)
 }
 
 fn scene_line(scene: &[Line], sentence_count: usize) -> String {
     let text = readable::join(most_telling(scene, sentence_count).iter().map(String::as_str));
-    if scene[0].heading.is_empty() { text } else { format!("{} — {text}", scene[0].heading) }
+    let heading = &scene[0].heading;
+    if heading.is_empty() || sections::of_label(heading).is_some() {
+        text
+    } else {
+        format!("{heading} — {text}")
+    }
 }
 
 /// Cuts the lines into `count` stretches, and takes the best sentence of each.

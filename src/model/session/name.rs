@@ -155,6 +155,11 @@ pub struct SessionName {
 impl SessionName {
     pub fn parse(name: &str) -> Self {
         let whole = Tokens::of(name);
+        // Most notes' names have no number at all, and every note's name comes here.
+        let may_spell_a_number = || SESSION.occurs_in(&whole.words) || EPISODE.occurs_in(&whole.words);
+        if !name.contains(|c: char| c.is_numeric() || c == '第') && !may_spell_a_number() {
+            return Self { title: name.trim_matches(SEPARATORS).to_owned(), ..Self::default() };
+        }
         let date = WrittenDate::find(&whole);
         let undated = date.as_ref().map(|(_, tokens)| without(&whole, tokens));
         let tokens = undated.as_deref().map_or(whole, Tokens::of);

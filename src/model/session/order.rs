@@ -150,15 +150,19 @@ impl SessionOrder {
         }
         let mut chapters: Vec<_> = chapters.into_values().collect();
         let first_date = |chapter: &[&mut Entry<'_>]| chapter.iter().filter_map(|entry| entry.date).min();
+        let lowest_number = |chapter: &[&mut Entry<'_>]| chapter.iter().filter_map(|entry| entry.number).min();
+        // Notes outside any chapter that do not start at 1 go on from the chapters, as those of `start-session` do.
+        chapters.sort_by_key(|chapter| chapter[0].label.chapter.is_none() && lowest_number(chapter) > Some(1));
         if chapters.len() > 1 && chapters.iter().all(|chapter| first_date(chapter).is_some()) {
             chapters.sort_by_key(|chapter| first_date(chapter));
         }
         let (mut last_number, mut last_date) = (None, None);
         for chapter in &mut chapters {
-            let lowest = chapter.iter().filter_map(|entry| entry.number).min().unwrap_or(0);
+            let lowest = lowest_number(chapter).unwrap_or(0);
             let is_later = first_date(chapter).zip(last_date).is_some_and(|(first, last)| first > last);
             let has_records = chapter.iter().any(|entry| entry.label.role == Role::Record);
-            let is_new_chapter = chapter[0].label.chapter.is_some() || (is_later && has_records);
+            let is_later_chapter = chapter[0].label.chapter > self.latest_chapter.or(Some(1));
+            let is_new_chapter = is_later_chapter || (is_later && has_records);
             let offset = match last_number {
                 Some(last) if is_new_chapter && lowest <= 1 && lowest <= last => last + 1 - lowest,
                 _ => 0,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::engine::record::Record;
 use crate::engine::story::Sessions;
 use crate::markdown::fields::Lookup;
-use crate::markdown::words::{name_key, spans};
+use crate::markdown::words::{is_slug, name_key, spans};
 use crate::markdown::{prose, readable};
 use crate::model::downtime::{self, DOWNTIME};
 use crate::model::session::text::{Line, SessionText};
@@ -18,7 +18,7 @@ use crate::search::row::NameKind;
 const SUMMARY_BYTES: usize = 1100;
 const ENDING_BYTES: usize = 700;
 /// About two minutes of reading aloud.
-const ACCOUNT_BYTES: usize = 2000;
+const ACCOUNT_BYTES: usize = 2200;
 const MAX_EVENTS: usize = 12;
 /// "Last time" is looked for no further back than this many sessions.
 const MAX_SESSIONS_BACK: usize = 8;
@@ -130,7 +130,13 @@ impl Sessions<'_> {
             story = digest::split_ending(&story).0;
         }
         let summary = if telling.is_told_by_summary() { &[][..] } else { &telling.summary };
-        (digest::condensed(summary, ACCOUNT_BYTES), digest::condensed(&story, ACCOUNT_BYTES))
+        // Sentences picked from all over a long story add little to a summary that someone wrote.
+        let story = if summary.is_empty() || digest::length(&story) <= ACCOUNT_BYTES {
+            digest::condensed(&story, ACCOUNT_BYTES)
+        } else {
+            digest::by_scene(&story, ACCOUNT_BYTES).unwrap_or_default()
+        };
+        (digest::condensed(summary, ACCOUNT_BYTES), story)
     }
 
     /// The notes that a session's story is quoted from.
@@ -273,7 +279,7 @@ fn title_of(note: &Record) -> String {
     let first_line = note.body.lines().next().filter(|line| line.starts_with("# ")).map(readable::line);
     let heading =
         first_line.map(|line| SessionName::parse(&line)).filter(|name| name.stated_number.is_some());
-    let titles =
-        [Some(SessionName::parse(&note.name)), heading].into_iter().flatten().map(|name| name.bare_title());
-    titles.into_iter().find(|title| !title.is_empty()).unwrap_or_default()
+    let [named, headed] =
+        [Some(SessionName::parse(&note.name)), heading].map(|name| name.unwrap_or_default().bare_title());
+    if named.is_empty() || (is_slug(&note.name) && !headed.is_empty()) { headed } else { named }
 }

@@ -31,7 +31,7 @@ impl Sessions<'_> {
     }
 
     /// The last `count` events of one session, oldest first.
-    pub(super) fn events_of(&self, session: i64, count: usize) -> Vec<TimelineEvent> {
+    pub fn events_of(&self, session: i64, count: usize) -> Vec<TimelineEvent> {
         self.last_events(count, |heading| heading.session == Some(session))
     }
 
