@@ -150,9 +150,11 @@ impl SessionOrder {
         }
         let mut chapters: Vec<_> = chapters.into_values().collect();
         let first_date = |chapter: &[&mut Entry<'_>]| chapter.iter().filter_map(|entry| entry.date).min();
-        let lowest_number = |chapter: &[&mut Entry<'_>]| chapter.iter().filter_map(|entry| entry.number).min();
+        let lowest_number =
+            |chapter: &[&mut Entry<'_>]| chapter.iter().filter_map(|entry| entry.number).min();
         // Notes outside any chapter that do not start at 1 go on from the chapters, as those of `start-session` do.
-        chapters.sort_by_key(|chapter| chapter[0].label.chapter.is_none() && lowest_number(chapter) > Some(1));
+        chapters
+            .sort_by_key(|chapter| chapter[0].label.chapter.is_none() && lowest_number(chapter) > Some(1));
         if chapters.len() > 1 && chapters.iter().all(|chapter| first_date(chapter).is_some()) {
             chapters.sort_by_key(|chapter| first_date(chapter));
         }
@@ -206,7 +208,7 @@ impl SessionOrder {
             entry.number = match by_date.range(..=date).next_back() {
                 Some((same, number)) if *same == date => Some(*number),
                 Some((_, before)) => Some(before + 1).filter(|number| !taken.contains_key(number)),
-                None if by_date.is_empty() => None,
+                None if taken.values().next().is_none_or(Option::is_none) => None,
                 None => [1, 0].into_iter().find(|number| taken.keys().all(|other| other > number)),
             };
             if let Some(number) = entry.number {
