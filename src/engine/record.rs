@@ -5,11 +5,13 @@ use std::sync::OnceLock;
 use serde_json::Value;
 
 use crate::engine::story::mentions::story_text::StoryText;
+use crate::engine::story::portrait::Portrait;
 use crate::engine::story::sessions::TimelineDay;
 use crate::markdown::fields;
 use crate::markdown::fields::Key;
 use crate::markdown::fields::Lookup;
 use crate::markdown::outline::Outline;
+use crate::markdown::readable::{self, Block};
 use crate::markdown::{Fields, prose};
 use crate::model::NotePath;
 use crate::model::Property;
@@ -34,6 +36,8 @@ pub struct Record {
 #[derive(Debug, Default)]
 pub(in crate::engine) struct Derived {
     outline: OnceLock<Outline>,
+    blocks: OnceLock<Vec<Block>>,
+    portrait: OnceLock<Portrait>,
     opening: OnceLock<Option<String>>,
     chronicle: OnceLock<Vec<chronicle::Line>>,
     pub story_text: OnceLock<StoryText>,
@@ -73,6 +77,15 @@ impl Record {
 
     pub fn outline(&self) -> &Outline {
         self.derived.outline.get_or_init(|| Outline::read(&self.body))
+    }
+
+    /// The body as paragraphs and list items, without markup.
+    pub fn blocks(&self) -> &[Block] {
+        self.derived.blocks.get_or_init(|| readable::blocks(&self.body))
+    }
+
+    pub fn portrait(&self) -> &Portrait {
+        self.derived.portrait.get_or_init(|| Portrait::read(self))
     }
 
     /// A property as one line of words.

@@ -21,6 +21,9 @@ use crate::model::Kind;
 use crate::model::settings::Perspective;
 use crate::vault::Vault;
 
+/// The brief covers whoever these last turns name, so that "I ask her" still finds her.
+const BRIEFED_TURNS: usize = 2;
+
 pub struct Game {
     vault: Vault,
     narrator: Endpoint,
@@ -136,8 +139,11 @@ impl Game {
     /// The narrator is shown the campaign without the text and the changes of the turn's earlier replies.
     fn narrator_messages(&self, turn: &Turn, earlier_turns: &[Turn]) -> Result<Vec<Message>> {
         let left_out = [turn.id.as_str(), &transcript_turn_id(turn)];
+        let recent_turns = &earlier_turns[earlier_turns.len().saturating_sub(BRIEFED_TURNS)..];
+        let earlier = recent_turns.iter().flat_map(|turn| [turn.message.clone(), turn.reply().to_owned()]);
         let command = GetContext {
             message: turn.message.clone(),
+            earlier: earlier.collect(),
             budget: self.context_budget,
             ..GetContext::default()
         };

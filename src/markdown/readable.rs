@@ -80,7 +80,7 @@ pub fn join<'a>(pieces: impl IntoIterator<Item = &'a str>) -> String {
     line
 }
 
-fn ends_with_punctuation(text: &str) -> bool {
+pub fn ends_with_punctuation(text: &str) -> bool {
     text.trim_end_matches(['"', '\'', '”', '’', '»', '」', ')', ' '])
         .ends_with(['.', '!', '?', ':', ';', '…', '。', '！', '？'])
 }

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::chronicle_wording::TIME_PASSED;
 use crate::markdown::outline::Outline;
 use crate::markdown::prose::{self, split_block_id};
 use crate::markdown::secret::LinePrefix;
@@ -46,10 +47,23 @@ impl Line {
 
     /// The part that says why, as plain text, or the whole text if it has no parts.
     pub fn reason(&self) -> Option<String> {
-        let has_parts = self.text.contains(SEPARATOR);
-        let reason = if has_parts { self.text.splitn(3, SEPARATOR).nth(2)? } else { &self.text };
-        Some(prose::to_plain_line(reason.trim_end_matches("%%")))
+        reason_in(&self.text)
     }
+
+    /// See [`story_reason`].
+    pub fn story_reason(&self) -> Option<String> {
+        story_reason(&self.text)
+    }
+}
+
+fn reason_in(line: &str) -> Option<String> {
+    let reason = if line.contains(SEPARATOR) { line.splitn(3, SEPARATOR).nth(2)? } else { line };
+    Some(prose::to_plain_line(reason.trim_end_matches("%%")))
+}
+
+/// The reason that a line gives, unless that is only that time passed.
+pub fn story_reason(line: &str) -> Option<String> {
+    reason_in(line).filter(|reason| reason != TIME_PASSED)
 }
 
 /// True if all of a line's text is `~~struck through~~`.

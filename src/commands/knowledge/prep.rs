@@ -9,7 +9,7 @@ use crate::error::{Code, Error, Result};
 
 const DEFAULT_BUDGET: usize = 6000;
 
-/// Brief the GM: the context with hidden clocks, fronts, true loyalties and secrets (needs --gm)
+/// Brief the GM: last time, open questions, the coming prep, clocks and secrets (needs --gm)
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Prep {

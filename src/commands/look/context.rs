@@ -1,12 +1,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::commands::shared::brief::{self, Context, DEFAULT_BUDGET};
+use crate::commands::shared::brief::{self, Context, DEFAULT_BUDGET, Messages};
 use crate::engine::command::{CommandSpec, NonExhaustive, ReadCommand, Render};
 use crate::engine::visibility::View;
 use crate::error::Result;
 
-/// Brief the narrator: the scene, who is there, what is due, and what a message calls up
+/// Brief the narrator: the story so far, the scene, what is due, and what a message names
 ///
 /// It never holds a secret, even with `--gm`; the GM's own brief is `prep`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -14,6 +14,8 @@ use crate::error::Result;
 pub struct GetContext {
     /// The player's words
     pub message: String,
+    /// The last few messages before it, oldest first
+    pub earlier: Vec<String>,
     /// The most tokens to use (2000)
     pub budget: Option<usize>,
     /// Also say why each thing is in or out
@@ -51,7 +53,8 @@ impl GetContext {
     /// Returns the brief alone.
     pub(crate) fn build(&self, view: &View<'_>) -> Result<Context> {
         let mode = self.mode.as_deref().map(|name| view.scenes().mode(name)).transpose()?;
-        brief::for_narrator(view, &self.message, mode, self.budget.unwrap_or(DEFAULT_BUDGET))
+        let messages = Messages { latest: &self.message, earlier: &self.earlier };
+        brief::for_narrator(view, messages, mode, self.budget.unwrap_or(DEFAULT_BUDGET))
     }
 }
 

@@ -73,7 +73,7 @@ impl Record {
 
     /// Returns the last reason in a thread's Chronicle, other than that time passed.
     pub fn last_story_reason(&self) -> Option<String> {
-        self.chronicle().iter().rev().filter_map(chronicle::Line::reason).find(|reason| reason != TIME_PASSED)
+        self.chronicle().iter().rev().find_map(chronicle::Line::story_reason)
     }
 
     /// True for a thread that someone owes, or is owed.

@@ -1,0 +1,148 @@
+//! Fills spare room: with the passages that match the message, and the notes that those named link to.
+
+use super::fit::Page;
+use super::text::{self, name_bullet};
+use super::{Brief, BriefItem, Line, Rank, Section};
+use crate::engine::record::Record;
+use crate::engine::visibility::search::Hit;
+use crate::markdown::plain::shortened;
+use crate::markdown::readable;
+use crate::model::{Kind, chronicle, reference};
+
+/// How many passages and linked notes are offered at the default budget.
+const LISTED_PASSAGES: usize = 16;
+const LISTED_LINKS: usize = 12;
+/// The search stops after this many hits for each passage that it wants.
+const HITS_PER_PASSAGE: usize = 4;
+/// This many of the best passages come before the details of anything else.
+const LEADING_PASSAGES: usize = 3;
+const PASSAGE_LEAD_BYTES: usize = 600;
+/// With fewer tokens than this left, nothing more is looked for.
+const MIN_ROOM: usize = 24;
+/// A passage that scores less than this share of the best one is noise.
+const MIN_RELATIVE_SCORE: f32 = 0.2;
+/// Players start almost any move with one of these verbs, so they say nothing about what to recall.
+const MOVE_VERBS: [&str; 12] =
+    ["ask", "tell", "say", "go", "look", "try", "want", "walk", "head", "talk", "turn", "like"];
+
+impl Brief<'_> {
+    pub(super) fn offer_passages(&self, page: &mut Page, lead_kinds: &[Kind]) {
+        if page.room() < MIN_ROOM {
+            return;
+        }
+        if !lead_kinds.is_empty() {
+            page.add(self.passages(page, lead_kinds));
+        }
+        page.add(self.passages(page, Kind::ANY));
+    }
+
+    /// Returns the message as a search query. A trigger such as "the component dealer" becomes the
+    /// person's name, since that is what the notes call them.
+    fn query(&self) -> String {
+        let mut query = self.message.to_owned();
+        for named in self.named.iter().filter(|named| named.is_in_latest) {
+            if let (Some(note), Some(trigger)) = (&named.subject.note, &named.trigger)
+                && note.kind.is_person()
+            {
+                query = query.replacen(trigger, &note.name, 1);
+            }
+        }
+        query.split_whitespace().filter(|word| !MOVE_VERBS.contains(word)).collect::<Vec<_>>().join(" ")
+    }
+
+    fn passages(&self, page: &Page, kinds: &[Kind]) -> Vec<BriefItem> {
+        let Some(searcher) = &self.searcher else { return Vec::new() };
+        let limit = self.list_limit(LISTED_PASSAGES);
+        let mut items = Vec::new();
+        let mut best_relevance = 0.0_f32;
+        for hit in searcher.search(&self.query(), kinds).take(limit.saturating_mul(HITS_PER_PASSAGE)) {
+            best_relevance = best_relevance.max(hit.relevance);
+            if hit.relevance < MIN_RELATIVE_SCORE * best_relevance || items.len() == limit {
+                break;
+            }
+            if !self.is_out_of_date(&hit.record) && !self.is_covered(&hit, page) {
+                let rank = if items.len() < LEADING_PASSAGES { Rank::Detail } else { Rank::FullText };
+                items.push(self.passage(&hit, rank));
+            }
+        }
+        items
+    }
+
+    /// True for a note that would mislead: a closed thread, a lie that is over, or the plan of a session.
+    fn is_out_of_date(&self, note: &Record) -> bool {
+        (note.kind.is_thread() && note.status.is_closed())
+            || self.is_dead_lie(note)
+            || self.view.row(&note.path).is_some_and(|row| self.view.sessions().is_prep(row))
+    }
+
+    /// True if another part of the brief tells what the passage does.
+    fn is_covered(&self, hit: &Hit, page: &Page) -> bool {
+        let note = &hit.record;
+        let is_top_of_typed_note =
+            hit.passage.heading.is_empty() && !matches!(note.kind, Kind::Session | Kind::Note);
+        self.repeats_the_brief(note) || self.is_named(note) || (is_top_of_typed_note && page.has(note.id()))
+    }
+
+    fn passage(&self, hit: &Hit, rank: Rank) -> BriefItem {
+        let note = &hit.record;
+        let heading = text::plain_line(self.view, note, &hit.passage.heading);
+        let heading = if heading.is_empty() { heading } else { format!(" › {heading}") };
+        // A fact is never quoted without its truth and its holders.
+        let source = if note.kind == Kind::Fact { self.headline(note) } else { name_bullet(note) };
+        let line = Line::new(format!("{source}{heading}: "));
+        BriefItem::about(Section::History, note, format!("a passage that matches the message{heading}"))
+            .line(line.quote_with_lead(rank, PASSAGE_LEAD_BYTES, &self.passage_text(hit)))
+    }
+
+    /// Returns a passage without markup, and of a Chronicle only the reasons.
+    fn passage_text(&self, hit: &Hit) -> String {
+        let is_chronicle = hit.passage.heading.ends_with(chronicle::CHRONICLE);
+        let mut sentences = Vec::new();
+        for block in readable::blocks(&hit.passage.text) {
+            let text = if is_chronicle { chronicle::story_reason(&block.text) } else { Some(block.text) };
+            sentences.extend(text.map(text::as_sentence));
+        }
+        sentences.join(" ")
+    }
+
+    /// Offers the notes one link away from those named. An index note links to everything, so its links
+    /// are not followed.
+    pub(super) fn offer_linked_notes(&mut self, page: &mut Page) {
+        let mut remaining = if page.room() < MIN_ROOM { 0 } else { self.list_limit(LISTED_LINKS) };
+        for note in self.named_notes().cloned().collect::<Vec<_>>() {
+            if note.kind == Kind::Index {
+                self.skip(note.id(), "an index note; the notes that it lists are not pulled in");
+            } else if remaining > 0 {
+                remaining -= self.offer_links_of(&note, page, remaining);
+            }
+        }
+    }
+
+    /// Offers up to `limit` of the notes that one links to, and returns how many.
+    fn offer_links_of(&self, note: &Record, page: &mut Page, limit: usize) -> usize {
+        let mut references = reference::in_text(&note.body);
+        references.retain(|reference| reference.linked);
+        for (key, value) in &note.fields {
+            reference::collect_nested(key, value, &mut references);
+        }
+        let mut count = 0;
+        for row in references.iter().filter_map(|reference| self.view.follow(note, reference, Kind::ANY)) {
+            if count == limit {
+                break;
+            }
+            if row.kind != Kind::Index
+                && !page.has(row.id())
+                && let Some(linked) = self.view.record(&row.path)
+                && !self.is_out_of_date(&linked)
+            {
+                let description = text::description(self.view, &linked).map(|text| shortened(&text, 220));
+                let line = Line::new(format!("{}: ", self.headline(&linked)))
+                    .quote(Rank::Spare, &description.unwrap_or_default());
+                let item = BriefItem::about(Section::Related, &linked, format!("linked from {}", note.id()));
+                page.add(vec![item.line(line)]);
+                count += 1;
+            }
+        }
+        count
+    }
+}

@@ -1,0 +1,113 @@
+//! The story so far: the last session, the downtime after it, and the latest events.
+
+use super::item::rank_by_offset;
+use super::{Brief, BriefItem, Line, Rank, Section};
+use crate::engine::story::sessions::{SessionStory, TimelineEvent};
+use crate::markdown::plain::count_with_noun;
+use crate::markdown::readable;
+
+/// About this much of the summary's start, and of the ending's end, is in every brief.
+const SUMMARY_LEAD_BYTES: usize = 500;
+const ENDING_LEAD_BYTES: usize = 300;
+/// The rank of each of the latest events, newest first.
+const EVENT_RANKS: [Rank; 8] = [
+    Rank::Name,
+    Rank::Core,
+    Rank::Core,
+    Rank::Card,
+    Rank::Card,
+    Rank::Detail,
+    Rank::FullText,
+    Rank::FullText,
+];
+
+impl Brief<'_> {
+    pub(super) fn add_story(&mut self) {
+        let sessions = self.view.sessions();
+        if let Some(story) = sessions.last_with_story().and_then(|number| sessions.story(number)) {
+            self.add_last_session(&story);
+        }
+        self.add_downtime();
+        self.add_latest_events();
+    }
+
+    fn add_last_session(&mut self, story: &SessionStory) {
+        let mut subtitle = format!("session {}", story.number);
+        if !story.title.is_empty() {
+            subtitle += &format!(": {}", story.title);
+        }
+        self.layout.subtitles.push((Section::LastSession, subtitle));
+
+        let id = self.view.row(&story.path).map_or("last-session", |row| row.id());
+        let mut item = BriefItem::new(Section::LastSession, id, "the last session").lines(bullets(
+            &story.summary,
+            Rank::Core,
+            SUMMARY_LEAD_BYTES,
+        ));
+        // The events tell again, at more length, what a summary has told.
+        let events_rank = if story.summary.is_empty() { Rank::Card } else { Rank::FullText };
+        let events: Vec<String> =
+            story.events.iter().filter(|event| !story.ending.contains(event)).cloned().collect();
+        item = item.lines(bullets(&events, events_rank, SUMMARY_LEAD_BYTES));
+        self.items.push(item.line(ending(&story.ending)));
+    }
+
+    fn add_downtime(&mut self) {
+        let Some(downtime) = self.view.sessions().downtime() else { return };
+        if downtime.days > 0 {
+            let subtitle = format!("{} passed", count_with_noun(downtime.days, "day"));
+            self.layout.subtitles.push((Section::Downtime, subtitle));
+        }
+        let mut item = BriefItem::new(Section::Downtime, "downtime", "since the last session ended");
+        if downtime.events.is_empty() {
+            item = item.phrase(Rank::Core, "- Nothing of note");
+        }
+        let oldest_listed = downtime.events.len().saturating_sub(self.list_limit(20));
+        for (index, event) in downtime.events.iter().enumerate().skip(oldest_listed) {
+            let rank = match downtime.events.len() - index {
+                1 => Rank::Core,
+                2..=5 => Rank::Card,
+                _ => Rank::Detail,
+            };
+            item = item.line(Line::new("- ").quote(rank, event));
+        }
+        self.items.push(item);
+    }
+
+    fn add_latest_events(&mut self) {
+        let events = self.view.sessions().latest_events(EVENT_RANKS.len());
+        let ranks = EVENT_RANKS[..events.len().min(EVENT_RANKS.len())].iter().rev();
+        let lines = events.iter().zip(ranks).map(|(event, &rank)| {
+            Line::new(event_label(event)).quote_with_lead(rank, ENDING_LEAD_BYTES, &event.text)
+        });
+        self.items.push(BriefItem::new(Section::Events, "events", "the end of the timeline").lines(lines));
+    }
+}
+
+fn event_label(event: &TimelineEvent) -> String {
+    match (event.day, event.session) {
+        (Some(day), _) => format!("- Day {day}: "),
+        (None, Some(session)) => format!("- Session {session}: "),
+        (None, None) => "- ".to_owned(),
+    }
+}
+
+/// Returns a bullet for each text. What comes after the first `lead_bytes` has a lower rank.
+pub fn bullets(texts: &[String], rank: Rank, lead_bytes: usize) -> Vec<Line> {
+    let mut offset = 0;
+    let mut lines = Vec::new();
+    for text in texts {
+        lines.push(
+            Line::new("- ").quote_ranked(text, |span| rank_by_offset(rank, lead_bytes, offset + span.start)),
+        );
+        offset += text.len();
+    }
+    lines
+}
+
+/// Returns the line that says where the story stopped. Its last sentences matter most.
+fn ending(texts: &[String]) -> Line {
+    let text = readable::join(texts.iter().map(String::as_str));
+    Line::new("- Where it stopped: ")
+        .quote_ranked(&text, |span| rank_by_offset(Rank::Core, ENDING_LEAD_BYTES, text.len() - span.end))
+}
