@@ -62,8 +62,11 @@ const CUES: [(Cue, &str); 9] = [
     (Cue::Framing, time_cues::FRAMING),
 ];
 
-/// Each cue's folded words, by the first of them.
-static PHRASES: LazyLock<FxHashMap<String, Vec<(Cue, Vec<String>)>>> = LazyLock::new(|| {
+/// A cue's folded words.
+type Phrase = (Cue, Vec<String>);
+
+/// The phrases, by their first word.
+static PHRASES: LazyLock<FxHashMap<String, Vec<Phrase>>> = LazyLock::new(|| {
     let mut phrases: FxHashMap<String, Vec<_>> = FxHashMap::default();
     for (cue, list) in CUES {
         for phrase in list.split(',').map(words::words) {
@@ -184,7 +187,8 @@ fn number_in(word: &str) -> Option<i64> {
 fn joined(words: &[&str]) -> String {
     let mut text = String::new();
     for word in words {
-        if !text.is_empty() && !(text.ends_with(is_unspaced) && word.starts_with(is_unspaced)) {
+        let continues_run = text.ends_with(is_unspaced) && word.starts_with(is_unspaced);
+        if !text.is_empty() && !continues_run {
             text.push(' ');
         }
         text += word;

@@ -269,7 +269,7 @@ proptest! {
     #[test]
     fn editing_secret_text_changes_no_context_and_no_search_result(word in "[a-z]{3,9}|Marlena|crates", times in 2..40_usize) {
         let answers = |table: Table| {
-            let reads = ["context 'I ask Marlena about the token and the salt crates' --explain", "search 'salt token' --budget 3000", "search Marlenna", "recap", "status", "show marlena"];
+            let reads = ["context 'I ask Marlena about the token and the salt crates' --explain", "search 'salt token' --budget 3000", "search Marlenna", "search 'what happened last session?'", "search 'when did we last see Marlena?'", "search 'what is still open?'", "recap", "status", "show marlena"];
             let lines = reads.into_iter().flat_map(|line| [line.to_owned(), format!("{line} --as jake")]);
             lines.map(|line| table.json(&line)).collect::<Vec<_>>()
         };
