@@ -99,7 +99,7 @@ impl<'a> Tokens<'a> {
         if self.words.first()? != "s" || self.digits(1).is_none() {
             return None;
         }
-        if self.words.get(2).is_some_and(|word| word == "e") {
+        if self.words.get(2).is_some_and(|word| word == "e") && self.digits(3).is_some() {
             return Some((self.number(3)?, 0..4));
         }
         (self.words[1].len() > 1).then_some((self.number(1)?, 0..2))
