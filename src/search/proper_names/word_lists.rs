@@ -14,6 +14,9 @@ const OTHER_TITLES: &str = "captain doctor dr professor prof inspector sergeant 
     commander colonel major admiral mayor elder chief keeper warden sovereign saint st house clan old young man \
     hauptmann kapitan meister doktor haus capitaine docteur capitan капитан мастер доктор";
 
+/// The full stop after one of these ends no sentence.
+const ABBREVIATED_TITLES: [&str; 8] = ["mr", "mrs", "ms", "dr", "prof", "sgt", "lt", "st"];
+
 /// They join two parts of one name, as in Cassandra de Rolo.
 const PARTICLES: [&str; 16] =
     ["de", "del", "della", "di", "da", "du", "dos", "la", "le", "van", "von", "al", "el", "ibn", "bin", "ap"];
@@ -56,6 +59,10 @@ impl Title {
     pub fn excludes(self, other: Self) -> bool {
         self != other && self != Self::Anyone && other != Self::Anyone
     }
+}
+
+pub fn is_abbreviated_title(word: &str) -> bool {
+    ABBREVIATED_TITLES.contains(&word)
 }
 
 pub fn is_particle(word: &str) -> bool {

@@ -47,7 +47,8 @@ pub fn most_telling<'m>(mentions: &'m [Mention], name: &str, other_text: &str) -
         let is_same_session = |other: &&usize| mentions[**other].session == mentions[index].session;
         let in_session = chosen.keys().filter(is_same_session).count();
         let needed = rows_of(&quote) + usize::from(in_session == 0);
-        if rows + needed > room || in_session == MAX_QUOTES_PER_SESSION {
+        let is_loose_end = quote.ends_with('?') && other_text.contains(&quote);
+        if rows + needed > room || in_session == MAX_QUOTES_PER_SESSION || is_loose_end {
             continue;
         }
         // The same thing in another session happened again, and is no repetition.

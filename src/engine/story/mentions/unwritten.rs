@@ -9,8 +9,9 @@ use crate::markdown::words::name_key;
 use crate::search::proper_names::terms::{NameTerm, link_key};
 use crate::search::proper_names::{Case, Words, is_distinctive};
 
-/// Words that are each used this much more often apart than together are two names.
-const MAX_USES_OF_PART_PER_FULL_NAME: u32 = 3;
+/// For each use of a full name. Words that are used more often than this apart are two names.
+const MAX_USES_OF_RAREST_PART: u32 = 3;
+const MAX_USES_OF_COMMONEST_PART: u32 = 100;
 
 /// A word of a name that can stand for all of it.
 #[derive(Debug, Clone)]
@@ -124,9 +125,11 @@ impl NameIndex<'_> {
         let [first, .., last] = &parts[..] else { return None };
         let name = spelling
             .get(spelling.find(&first.spelling)?..spelling.rfind(&last.spelling)? + last.spelling.len())?;
-        let rarest = parts.iter().map(|part| self.usage(&part.key, &part.spelling).capitalised).min()?;
+        let counts = || parts.iter().map(|part| self.usage(&part.key, &part.spelling).capitalised);
+        let is_usual = counts().min()? <= uses.saturating_mul(MAX_USES_OF_RAREST_PART)
+            && counts().max()? <= uses.saturating_mul(MAX_USES_OF_COMMONEST_PART);
         let is_linked = self.links_starting(&first.key).iter().any(|text| text == name);
-        let is_established = is_linked || uses * MAX_USES_OF_PART_PER_FULL_NAME >= rarest;
+        let is_established = is_linked || is_usual;
         Some(FullName { spelling: name.to_owned(), is_established, parts })
     }
 
