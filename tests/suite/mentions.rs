@@ -139,6 +139,23 @@ fn a_long_story_fits_one_screen_and_keeps_its_ends() {
 }
 
 #[test]
+fn a_brief_recalls_a_meeting_that_later_talk_has_buried() {
+    let sessions = [
+        "We heard of Hob.",
+        "We met Hob at the weir. Then Hob sold us a net.",
+        "We wrote to Hob.",
+        "We dreamt of Hob.",
+        "We fought Hob on the ice.",
+        "We cursed Hob.",
+        "We forgot Hob.",
+        "We slept.",
+    ];
+    let brief = campaign(&sessions, &[]).text("context 'Is Hob there?'");
+    has(&brief, &["heard of Hob", "at the weir", "on the ice", "forgot Hob"]);
+    lacks(&brief, &["(session 3)"]);
+}
+
+#[test]
 fn a_dossier_has_the_timeline_the_chronicle_promises_and_knowledge() {
     let table = Table::seagate();
     table.play(&[

@@ -22,6 +22,8 @@ const REMEMBERED: usize = 16;
 /// The rank of each mention in one session, from the one that tells most.
 const MENTION_RANKS: [Rank; 6] =
     [Rank::Core, Rank::Card, Rank::Detail, Rank::Detail, Rank::FullText, Rank::FullText];
+/// The same for a session between the first and the last.
+const BETWEEN_RANKS: [Rank; 2] = [Rank::Card, Rank::FullText];
 const DESCRIPTION_LEAD_BYTES: usize = 240;
 const TEXT_LEAD_BYTES: usize = 700;
 
@@ -205,20 +207,29 @@ impl Brief<'_> {
         if !subject.note.as_ref().is_none_or(is_met) {
             return Vec::new();
         }
-        let Some(meetings) = self.view.mentions().first_and_last(subject) else { return Vec::new() };
+        let mentions = self.view.mentions();
+        let meetings = if mentions.is_in_party(subject) {
+            mentions.first_and_last(subject)
+        } else {
+            mentions.meetings(subject)
+        };
+        let Some(meetings) = meetings else { return Vec::new() };
         if meetings.session_count <= 1 {
             let mentions = if meetings.last.is_empty() { &meetings.first } else { &meetings.last };
-            return mention_lines("Only time", mentions);
+            return mention_lines("Only time", mentions, &MENTION_RANKS);
         }
-        let mut lines = mention_lines("First time", &meetings.first);
-        lines.extend(mention_lines("Last time", &meetings.last));
+        let mut lines = mention_lines("First time", &meetings.first, &MENTION_RANKS);
+        lines.extend(
+            meetings.between.iter().flat_map(|mentions| mention_lines("Then", mentions, &BETWEEN_RANKS)),
+        );
+        lines.extend(mention_lines("Last time", &meetings.last, &MENTION_RANKS));
         lines
     }
 }
 
 /// Returns one session's mentions as a line. How it began and how it ended matter most, and then the
 /// sentences around those.
-fn mention_lines(label: &str, mentions: &[Mention]) -> Vec<Line> {
+fn mention_lines(label: &str, mentions: &[Mention], ranks: &[Rank]) -> Vec<Line> {
     let Some(first) = mentions.first() else { return Vec::new() };
     let when = first.session.map(|session| format!("session {session}"));
     let when = in_parentheses(when.or(first.day.map(|day| format!("day {day}"))));
@@ -226,7 +237,7 @@ fn mention_lines(label: &str, mentions: &[Mention]) -> Vec<Line> {
     for (index, mention) in mentions.iter().enumerate() {
         let from_end = mentions.len() - 1 - index;
         let place = if index <= from_end { 2 * index } else { 2 * from_end + 1 };
-        if let Some(&rank) = MENTION_RANKS.get(place) {
+        if let Some(&rank) = ranks.get(place) {
             let passage = text::as_sentence(mention.passage.clone());
             let start = passage.find(&mention.sentence).unwrap_or(0);
             let is_mention =

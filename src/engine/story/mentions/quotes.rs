@@ -93,7 +93,10 @@ impl Quoter<'_> {
         let (label, next) = (&blocks[index], blocks.get(index + 1)?);
         let introduces_next = match (label.kind, next.kind) {
             (_, BlockKind::Heading { .. }) | (BlockKind::Heading { level: 1 }, _) => false,
-            (BlockKind::Heading { .. }, _) => self.spans_in(next).is_empty(),
+            (BlockKind::Heading { .. }, _) => {
+                let mut section = blocks[index + 1..].iter().take_while(|block| !block.is_heading());
+                section.all(|block| self.spans_in(block).is_empty())
+            }
             (BlockKind::Bullet { depth }, BlockKind::Bullet { depth: next_depth }) => next_depth > depth,
             (BlockKind::Paragraph, _) => label.text.ends_with(':'),
             _ => false,

@@ -1,6 +1,7 @@
 //! Reads a subject's mentions from the notes that may have some, and says which session each is from.
 
 use std::cell::OnceCell;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -25,6 +26,8 @@ use crate::search::row::RowFlag;
 /// How many other notes' Chronicles are opened to find a meeting that no log has.
 const MAX_OTHER_CHRONICLES: usize = 4;
 const MAX_SESSIONS_IN_ONE_DAY: usize = 4;
+const SESSIONS_AFTER_FIRST: usize = 2;
+const SESSIONS_BEFORE_LAST: usize = 3;
 const WHOLE_NOTE: Range<usize> = 0..usize::MAX;
 
 /// Some stretches of a note, not yet read.
@@ -35,6 +38,9 @@ struct Source {
 
 /// Sources by session. Those of no known session come first, by day.
 type Sources = BTreeMap<(Option<i64>, Option<i64>), Vec<Source>>;
+
+/// One session's sources.
+type Group<'a> = (Option<i64>, &'a [Source]);
 
 pub struct Reader<'a> {
     view: &'a View<'a>,
@@ -59,29 +65,42 @@ impl<'a> Reader<'a> {
         sources.iter().flat_map(|((session, _), sources)| self.read(*session, sources)).collect()
     }
 
-    pub fn first_and_last(&self) -> Option<Meetings> {
+    /// With `wants_between`, it also reads the sessions that are nearest to the two ends.
+    pub fn meetings(&self, wants_between: bool) -> Option<Meetings> {
         let mut sources = self.logs();
         let own_note = self.subject.pattern.note.iter();
         let others = if sources.is_empty() { MAX_OTHER_CHRONICLES } else { 0 };
         for path in own_note.chain(self.subject.notes.chronicles.iter().take(others)) {
             self.add_stretches(&mut sources, path, |day, (first, last)| day == first || day == last);
         }
-        let (undated, dated): (Vec<_>, Vec<_>) =
-            sources.iter().partition(|((session, _), _)| session.is_none());
-        // What only the GM knows is no meeting.
-        let read = |((session, _), sources): &(&(Option<i64>, _), &Vec<Source>)| {
-            let mut mentions = self.read(*session, sources);
-            mentions.retain(|mention| !mention.is_secret);
-            (!mentions.is_empty()).then_some(mentions)
-        };
-        [dated, undated].into_iter().find_map(|groups| {
-            let (start, first) =
-                groups.iter().enumerate().find_map(|(at, group)| Some((at, read(group)?)))?;
-            let later = groups.iter().enumerate().skip(start + 1).rev();
-            let last = later.into_iter().find_map(|(at, group)| Some((at, read(group)?)));
-            let (end, last) = last.unwrap_or_else(|| (start, first.clone()));
-            Some(Meetings { first, last, session_count: end - start + 1 })
-        })
+        let groups = sources.iter().map(|((session, _), sources)| (*session, &sources[..]));
+        let (undated, dated): (Vec<_>, Vec<_>) = groups.partition(|(session, _)| session.is_none());
+        [dated, undated].iter().find_map(|groups| self.meetings_in(groups, wants_between))
+    }
+
+    fn meetings_in(&self, groups: &[Group<'_>], wants_between: bool) -> Option<Meetings> {
+        let read_at = |at: usize| Some((at, self.read_public(groups[at])?));
+        let (start, first) = (0..groups.len()).find_map(read_at)?;
+        let (end, last) =
+            (start + 1..groups.len()).rev().find_map(read_at).unwrap_or_else(|| (start, first.clone()));
+        let mut between = Vec::new();
+        if wants_between && end > start {
+            let inner = &groups[start + 1..end];
+            let (early, late) = inner.split_at(inner.len().saturating_sub(SESSIONS_BEFORE_LAST));
+            let after_first =
+                early.iter().take(SESSIONS_AFTER_FIRST).filter_map(|group| self.read_public(*group));
+            let fullest = after_first.min_by_key(|mentions| Reverse(mentions.len()));
+            between.extend(fullest.filter(|mentions| mentions.len() > first.len()));
+            between.extend(late.iter().filter_map(|group| self.read_public(*group)));
+        }
+        Some(Meetings { first, between, last, session_count: end - start + 1 })
+    }
+
+    /// What only the GM knows is no meeting.
+    fn read_public(&self, (session, sources): Group<'_>) -> Option<Vec<Mention>> {
+        let mut mentions = self.read(session, sources);
+        mentions.retain(|mention| !mention.is_secret);
+        (!mentions.is_empty()).then_some(mentions)
     }
 
     pub fn is_named_in(&self, text: &str) -> bool {
