@@ -91,7 +91,7 @@ impl Pattern {
             && view.follow_link(from, target).map(|row| &row.path) == self.note.as_ref()
     }
 
-    /// Where a block names the subject, in no order.
+    /// Where a block names the subject, in order.
     pub fn spans_in(&self, block: &Block, setting: &Setting<'_>) -> Vec<Range<usize>> {
         let (own_links, other_links): (Vec<_>, Vec<_>) =
             block.links.iter().partition(|(_, target)| self.is_target(setting.view, setting.path, target));
@@ -112,6 +112,7 @@ impl Pattern {
                 spans.push(span);
             }
         }
+        spans.sort_by_key(|span| span.start);
         spans
     }
 
@@ -145,7 +146,7 @@ impl Pattern {
         if key != name.words[0] && self.is_other_note(&key, view) {
             return true;
         }
-        let Some(run) = words.runs().into_iter().find(|run| run.len() > 1 && run.contains(&index)) else {
+        let Some(run) = words.run_around(index) else {
             return false;
         };
         let title = (run.start..index).find_map(|before| words.title(before));

@@ -119,7 +119,8 @@ impl Quoter<'_> {
     ) {
         let sentences = readable::sentences(&block.text);
         for (index, sentence) in sentences.iter().enumerate() {
-            if spans.iter().any(|span| sentence.contains(&span.start)) {
+            let next_span = spans.get(spans.partition_point(|span| span.start < sentence.start));
+            if next_span.is_some_and(|span| span.start < sentence.end) {
                 let passage = self.quote(block, with_neighbours(&block.text, &sentences, index));
                 mentions.push(self.mention(stretch, heading, &self.quote(block, sentence.clone()), &passage));
             }

@@ -43,7 +43,8 @@ impl NameIndex<'_> {
         for index in run.filter(|&index| is_asked_for || words.is_capitalised(index)) {
             let (key, spelling) = (self.commonest_form(words, index), words.spelling(index));
             let is_short_name = key.chars().count() == 2 && words.title(index).is_none();
-            if !is_distinctive(&key) && !(is_short_name && words.is_capitalised(index)) {
+            let could_be_name = is_distinctive(&key) || (is_short_name && words.is_capitalised(index));
+            if !could_be_name {
                 continue;
             }
             let usage = self.usage(&key, spelling);
