@@ -31,7 +31,8 @@ fn text_in_any_script_fills_the_budget_and_never_exceeds_it() {
     ];
     for sample in samples {
         let table = Table::seagate();
-        let paragraphs: Vec<String> = (0..120).map(|number| format!("{number}. {sample}")).collect();
+        let paragraphs: Vec<String> =
+            (0..120).map(|number| sample.replace(['.', '。', ']'], &format!(" {number}."))).collect();
         table.write("canon/npcs/lampman.md", format!("# Lampman\n\n{}", paragraphs.join("\n\n")));
         for budget in [120, 250, 700, 2000, 3000] {
             let context = table.vault.context("Lampman", budget).unwrap();
@@ -52,7 +53,7 @@ fn entries_shrink_before_they_are_dropped_and_explain_accounts_for_them() {
     let tight = table.vault.context("I ask the component dealer about the token", 520).unwrap();
     has(
         &tight.text,
-        &["Day 5", "HP 16/18", "**Marlena**", "**Brass Courier Token**", "Pip watches the door", "left out"],
+        &["Day 5", "HP 16/18", "**Marlena**", "**Brass Courier Token**", "missing shipment", "left out"],
     );
     lacks(&tight.text, &["Feeds people"]);
     let roomy = table.vault.context("I ask the component dealer about the token", 9000).unwrap();
@@ -67,11 +68,11 @@ fn entries_shrink_before_they_are_dropped_and_explain_accounts_for_them() {
 }
 
 #[test]
-fn six_people_get_cards_and_the_rest_are_named() {
+fn everyone_present_gets_a_card() {
     let table = Table::with(&[("pcs/hero.md", "---\nlocation: inn\n---"), ("places/inn.md", "")]);
     for number in 1..=9 {
         table.write(&format!("npcs/guest-{number}.md"), "---\nlocation: inn\ntemperament: cautious\n---");
     }
     let context = table.text("context");
-    assert_eq!((context.matches("**guest-").count(), context.matches("Temperament").count()), (9, 6));
+    assert_eq!((context.matches("**guest-").count(), context.matches("Temperament").count()), (9, 9));
 }

@@ -210,6 +210,7 @@ fn assert_reads_do_not_leak(table: &Table, reads: impl IntoIterator<Item = (Audi
 fn assert_binary_does_not_leak(table: &Table) {
     let reads = [
         "context token --explain",
+        "context Onward --earlier 'Marlena and Pip' --explain",
         "status",
         "recap",
         "log",

@@ -2,6 +2,7 @@
 
 mod adopt;
 mod as_of;
+mod brief;
 mod budget;
 mod cache;
 mod check;

@@ -79,7 +79,7 @@ fn a_newcomer_gets_from_adopt_to_a_thread() {
         let table = Table::copy_of(&vaults().join(vault));
         table.sh("adopt --yes");
         let npc = table.vault.list_entities(Some("npc")).unwrap().remove(0);
-        has(&table.sh("context"), &["set-scene", &npc.name]);
+        has(&table.vault.context(&npc.name, 2000).unwrap().text, &["set-scene", &npc.name]);
         table.sh("create-entity pc Newcomer");
         let args = json!({"npc": npc.path, "delta": 1, "toward": "newcomer", "reason": "Kindness"});
         has(&table.vault.call("update_relationship", args).unwrap().text, &["friendly (+1)"]);

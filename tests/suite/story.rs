@@ -69,7 +69,10 @@ fn a_promise_surfaces_when_the_other_side_is_there() {
     table.play(&["set-scene --enter pip"]);
     has(
         &table.text("context"),
-        &["### Promises Here\n- Jake owes Marlena: Two favours\n- Jake owes Pip: Reading lessons, due day 7"],
+        &[
+            "### Promises Here\n- Jake owes Marlena: Two favours\n",
+            "\n- Jake owes Pip: Reading lessons, due day 7",
+        ],
     );
     assert_eq!(
         table.json("resolve-thread reading-lessons --reason 'A is for anchor'")["follow_ups"][0]["args"]["delta"],

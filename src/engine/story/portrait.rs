@@ -37,7 +37,7 @@ const LABELS: [(Trait, &str); 4] = [
     ),
     (
         Trait::Voice,
-        "voice, speech, speech pattern, speech patterns, speaking style, manner of speech, accent, mannerism, \
+        "voice, speech, speech pattern, speech patterns, speaking style, manner of speech, how they speak, accent, mannerism, \
         mannerisms, stimme, sprechweise, voix, élocution, voz, habla, forma de hablar, fala, voce, parlata, stem, głos, \
         mowa, hlas, röst, stemme, ääni, puhetapa, голос, речь, манера речи, мовлення, 声音, 说话方式, 声, 口調, 목소리, 말투",
     ),

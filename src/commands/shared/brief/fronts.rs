@@ -25,7 +25,7 @@ impl Brief<'_> {
                 .phrase(Rank::Core, format!("- {}{scarcity}", bold_name(&front)))
                 .quote(Rank::Card, "Dark future: ", property(Property::DarkFuture))
                 .line(Line::under("Threads: ").phrase(Rank::Detail, names.join(", ")))
-                .quote(Rank::FullText, "Impulse: ", property(Property::Impulse));
+                .quote(Rank::Detail, "Impulse: ", property(Property::Impulse));
             self.items.push(item);
         }
         self.add_projects();

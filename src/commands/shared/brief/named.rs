@@ -72,16 +72,14 @@ impl Brief<'_> {
         let mentions = self.view.mentions();
         let mut named = Vec::new();
         for (row, trigger) in searcher.called_up(message).into_iter().take(MAX_NAMED) {
-            if !row.is_retired_fact()
-                && let Some(note) = self.view.record(&row.path)
-            {
+            if let Some(note) = self.view.record(&row.path) {
                 let subject = mentions.subject_of(&note);
                 named.push(Named { subject, trigger: Some(trigger.to_owned()), is_in_latest });
             }
         }
         let others = mentions.named_in(message).into_iter();
         named.extend(others.map(|subject| Named { subject, trigger: None, is_in_latest }));
-        named.retain(|named| named.subject.note.as_ref().is_none_or(|note| !self.is_dead_lie(note)));
+        named.retain(|named| named.subject.note.as_ref().is_none_or(|note| !self.is_discarded_fact(note)));
         named
     }
 
@@ -96,7 +94,7 @@ impl Brief<'_> {
                     self.items.iter_mut().filter(|item| item.id == note.id() && item.kind == note.kind)
                 {
                     item.why += &format!("; {}", named.why());
-                    is_listed |= item.section != Section::Fronts || note.kind == Kind::Front;
+                    is_listed |= introduces(item);
                     is_pinned |= item.section == Section::Pinned;
                 }
                 if is_pinned || self.repeats_the_brief(note) || (is_listed && note.kind == Kind::Fact) {
@@ -216,36 +214,47 @@ impl Brief<'_> {
         let Some(meetings) = meetings else { return Vec::new() };
         if meetings.session_count <= 1 {
             let mentions = if meetings.last.is_empty() { &meetings.first } else { &meetings.last };
-            return mention_lines("Only time", mentions, &MENTION_RANKS);
+            return vec![meeting_line("Only time", mentions, &MENTION_RANKS)];
         }
-        let mut lines = mention_lines("First time", &meetings.first, &MENTION_RANKS);
-        lines.extend(
-            meetings.between.iter().flat_map(|mentions| mention_lines("Then", mentions, &BETWEEN_RANKS)),
-        );
-        lines.extend(mention_lines("Last time", &meetings.last, &MENTION_RANKS));
+        let mut lines = vec![meeting_line("First time", &meetings.first, &MENTION_RANKS)];
+        lines.extend(meetings.between.iter().map(|mentions| meeting_line("Then", mentions, &BETWEEN_RANKS)));
+        lines.push(meeting_line("Last time", &meetings.last, &MENTION_RANKS));
         lines
+    }
+}
+
+/// False for an item that only remarks on its note, as that on an enemy with no thread does.
+fn introduces(item: &BriefItem) -> bool {
+    match item.section {
+        Section::Fronts => item.kind == Kind::Front,
+        Section::Knowledge => item.kind == Kind::Fact,
+        _ => true,
     }
 }
 
 /// Returns one session's mentions as a line. How it began and how it ended matter most, and then the
 /// sentences around those.
-fn mention_lines(label: &str, mentions: &[Mention], ranks: &[Rank]) -> Vec<Line> {
-    let Some(first) = mentions.first() else { return Vec::new() };
-    let when = first.session.map(|session| format!("session {session}"));
-    let when = in_parentheses(when.or(first.day.map(|day| format!("day {day}"))));
-    let mut line = Line::under(&format!("{label}{when}: "));
+fn meeting_line(label: &str, mentions: &[Mention], ranks: &[Rank]) -> Line {
+    let session =
+        mentions.iter().find_map(|mention| mention.session).map(|number| format!("session {number}"));
+    let day = mentions.iter().find_map(|mention| mention.day).map(|day| format!("day {day}"));
+    let mut line = Line::under(&format!("{label}{}: ", in_parentheses(session.or(day))));
     for (index, mention) in mentions.iter().enumerate() {
         let from_end = mentions.len() - 1 - index;
         let place = if index <= from_end { 2 * index } else { 2 * from_end + 1 };
         if let Some(&rank) = ranks.get(place) {
-            let passage = text::as_sentence(mention.passage.clone());
-            let start = passage.find(&mention.sentence).unwrap_or(0);
-            let is_mention =
-                |span_start, span_end| span_start < start + mention.sentence.len() && start < span_end;
-            line = line.quote_ranked(&passage, |span| {
-                if is_mention(span.start, span.end) { rank } else { rank.lowered() }
-            });
+            line = line.then(mention_passage(mention, rank));
         }
     }
-    vec![line.without_repeats()]
+    line
+}
+
+/// Returns a mention's sentence at `rank`, and its neighbours at the next.
+fn mention_passage(mention: &Mention, rank: Rank) -> Line {
+    let passage = text::as_sentence(mention.passage.clone());
+    let start = passage.find(&mention.sentence).unwrap_or(0);
+    let end = start + mention.sentence.len();
+    Line::new("").quote_ranked(&passage, |span| {
+        if span.start < end && start < span.end { rank } else { rank.lowered() }
+    })
 }

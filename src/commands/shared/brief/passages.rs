@@ -71,7 +71,7 @@ impl Brief<'_> {
     /// True for a note that would mislead: a closed thread, a lie that is over, or the plan of a session.
     fn is_out_of_date(&self, note: &Record) -> bool {
         (note.kind.is_thread() && note.status.is_closed())
-            || self.is_dead_lie(note)
+            || self.is_discarded_fact(note)
             || self.view.row(&note.path).is_some_and(|row| self.view.sessions().is_prep(row))
     }
 
@@ -80,7 +80,11 @@ impl Brief<'_> {
         let note = &hit.record;
         let is_top_of_typed_note =
             hit.passage.heading.is_empty() && !matches!(note.kind, Kind::Session | Kind::Note);
-        self.repeats_the_brief(note) || self.is_named(note) || (is_top_of_typed_note && page.has(note.id()))
+        let is_only_role = note.role().is_some_and(|role| role == hit.passage.text);
+        self.repeats_the_brief(note)
+            || is_only_role
+            || self.is_named(note)
+            || (is_top_of_typed_note && page.has(note.id()))
     }
 
     fn passage(&self, hit: &Hit, rank: Rank) -> BriefItem {

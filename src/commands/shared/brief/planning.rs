@@ -15,7 +15,7 @@ use crate::model::Kind;
 const NOTES_LEAD_BYTES: usize = 1500;
 const PREP_LEAD_BYTES: usize = 3000;
 /// How many open questions are listed from the last session, and from all those before it.
-const LISTED_LATEST_QUESTIONS: usize = 20;
+const LISTED_LATEST_QUESTIONS: usize = 10;
 const LISTED_OLDER_QUESTIONS: usize = 6;
 /// Someone who has missed this many sessions has not been seen for a while.
 const MISSED_SESSIONS: i64 = 3;

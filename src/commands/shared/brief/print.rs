@@ -1,7 +1,7 @@
 //! Turns a page into its text, and into the account of what is in it.
 
 use super::fit::{Address, Fate, Page, Slot};
-use super::item::{BriefItem, Line, Rank};
+use super::item::{BriefItem, Line, Piece, Rank};
 use super::section::Section;
 use super::{Choice, Context, token_cache};
 use crate::markdown::plain;
@@ -182,12 +182,18 @@ fn is_rest(slot: &Slot) -> bool {
 fn line_text(line: &Line, fates: &[Fate]) -> Option<String> {
     let last = fates.iter().rposition(|&fate| fate == Fate::Printed)?;
     let mut words = String::new();
-    for (piece, _) in line.pieces.iter().zip(fates).filter(|(_, fate)| **fate == Fate::Printed) {
-        let is_attached = piece.text.starts_with([':', ',', ';', '.']) || words.ends_with(['。', '！', '？']);
-        if !words.is_empty() && !is_attached {
-            words.push(' ');
+    let mut has_gap = false;
+    for (piece, &fate) in line.pieces.iter().zip(fates) {
+        has_gap |= piece.is_after_gap;
+        if fate != Fate::Printed {
+            has_gap |= piece.is_quote;
+            continue;
+        }
+        if !words.is_empty() {
+            words += separator(&words, piece, has_gap);
         }
         words += &piece.text;
+        has_gap = false;
     }
     let stops_in_mid_sentence = line.pieces[last].is_quote
         && fates.get(last + 1) == Some(&Fate::Waiting)
@@ -195,4 +201,14 @@ fn line_text(line: &Line, fates: &[Fate]) -> Option<String> {
     let ellipsis = if stops_in_mid_sentence { " …" } else { "" };
     // Nothing in a note may pass for a heading of the brief.
     Some(format!("{}{}{ellipsis}", line.label, words.trim_start_matches(['#', ' '])))
+}
+
+fn separator(before: &str, piece: &Piece, has_gap: bool) -> &'static str {
+    if piece.text.starts_with([':', ',', ';', '.']) {
+        return "";
+    }
+    if has_gap && piece.is_quote {
+        return " … ";
+    }
+    if before.ends_with(['。', '！', '？']) { "" } else { " " }
 }

@@ -3,32 +3,44 @@
 use super::item::rank_by_offset;
 use super::{Brief, BriefItem, Line, Rank, Section};
 use crate::engine::story::sessions::{SessionStory, TimelineEvent};
+use crate::markdown::fields::Lookup;
 use crate::markdown::plain::count_with_noun;
 use crate::markdown::readable;
+use crate::model::Property;
 
 /// About this much of the summary's start, and of the ending's end, is in every brief.
 const SUMMARY_LEAD_BYTES: usize = 500;
 const ENDING_LEAD_BYTES: usize = 300;
 /// The rank of each of the latest events, newest first.
-const EVENT_RANKS: [Rank; 8] = [
-    Rank::Name,
-    Rank::Core,
-    Rank::Core,
-    Rank::Card,
-    Rank::Card,
-    Rank::Detail,
-    Rank::FullText,
-    Rank::FullText,
-];
+const EVENT_RANKS: [Rank; 6] = [Rank::Name, Rank::Core, Rank::Core, Rank::Card, Rank::Card, Rank::Detail];
 
 impl Brief<'_> {
     pub(super) fn add_story(&mut self) {
         let sessions = self.view.sessions();
         if let Some(story) = sessions.last_with_story().and_then(|number| sessions.story(number)) {
+            self.add_session_before_running(&story);
             self.add_last_session(&story);
         }
         self.add_downtime();
         self.add_latest_events();
+    }
+
+    /// A session that was started and not yet summed up has only begun its story, so the one before is told too.
+    fn add_session_before_running(&mut self, story: &SessionStory) {
+        let sessions = self.view.sessions();
+        let is_running = self.view.record(&story.path).is_some_and(|note| {
+            note.value(Property::StartDay).is_some() && note.value(Property::EndDay).is_none()
+        });
+        if is_running
+            && story.summary.is_empty()
+            && let Some(before) = sessions.story(story.number - 1)
+        {
+            let texts = if before.summary.is_empty() { &before.ending } else { &before.summary };
+            let text = readable::join(texts.iter().map(String::as_str));
+            let line = Line::new(format!("- Before that, in session {}: ", before.number));
+            let item = BriefItem::new(Section::LastSession, "session-before", "the last session that ended");
+            self.items.push(item.line(line.quote_with_lead(Rank::Core, SUMMARY_LEAD_BYTES, &text)));
+        }
     }
 
     fn add_last_session(&mut self, story: &SessionStory) {
@@ -45,10 +57,11 @@ impl Brief<'_> {
             SUMMARY_LEAD_BYTES,
         ));
         // The events tell again, at more length, what a summary has told.
-        let events_rank = if story.summary.is_empty() { Rank::Card } else { Rank::FullText };
-        let events: Vec<String> =
-            story.events.iter().filter(|event| !story.ending.contains(event)).cloned().collect();
-        item = item.lines(bullets(&events, events_rank, SUMMARY_LEAD_BYTES));
+        if story.summary.is_empty() || self.view.is_gm() {
+            let mut events = story.events.clone();
+            events.retain(|event| !story.ending.contains(event));
+            item = item.lines(bullets(&events, Rank::Card, SUMMARY_LEAD_BYTES));
+        }
         self.items.push(item.line(ending(&story.ending)));
     }
 

@@ -50,7 +50,7 @@ impl Ranks {
         }
         let description = if place < LISTED_OPEN { Rank::Detail } else { Rank::Spare };
         let next_steps = description.lowered();
-        Self { name, terms: description.min(Rank::Detail), description, next_steps, background: Rank::Spare }
+        Self { name, terms: Rank::Card, description, next_steps, background: Rank::Spare }
     }
 }
 
