@@ -56,13 +56,21 @@ impl Brief<'_> {
             Rank::Core,
             SUMMARY_LEAD_BYTES,
         ));
-        // The events tell again, at more length, what a summary has told.
-        if story.summary.is_empty() || self.view.is_gm() {
-            let mut events = story.events.clone();
-            events.retain(|event| !story.ending.contains(event));
-            item = item.lines(bullets(&events, Rank::Card, SUMMARY_LEAD_BYTES));
-        }
+        let mut middle = self.middle_of(story);
+        middle.retain(|text| !story.ending.contains(text));
+        item = item.lines(bullets(&middle, Rank::Card, SUMMARY_LEAD_BYTES));
         self.items.push(item.line(ending(&story.ending)));
+    }
+
+    /// Returns what leads up to a session's ending. Where there is a summary, that has told it already.
+    fn middle_of(&self, story: &SessionStory) -> Vec<String> {
+        if !story.summary.is_empty() {
+            return Vec::new();
+        }
+        // A GM who has been away for a week needs the whole story, and has the room for it.
+        let account =
+            if self.view.is_gm() { self.view.sessions().account(story.number).1 } else { Vec::new() };
+        if account.is_empty() { story.events.clone() } else { account }
     }
 
     fn add_downtime(&mut self) {
