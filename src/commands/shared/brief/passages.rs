@@ -7,7 +7,9 @@ use crate::engine::record::Record;
 use crate::engine::visibility::search::Hit;
 use crate::markdown::plain::shortened;
 use crate::markdown::readable;
+use crate::markdown::words::words;
 use crate::model::{Kind, chronicle, reference};
+use crate::search::analysis::is_function_word;
 
 /// How many passages and linked notes are offered at the default budget.
 const LISTED_PASSAGES: usize = 16;
@@ -27,13 +29,24 @@ const MOVE_VERBS: [&str; 12] =
 
 impl Brief<'_> {
     pub(super) fn offer_passages(&self, page: &mut Page, lead_kinds: &[Kind]) {
-        if page.room() < MIN_ROOM {
+        // A search costs more than the rest of the brief, and for names alone it adds little to their meetings.
+        let is_crowded = page.room() < self.budget / 3;
+        if page.room() < MIN_ROOM || (is_crowded && self.says_only_names()) {
             return;
         }
         if !lead_kinds.is_empty() {
             page.add(self.passages(page, lead_kinds));
         }
         page.add(self.passages(page, Kind::ANY));
+    }
+
+    /// True for a message such as "I ask Marlena about the token", whose other words say nothing to search for.
+    fn says_only_names(&self) -> bool {
+        let mut rest = self.message.to_owned();
+        for named in &self.named {
+            rest = rest.replace(named.trigger.as_ref().unwrap_or(&named.subject.name), " ");
+        }
+        words(&rest).iter().all(|word| is_function_word(word) || MOVE_VERBS.contains(&word.as_str()))
     }
 
     /// Returns the message as a search query. A trigger such as "the component dealer" becomes the
@@ -52,7 +65,7 @@ impl Brief<'_> {
 
     fn passages(&self, page: &Page, kinds: &[Kind]) -> Vec<BriefItem> {
         let Some(searcher) = &self.searcher else { return Vec::new() };
-        let limit = self.list_limit(LISTED_PASSAGES);
+        let limit = self.list_limit(LISTED_PASSAGES).min(page.room() / MIN_ROOM);
         let mut items = Vec::new();
         let mut best_relevance = 0.0_f32;
         for hit in searcher.search(&self.query(), kinds).take(limit.saturating_mul(HITS_PER_PASSAGE)) {
