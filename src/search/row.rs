@@ -303,7 +303,7 @@ impl Row {
     }
 
     /// Gives a test of whether a row has a property whose value is these words.
-    pub fn holding(words: &str) -> impl Fn(&Row) -> bool + use<> {
+    pub fn has_property_value(words: &str) -> impl Fn(&Row) -> bool + use<> {
         let finder = finder(IN_PROPERTY, &name_key(words));
         move |row| finder.find(row.lines.as_bytes()).is_some()
     }

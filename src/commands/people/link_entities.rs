@@ -111,7 +111,7 @@ fn find_link(transaction: &Transaction, from: &Arc<Record>, to: &Record, kind: &
     };
     let is_match = |entry: &&Value| {
         entry.text(Property::Kind).is_some_and(|entry_kind| name_key(&entry_kind) == name_key(kind))
-            && view.value_names(&from, entry, to)
+            && view.value_refers_to(&from, entry, to)
     };
     from.list(links_property(transaction, &from)).iter().find(is_match).cloned()
 }

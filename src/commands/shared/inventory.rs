@@ -30,7 +30,7 @@ impl Item {
     pub fn entries_in(&self, view: &View<'_>, holder: &Record) -> Vec<Belonging> {
         let mut belongings = Belonging::all(&holder.fields);
         belongings.retain(|belonging| match &self.note {
-            Some(note) => view.value_names(holder, &belonging.entry, note),
+            Some(note) => view.value_refers_to(holder, &belonging.entry, note),
             None => is_same_name(&belonging.name(), &self.name),
         });
         belongings

@@ -126,7 +126,7 @@ impl Redirect<'_> {
     fn run(&self, transaction: &mut Transaction) -> Result<()> {
         let Some(old_row) = self.before.row(&self.old.path) else { return Ok(()) };
         let may_refer: Box<dyn Fn(&Row) -> bool> = match self.purpose {
-            Purpose::PinShortName(name) => Box::new(Row::holding(name)),
+            Purpose::PinShortName(name) => Box::new(Row::has_property_value(name)),
             Purpose::Move | Purpose::PinHidden => Box::new(old_row.referrer_test(true)),
         };
         for note in transaction.gm_view().records(|row| may_refer(row) && !row.is(RowFlag::Unwritten)) {

@@ -99,7 +99,8 @@ impl People<'_> {
         for list in LINK_LISTS {
             connections.extend(link_entries(who, list).filter_map(|entry| self.outgoing(who, list, entry)));
             for other in &others {
-                for entry in link_entries(other, list).filter(|entry| self.value_names(other, entry, who)) {
+                for entry in link_entries(other, list).filter(|entry| self.value_refers_to(other, entry, who))
+                {
                     let link = Connection::read(entry, list, other.id().to_owned(), other.name_with_status());
                     connections.push(Connection { incoming: true, ..link });
                 }
@@ -134,12 +135,12 @@ impl People<'_> {
             .collect();
         for faction in self.referrers(who, &[Kind::Faction]) {
             if self.refers(&faction, Property::Members, who)
-                || membership_links(&faction).any(|entry| self.value_names(&faction, entry, who))
+                || membership_links(&faction).any(|entry| self.value_refers_to(&faction, entry, who))
             {
                 factions.push(faction);
             }
         }
-        // A link leads to its note whatever type that has.
+        // A link can lead to any type of note.
         factions.retain(|faction| faction.kind == Kind::Faction);
         factions
     }

@@ -72,8 +72,9 @@ impl Scenes<'_> {
             .collect();
         let holds_most =
             |place: &String| places.iter().filter(|other| *other == place).count() * 2 > places.len();
-        let is_telling = places.len() > 2 || (places.len() == 2 && self.sessions().latest_number().is_some());
-        is_telling && !places.iter().any(holds_most)
+        let has_enough_evidence =
+            places.len() > 2 || (places.len() == 2 && self.sessions().latest_number().is_some());
+        has_enough_evidence && !places.iter().any(holds_most)
     }
 
     /// The scene note's situation, unless it is of an earlier day or session.
@@ -163,7 +164,7 @@ impl Scenes<'_> {
     /// Returns those whose `location` is the text `place`, which names no note.
     fn people_at_place(&self, place: &str) -> Vec<Arc<Record>> {
         let place_key = name_key(place);
-        let mut people = self.records_of(Kind::PEOPLE, Row::holding(place));
+        let mut people = self.records_of(Kind::PEOPLE, Row::has_property_value(place));
         people.retain(|who| {
             self.names_in_property(who, Property::Location).is_some_and(|name| name_key(&name) == place_key)
         });

@@ -24,7 +24,7 @@ const MARKERS: [Property; 4] = [Property::Secret, Property::Visibility, Property
 /// A hidden phrase of this many words does not turn up in public by chance.
 const DISTINCTIVE_WORDS: usize = 6;
 
-/// Fails if `changes` bring anything out of hiding, or put a note into it, without leave to do so. A
+/// Fails if `changes` reveal a secret or hide a note without permission. A
 /// summary or remark that repeats a secret is marked secret.
 pub fn check(
     start: &Campaign,
@@ -60,7 +60,7 @@ pub fn check(
     let supplied = words_supplied(calls);
     let (visible_before, newly_visible) = compare_visible(start, end, &notes);
     let newly_visible_text: String = newly_visible.iter().map(String::as_str).collect();
-    let is_unknown =
+    let is_new_to_caller =
         |phrase: &&Phrase| !supplied.contains(&phrase.words) && !visible_before.holds(&phrase.words);
     let is_still_hidden = |phrase: &Phrase| {
         notes.keys().flat_map(|path| hidden_phrases(end, path)).any(|other| other.words == phrase.words)
@@ -69,16 +69,16 @@ pub fn check(
     for phrase in hidden_before.iter().filter(|phrase| !(is_a_note_revealed && phrase.is_in_property)) {
         let is_copied = phrase.is_distinctive && newly_visible_text.contains(&phrase.words);
         let is_uncovered = || newly_visible.contains(&phrase.words) && !is_still_hidden(phrase);
-        if (is_copied || is_uncovered()) && is_unknown(&phrase) {
+        if (is_copied || is_uncovered()) && is_new_to_caller(&phrase) {
             return Err(would_reveal(gm.then_some(&phrase.note)));
         }
     }
 
     let repeats_a_secret = |message: &str| {
-        let message = folded(message);
+        let message = padded_words(message);
         let mut repeated =
             hidden_before.iter().filter(|phrase| phrase.is_distinctive && message.contains(&phrase.words));
-        repeated.any(|phrase| is_unknown(&phrase) && !newly_visible_text.contains(&phrase.words))
+        repeated.any(|phrase| is_new_to_caller(&phrase) && !newly_visible_text.contains(&phrase.words))
     };
     for call in calls {
         call.secret = call.secret || repeats_a_secret(&call.summary);
@@ -92,7 +92,7 @@ pub fn check(
 /// For a caller who is not the GM: `error`, unless it names a secret note or quotes a secret.
 pub fn redact_error(start: &Campaign, changes: &[Change], calls: &[CallRecord], error: Error) -> Error {
     let text = format!("{} {}", error.message(), error.hint().unwrap_or_default());
-    let (message, supplied) = (folded(&text), words_supplied(calls));
+    let (message, supplied) = (padded_words(&text), words_supplied(calls));
     let paths: BTreeSet<&str> =
         changes.iter().map(|change| change.note.as_str()).chain(error.path()).collect();
     let gives_away = |path: &str| {
@@ -192,7 +192,7 @@ struct Phrase {
 }
 
 /// The words of `text` in lower case, with a space before and after each, so that `contains` finds whole words.
-fn folded(text: &str) -> String {
+fn padded_words(text: &str) -> String {
     let mut result = String::from(" ");
     for span in words::spans(text) {
         result += &words::folded(&text[span]);
@@ -221,7 +221,7 @@ fn hidden_phrases(campaign: &Campaign, path: &str) -> Vec<Phrase> {
     let public_fields = if note.secret { Fields::new() } else { campaign.redact_fields(path, &note.fields) };
     let phrase = |text: &str, is_in_property: bool| {
         let (text, block_id) = prose::split_block_id(text);
-        let words = folded(text);
+        let words = padded_words(text);
         // Commands word their lines alike in secret notes and public ones: "Day 5 · clock 1 → 2 of 6".
         let is_distinctive = block_id.is_none() && words.matches(' ').count() > DISTINCTIVE_WORDS;
         Phrase { note: note.path.clone(), words, is_in_property, is_distinctive }
@@ -249,7 +249,7 @@ impl Visible {
     }
 
     fn holds(&self, words: &str) -> bool {
-        self.texts().any(|text| folded(text).contains(words))
+        self.texts().any(|text| padded_words(text).contains(words))
     }
 }
 
@@ -263,14 +263,14 @@ fn compare_visible(
     let after = Visible(notes.keys().filter_map(|path| end.narrator().record(path)).collect());
     let old_texts: FxHashSet<&str> = before.texts().collect();
     let new_texts = after.texts().filter(|text| !old_texts.contains(text));
-    let newly_visible = new_texts.map(|text| folded(prose::split_block_id(text).0)).collect();
+    let newly_visible = new_texts.map(|text| padded_words(prose::split_block_id(text).0)).collect();
     (before, newly_visible)
 }
 
 /// The caller's own words. They are no secret from the caller, even if a secret has them too.
 fn words_supplied(calls: &[CallRecord]) -> String {
     let words = |call: &CallRecord| {
-        folded(&fields::display(&call.args)) + &folded(call.reason.as_deref().unwrap_or_default())
+        padded_words(&fields::display(&call.args)) + &padded_words(call.reason.as_deref().unwrap_or_default())
     };
     calls.iter().map(words).collect()
 }

@@ -24,13 +24,19 @@ pub struct PlayedSession {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum DoubtKind {
+    /// Two notes each claim to be this session.
     SameNumber(i64),
+    /// A session is dated before one with a lower number.
     DatesDisagree,
+    /// The order depends on whether `03-04` is in March or in April.
     AmbiguousDates,
+    /// The notes have no numbers or dates, so their names gave the order.
     OrderedByName,
+    /// Nothing says where the note belongs among the others.
     Unplaced,
 }
 
+/// A reason to distrust the order, with the notes that cause it.
 #[derive(Debug, Clone)]
 pub struct Doubt {
     pub kind: DoubtKind,
@@ -130,10 +136,13 @@ impl SessionOrder {
             let span = read[read.len() - 1].0.rough_days() - read[0].0.rough_days();
             (reversals, span, read.into_iter().map(|(.., path)| path).collect::<Vec<_>>())
         };
-        let (day_first, month_first) = (reading(true), reading(false));
-        self.is_day_first = (day_first.0, day_first.1) <= (month_first.0, month_first.1);
+        let (day_first_reversals, day_first_span, day_first_order) = reading(true);
+        let (month_first_reversals, month_first_span, month_first_order) = reading(false);
+        self.is_day_first =
+            (day_first_reversals, day_first_span) <= (month_first_reversals, month_first_span);
         let needs_dates = dates().any(|(_, label, _)| label.number.is_none());
-        if needs_dates && day_first.0 == month_first.0 && day_first.2 != month_first.2 {
+        if needs_dates && day_first_reversals == month_first_reversals && day_first_order != month_first_order
+        {
             let ambiguous = dates().filter(|(.., date)| date.is_ambiguous());
             self.doubt(DoubtKind::AmbiguousDates, ambiguous.map(|(path, ..)| path));
         }
@@ -152,7 +161,7 @@ impl SessionOrder {
         let first_date = |chapter: &[&mut Entry<'_>]| chapter.iter().filter_map(|entry| entry.date).min();
         let lowest_number =
             |chapter: &[&mut Entry<'_>]| chapter.iter().filter_map(|entry| entry.number).min();
-        // Notes outside any chapter that do not start at 1 go on from the chapters, as those of `start-session` do.
+        // Notes with no chapter go last if their numbers start above 1, as those of `start-session` do.
         chapters
             .sort_by_key(|chapter| chapter[0].label.chapter.is_none() && lowest_number(chapter) > Some(1));
         if chapters.len() > 1 && chapters.iter().all(|chapter| first_date(chapter).is_some()) {
@@ -181,7 +190,7 @@ impl SessionOrder {
         }
     }
 
-    /// Gives each note without a number the one that its date leaves free.
+    /// Numbers an unnumbered note by its date: one dated between sessions 3 and 5 becomes 4.
     fn place_unnumbered(&mut self, entries: &mut [Entry<'_>]) {
         let (mut unnumbered, numbered): (Vec<_>, Vec<_>) =
             entries.iter_mut().partition(|entry| entry.number.is_none());
@@ -262,9 +271,9 @@ impl SessionOrder {
                 }
                 continue;
             }
-            // A draft that later sessions have passed is all that there is of its session.
+            // Ignore drafts, unless the session has no other note.
             let notes = &notes[..notes.iter().filter(|note| note.label.role != Role::Draft).count().max(1)];
-            self.doubt_rivals(number, notes);
+            self.doubt_duplicate_numbers(number, notes);
             let dated = notes.iter().find(|note| note.date.is_some());
             if let Some((earlier, later)) = last_dated.zip(dated)
                 && earlier.date > later.date
@@ -282,7 +291,7 @@ impl SessionOrder {
     }
 
     /// Two records with one number are of one session if their dates agree, or if they are its parts.
-    fn doubt_rivals(&mut self, number: i64, notes: &[Entry<'_>]) {
+    fn doubt_duplicate_numbers(&mut self, number: i64, notes: &[Entry<'_>]) {
         let is_rival = |note: &&Entry<'_>| {
             note.label.role == Role::Record && note.label.has_story && note.label.part.is_none()
         };

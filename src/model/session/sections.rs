@@ -1,7 +1,10 @@
 //! Tells what a heading or a label in a session note stands over.
 
 use super::name::{SessionName, is_only, opens_with_article, telling_words};
-use super::words::{ASIDES, DETAILS, ENDING, LOOSE_ENDS, NEXT, PREP, PREVIOUSLY, RECAP, REMARKS, SESSION};
+use super::words::{
+    AMBIGUOUS_HEADINGS, ENDING, LOOSE_ENDS, METADATA_LABELS, NEXT, NON_STORY_HEADINGS, PREP, PREVIOUSLY,
+    RECAP, SESSION,
+};
 use super::words::{SETTLED, SUMMARY, SURELY_PREP, TABLE_BUSINESS};
 use crate::markdown::readable;
 use crate::markdown::words::words;
@@ -74,9 +77,13 @@ pub fn of_heading(heading: &str, number: Option<u32>) -> Option<Section> {
         Some(Section::LooseEnds)
     } else if SURELY_PREP.occurs_in(&all_words) || is_only(title, &PREP) {
         Some(Section::Prep)
-    } else if ASIDES.occurs_in(&all_words) || is_about_next_session(&all_words) || heading == CHRONICLE {
+    } else if NON_STORY_HEADINGS.occurs_in(&all_words)
+        || is_about_next_session(&all_words)
+        || heading == CHRONICLE
+    {
         Some(Section::Aside)
-    } else if is_only(title, &REMARKS) || (telling.is_empty() && all_words.iter().any(|word| word == "notes"))
+    } else if is_only(title, &AMBIGUOUS_HEADINGS)
+        || (telling.is_empty() && all_words.iter().any(|word| word == "notes"))
     {
         Some(Section::Remarks)
     } else {
@@ -111,8 +118,9 @@ pub fn split_label(text: &str) -> Option<(&str, &str)> {
 pub fn of_label(label: &str) -> Option<Section> {
     let all_words = words(label);
     let is_made_of_asides = || {
-        let rest =
-            [&ASIDES, &DETAILS, &NEXT].iter().fold(all_words.clone(), |rest, list| list.removed_from(&rest));
+        let rest = [&NON_STORY_HEADINGS, &METADATA_LABELS, &NEXT]
+            .iter()
+            .fold(all_words.clone(), |rest, list| list.removed_from(&rest));
         rest.len() < all_words.len() && telling_words(&rest.join(" ")).is_empty()
     };
     if let Some(section) = of_exact_title(label) {

@@ -197,7 +197,7 @@ pub static TABLE_BUSINESS: Phrases = Phrases::new(
     правила, 规则, ルール, 규칙",
 );
 /// What a note lists beside the story.
-pub static ASIDES: Phrases = Phrases::new(
+pub static NON_STORY_HEADINGS: Phrases = Phrases::new(
     "loot, treasure, xp, exp, experience, rewards, reward, gold, inventory, items, equipment, level, advancement, progression, \
     milestones, achievements, npc, npcs, pcs, character, characters, cast, players, participants, attendees, entities, \
     locations, places, lore, world, statistics, stats, sanity, health, reflection, reflections, thoughts, impressions, \
@@ -208,12 +208,13 @@ pub static ASIDES: Phrases = Phrases::new(
     нпс, здобич, досвід, 战利品, 戦利品, 经验, 経験値, 報酬, 奖励, 전리품, 경험치, 보상",
 );
 /// The labels of the lines that describe the meeting, as in `Duration: 3 hours`.
-pub static DETAILS: Phrases = Phrases::new(
+pub static METADATA_LABELS: Phrases = Phrases::new(
     "date, duration, time, location, setting, present, absent, status, number, progress, gained, awarded, earned, found, \
     met, previous, prev, complete, focus, datum, dauer, spieler, durée, joueurs, fecha, duración, jugadores, data, дата, игроки",
 );
 /// These head either the story itself or remarks on it.
-pub static REMARKS: Phrases = Phrases::new("overview, highlights, outcomes, misc, notizen, notas, заметки");
+pub static AMBIGUOUS_HEADINGS: Phrases =
+    Phrases::new("overview, highlights, outcomes, misc, notizen, notas, заметки");
 /// A task with one of these is for the people at the table, and not for their characters.
 pub static CHORES: Phrases = Phrases::new(
     "snacks, pizza, schedule next, reschedule, next session date, character sheet, character sheets, character file, \

@@ -29,17 +29,17 @@ const SPACE: char = '_';
 pub enum NameTerm<'a> {
     /// A form of this word has a capital.
     Capitalised(&'a str),
-    /// It has one where only a name would.
+    /// This word has a capital where only a name would, such as in the middle of a sentence.
     UsedAsName(&'a str),
-    /// It has one as a German noun.
+    /// This word has a capital because it is a German noun.
     UsedAsNoun(&'a str),
-    /// A word, and the spelling of a longer name that has it.
+    /// A word, and a longer name that has it: `("rolo", "Cassandra de Rolo")`.
     InFullName(&'a str, &'a str),
     /// A link has a target with this [`link_key`].
     LinkTo(&'a str),
     /// A link with no label starts with this word.
     StartsLink(&'a str),
-    /// The first word of such a link, and all its words.
+    /// The first word of a link with no label, and all its words.
     LinkText(&'a str, &'a str),
     /// The note has a Chronicle.
     HasChronicle,
@@ -95,7 +95,7 @@ pub fn is_timeline(row: &Row) -> bool {
     ["timeline", "gm-timeline"].iter().any(|id| row.id().eq_ignore_ascii_case(id))
 }
 
-/// What a document's passages do not tell of its story.
+/// What indexing names needs besides a document's passages: its links, and which passages to skip.
 #[derive(Debug, Clone)]
 pub struct StoryDetails {
     is_log: bool,
@@ -173,7 +173,7 @@ impl Terms {
                 match word.case {
                     Case::Name => self.add(NameTerm::UsedAsName(&form)),
                     Case::Noun => self.add(NameTerm::UsedAsNoun(&form)),
-                    Case::Lower | Case::Opening => {}
+                    Case::Lower | Case::Ambiguous => {}
                 }
             }
         }
@@ -194,7 +194,7 @@ impl Terms {
 
     fn add_link(&mut self, link: &Link, inflection: &Inflection) {
         self.add(NameTerm::LinkTo(&link_key(&link.target)));
-        // A label may hide the target from this audience, so only the words that are shown are spelt out.
+        // Skip the words of a link with a label, which may be there to hide the target's name.
         let words = Words::read(link.display_text(), inflection);
         if link.label.is_some() || words.words.is_empty() {
             return;

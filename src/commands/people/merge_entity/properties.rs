@@ -159,7 +159,7 @@ fn split_duplicates(
     let is_also_present = property == Property::Nearby && view.refers(note, Property::Present, target);
     let mut kinds_seen = HashSet::new();
     note.list(property).iter().cloned().partition(|entry| {
-        let names_target = reference::in_value(entry).len() == 1 && view.value_names(note, entry, target);
+        let names_target = reference::in_value(entry).len() == 1 && view.value_refers_to(note, entry, target);
         if !names_target {
             return true;
         }

@@ -15,10 +15,10 @@ const MAX_NAMED: usize = 40;
 const MAX_NAMED_EARLIER: usize = 8;
 /// Only this many of the earlier messages are read.
 const MAX_EARLIER_MESSAGES: usize = 8;
-/// The subjects after this many get room as those of an earlier message do.
-const LEADING: usize = 10;
+/// Subjects after this many drop one rank.
+const MAX_FULL_RANK_SUBJECTS: usize = 10;
 /// How many subjects have their meetings looked up at the default budget.
-const REMEMBERED: usize = 16;
+const MAX_SUBJECTS_WITH_HISTORY: usize = 16;
 /// The rank of each mention in one session, from the one that tells most.
 const MENTION_RANKS: [Rank; 6] =
     [Rank::Core, Rank::Card, Rank::Detail, Rank::Detail, Rank::FullText, Rank::FullText];
@@ -84,7 +84,7 @@ impl Brief<'_> {
     }
 
     pub(super) fn add_named(&mut self) {
-        let remembered = self.list_limit(REMEMBERED);
+        let remembered = self.list_limit(MAX_SUBJECTS_WITH_HISTORY);
         let mut items = Vec::new();
         for (place, named) in self.named.iter().enumerate() {
             let mut is_listed = false;
@@ -103,7 +103,7 @@ impl Brief<'_> {
             }
             let meetings = if place < remembered { self.meetings(&named.subject) } else { Vec::new() };
             let mut item = self.named_item(named, is_listed, meetings);
-            if !named.is_in_latest || place >= LEADING {
+            if !named.is_in_latest || place >= MAX_FULL_RANK_SUBJECTS {
                 item.rerank(Rank::lowered);
             }
             items.push(item);
@@ -129,7 +129,7 @@ impl Brief<'_> {
         }
         let mut item = self.introduce(item, note, is_listed).lines(meetings);
         let rank = if note.kind.is_thread() { Rank::Card } else { Rank::Detail };
-        let extent = Extent { rank, lead_bytes: TEXT_LEAD_BYTES, max_bytes: self.max_bytes() };
+        let extent = Extent { rank, opening_bytes: TEXT_LEAD_BYTES, max_bytes: self.max_bytes() };
         item = item.lines(text::note_lines(self.view, note, extent));
         item = item.lines(text::chronicle_lines(self.view, note, rank));
         // The party is in every session and in every brief, so its past says little about this moment.
@@ -154,7 +154,7 @@ impl Brief<'_> {
             .phrase(Rank::Name, self.headline(note))
             .phrase(Rank::Core, attitude.map(|text| format!(": {text}")));
         let description = text::description(self.view, note).unwrap_or_default();
-        item.line(headline).line(Line::under("").quote_with_lead(
+        item.line(headline).line(Line::under("").quote_with_opening(
             Rank::Core,
             DESCRIPTION_LEAD_BYTES,
             &description,
@@ -223,7 +223,7 @@ impl Brief<'_> {
     }
 }
 
-/// False for an item that only remarks on its note, as that on an enemy with no thread does.
+/// False if the item only mentions its note, such as an enemy who is listed under the fronts.
 fn introduces(item: &BriefItem) -> bool {
     match item.section {
         Section::Fronts => item.kind == Kind::Front,
@@ -241,6 +241,7 @@ fn meeting_line(label: &str, mentions: &[Mention], ranks: &[Rank]) -> Line {
     let mut line = Line::under(&format!("{label}{}: ", in_parentheses(session.or(day))));
     for (index, mention) in mentions.iter().enumerate() {
         let from_end = mentions.len() - 1 - index;
+        // The order is first, last, second, second to last, and so on.
         let place = if index <= from_end { 2 * index } else { 2 * from_end + 1 };
         if let Some(&rank) = ranks.get(place) {
             line = line.then(mention_passage(mention, rank));

@@ -108,7 +108,7 @@ impl Brief<'_> {
         let source = if note.kind == Kind::Fact { self.headline(note) } else { name_bullet(note) };
         let line = Line::new(format!("{source}{heading}: "));
         BriefItem::about(Section::History, note, format!("a passage that matches the message{heading}"))
-            .line(line.quote_with_lead(rank, PASSAGE_LEAD_BYTES, &self.passage_text(hit)))
+            .line(line.quote_with_opening(rank, PASSAGE_LEAD_BYTES, &self.passage_text(hit)))
     }
 
     /// Returns a passage without markup, and of a Chronicle only the reasons.

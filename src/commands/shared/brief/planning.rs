@@ -43,7 +43,7 @@ impl Brief<'_> {
         self.add_loose_ends(last_session, &loose_ends);
         for note in sessions.coming_prep() {
             let extent =
-                Extent { rank: Rank::Core, lead_bytes: PREP_LEAD_BYTES, max_bytes: self.max_bytes() };
+                Extent { rank: Rank::Core, opening_bytes: PREP_LEAD_BYTES, max_bytes: self.max_bytes() };
             let item = BriefItem::about(Section::Prep, &note, "the prep for the coming session")
                 .phrase(Rank::Name, format!("- **{}** ({})", note.name, note.path))
                 .lines(text::note_lines(self.view, &note, extent));

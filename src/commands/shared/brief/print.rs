@@ -1,6 +1,6 @@
 //! Turns a page into its text, and into the account of what is in it.
 
-use super::fit::{Address, Fate, Page, Slot};
+use super::fit::{Address, Page, PieceState, Slot};
 use super::item::{BriefItem, Line, Piece, Rank};
 use super::section::Section;
 use super::{Choice, Context, token_cache};
@@ -58,7 +58,7 @@ impl Page {
             return if count == 0 { String::new() } else { rest_line(slot.item.section, count) };
         }
         let lines =
-            slot.item.lines.iter().zip(&slot.fates).filter_map(|(line, fates)| line_text(line, fates));
+            slot.item.lines.iter().zip(&slot.states).filter_map(|(line, states)| line_text(line, states));
         let lines: Vec<String> = slot.item.name_line.clone().into_iter().chain(lines).collect();
         plain::printable(&lines.join("\n")).replace("```", "'''")
     }
@@ -71,11 +71,11 @@ impl Page {
 
     /// True if a piece of the item had no room, and says something new.
     fn is_cut(&self, slot: usize) -> bool {
-        let fates = &self.slots[slot].fates;
+        let states = &self.slots[slot].states;
         let is_missed = |line: usize, piece: usize| {
-            fates[line][piece] == Fate::Waiting && !self.repeats(Address { slot, line, piece })
+            states[line][piece] == PieceState::Waiting && !self.repeats(Address { slot, line, piece })
         };
-        (0..fates.len()).any(|line| (0..fates[line].len()).any(|piece| is_missed(line, piece)))
+        (0..states.len()).any(|line| (0..states[line].len()).any(|piece| is_missed(line, piece)))
     }
 
     fn is_dropped(&self, slot: usize) -> bool {
@@ -179,13 +179,13 @@ fn is_rest(slot: &Slot) -> bool {
 }
 
 /// Returns a line's label and printed pieces, or None if it has none.
-fn line_text(line: &Line, fates: &[Fate]) -> Option<String> {
-    let last = fates.iter().rposition(|&fate| fate == Fate::Printed)?;
+fn line_text(line: &Line, states: &[PieceState]) -> Option<String> {
+    let last = states.iter().rposition(|&state| state == PieceState::Printed)?;
     let mut words = String::new();
     let mut has_gap = false;
-    for (piece, &fate) in line.pieces.iter().zip(fates) {
+    for (piece, &state) in line.pieces.iter().zip(states) {
         has_gap |= piece.is_after_gap;
-        if fate != Fate::Printed {
+        if state != PieceState::Printed {
             has_gap |= piece.is_quote;
             continue;
         }
@@ -196,7 +196,7 @@ fn line_text(line: &Line, fates: &[Fate]) -> Option<String> {
         has_gap = false;
     }
     let stops_in_mid_sentence = line.pieces[last].is_quote
-        && fates.get(last + 1) == Some(&Fate::Waiting)
+        && states.get(last + 1) == Some(&PieceState::Waiting)
         && words.ends_with(|c: char| c.is_alphanumeric() || c == ',');
     let ellipsis = if stops_in_mid_sentence { " …" } else { "" };
     // Nothing in a note may pass for a heading of the brief.

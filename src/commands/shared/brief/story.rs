@@ -39,7 +39,7 @@ impl Brief<'_> {
             let text = readable::join(texts.iter().map(String::as_str));
             let line = Line::new(format!("- Before that, in session {}: ", before.number));
             let item = BriefItem::new(Section::LastSession, "session-before", "the last session that ended");
-            self.items.push(item.line(line.quote_with_lead(Rank::Core, SUMMARY_LEAD_BYTES, &text)));
+            self.items.push(item.line(line.quote_with_opening(Rank::Core, SUMMARY_LEAD_BYTES, &text)));
         }
     }
 
@@ -99,7 +99,7 @@ impl Brief<'_> {
         let events = self.view.sessions().latest_events(EVENT_RANKS.len());
         let ranks = EVENT_RANKS[..events.len().min(EVENT_RANKS.len())].iter().rev();
         let lines = events.iter().zip(ranks).map(|(event, &rank)| {
-            Line::new(event_label(event)).quote_with_lead(rank, ENDING_LEAD_BYTES, &event.text)
+            Line::new(event_label(event)).quote_with_opening(rank, ENDING_LEAD_BYTES, &event.text)
         });
         self.items.push(BriefItem::new(Section::Events, "events", "the end of the timeline").lines(lines));
     }
@@ -113,13 +113,14 @@ fn event_label(event: &TimelineEvent) -> String {
     }
 }
 
-/// Returns a bullet for each text. What comes after the first `lead_bytes` has a lower rank.
-pub fn bullets(texts: &[String], rank: Rank, lead_bytes: usize) -> Vec<Line> {
+/// Returns a bullet for each text. What comes after the first `opening_bytes` has a lower rank.
+pub fn bullets(texts: &[String], rank: Rank, opening_bytes: usize) -> Vec<Line> {
     let mut offset = 0;
     let mut lines = Vec::new();
     for text in texts {
         lines.push(
-            Line::new("- ").quote_ranked(text, |span| rank_by_offset(rank, lead_bytes, offset + span.start)),
+            Line::new("- ")
+                .quote_ranked(text, |span| rank_by_offset(rank, opening_bytes, offset + span.start)),
         );
         offset += text.len();
     }

@@ -166,7 +166,7 @@ impl Brief<'_> {
         let description = text::description(view, note).unwrap_or_default();
         let last_reason = note.last_story_reason().map(|reason| text::plain_line(view, note, &reason));
         item.line(headline)
-            .line(Line::under("").quote_with_lead(ranks.description, DESCRIPTION_LEAD_BYTES, &description))
+            .line(Line::under("").quote_with_opening(ranks.description, DESCRIPTION_LEAD_BYTES, &description))
             .detail(ranks.description, "→ Dead: ", self.dead_in(note))
             .quote(ranks.next_steps, "→ Next: ", property(Property::NextStep))
             .quote(ranks.next_steps, "→ If ignored: ", property(Property::IfIgnored))

@@ -11,9 +11,9 @@ use crate::markdown::plain::shortened;
 use crate::model::{Kind, Property, Tier};
 
 impl Brief<'_> {
-    /// Returns how `who` regards each PC, leaving out a neutral tier that no one has given thought to.
+    /// Returns how `who` regards each PC, leaving out a neutral tier that was never set.
     ///
-    /// A temperament is played against a tier, so someone who has one is shown with the tier as well.
+    /// Even a neutral tier is shown for someone who has a temperament or a disposition.
     fn tiers_of(&self, who: &Record) -> Vec<(&Record, Relationship)> {
         if who.status.is_gone() {
             return Vec::new();

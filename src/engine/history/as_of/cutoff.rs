@@ -13,7 +13,8 @@ pub struct Cutoff<'a> {
     pub session: i64,
     /// The `end-session` that closed it, if one did.
     pub ending: Option<&'a Event>,
-    /// Undos are among them, so an event that was only taken back later still counts at the cutoff.
+    /// Events after the cutoff, including undos. An event of session 3 that was undone in session 5
+    /// still applies as of session 3.
     pub later_events: FxHashSet<EventId>,
 }
 

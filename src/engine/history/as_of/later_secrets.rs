@@ -118,7 +118,8 @@ impl<'a> Comparison<'a> {
         Self { today, successor, public_body, public_phrases: OnceCell::new(), own_secrets, all_secrets }
     }
 
-    /// The earlier note without any secret, of then or of today. Returns `None` if today adds none.
+    /// The earlier note without any secret, of then or of today. Returns `None` if nothing more
+    /// has become secret since.
     fn public_part(&self, earlier: &Campaign, row: &Row, file: &File) -> Option<Note> {
         // Cutting starts from the public text, so that it cannot break the markup around a secret.
         let body = earlier.identity_of(row, file).public_body(&file.note);
@@ -147,7 +148,7 @@ impl<'a> Comparison<'a> {
     /// The parts of an earlier public `body` that are secret today, in order.
     fn hidden_spans(&self, body: &str) -> Vec<Range<usize>> {
         let public_lines: FxHashSet<&str> = self.public_body.lines().map(str::trim).collect();
-        let (mut hidden, mut lost) = (Vec::new(), Vec::new());
+        let (mut hidden, mut no_longer_public) = (Vec::new(), Vec::new());
         for (start, line) in lines(body).filter(|(_, line)| !public_lines.contains(line.trim())) {
             let block_id = split_block_id(line).1;
             if block_id.is_some_and(|id| self.own_secrets.has_block(id) || self.all_secrets().has_block(id)) {
@@ -157,20 +158,20 @@ impl<'a> Comparison<'a> {
             for span in sentence_spans(line) {
                 let phrase = phrase(&line[span.clone()]);
                 if phrase != " " && !self.is_public(&phrase) {
-                    let spans = if self.is_secret(&phrase) { &mut hidden } else { &mut lost };
+                    let spans = if self.is_secret(&phrase) { &mut hidden } else { &mut no_longer_public };
                     spans.push(start + span.start..start + span.end);
                 }
             }
         }
-        if hidden.is_empty() && lost.is_empty() {
+        if hidden.is_empty() && no_longer_public.is_empty() {
             return hidden;
         }
-        // The note's title has the whole note for its section, and goes with every rename.
+        // Skip the title: its section is the whole note, and a rename changes it.
         for heading in Outline::read(body).headings.iter().filter(|heading| heading.level > 1) {
             if self.is_title_of_secret_note(&heading.title) {
                 hidden.push(heading.span.start..heading.end);
             } else {
-                hidden.extend(rest_of_hidden_section(heading, &hidden, &lost));
+                hidden.extend(rest_of_hidden_section(heading, &hidden, &no_longer_public));
             }
         }
         hidden.sort_by_key(|span| span.start);
@@ -212,18 +213,18 @@ impl<'a> Comparison<'a> {
 }
 
 /// A section whose heading is gone, and some of which is secret today, was hidden whole. Returns its
-/// `lost` sentences: those that are no longer public, but were not recognised in a secret.
+/// sentences that are `no_longer_public`, but were not recognised in a secret.
 fn rest_of_hidden_section(
     heading: &Heading,
     hidden: &[Range<usize>],
-    lost: &[Range<usize>],
+    no_longer_public: &[Range<usize>],
 ) -> Vec<Range<usize>> {
     let has_any =
         |spans: &[Range<usize>], within: &Range<usize>| spans.iter().any(|span| within.contains(&span.start));
     let section = heading.span.start..heading.end;
-    let is_heading_gone = has_any(hidden, &heading.span) || has_any(lost, &heading.span);
+    let is_heading_gone = has_any(hidden, &heading.span) || has_any(no_longer_public, &heading.span);
     if !is_heading_gone || !has_any(hidden, &section) {
         return Vec::new();
     }
-    lost.iter().filter(|span| section.contains(&span.start)).cloned().collect()
+    no_longer_public.iter().filter(|span| section.contains(&span.start)).cloned().collect()
 }

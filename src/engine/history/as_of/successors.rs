@@ -16,7 +16,7 @@ pub struct Successors<'a> {
     today: &'a Campaign,
     /// Today's path of each file that a tool has moved, by its earlier path.
     moves: &'a BTreeMap<NotePath, NotePath>,
-    /// The notes at paths that were free then, each with its sentences.
+    /// The notes whose paths did not exist then, each with its sentences.
     new_notes: OnceCell<Vec<(&'a Row, FxHashSet<String>)>>,
 }
 
@@ -31,7 +31,7 @@ impl<'a> Successors<'a> {
         moved
             .or_else(|| self.today.row(&row.path))
             .or_else(|| self.with_same_text(row))
-            .or_else(|| self.namesakes(row).into_iter().max_by_key(|other| self.doubt_rank(other)))
+            .or_else(|| self.namesakes(row).into_iter().max_by_key(|other| self.match_preference(other)))
     }
 
     /// Today's notes that have one of an earlier note's names.
@@ -42,7 +42,7 @@ impl<'a> Successors<'a> {
     }
 
     /// Among namesakes, a new note is likelier to be the one than an old note, and a secret one is safer.
-    fn doubt_rank(&self, row: &Row) -> (bool, bool) {
+    fn match_preference(&self, row: &Row) -> (bool, bool) {
         (self.earlier.row(&row.path).is_none(), row.is(RowFlag::Secret))
     }
 
