@@ -80,3 +80,12 @@ fn two_clones_that_spend_the_same_gold_merge_cleanly_and_are_reported() {
     ours.sh("adjust-resource hero gold -5 --reason 'Both spent'");
     lacks(&ours.sh("log"), &["forked"]);
 }
+
+#[test]
+fn a_rename_changes_nothing_in_the_notes_that_refer_to_it() {
+    let table = Table::seagate();
+    table.play(&["rename-entity marlena 'Marlena Grey'"]);
+    let diff = table.text("diff --session 5");
+    has(&diff, &["Marlena is now Marlena Grey"]);
+    lacks(&diff, &["no longer", ": now", "owed to", "involves"]);
+}

@@ -214,3 +214,30 @@ fn backlinks_are_those_that_the_audience_sees() {
     assert_eq!(texts(&table.json("show hob --gm")["backlinks"], "id"), ["session-01", "plot", "oar", "spy"]);
     has(&table.text("show hob"), &["Linked from: session-01, oar"]);
 }
+
+#[test]
+fn a_word_beside_a_name_is_no_part_of_it() {
+    let table =
+        campaign(&["We met Old Hask.\n\n- [x] Pay Old Hask back", "We paid Hask.\n\n- [x] Thank Hask"], &[]);
+    has(&table.text("dossier Hask"), &["Hask (no note)"]);
+    lacks(&table.text("dossier Hask"), &["Pay Old Hask (no note)", "Thank Hask (no note)"]);
+
+    let sessions = [
+        "Dort trafen wir Greta Müller.",
+        "Im Wald fanden wir Gretas Bruder Ulf.",
+        "Wir suchten Gretas Keller ab, und fanden Ulf.",
+    ];
+    let table = campaign(&sessions, &[("palimpsest.md", "---\nlanguage: german\n---\n")]);
+    assert_eq!(sessions_naming(&table, "Greta"), [1, 2, 3]);
+    assert_eq!(table.json("dossier Ulf")["name"], "Ulf");
+}
+
+#[test]
+fn a_title_and_a_surname_lead_to_the_person() {
+    let table =
+        campaign(&["We told Mayor Crake."], &[("canon/npcs/Edwin Crake.md", "Stout.\n\n## Secrets\nA spy.")]);
+    assert_eq!(table.json("dossier 'Mayor Crake'")["name"], "Edwin Crake");
+    lacks(&table.json("dossier Edwin --gm")["about"].to_string(), &["spy"]);
+    table.write("canon/npcs/Lily Crake.md", "Lost.");
+    table.refuses("dossier 'Mayor Crake'", "ambiguous-name");
+}

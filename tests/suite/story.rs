@@ -355,3 +355,13 @@ fn list_aligns_ids_by_their_width_on_a_terminal() {
     let table = Table::with(&[("canon/npcs/ana.md", "# Ana\n"), ("canon/npcs/酒保.md", "# 酒保\n")]);
     has(&table.text("list npc"), &["npc       ana   Ana", "npc       酒保  酒保"]);
 }
+
+#[test]
+fn a_merge_warns_of_a_death_that_it_does_not_carry_over() {
+    let table = Table::seagate();
+    table.play(&["update-entity jorah --set status=deceased"]);
+    has(
+        &table.text("merge-entity jorah gareth --reason Same"),
+        &["Jorah was deceased, and Gareth stays rescued"],
+    );
+}

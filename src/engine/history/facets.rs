@@ -2,6 +2,7 @@
 //! of the note, such as "Marlena toward Jake: friendly (+1)".
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -51,14 +52,18 @@ pub enum FacetKind {
 /// A note's facets, each under a field name such as `relationships.jake.tier`.
 pub type Facets = BTreeMap<String, Facet>;
 
-/// The facets of `note`, which belongs to `view`. Whatever is secret in `today` is left out.
-pub fn facets_of(view: &View<'_>, note: &Record, today: &View<'_>) -> Facets {
+/// Each renamed note as it was and as it is.
+pub type Renames = [(Arc<Record>, Arc<Record>)];
+
+/// The facets of `note`, which belongs to `view`. Whatever is secret in `today` is left out. A note in
+/// `renames` goes by its new id and name, so that a reference to it does not seem to have changed.
+pub fn facets_of(view: &View<'_>, note: &Record, today: &View<'_>, renames: &Renames) -> Facets {
     let properties = if today.is_gm() {
         note.fields.clone()
     } else {
         today.campaign.redact_fields(&note.path, &note.fields)
     };
-    let mut builder = FacetBuilder { view, note, facets: Facets::new() };
+    let mut builder = FacetBuilder { view, note, renames, facets: Facets::new() };
     builder.add_status();
     for (key, value) in &properties {
         let key = normalised_key(key);
@@ -104,6 +109,7 @@ fn tier_facet(view: &View<'_>, kind: FacetKind, label: String, tier: Tier) -> Fa
 struct FacetBuilder<'a> {
     view: &'a View<'a>,
     note: &'a Record,
+    renames: &'a Renames,
     facets: Facets,
 }
 
@@ -114,9 +120,21 @@ impl FacetBuilder<'_> {
 
     /// The id and the name of whoever a list entry is about. If they have no note, the name is the id too.
     fn subject_of(&self, entry: &Value) -> (String, String) {
-        let name = self.view.names_in_value(self.note, entry, Kind::ANY).join(", ");
+        let name = self.names_in(entry, Kind::ANY);
         let targets = self.view.targets(self.note, entry, Kind::ANY);
-        (targets.first().map_or(name.clone(), |row| row.id().to_owned()), name)
+        let Some(target) = targets.first() else { return (name.clone(), name) };
+        let renamed = self.renames.iter().find(|(old, _)| old.path == target.path);
+        (renamed.map_or(target.id(), |(_, new)| new.id()).to_owned(), name)
+    }
+
+    fn names_in(&self, value: &Value, kinds: &[Kind]) -> String {
+        let mut names = self.view.names_in_value(self.note, value, kinds);
+        for name in &mut names {
+            if let Some((_, new)) = self.renames.iter().find(|(old, _)| old.name == *name) {
+                name.clone_from(&new.name);
+            }
+        }
+        names.join(", ")
     }
 
     fn add_status(&mut self) {
@@ -184,8 +202,7 @@ impl FacetBuilder<'_> {
     }
 
     fn add_other(&mut self, key: String, value: &Value) {
-        let names = reference::accepted_kinds(&key)
-            .map(|kinds| self.view.names_in_value(self.note, value, kinds).join(", "));
+        let names = reference::accepted_kinds(&key).map(|kinds| self.names_in(value, kinds));
         let current_suffix = format!(".{}", Property::Current);
         for (field, value) in leaves(key, value) {
             let text = names

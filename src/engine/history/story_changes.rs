@@ -50,7 +50,7 @@ pub(super) fn between(
     let (Some(old), Some(new)) = (today.for_other_state(&old), today.for_other_state(&new)) else {
         return Vec::new();
     };
-    let mut comparison = Comparison { old: &old, new: &new, today, changes: Vec::new() };
+    let mut comparison = Comparison { old: &old, new: &new, today, renames: Vec::new(), changes: Vec::new() };
     comparison.compare_time();
     comparison.compare_notes(paths);
     comparison.changes
@@ -60,6 +60,7 @@ struct Comparison<'a> {
     old: &'a View<'a>,
     new: &'a View<'a>,
     today: &'a View<'a>,
+    renames: Vec<(Arc<Record>, Arc<Record>)>,
     changes: Vec<StoryChange>,
 }
 
@@ -89,12 +90,21 @@ impl Comparison<'_> {
         let paths = self.paths_to_compare(changed_paths);
         let vacated_paths = paths.iter().filter(|path| self.new.row(path).is_none());
         let mut removed: Vec<Arc<Record>> = vacated_paths.filter_map(|path| self.old.record(path)).collect();
+        let mut pairs = Vec::new();
         for path in &paths {
             let Some(new_note) = self.new.record(path) else { continue };
             let old_note = self.old.record(path).or_else(|| {
                 let position = removed.iter().position(|old_note| is_same_note_moved(old_note, &new_note))?;
                 Some(removed.remove(position))
             });
+            if let Some(old_note) = &old_note
+                && (old_note.name != new_note.name || old_note.id() != new_note.id())
+            {
+                self.renames.push((old_note.clone(), new_note.clone()));
+            }
+            pairs.push((old_note, new_note));
+        }
+        for (old_note, new_note) in pairs {
             match old_note {
                 Some(old_note) => self.compare_note(&old_note, &new_note),
                 None => self.add_new_note(&new_note),
@@ -142,7 +152,7 @@ impl Comparison<'_> {
             note.name_with_status()
         };
         self.add(path, "file", Value::Null, path.clone().into(), format!("New {}: {name}", note.kind));
-        for (field, facet) in facets_of(self.new, note, self.today) {
+        for (field, facet) in facets_of(self.new, note, self.today, &[]) {
             if facet.kind == FacetKind::Holder {
                 self.add(path, &field, Value::Null, facet.value, format!("{}: {}", facet.label, facet.text));
             }
@@ -170,8 +180,8 @@ impl Comparison<'_> {
     }
 
     fn compare_facets(&mut self, old: &Record, new: &Record) {
-        let mut old_facets = facets_of(self.old, old, self.today);
-        let mut new_facets = facets_of(self.new, new, self.today);
+        let mut old_facets = facets_of(self.old, old, self.today, &self.renames);
+        let mut new_facets = facets_of(self.new, new, self.today, &[]);
         add_implied_tiers(self.old, old, &new_facets, &mut old_facets);
         add_implied_tiers(self.new, new, &old_facets, &mut new_facets);
         let value_of = |facet: Option<&Facet>| facet.map(|facet| facet.value.clone()).unwrap_or_default();

@@ -200,10 +200,16 @@ impl SessionName {
         }
     }
 
-    /// The title without a remark such as `Wrap-Up`.
+    /// The title without a remark such as `Wrap-Up` or `Part 2`.
     pub fn bare_title(&self) -> String {
         let is_remark = |part: &&str| {
-            telling_words(part).is_empty() || is_only(part, &WRITE_UP) || is_only(part, &SIDE_NOTE)
+            let tokens = Tokens::of(part);
+            let is_part_number =
+                tokens.number_after(&PART).is_some_and(|(_, at)| at.len() == tokens.words.len());
+            is_part_number
+                || telling_words(part).is_empty()
+                || is_only(part, &WRITE_UP)
+                || is_only(part, &SIDE_NOTE)
         };
         self.title.split(" - ").filter(|part| !is_remark(part)).collect::<Vec<_>>().join(" - ")
     }

@@ -8,6 +8,7 @@ use crate::engine::visibility::View;
 use crate::markdown::fields::Lookup;
 use crate::markdown::plain::shortened;
 use crate::markdown::readable::{self, Block, BlockKind};
+use crate::markdown::secret;
 use crate::markdown::words::name_key;
 use crate::model::chronicle::CHRONICLE;
 use crate::model::fact::{self, Truth};
@@ -21,15 +22,18 @@ const MAX_TIES: usize = 5;
 /// Who they are: their role, how their note describes them, and their ties.
 pub fn about(view: &View<'_>, note: &Record) -> Vec<String> {
     let description =
-        note.text(Property::Description).map_or_else(|| opening(note), |text| readable::line(&text));
+        note.text(Property::Description).map_or_else(|| opening(view, note), |text| readable::line(&text));
     let role = note.role().map(|role| readable::line(&role)).filter(|role| !description.contains(role));
     let lines = [role.unwrap_or_default(), description, regard_for_party(view, note), ties(view, note)];
     lines.iter().filter(|line| !line.is_empty()).map(|line| shortened(line, MAX_LINE_CHARS)).collect()
 }
 
-/// The first prose of a note, outside its Chronicle and anyone's own knowledge.
-fn opening(note: &Record) -> String {
-    let blocks = readable::blocks(&note.body);
+/// The first prose of a note, outside its Chronicle and anyone's own knowledge. Secrets are left out
+/// even for the GM, who may read this line aloud.
+fn opening(view: &View<'_>, note: &Record) -> String {
+    let secrets = secret::spans(&note.body, note.outline(), &view.settings().secrets);
+    let blocks =
+        readable::blocks(&secret::remove_spans(&note.body, secrets.into_iter().map(|secret| secret.span)));
     let is_aside =
         |heading: &Block| heading.text == CHRONICLE || fact::name_in_knows_heading(&heading.text).is_some();
     let is_prose = |&index: &usize| {

@@ -159,9 +159,11 @@ impl Pattern {
                 && !neighbours.clone().any(is_own)
                 && neighbours.into_iter().any(|other| is_name(&other))
         };
+        // In "Gretas Keller", the capitalised word after a genitive is a noun and no surname.
+        let is_genitive = words.capitalises_nouns() && key != name.words[0];
         self.title.zip(title).is_some_and(|(own, other)| own.excludes(other))
             || has_other_word(run.start..index, &name.words_before)
-            || has_other_word(index + 1..run.end, &name.words_after)
+            || (!is_genitive && has_other_word(index + 1..run.end, &name.words_after))
             || self.is_other_note(&name_key(&words.text[words.span_of(&run)]), view)
     }
 

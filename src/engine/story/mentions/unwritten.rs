@@ -124,6 +124,13 @@ impl NameIndex<'_> {
         // Read alone, a name is in Title Case, so only the story's use of each word counts.
         let parts = self.parts_in(&words, 0..words.words.len(), false);
         let [first, .., last] = &parts[..] else { return None };
+        let starts_with_genitive = words.capitalises_nouns()
+            && first.key != name_key(&first.spelling)
+            && self.total(NameTerm::Capitalised(&first.key))
+                > self.total(NameTerm::Capitalised(&name_key(&first.spelling)));
+        if starts_with_genitive {
+            return None;
+        }
         let name = spelling
             .get(spelling.find(&first.spelling)?..spelling.rfind(&last.spelling)? + last.spelling.len())?;
         let counts = || parts.iter().map(|part| self.usage(&part.key, &part.spelling).capitalised);
