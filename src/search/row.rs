@@ -143,7 +143,7 @@ impl Row {
         let target = |text: &str| name_key(identity::id(&format!("{text}.md")));
         let names = [
             vec![identity::id(path).to_owned()],
-            vec![identity.name.clone()],
+            [&identity.name].into_iter().chain(&identity.full_title).cloned().collect(),
             identity.aliases.clone(),
             identity.triggers.clone(),
         ];

@@ -139,3 +139,79 @@ fn adopt_suggests_a_language_only_if_search_can_stem_it() {
     lacks(&suggestions(&polish.repeat(2)), &["language"]);
     lacks(&suggestions("Die alte Fährfrau."), &["language"]);
 }
+
+/// Adopts the notes, and checks the type and the name that each id then has.
+fn assert_adopted(notes: &[(&str, &str)], expected: &[(&str, &str, &str)]) -> Table {
+    let table = Table::with(notes);
+    table.sh("adopt --yes");
+    for (id, kind, name) in expected {
+        let note = table.vault.get_entity(id).unwrap();
+        assert_eq!((note.kind.as_str(), note.name.as_str()), (*kind, *name), "{id}");
+    }
+    has(&table.sh("adopt"), &["fits the vault already"]);
+    table
+}
+
+#[test]
+fn each_sheet_is_one_pc_and_what_lies_beside_it_is_not() {
+    let sams = |title: &str| format!("---\nplayer: Sam\ntags: [character]\n---\n# {title}\n");
+    let table = assert_adopted(
+        &[
+            ("Characters/sam/ada-sheet.md", &sams("🎭 Ada Finch - Character Sheet")),
+            ("Characters/sam/past.md", &sams("📚 Ada Finch - Background & Lore")),
+            ("Characters/sam/visions.md", &sams("Ada Finch - Visions")),
+            ("Characters/sam/art.md", &sams("Art Prompts")),
+            ("Characters/sam/journals/day-1.md", "# The Ford\n"),
+            ("Characters/sam/second.md", &sams("Art Reed")),
+            ("Characters/sam/biscuit.md", "---\nplayer: Sam\ntags: [companion]\n---\n# Biscuit 🐗\n"),
+            (
+                "Characters/kim/bo.md",
+                "# Character Sheet: Bo\n\n[Online sheet](https://example.com)\n\nA drover.\n",
+            ),
+            ("Characters/kim/levels.md", "# Bo's Progression\n"),
+            ("Characters/lee/cy-marsh-sheet.md", "# Cy Marsh (Lee's Character)\n\n# Gear\n"),
+            ("Characters/kim/arc.md", "---\ntags: [arc]\n---\n# Bo - Character Arc\n"),
+            ("Characters/Hob.md", "A miller."),
+        ],
+        &[
+            ("ada-sheet", "pc", "Ada Finch"),
+            ("past", "note", "📚 Ada Finch - Background & Lore"),
+            ("visions", "note", "Ada Finch - Visions"),
+            ("art", "note", "Art Prompts"),
+            ("day-1", "note", "The Ford"),
+            ("second", "pc", "Art Reed"),
+            ("biscuit", "npc", "Biscuit"),
+            ("bo", "pc", "Bo"),
+            ("levels", "note", "Bo's Progression"),
+            ("cy-marsh-sheet", "pc", "Cy Marsh"),
+            ("arc", "note", "Bo - Character Arc"),
+            ("Hob", "npc", "Hob"),
+        ],
+    );
+    for command in ["dossier Bo", "context Hello"] {
+        has(&table.text(command), &["A drover"]);
+        lacks(&table.text(command), &["Online sheet"]);
+    }
+    for name in ["Ada", "'🎭 Ada Finch - Character Sheet'"] {
+        has(&table.text(&format!("dossier {name}")), &["Ada Finch (pc"]);
+    }
+}
+
+#[test]
+fn a_pc_who_has_only_a_backstory_or_shares_a_name_stays_a_pc() {
+    assert_adopted(
+        &[
+            ("PCs/Ada.md", "---\nplayer: Sam\n---\n"),
+            ("PCs/Ada Backstory.md", "Born at sea."),
+            ("PCs/Ada Reed.md", "---\nplayer: Kim\n---\n"),
+            ("PCs/Bo - Backstory.md", "A drover."),
+            ("NPCs/Troll - Character Sheet.md", "Big."),
+        ],
+        &[
+            ("Ada Backstory", "note", "Ada Backstory"),
+            ("Ada Reed", "pc", "Ada Reed"),
+            ("Bo - Backstory", "pc", "Bo - Backstory"),
+            ("Troll - Character Sheet", "npc", "Troll"),
+        ],
+    );
+}

@@ -326,3 +326,17 @@ fn status_is_one_screen_and_its_json_is_whole() {
     assert!(table.text("status").lines().count() <= 40);
     assert!(table.json("status")["due"].as_array().unwrap().len() >= 60);
 }
+
+#[test]
+fn prep_gathers_jottings_and_varies_a_long_list_of_questions() {
+    let casters: String = (1..=7).map(|n| format!("- What does caster {n} want? Gold? Blood?\n")).collect();
+    let note = format!(
+        "We fought.\n\n## Open questions\n{casters}- Who rang the bell?\n\n## GM Notes\n### Next time\n- Rain\n- A toll\n"
+    );
+    let prep = Table::with(&[("Sessions/Session 1.md", &note)]).sh("prep --gm");
+    has(
+        &prep,
+        &["- Next time: Rain; A toll", "caster 1 want? (session 1)", "Who rang the bell?", "And 1 more"],
+    );
+    lacks(&prep, &["Gold?", "caster 7"]);
+}

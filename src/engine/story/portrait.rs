@@ -7,9 +7,9 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use crate::engine::record::Record;
-use crate::markdown::fields;
 use crate::markdown::readable::{self, Block, BlockKind};
 use crate::markdown::words::name_key;
+use crate::markdown::{fields, line_end, line_start};
 use crate::model::{chronicle, fact};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -129,6 +129,17 @@ impl Record {
         readable::headings_above(blocks, index).any(|heading| blocks[heading].text == chronicle::CHRONICLE)
     }
 
+    /// True for a line that is only a link to a web page, whose words say nothing without it.
+    pub fn is_web_link(&self, block: &Block) -> bool {
+        if !self.body.is_char_boundary(block.offset) {
+            return false;
+        }
+        let line = &self.body[line_start(&self.body, block.offset)..line_end(&self.body, block.offset)];
+        let is_address =
+            block.text.starts_with("http") && block.text.contains("://") && !block.text.contains(' ');
+        is_address || line.contains(&format!("[{}](http", block.text))
+    }
+
     /// The index of the block that best introduces the note: its first paragraph or bullet.
     /// The Chronicle, what someone knows, and labelled lines such as `Age: 40` do not count.
     pub fn first_prose(&self) -> Option<usize> {
@@ -140,6 +151,7 @@ impl Record {
             matches!(block.kind, BlockKind::Paragraph | BlockKind::Bullet { .. })
                 && split_label(block).is_none_or(|(label, _)| label.len() > SHORT_LABEL_BYTES)
                 && !self.is_in_chronicle(index)
+                && !self.is_web_link(block)
                 && !readable::headings_above(blocks, index).any(is_knowledge)
         };
         (0..blocks.len()).find(is_prose)

@@ -22,6 +22,10 @@ pub const CATEGORY_KEYS: [&str; 11] = [
 
 impl NoteReader<'_> {
     pub(super) fn kind(&self) -> Kind {
+        // A backstory often has the same tags and `type` as the sheet beside it.
+        if self.settings.kind_of_file(self.path) == Some(Kind::Note) {
+            return Kind::Note;
+        }
         let mut declared_kinds = self.declared_kinds();
         let Some((word, kind)) = declared_kinds.next().or_else(|| self.kind_from_category()) else {
             return self.kind_from_path();

@@ -14,9 +14,9 @@ const MAX_LINE_CHARS: usize = 480;
 const SENTENCE_BYTES: (usize, usize) = (90, 150);
 const MAX_SENTENCES_A_SCENE: usize = 3;
 /// A sentence that opens with one of these leans on the one before it.
-const DEPENDENT_OPENINGS: [&str; 17] = [
+const DEPENDENT_OPENINGS: [&str; 21] = [
     "He", "She", "It", "They", "His", "Her", "Their", "This", "That", "These", "But", "And", "However", "I",
-    "You", "So", "There",
+    "You", "So", "There", "Some", "Others", "Still", "Yet",
 ];
 
 pub fn length(lines: &[Line]) -> usize {

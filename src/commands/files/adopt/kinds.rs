@@ -1,10 +1,10 @@
 //! Suggests which folders and tags mean which type of note.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::new_notes::{self, Layout};
-use super::{Suggestion, by_folder, tags_of, words};
+use super::{Suggestion, by_folder, party, tags_of, words};
 use crate::engine::record::Record;
 use crate::engine::visibility::View;
 use crate::markdown::fields::Lookup;
@@ -13,11 +13,6 @@ use crate::markdown::words::name_key;
 use crate::model::identity::CATEGORY_KEYS;
 use crate::model::settings::{ancestors, last_part};
 use crate::model::{Kind, Property, Settings};
-
-/// With more PCs than this, comparing each with all the others takes too long.
-const MAX_COMPARED_PCS: usize = 500;
-/// Values of `player` that mean that nobody plays the character.
-const NO_PLAYER: [&str; 5] = ["gm", "dm", "npc", "none", "false"];
 
 /// A note with the type that it will have once the suggestions are in the settings.
 pub type TypedNote<'a> = (&'a Record, Kind);
@@ -62,11 +57,12 @@ struct Survey<'a> {
     folder_kinds: BTreeMap<&'a str, Kind>,
     notes_by_rule: BTreeMap<TypeRule, Vec<&'a Record>>,
     typed: Vec<TypedNote<'a>>,
-    /// The notes whose type comes only from their folder, or from a tag as vague as `character`.
-    loosely_typed: Vec<TypedNote<'a>>,
+    /// The paths of the notes whose type comes only from their folder, or from a tag as vague as `character`.
+    loosely_typed: HashSet<&'a str>,
 }
 
-pub fn suggest(view: &View<'_>, notes: &[&Record]) -> Vec<Suggestion> {
+/// `all_notes` also has those that will be secret or excluded.
+pub fn suggest(view: &View<'_>, notes: &[&Record], all_notes: &[&Record]) -> Vec<Suggestion> {
     let settings = view.settings();
     let mut survey = Survey::default();
     for folder in by_folder(notes).into_keys() {
@@ -79,7 +75,12 @@ pub fn suggest(view: &View<'_>, notes: &[&Record]) -> Vec<Suggestion> {
     for note in notes.iter().filter(|note| note.kind != Kind::Index) {
         survey.add_note(settings, note);
     }
-    survey.add_exceptions();
+    let kept: HashSet<&str> = notes.iter().map(|note| note.path.as_str()).collect();
+    let mut left_out = Survey { folder_kinds: survey.folder_kinds.clone(), ..Survey::default() };
+    for note in all_notes.iter().filter(|note| !kept.contains(note.path.as_str())) {
+        left_out.add_note(settings, note);
+    }
+    survey.add_exceptions(&left_out.typed);
 
     let mut rules: Vec<_> = survey.notes_by_rule.into_iter().filter(|(_, notes)| !notes.is_empty()).collect();
     // New notes go in the first folder of their type, so the fullest one comes first.
@@ -104,7 +105,7 @@ impl<'a> Survey<'a> {
         let kind = if let Some((tag, kind)) = type_tag(settings, note) {
             self.add_tagged_note(settings, note, &tag, kind, folder_kind)
         } else if let Some(kind) = folder_kind {
-            self.loosely_typed.push((note, kind));
+            self.loosely_typed.insert(note.path.as_str());
             kind
         } else {
             return;
@@ -137,7 +138,7 @@ impl<'a> Survey<'a> {
         if folder_kind == Some(Kind::Pc) {
             return Kind::Pc;
         }
-        self.loosely_typed.push((note, Kind::Npc));
+        self.loosely_typed.insert(note.path.as_str());
         Kind::Npc
     }
 
@@ -146,11 +147,16 @@ impl<'a> Survey<'a> {
     }
 
     /// Gives a rule of its own to each note that its folder or tag would give the wrong type.
-    fn add_exceptions(&mut self) {
-        let exceptions = exceptions(&self.loosely_typed);
-        let paths: HashSet<&str> = exceptions.iter().map(|(note, _)| note.path.as_str()).collect();
+    fn add_exceptions(&mut self, left_out: &[TypedNote<'a>]) {
+        let is_loose = |note: &Record| self.loosely_typed.contains(note.path.as_str());
+        let exceptions = party::exceptions(&self.typed, is_loose, left_out);
+        let kinds: HashMap<&str, Kind> =
+            exceptions.iter().map(|(note, kind)| (note.path.as_str(), *kind)).collect();
         for notes in self.notes_by_rule.values_mut() {
-            notes.retain(|note| !paths.contains(note.path.as_str()));
+            notes.retain(|note| !kinds.contains_key(note.path.as_str()));
+        }
+        for (note, kind) in &mut self.typed {
+            *kind = kinds.get(note.path.as_str()).copied().unwrap_or(*kind);
         }
         for (note, kind) in exceptions {
             self.add_to_rule(kind, Signal::Folder, &note.path, note);
@@ -181,29 +187,4 @@ fn categories(note: &Record) -> impl Iterator<Item = String> {
 /// A category gives a type only if the settings list it, even when it is a word such as `npc`.
 fn is_a_category(note: &Record, word: &str) -> bool {
     categories(note).any(|category| category == word)
-}
-
-/// The PCs in a folder of all characters, and the side notes in a folder of PCs, each with its right type.
-fn exceptions<'a>(loosely_typed: &[TypedNote<'a>]) -> Vec<TypedNote<'a>> {
-    let pcs: Vec<&Record> =
-        loosely_typed.iter().filter(|(_, kind)| *kind == Kind::Pc).map(|(note, _)| *note).collect();
-    let is_side_note =
-        |note: &Record| pcs.len() <= MAX_COMPARED_PCS && pcs.iter().any(|pc| is_side_note_of(note, pc));
-    let exception = |&(note, kind): &TypedNote<'a>| match kind {
-        Kind::Npc if has_a_player(note) => Some((note, Kind::Pc)),
-        Kind::Pc if is_side_note(note) => Some((note, Kind::Note)),
-        _ => None,
-    };
-    loosely_typed.iter().filter_map(exception).collect()
-}
-
-fn has_a_player(note: &Record) -> bool {
-    note.text(Property::Player).is_some_and(|player| !NO_PLAYER.contains(&name_key(&player).as_str()))
-}
-
-/// True for `Ana Backstory.md` and for `Ana/Spells.md`, if the PC is `Ana.md`.
-fn is_side_note_of(note: &Record, pc: &Record) -> bool {
-    let (note_name, pc_name) = (name_key(note.id()), name_key(pc.id()));
-    let is_in_pc_folder = ancestors(&note.path).any(|folder| name_key(last_part(folder)) == pc_name);
-    note_name != pc_name && (is_in_pc_folder || note_name.starts_with(&format!("{pc_name} ")))
 }

@@ -56,6 +56,15 @@ impl<'a> Layout<'a> {
         for (note, _) in self.typed.iter().filter(|(_, note_kind)| *note_kind == kind) {
             notes_by_folder.entry(ancestors(&note.path).next().unwrap_or_default()).or_default().push(note);
         }
+        // Where each has a folder to themself, a new one belongs in none of those.
+        let mut parents = notes_by_folder.keys().map(|folder| ancestors(folder).next());
+        if let Some(parent) = parents.next().flatten()
+            && notes_by_folder.len() > 1
+            && parents.all(|other| other == Some(parent))
+            && notes_by_folder.values().all(|notes| notes.len() == 1)
+        {
+            return Some((parent.to_owned(), notes_by_folder.into_values().flatten().collect()));
+        }
         let (folder, notes) = notes_by_folder.into_iter().max_by_key(|(_, notes)| notes.len())?;
         Some((folder.to_owned(), notes))
     }

@@ -12,6 +12,7 @@ use crate::markdown::secret;
 use crate::markdown::words::name_key;
 use crate::model::chronicle::CHRONICLE;
 use crate::model::fact::{self, Truth};
+use crate::model::session::sections::is_placeholder;
 use crate::model::{Kind, Property};
 
 const MAX_LINE_CHARS: usize = 240;
@@ -41,6 +42,8 @@ fn opening(view: &View<'_>, note: &Record) -> String {
             blocks[index].kind,
             BlockKind::Heading { .. } | BlockKind::TableRow | BlockKind::Task { .. }
         ) && !repeats_name(&blocks[index].text, &note.name)
+            && !note.is_web_link(&blocks[index])
+            && !is_placeholder(&blocks[index].text)
             && !readable::headings_above(&blocks, index).any(|heading| is_aside(&blocks[heading]))
     };
     let mut pieces: Vec<&str> = Vec::new();

@@ -1,5 +1,7 @@
 //! What the GM reads before a game: their own notes, the open questions, the prep, and who is being forgotten.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::story::bullets;
@@ -10,13 +12,18 @@ use crate::engine::story::mentions::Subject;
 use crate::engine::story::sessions::LooseEnd;
 use crate::engine::story::threads::PARTICIPANTS;
 use crate::markdown::plain::one_line;
+use crate::markdown::readable;
+use crate::markdown::words::words;
 use crate::model::Kind;
+use crate::search::analysis::is_function_word;
 
 const NOTES_LEAD_BYTES: usize = 1500;
 const PREP_LEAD_BYTES: usize = 3000;
 /// How many open questions are listed from the last session, and from all those before it.
-const LISTED_LATEST_QUESTIONS: usize = 10;
-const LISTED_OLDER_QUESTIONS: usize = 6;
+const LISTED_LATEST_QUESTIONS: usize = 7;
+const LISTED_OLDER_QUESTIONS: usize = 4;
+/// Words that agree in this many first letters count as one, and shorter ones not at all.
+const TOPIC_LETTERS: usize = 5;
 /// Someone who has missed this many sessions has not been seen for a while.
 const MISSED_SESSIONS: i64 = 3;
 const LISTED_ABSENT: usize = 8;
@@ -54,14 +61,16 @@ impl Brief<'_> {
     fn add_loose_ends(&mut self, last_session: Option<i64>, loose_ends: &[LooseEnd]) {
         let (latest, older): (Vec<_>, Vec<_>) =
             loose_ends.iter().partition(|end| end.session >= last_session);
-        let latest = latest.into_iter().take(LISTED_LATEST_QUESTIONS).map(|end| (end, Rank::Core));
-        let older = older.into_iter().take(LISTED_OLDER_QUESTIONS).map(|end| (end, Rank::Card));
+        let is_crowded = latest.len() > LISTED_LATEST_QUESTIONS || older.len() > LISTED_OLDER_QUESTIONS;
+        let latest = most_varied(&latest, LISTED_LATEST_QUESTIONS).map(|end| (end, Rank::Core));
+        let older = most_varied(&older, LISTED_OLDER_QUESTIONS).map(|end| (end, Rank::Card));
         let mut items = Vec::new();
         for (end, rank) in latest.chain(older) {
             let note_name = self.view.row(&end.path).map(|row| row.name().to_owned());
             let source = end.session.map(|session| format!("session {session}")).or(note_name);
             let id = self.view.row(&end.path).map_or("loose-end", |row| row.id());
-            let line = Line::new("- ").phrase(rank, end.text.clone());
+            let text = if is_crowded { first_question(&end.text) } else { &end.text };
+            let line = Line::new("- ").phrase(rank, text.to_owned());
             let line = line.phrase(rank, in_parentheses(source).trim().to_owned());
             items.push(BriefItem::new(Section::LooseEnds, id, "an open question").line(line));
         }
@@ -130,4 +139,30 @@ impl Brief<'_> {
             && !self.party.contains(note)
             && !self.is_present(note)
     }
+}
+
+/// Keeps their order. If not all fit, those on a matter that is listed already are the first to go.
+fn most_varied<'e>(ends: &[&'e LooseEnd], count: usize) -> impl Iterator<Item = &'e LooseEnd> {
+    let mut seen: HashSet<String> = HashSet::new();
+    let mut ranked = Vec::new();
+    for (index, end) in ends.iter().enumerate() {
+        let topics: Vec<String> = (words(first_question(&end.text)).iter())
+            .filter(|word| word.chars().count() >= TOPIC_LETTERS && !is_function_word(word))
+            .map(|word| word.chars().take(TOPIC_LETTERS).collect())
+            .collect();
+        let repeated_percent =
+            100 * topics.iter().filter(|topic| seen.contains(*topic)).count() / topics.len().max(1);
+        ranked.push((Reverse(end.session), repeated_percent, index));
+        seen.extend(topics);
+    }
+    ranked.sort_unstable();
+    ranked.truncate(count);
+    ranked.sort_unstable_by_key(|(.., index)| *index);
+    ranked.into_iter().map(|(.., index)| ends[index])
+}
+
+/// A question without the guesses that follow it, as in "Who rang the bell? The ghost?"
+fn first_question(text: &str) -> &str {
+    let first = readable::sentences(text).into_iter().next().map(|span| text[span].trim_end());
+    first.filter(|first| first.ends_with('?') && text.ends_with('?')).unwrap_or(text)
 }

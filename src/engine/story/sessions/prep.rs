@@ -5,10 +5,13 @@ use std::sync::Arc;
 use crate::engine::record::Record;
 use crate::engine::story::Sessions;
 use crate::markdown::fields::{self, Lookup};
-use crate::markdown::readable;
+use crate::markdown::readable::{self, Block, BlockKind};
 use crate::model::session::{SessionLabel, SessionName};
 use crate::model::{Kind, Property};
 use crate::search::Row;
+
+/// Bullets up to this long are jottings, which read better on one line than as a list.
+const MAX_JOTTING_BYTES: usize = 100;
 
 impl Sessions<'_> {
     /// The prep for the session that is running or comes next, and none for any other.
@@ -79,17 +82,34 @@ impl Sessions<'_> {
         if self.campaign.identity_of(row, &file).hidden_by.is_some() {
             parts = vec![body];
         }
-        let blocks = parts.into_iter().flat_map(readable::blocks);
-        let is_title = |block: &readable::Block| {
-            block.is_heading() || (block.text.split(' ').count() <= 2 && rules.is_secret_heading(&block.text))
-        };
+        let is_bare_title = |text: &str| text.split(' ').count() <= 2 && rules.is_secret_heading(text);
+        let mut parts: Vec<Vec<Block>> = parts.into_iter().map(readable::blocks).collect();
+        // A lone bullet out of a public list says less than what was written as a note to oneself.
+        parts.sort_by_key(|blocks| matches!(&blocks[..], [Block { kind: BlockKind::Bullet { .. }, .. }]));
         let properties = file.note.fields().iter().filter(|(key, _)| rules.is_secret_property(key));
         let values = properties
             .flat_map(|(_, value)| fields::list(value))
             .map(|value| readable::line(&fields::display(value)));
-        let lines = blocks.filter(|block| !is_title(block)).map(|block| block.text);
+        let lines = parts.iter().flat_map(|blocks| lines_by_heading(blocks, is_bare_title));
         values.filter(|value| !value.is_empty()).chain(lines).collect()
     }
+}
+
+/// The jottings under one heading make one line, after the heading if it says more than that they are secret.
+fn lines_by_heading(blocks: &[Block], is_bare_title: impl Fn(&str) -> bool) -> Vec<String> {
+    let told: Vec<&Block> =
+        blocks.iter().filter(|block| !block.is_heading() && !is_bare_title(&block.text)).collect();
+    let is_jotting = |block: &Block| {
+        matches!(block.kind, BlockKind::Bullet { .. }) && block.text.len() <= MAX_JOTTING_BYTES
+    };
+    let line = |group: &[&Block]| {
+        let text = readable::join(group.iter().map(|block| block.text.as_str()));
+        match group[0].parent.map(|heading| &blocks[heading].text) {
+            Some(heading) if is_jotting(group[0]) && !is_bare_title(heading) => format!("{heading}: {text}"),
+            _ => text,
+        }
+    };
+    told.chunk_by(|a, b| a.parent == b.parent && is_jotting(a) && is_jotting(b)).map(line).collect()
 }
 
 /// True if the note's headings name sessions, and all of those come before `number`.
