@@ -333,7 +333,7 @@ fn prep_gathers_jottings_and_varies_a_long_list_of_questions() {
     let note = format!(
         "We fought.\n\n## Open questions\n{casters}- Who rang the bell?\n\n## GM Notes\n### Next time\n- Rain\n- A toll\n"
     );
-    let prep = Table::with(&[("Sessions/Session 1.md", &note)]).sh("prep --gm");
+    let prep = Table::with(&[("Sessions/Session 1.md", &note)]).text("prep --gm");
     has(
         &prep,
         &["- Next time: Rain; A toll", "caster 1 want? (session 1)", "Who rang the bell?", "And 1 more"],
