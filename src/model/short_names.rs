@@ -58,7 +58,9 @@ pub fn of(name: &str) -> Vec<String> {
             forms.push(word.clone());
             forms.extend(title.map(|(_, title)| format!("{title} {word}")));
         }
-        if *role != Role::Title && index + 1 < words.len() {
+        // With its title, the name is a short form of one that goes on to describe.
+        let opens_titled_name = index == 0 && words.iter().any(|(role, _)| *role == Role::Name);
+        if (*role != Role::Title || opens_titled_name) && index + 1 < words.len() {
             let rest: Vec<&str> = words[index..].iter().map(|(_, word)| word.as_str()).collect();
             forms.push(rest.join(" "));
         }

@@ -171,6 +171,7 @@ fn each_sheet_is_one_pc_and_what_lies_beside_it_is_not() {
             ("Characters/kim/levels.md", "# Bo's Progression\n"),
             ("Characters/lee/cy-marsh-sheet.md", "# Cy Marsh (Lee's Character)\n\n# Gear\n"),
             ("Characters/kim/arc.md", "---\ntags: [arc]\n---\n# Bo - Character Arc\n"),
+            ("Characters/sam/tips.md", "---\nplayer: Sam\ntags: [session/aid]\n---\n# Ada - Roleplay Tips\n"),
             ("Characters/Hob.md", "A miller."),
         ],
         &[
@@ -185,6 +186,7 @@ fn each_sheet_is_one_pc_and_what_lies_beside_it_is_not() {
             ("levels", "note", "Bo's Progression"),
             ("cy-marsh-sheet", "pc", "Cy Marsh"),
             ("arc", "note", "Bo - Character Arc"),
+            ("tips", "note", "Ada - Roleplay Tips"),
             ("Hob", "npc", "Hob"),
         ],
     );

@@ -16,6 +16,7 @@ fn a_short_name_resolves_unless_it_is_a_title_or_a_description() {
         "The Hooded Man",
         "Ada's Cat",
         "Пётр Волков",
+        "Sir Cy Marsh - The Bold",
     ];
     let table = table(&[("locations/Salt Mine.md", "Deep.")]);
     for name in names {
@@ -27,6 +28,7 @@ fn a_short_name_resolves_unless_it_is_a_title_or_a_description() {
         ("Bo", "Captain Bo Stone"),
         ("Bo Stone", "Captain Bo Stone"),
         ("Captain Stone", "Captain Bo Stone"),
+        ("Sir Cy Marsh", "Sir Cy Marsh - The Bold"),
         ("Grog", "Grog the Mighty"),
         ("van Helsing", "Abe van Helsing"),
         ("Jean-Luc", "Jean-Luc O'Brien"),

@@ -88,11 +88,14 @@ pub fn exceptions<'a>(
             exceptions.push((*note, kind));
         }
     }
-    // A player's own "Character Arc" is no thread of the story.
-    let arcs = typed
-        .iter()
-        .filter(|(note, kind)| *kind == Kind::Arc && pcs.iter().any(|pc| folder(pc.note) == folder(note)));
-    let others = left_out.iter().filter(|(_, kind)| kind.is_person()).chain(arcs).map(Character::of);
+    // A player's "Character Arc" is no thread of the story, nor are their "Roleplay Notes" a session.
+    let may_be_mistagged = |(note, kind): &&TypedNote<'a>| {
+        let is_unnumbered_session = *kind == Kind::Session && !note.id().contains(char::is_numeric);
+        (*kind == Kind::Arc || (is_unnumbered_session && note.text(Property::Player).is_some()))
+            && pcs.iter().any(|pc| folder(pc.note) == folder(note))
+    };
+    let mistagged = typed.iter().filter(may_be_mistagged);
+    let others = left_out.iter().filter(|(_, kind)| kind.is_person()).chain(mistagged).map(Character::of);
     let side_notes = others.filter(|one| one.claim == Claim::SideLabel && is_side_note(one));
     exceptions.extend(side_notes.map(|one| (one.note, Kind::Note)));
     exceptions
