@@ -3,8 +3,9 @@
 use std::sync::LazyLock;
 
 use super::fields::{Key, normalised_key, same_key};
-use super::link;
+use super::outline::Outline;
 use super::words::{self, folded, name_key};
+use super::{link, secret};
 
 /// "Secrets" in common languages, folded. A heading that begins with one is secret.
 const SECRET_OPENINGS: &[&str] = &[
@@ -146,6 +147,14 @@ impl SecretRules {
     /// True if a heading is neither secret nor listed in the `public_headings` setting.
     pub fn is_undecided(&self, title: &str) -> bool {
         !self.public_headings.contains(&normalised(title)) && !self.is_secret_heading(title)
+    }
+
+    /// True if this line would hide anything, written alone or as a bullet. Tags are not looked at: see
+    /// [`Self::is_secret_tag`]. A backslash before a marker's punctuation disarms it, as in `Secret\:`,
+    /// `\<div`, `\[gm]`, `\(secret)` and `\|\|`.
+    #[allow(dead_code)]
+    pub fn has_marker(&self, line: &str) -> bool {
+        !secret::spans(line, &Outline::read(line), self).is_empty()
     }
 
     /// True for a property that only the GM may read, such as `gm_motive`.
