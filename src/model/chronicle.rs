@@ -37,7 +37,7 @@ pub struct Line {
 impl Line {
     /// The number in the leading `Day 5`.
     pub fn day(&self) -> Option<i64> {
-        self.text.strip_prefix("Day ")?.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+        day_of(&self.text)
     }
 
     /// The part that says what changed, or the whole text if it has no parts.
@@ -54,6 +54,11 @@ impl Line {
     pub fn story_reason(&self) -> Option<String> {
         story_reason(&self.text)
     }
+}
+
+/// The number in the `Day 5` that a line's text starts with.
+pub fn day_of(text: &str) -> Option<i64> {
+    text.strip_prefix("Day ")?.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 
 fn reason_in(line: &str) -> Option<String> {

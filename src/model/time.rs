@@ -9,6 +9,8 @@ use crate::markdown::Fields;
 use crate::markdown::fields::Lookup;
 use crate::markdown::words::words;
 
+/// The time file's key for the day.
+pub const CURRENT_DAY: &str = "current_day";
 pub const MINUTES_A_DAY: i64 = 24 * 60;
 /// The most days that one command may advance time by.
 pub const MAX_DAYS_PER_STEP: i64 = 36_500;
@@ -126,7 +128,7 @@ impl Now {
             (word, hour) => word.or(hour).unwrap_or(default.time),
         };
         Ok(Self {
-            day: read_number(fields, "current_day", default.day)?,
+            day: read_number(fields, CURRENT_DAY, default.day)?,
             session: read_number(fields, Property::Session.as_str(), default.session)?,
             time,
         })

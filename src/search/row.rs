@@ -16,7 +16,7 @@ use crate::model::Property;
 use crate::model::identity::{self, Identity};
 use crate::model::session::SessionLabel;
 use crate::model::settings::last_part;
-use crate::model::{Kind, Settings, Status, fact, reference, short_names};
+use crate::model::{Kind, Settings, Status, fact, latest_day, reference, short_names};
 use crate::storage::scan::FileStamp;
 use crate::storage::scan::ScannedNote;
 
@@ -34,6 +34,8 @@ pub struct Row {
     pub status: Status,
     /// Set for a note that records or plans a session.
     pub session: Option<Box<SessionLabel>>,
+    /// The latest story day that its public part names.
+    pub latest_day: Option<u32>,
     flags: u16,
     /// One bit for each reference in a property, so that most rows are ruled out without reading `lines`.
     #[serde(with = "postcard::fixint::le")]
@@ -176,6 +178,7 @@ impl Row {
                 .session
                 .clone()
                 .map(|label| Box::new(label.with_body(&identity.public_body(note)))),
+            latest_day: latest_day::in_note(path, note, identity),
             flags: flags.iter().map(|&(flag, is_set)| u16::from(is_set) << flag as u16).sum(),
             reference_bits: targets
                 .iter()

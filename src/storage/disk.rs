@@ -13,7 +13,8 @@ pub trait Disk: Send + Sync {
     fn read(&self, path: &Path) -> io::Result<Option<Vec<u8>>>;
     /// Creates a folder, unless it exists. Its parent must exist.
     fn create_folder(&self, path: &Path) -> io::Result<()>;
-    /// Creates a file that must not exist yet. If `template` exists, the file gets its owner and permissions.
+    /// Creates a file that must not exist yet. If `template` exists, the file gets its owner, permissions,
+    /// extended attributes and creation time, as far as the system allows.
     fn create(&self, path: &Path, bytes: &[u8], template: &Path) -> io::Result<()>;
     /// Adds bytes to the end of a file, creating it if need be.
     fn append(&self, path: &Path, bytes: &[u8]) -> io::Result<()>;
@@ -50,15 +51,7 @@ impl Disk for RealDisk {
 
     fn create(&self, path: &Path, bytes: &[u8], template: &Path) -> io::Result<()> {
         let mut file = File::create_new(path)?;
-        if let Ok(metadata) = fs::metadata(template) {
-            // Only root may give a file away, and some file systems have no modes; neither stops a write.
-            #[cfg(unix)]
-            {
-                use std::os::unix::fs::{MetadataExt, fchown};
-                let _ = fchown(&file, Some(metadata.uid()), Some(metadata.gid()));
-            }
-            let _ = file.set_permissions(metadata.permissions());
-        }
+        copy_metadata(template, &file);
         file.write_all(bytes)
     }
 
@@ -116,6 +109,36 @@ impl Disk for RealDisk {
             removed => removed,
         }
     }
+}
+
+/// Only root may give a file away, and some file systems have no modes or attributes. None of that stops a write.
+fn copy_metadata(template: &Path, file: &File) {
+    let Ok(metadata) = fs::metadata(template) else { return };
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+
+        use xattr::FileExt;
+
+        let _ = fchown(file, Some(metadata.uid()), Some(metadata.gid()));
+        for name in xattr::list_deref(template).into_iter().flatten() {
+            if let Ok(Some(value)) = xattr::get_deref(template, &name) {
+                let _ = file.set_xattr(&name, &value);
+            }
+        }
+    }
+    // Linux has no call that sets it.
+    #[cfg(any(target_os = "macos", windows))]
+    if let Ok(created) = metadata.created() {
+        #[cfg(target_os = "macos")]
+        use std::os::macos::fs::FileTimesExt;
+        #[cfg(windows)]
+        use std::os::windows::fs::FileTimesExt;
+
+        let _ = file.set_times(fs::FileTimes::new().set_created(created));
+    }
+    // Last, since a read-only file takes no attributes.
+    let _ = file.set_permissions(metadata.permissions());
 }
 
 fn is_unsupported(cause: &io::Error) -> bool {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::change::Plan;
+use super::change::{Op, Plan};
 use super::disk::{Disk, create_folders};
 use super::paths::LOCAL_FOLDER;
 use super::swap::Swap;
@@ -38,10 +38,34 @@ impl Journal {
         files
             .map(|(index, file)| {
                 let tag = format!("{}-{index}", self.plan.event.id);
+                let first_path = if file.before.is_none() { self.first_path_of(&file.path) } else { None };
                 Swap::new(disk, root.join(&file.path), &tag, file.before.as_deref(), file.after.as_deref())
+                    .moved_from(first_path.map(|path| root.join(path)))
             })
             .collect()
     }
+
+    /// Where the note that ends up at `path` was before the commit, if it was moved.
+    fn first_path_of(&self, path: &str) -> Option<&str> {
+        follow(self.moves().rev().map(|(from, to)| (to, from)), path)
+    }
+
+    /// Where the commit moves the note at `path` to, if it does.
+    pub fn last_path_of(&self, path: &str) -> Option<&str> {
+        follow(self.moves(), path)
+    }
+
+    fn moves(&self) -> impl DoubleEndedIterator<Item = (&str, &str)> {
+        self.plan.event.changes.iter().filter_map(|change| match &change.op {
+            Op::Move { to } => Some((change.note.as_str(), to.as_str())),
+            _ => None,
+        })
+    }
+}
+
+/// Where `path` ends up after these steps, or `None` if none of them moves it.
+fn follow<'a>(steps: impl Iterator<Item = (&'a str, &'a str)>, path: &str) -> Option<&'a str> {
+    steps.fold(None, |reached, (from, to)| if from == reached.unwrap_or(path) { Some(to) } else { reached })
 }
 
 /// Saves `bytes` in `.palimpsest/rescued/`, and returns the file's path within the campaign.

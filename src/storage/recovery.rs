@@ -128,7 +128,8 @@ fn roll_back_file(
         }
         _ => (current.clone(), false),
     };
-    let swap = Swap::new(disk, path, &rollback_tag(journal, index), current.as_deref(), wanted.as_deref());
+    let swap = Swap::new(disk, path, &rollback_tag(journal, index), current.as_deref(), wanted.as_deref())
+        .moved_from(journal.last_path_of(&file.path).map(|path| root.join(path)));
     problems.extend(remove_temp_file(root, disk, &swap.temp_file, file)?);
     if wanted != current {
         swap.prepare()?;

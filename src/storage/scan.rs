@@ -8,8 +8,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::conflict_copies::{has_copy_name, is_copy_of, possible_original};
 use super::paths::{LEDGER, PROPOSALS, UNDONE, is_missing};
 use crate::markdown::words::name_key;
 use crate::model::Settings;
@@ -70,6 +72,8 @@ pub struct Scan {
     /// In no order.
     pub notes: Vec<ScannedNote>,
     pub conflict_copies: Vec<String>,
+    /// The paths, taken or not, of which some note's name could be a copy.
+    possible_originals: FxHashSet<String>,
     /// Folders that could not be listed, and files whose names are not Unicode.
     pub unreadable: Vec<String>,
     /// True if a symlink, hard link or mount was met. A note can then change without an event in the campaign.
@@ -77,6 +81,13 @@ pub struct Scan {
 }
 
 impl Scan {
+    /// True if a change at this path could make some note a conflict copy, or stop it being one.
+    pub fn may_change_copies(&self, path: &str, is_note: impl Fn(&str) -> bool) -> bool {
+        self.possible_originals.contains(path)
+            || possible_original(path)
+                .is_some_and(|original| is_note(&original) || !self.possible_originals.contains(&original))
+    }
+
     /// True if a conflict copy or something unreadable was found at this path, or under it.
     pub fn reports(&self, path: &str) -> bool {
         self.conflict_copies.iter().chain(&self.unreadable).any(|found| Path::new(found).starts_with(path))
@@ -99,7 +110,7 @@ pub fn state_of(root: &Path, settings: &Settings, path: &str) -> PathState {
         Err(cause) if is_missing(&cause) => return PathState::NoNote,
         Err(_) => return PathState::NeedsScan,
     };
-    if !file.is_file() || has_other_names(&file) || is_conflict_copy(last_part(path)) {
+    if !file.is_file() || has_other_names(&file) || has_copy_name(last_part(path)) {
         return PathState::NeedsScan;
     }
     if !is_note(path, settings) {
@@ -141,6 +152,7 @@ pub fn scan(root: &Path, settings: &Settings) -> Scan {
     };
     let mut scan = walk.folder(root, "", &[root.to_owned()], false);
     scan.has_links = walk.has_links.into_inner();
+    set_aside_copies(&mut scan, root, settings);
     scan.conflict_copies.sort();
     scan.unreadable.sort();
     scan
@@ -149,7 +161,7 @@ pub fn scan(root: &Path, settings: &Settings) -> Scan {
 /// True if the scan would list a file at this path.
 pub fn is_note(path: &str, settings: &Settings) -> bool {
     is_note_file(path, settings)
-        && !is_conflict_copy(last_part(path))
+        && !has_copy_name(last_part(path))
         && ancestors(path).all(|folder| is_note_folder(folder, settings))
 }
 
@@ -176,13 +188,25 @@ fn is_note_folder(path: &str, settings: &Settings) -> bool {
     !(name.starts_with('.') || name == "node_modules" || is_templates || is_ours || settings.excludes(path))
 }
 
-fn is_conflict_copy(name: &str) -> bool {
-    name.contains("onflict") && {
-        let name = name.to_lowercase();
-        [".sync-conflict-", "conflicted copy", "(conflict", "_conflict-", "case conflict"]
-            .iter()
-            .any(|mark| name.contains(mark))
+/// Moves the notes that only their text shows to be copies from `scan.notes` to `scan.conflict_copies`.
+fn set_aside_copies(scan: &mut Scan, root: &Path, settings: &Settings) {
+    let candidates: Vec<(&str, String)> = scan
+        .notes
+        .iter()
+        .filter_map(|note| Some((note.path.as_str(), possible_original(&note.path)?)))
+        .collect();
+    if candidates.is_empty() {
+        return;
     }
+    let paths: FxHashSet<&str> = scan.notes.iter().map(|note| note.path.as_str()).collect();
+    let is_copy = |(path, original): &&(&str, String)| {
+        paths.contains(original.as_str()) && is_copy_of(root, settings, path, original)
+    };
+    let copies: FxHashSet<String> =
+        candidates.iter().filter(is_copy).map(|(path, _)| (*path).to_owned()).collect();
+    scan.possible_originals = candidates.into_iter().map(|(_, original)| original).collect();
+    scan.notes.retain(|note| !copies.contains(&note.path));
+    scan.conflict_copies.extend(copies);
 }
 
 struct Walk<'a> {
@@ -257,7 +281,7 @@ impl Walk<'_> {
         if !is_note_file(&path, self.settings) {
             return None;
         }
-        if is_conflict_copy(last_part(&path)) {
+        if has_copy_name(last_part(&path)) {
             return Some(FolderItem::ConflictCopy(path));
         }
         let file = stat().filter(Metadata::is_file)?;

@@ -12,6 +12,8 @@ pub struct Swap<'a> {
     /// Holds the new text until the swap, and usually the old text after it. It is beside the
     /// target, and has a name that Obsidian and the scan skip.
     pub temp_file: PathBuf,
+    /// The file whose permissions and attributes the new text gets.
+    template: PathBuf,
     before: Option<&'a [u8]>,
     after: Option<&'a [u8]>,
 }
@@ -29,7 +31,18 @@ impl<'a> Swap<'a> {
         let follows_symlink = before.is_some() && after.is_some() && path.is_symlink();
         let target = if follows_symlink { path.canonicalize().unwrap_or(path) } else { path };
         let temp_file = target.with_file_name(format!(".palimpsest-{tag}.tmp"));
-        Self { disk, target, temp_file, before: before.map(str::as_bytes), after: after.map(str::as_bytes) }
+        let (before, after) = (before.map(str::as_bytes), after.map(str::as_bytes));
+        Self { disk, template: target.clone(), target, temp_file, before, after }
+    }
+
+    /// For a note that is being moved: it keeps the permissions and attributes that it has at `path`.
+    pub fn moved_from(mut self, path: Option<PathBuf>) -> Self {
+        if self.before.is_none()
+            && let Some(path) = path
+        {
+            self.template = path;
+        }
+        self
     }
 
     pub fn folder(&self) -> &Path {
@@ -49,7 +62,7 @@ impl<'a> Swap<'a> {
     pub fn write_temp_file(&self) -> io::Result<()> {
         let Some(after) = self.after else { return Ok(()) };
         create_folders(self.disk, self.folder())?;
-        self.disk.create(&self.temp_file, after, &self.target)
+        self.disk.create(&self.temp_file, after, &self.template)
     }
 
     /// Puts the new text in place. Returns false if the target holds anything but `before`, and

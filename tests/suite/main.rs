@@ -40,6 +40,7 @@ mod short_names;
 mod stored;
 mod story;
 mod support;
+mod sync;
 mod turn;
 mod typed;
 mod undo;

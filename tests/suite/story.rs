@@ -361,7 +361,7 @@ fn a_merge_warns_of_a_death_that_it_does_not_carry_over() {
     let table = Table::seagate();
     table.play(&["update-entity jorah --set status=deceased"]);
     has(
-        &table.text("merge-entity jorah gareth --reason Same"),
+        &table.sh("merge-entity jorah gareth --reason Same"),
         &["Jorah was deceased, and Gareth stays rescued"],
     );
 }

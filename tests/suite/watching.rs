@@ -33,13 +33,16 @@ fn every_kind_of_hand_edit_is_in_the_next_answer() {
     let table = Table::seagate();
     let (vault, root) = (watching(&table), table.vault.root());
     let rename = |from: &str, to: &str| fs::rename(root.join(from), root.join(to)).unwrap();
-    let steps: [(&str, &dyn Fn()); 13] = [
+    let steps: [(&str, &dyn Fn()); 16] = [
         ("nothing", &|| {}),
         ("a new note", &|| table.write("canon/npcs/wren.md", "---\ntype: npc\n---\nSells eels.\n")),
         ("a link to it", &|| table.edit("canon/npcs/pip.md", "type: npc", "type: npc\nfriend: \"[[wren]]\"")),
         ("hiding it", &|| table.edit("canon/npcs/wren.md", "type: npc", "type: npc\nsecret: true")),
         ("a public namesake", &|| table.write("canon/npcs/w.md", "---\nname: Wren\n---\nBuys eels.\n")),
         ("a removal", &|| fs::remove_file(root.join("canon/npcs/w.md")).unwrap()),
+        ("a numbered note", &|| table.write("canon/npcs/odo 2.md", "Smokes eels by the quay.\n")),
+        ("the note that it is a copy of", &|| table.write("canon/npcs/odo.md", "Smokes eels by the quay.\n")),
+        ("rewriting the copy", &|| table.write("canon/npcs/odo 2.md", "Hates eels.\n")),
         ("a new folder", &|| table.write("river/bank/eels.md", "Eels spawn here.\n")),
         ("an edit in it", &|| table.write("river/bank/eels.md", "Eels have left.\n")),
         ("moving it behind the screen", &|| rename("river", "_gm/river")),

@@ -91,7 +91,7 @@ impl Mark<'_> {
         if let Some(effect) = self.effect {
             entry[Property::Effect.key()] = effect.trim().into();
         }
-        entry[Property::Day.key()] = entry.int(Property::Day).unwrap_or(transaction.view().now().day).into();
+        entry[Property::Day.key()] = entry.int(Property::Day).unwrap_or(transaction.now()?.day).into();
         if old_entry == Some(&entry) {
             return Ok(());
         }

@@ -48,7 +48,7 @@ pub fn advance(
     let clock_move = ClockMove {
         before,
         after: before.advanced(segments),
-        day: transaction.view().now().day,
+        day: transaction.now()?.day,
         reason: transaction.reason(),
     };
     record_move(transaction, note, &clock_move, downtime)
@@ -160,8 +160,10 @@ pub fn resize(
 /// Sets `next_tick_day` by counting the clock's pace from today, or removes it if there is no pace.
 pub fn schedule_next_tick(transaction: &mut Transaction, note: &Arc<Record>) -> Result<()> {
     let note = transaction.unredacted(note);
-    let today = transaction.view().now().day;
-    let next_tick_day = visible_pace(transaction, &note).map(|days| today.saturating_add(days));
+    let next_tick_day = match visible_pace(transaction, &note) {
+        Some(days) => Some(transaction.now()?.day.saturating_add(days)),
+        None => None,
+    };
     transaction.as_bookkeeping(|transaction| {
         transaction.with_gm_access(|transaction| transaction.unset(&note, Property::GmNextTickDay))?;
         transaction.set(&note, &FieldPath::of(Property::NextTickDay), next_tick_day.map(Value::from))

@@ -59,7 +59,7 @@ pub fn set_holder(
         let property = if teller.secret && !fact.secret { Property::GmBy } else { Property::By };
         set(property, transaction.link(teller).into())?;
     }
-    set(Property::Day, view.now().day.into())?;
+    set(Property::Day, transaction.now()?.day.into())?;
 
     let entry = Value::from(entry);
     let path = FieldPath::of(Property::Holders).item(old_entry.unwrap_or(&entry));

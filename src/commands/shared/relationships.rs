@@ -68,7 +68,7 @@ pub fn shift_tier(
     transaction.put(&who.path, &tier_path, Some(after.value().into()), true)?;
 
     let change = chronicle_wording::tier_moved(&transaction.link(toward), before, after);
-    transaction.chronicle_on(&who, transaction.view().now().day, &change, reason)?;
+    transaction.chronicle_on(&who, transaction.now()?.day, &change, reason)?;
 
     let shift = TierShift { entry_path, before, after };
     if !is_hidden_side {

@@ -24,7 +24,7 @@ const GM_TIMELINE: &str = "_gm/gm-timeline.md";
 /// Sets one key of `temporal-index.json`, which is made if it is missing.
 pub fn set_time(transaction: &mut Transaction, key: &str, value: Value, delta: bool) -> Result<()> {
     if transaction.file(TEMPORAL_INDEX)?.is_none() {
-        let Now { day, time, session } = transaction.campaign().default_time();
+        let Now { day, time, session } = transaction.campaign().time_in_notes();
         let start = json!({"current_day": day, "current_time": time.to_string(), "session": session});
         transaction
             .as_bookkeeping(|transaction| transaction.create_file(TEMPORAL_INDEX, format!("{start:#}\n")))?;
@@ -55,7 +55,7 @@ pub fn note_in_timeline(transaction: &mut Transaction, day: i64, watch: Watch, t
         transaction.as_bookkeeping(|transaction| transaction.create_file(&path, empty))?;
     }
     let line = transaction.line_with_block_id(&path, &plain::escaped_line(text));
-    let (section, session) = (watch.title(), transaction.view().now().session);
+    let (section, session) = (watch.title(), transaction.now()?.session);
     let to = Destination { path: &path, key: &format!("{day} {session} {section}"), section: Some(&section) };
     transaction.append_line(to, &line, |transaction| {
         let heading = timeline_heading(transaction, &path, day, watch)?;
@@ -64,7 +64,7 @@ pub fn note_in_timeline(transaction: &mut Transaction, day: i64, watch: Watch, t
 }
 
 fn timeline_heading(transaction: &mut Transaction, path: &str, day: i64, watch: Watch) -> Result<Heading> {
-    let now = transaction.view().now();
+    let now = transaction.now()?;
     let mut day_line = format!("## Day {day}");
     if day == now.day {
         day_line += &format!(" (Session {:02} - {})", now.session, transaction.metadata.today);

@@ -211,7 +211,7 @@ impl BlockEditor<'_> {
         let file = self.transaction.open(self.path)?;
         let (body, name) = (file.note.body(), block.name_span.clone());
         if section == ThreadSection::Closed && !block.struck {
-            let session = self.transaction.view().now().session;
+            let session = self.transaction.now()?.session;
             self.edit(name.clone(), &format!("~~{}~~ (Session {session})", &body[name]))?;
         } else if section != ThreadSection::Closed && block.struck {
             let tail = &body[name.end + 2..block.heading.span.end];

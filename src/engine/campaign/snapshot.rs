@@ -78,6 +78,9 @@ impl Snapshot {
         }
         let mut notes = Vec::new();
         for path in paths {
+            if self.scan.may_change_copies(&path, |other| self.catalogue.at(other).is_some()) {
+                return None;
+            }
             match scan::state_of(&self.root, &self.settings, &path) {
                 PathState::Note(note) => notes.push((path.into(), Some(note))),
                 PathState::NeedsScan => return None,

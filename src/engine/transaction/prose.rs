@@ -194,7 +194,7 @@ impl Transaction {
 
     /// Adds a Chronicle line for today, with the call's reason.
     pub fn chronicle(&mut self, note: &Record, what: &str) -> Result<()> {
-        self.chronicle_on(note, self.view().now().day, what, self.reason().as_deref())
+        self.chronicle_on(note, self.now()?.day, what, self.reason().as_deref())
     }
 
     pub fn chronicle_on(&mut self, note: &Record, day: i64, what: &str, reason: Option<&str>) -> Result<()> {

@@ -42,9 +42,16 @@ impl View<'_> {
     pub fn campaign_problems(&self) -> Vec<Problem> {
         let mut problems = self.settings().problems.clone();
         if let Err(error) = self.campaign.now() {
-            let message = format!("{}; day 1 stands in", error.message());
+            let message = format!("{}; day {} stands in", error.message(), self.now().day);
             let problem = Problem::warning("broken-time", TEMPORAL_INDEX, error.line().unwrap_or(1), message);
             problems.push(problem.with_fix(error.hint().unwrap_or_default()));
+        }
+        if let Some(source) = self.campaign.source_of_guessed_day() {
+            let note = if self.row(source).is_some() { format!("`{source}`") } else { "a note".to_owned() };
+            let message =
+                format!("no time file gives the day, so day {} is taken from {note}", self.now().day);
+            let fix = "copy the file from your other device (in Obsidian Sync, turn on \"Sync all other types\"); `advance-time` writes a new one";
+            problems.push(Problem::warning("missing-time", TEMPORAL_INDEX, 1, message).with_fix(fix));
         }
         for path in &self.campaign.scan().unreadable {
             if self.may_name(&format!("{path}/")) {

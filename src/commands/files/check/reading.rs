@@ -9,6 +9,7 @@ pub const LINT: Lint = Lint {
         ("conflict-markers", Severity::Error, "A git merge was left unfinished."),
         ("unreadable-note", Severity::Error, "A note is too large, or the disk refuses it."),
         ("broken-time", Severity::Error, "`temporal-index.json` cannot be read."),
+        ("missing-time", Severity::Warning, "No time file gives the day, so it is taken from the notes."),
         ("foreign-encoding", Severity::Warning, "A note is not UTF-8, so no tool can change it."),
         ("bad-settings", Severity::Warning, "A setting is misspelt, and was ignored."),
     ],

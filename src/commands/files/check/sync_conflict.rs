@@ -17,7 +17,7 @@ pub const LINT: Lint = Lint {
 fn find(scope: &Scope<'_>) -> Vec<Finding> {
     let finding = |path: &String| {
         Problem::warning(CODE, path, 1, "this copy may hold words that its note lacks")
-            .with_fix("compare the two, move over what you need, and delete the copy")
+            .with_fix("compare the two, move over what you need, and delete the copy; if it is a note of its own, give it its file name as a `name` property")
             .into()
     };
     scope.view.conflict_copies().iter().map(finding).collect()

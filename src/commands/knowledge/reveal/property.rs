@@ -61,7 +61,7 @@ fn reveal_entry(transaction: &mut Transaction, note: &Record, public_key: &str, 
 
     let Some(pretence) = pretence else { return Ok(()) };
     let change = format!("had seemed {}", public_text(transaction, note, public_key, pretence));
-    let today = transaction.view().now().day;
+    let today = transaction.now()?.day;
     transaction.as_public(|transaction| transaction.chronicle_on(note, today, &change, None))
 }
 

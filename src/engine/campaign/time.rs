@@ -1,0 +1,55 @@
+//! The story's day, time and session, from the time file or else from the notes.
+
+use super::Campaign;
+use crate::error::{Error, Result};
+use crate::markdown::fields::Lookup;
+use crate::markdown::json;
+use crate::model::time::CURRENT_DAY;
+use crate::model::{NotePath, Now};
+use crate::storage::paths::TEMPORAL_INDEX;
+
+impl Campaign {
+    /// Fails if the time file is broken. A note of a later session than the file's moves the campaign on.
+    pub fn now(&self) -> Result<Now> {
+        let read = || {
+            let Some(file) = self.file(TEMPORAL_INDEX)? else { return Ok(self.time_in_notes()) };
+            let in_time_file = |error: Error| error.in_file(TEMPORAL_INDEX);
+            let fields = json::read(file.note.text()).map_err(in_time_file)?;
+            let mut now = Now::read(&fields).map_err(in_time_file)?;
+            if fields.value(CURRENT_DAY).is_none() {
+                now.day = self.time_in_notes().day;
+            }
+            Ok(Now { session: now.session.max(self.session_order().latest().unwrap_or(0)), ..now })
+        };
+        self.time.get_or_init(read).clone()
+    }
+
+    /// The morning of the latest day that the notes name, in the last session that was played.
+    pub fn time_in_notes(&self) -> Now {
+        let start = Now::default();
+        Now {
+            day: self.latest_day().map_or(start.day, |(day, _)| i64::from(*day).max(start.day)),
+            session: self.session_order().latest().unwrap_or(start.session),
+            ..start
+        }
+    }
+
+    /// If no time file gives the day, and the notes have gone past day 1, the note that the day was taken from.
+    pub fn source_of_guessed_day(&self) -> Option<&NotePath> {
+        if let Some(file) = self.file(TEMPORAL_INDEX).ok()?
+            && json::read(file.note.text()).ok()?.value(CURRENT_DAY).is_some()
+        {
+            return None;
+        }
+        self.latest_day().filter(|(day, _)| *day > 1).map(|(_, path)| path)
+    }
+
+    fn latest_day(&self) -> Option<&(u32, NotePath)> {
+        let find = || {
+            let days =
+                self.rows().filter_map(|row| Some((row.latest_day?, row))).filter(|(_, row)| row.is_story());
+            days.map(|(day, row)| (day, &row.path)).max().map(|(day, path)| (day, path.clone()))
+        };
+        self.latest_day.get_or_init(find).as_ref()
+    }
+}
