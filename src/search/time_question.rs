@@ -102,7 +102,7 @@ impl TimeQuestion {
             readings.push(Asks::Session(WhichSession::Last));
         }
         if !topic.is_empty() {
-            readings.extend(query.meeting(topic.len()));
+            readings.extend(query.meeting(&topic));
         }
         if readings.is_empty() { None } else { Some(Self { readings, topic: joined(&topic) }) }
     }
@@ -150,10 +150,10 @@ impl Query {
         })
     }
 
-    fn meeting(&self, topic_words: usize) -> Option<Asks> {
+    fn meeting(&self, topic: &[&str]) -> Option<Asks> {
         /// "What happened with Wren Tallow last time?" has a name and little else.
         const MAX_NAME_WORDS: usize = 3;
-        let is_about_a_name = topic_words <= MAX_NAME_WORDS;
+        let is_about_a_name = topic.len() <= MAX_NAME_WORDS;
         let is_about_meeting =
             (self.has(Cue::See) || self.has(Cue::Meet)) && (self.has(Cue::When) || is_about_a_name);
         if is_about_meeting && self.has(Cue::First) {
@@ -162,7 +162,12 @@ impl Query {
         if (is_about_meeting && self.has(Cue::Last)) || (is_about_a_name && self.has(Cue::LastTime)) {
             return Some(Asks::LastMeeting);
         }
-        let asks_how_we_met = self.has(Cue::When) && self.has(Cue::Meet) && is_about_a_name;
+        // In "What did Ada do when she met Wren?", "when" joins two clauses and asks nothing.
+        let has_topic = |words: &[String]| words.iter().any(|word| topic.contains(&word.as_str()));
+        let asks_when = self
+            .places_of(Cue::When)
+            .any(|when| !has_topic(&self.words[..when.start]) || !has_topic(&self.words[when.end..]));
+        let asks_how_we_met = asks_when && self.has(Cue::Meet) && is_about_a_name;
         asks_how_we_met.then_some(Asks::FirstMeeting)
     }
 

@@ -47,6 +47,9 @@ fn questions_about_time_are_answered_first() {
         assert!(hits[0]["text"].as_str().unwrap().contains(answer), "{query}: {hits:?}");
         assert!(hits.is_sorted_by(|a, b| a["score"].as_f64() >= b["score"].as_f64()), "{query}");
     }
+    assert!(
+        hits(&table, "What did the keeper do when he met Wren?").iter().all(|hit| hit["answers"].is_null())
+    );
     let open = table.text("search 'any loose ends?'");
     has(&open, &["Who cut the rope", "The Debt"]);
     lacks(&open, &["Buy oil"]);
