@@ -71,6 +71,8 @@ pub enum RowFlag {
     Unwritten,
     /// A property that is searched may refer to another note, and so be hidden if that note is secret.
     SearchedPropertyRefers,
+    /// The timeline, or the GM's.
+    Timeline,
 }
 
 impl RowFlag {
@@ -138,6 +140,10 @@ impl Row {
                     .list(Property::Relationships)
                     .iter()
                     .any(|entry| entry.int(Property::Tier).is_some_and(|tier| tier <= -2)),
+            ),
+            (
+                RowFlag::Timeline,
+                ["timeline", "gm-timeline"].iter().any(|id| identity::id(path).eq_ignore_ascii_case(id)),
             ),
             (RowFlag::HasKnows, !knowers.is_empty()),
         ];

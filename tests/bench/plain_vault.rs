@@ -173,7 +173,10 @@ pub fn edit(root: &Path, edit_number: usize) {
 
 /// Gives `destination` a ledger of this many events, each a copy of the first event in `source`.
 pub fn fill_ledger(source: &Path, destination: &Path, events: usize) {
-    let path = "_gm/ledger/session-012.jsonl";
+    let mut files = fs::read_dir(source.join("_gm/ledger")).expect("a write has been made").flatten();
+    let file =
+        files.find(|file| file.path().extension().is_some_and(|end| end == "jsonl")).expect("a ledger");
+    let path = &format!("_gm/ledger/{}", file.file_name().display());
     let real_ledger = fs::read_to_string(source.join(path)).expect("a write has been made");
     let mut event: Value =
         serde_json::from_str(real_ledger.lines().next().unwrap_or_default()).expect("an event");

@@ -17,6 +17,7 @@ use crate::model::{Kind, Property, Settings};
 use crate::search::Row;
 use crate::search::inflection::Inflection;
 use crate::search::passage::{Document, property_passages};
+use crate::search::row::RowFlag;
 
 /// A longer run of capitalised words is a title or a list.
 const MAX_NAME_WORDS: usize = 5;
@@ -92,7 +93,7 @@ pub fn is_log(row: &Row) -> bool {
 }
 
 pub fn is_timeline(row: &Row) -> bool {
-    ["timeline", "gm-timeline"].iter().any(|id| row.id().eq_ignore_ascii_case(id))
+    row.is(RowFlag::Timeline)
 }
 
 /// What indexing names needs besides a document's passages: its links, and which passages to skip.

@@ -1,9 +1,9 @@
 //! Looks terms up in a corpus without scoring them.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
+use super::postings::TermPostings;
 use super::{Corpus, NOT_IN_CORPUS};
 use crate::search::shard::{IndexPart, passage_at};
 
@@ -26,13 +26,10 @@ impl Corpus {
 
     /// How often the passages of the notes that `is_wanted` accepts have a term.
     pub fn total_in_passages(&self, term: &str, is_wanted: impl Fn(usize) -> bool) -> usize {
-        let mut total = 0;
-        self.for_each_note_with(IndexPart::Text, term, |note, positions| {
-            if is_wanted(note) {
-                total += positions.iter().filter(|position| passage_at(**position).is_some()).count();
-            }
-        });
-        total
+        let postings = self.postings(term);
+        let positions =
+            postings.iter().filter(|(note, _)| is_wanted(*note)).flat_map(|(_, positions)| positions);
+        positions.filter(|position| passage_at(**position).is_some()).count()
     }
 
     /// Those terms that start with `prefix`, in order, each with how often the notes have it.
@@ -51,27 +48,28 @@ impl Corpus {
 
     /// The notes whose passages have these terms one after another, in no order.
     pub fn notes_with_phrase(&self, terms: &[String]) -> Vec<usize> {
-        // For each note, the positions at which the terms so far end.
-        let mut ends: FxHashMap<usize, Vec<u32>> = FxHashMap::default();
-        for (index, term) in terms.iter().enumerate() {
-            let earlier = std::mem::take(&mut ends);
-            self.for_each_note_with(IndexPart::Text, term, |note, positions| {
-                let previous = earlier.get(&note).map_or(&[][..], Vec::as_slice);
-                let follows = |position: u32| {
-                    (1..=MAX_GAP_IN_PHRASE)
-                        .any(|gap| previous.binary_search(&position.wrapping_sub(gap)).is_ok())
-                };
-                let fits =
-                    |&position: &u32| passage_at(position).is_some() && (index == 0 || follows(position));
-                let fitting: Vec<u32> = positions.iter().copied().filter(fits).collect();
-                if !fitting.is_empty() {
-                    ends.insert(note, fitting);
-                }
-            });
-            if ends.is_empty() {
-                break;
-            }
-        }
-        ends.into_keys().collect()
+        let postings: Vec<_> = terms.iter().map(|term| self.postings(term)).collect();
+        let Some(rarest) = postings.iter().min_by_key(|term| term.note_count()) else { return Vec::new() };
+        let has_phrase = |note: &usize| {
+            let mut starts = postings[0].positions_in(*note).iter();
+            starts.any(|&start| passage_at(start).is_some() && continues_from(start, &postings[1..], *note))
+        };
+        rarest.iter().map(|(note, _)| note).filter(has_phrase).collect()
     }
+}
+
+/// True if a note has these terms one after another, straight after `position`.
+fn continues_from(position: u32, terms: &[Arc<TermPostings>], note: usize) -> bool {
+    let mut ends = vec![position];
+    for term in terms {
+        let positions = term.positions_in(note);
+        ends = ends.iter().flat_map(|end| end + 1..=end + MAX_GAP_IN_PHRASE).collect();
+        ends.sort_unstable();
+        ends.dedup();
+        ends.retain(|end| positions.binary_search(end).is_ok());
+        if ends.is_empty() {
+            return false;
+        }
+    }
+    true
 }

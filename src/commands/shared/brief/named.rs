@@ -70,15 +70,18 @@ impl Brief<'_> {
     fn named_in(&self, message: &str, is_in_latest: bool) -> Vec<Named> {
         let Some(searcher) = &self.searcher else { return Vec::new() };
         let mentions = self.view.mentions();
+        let mut others = mentions.named_in(message);
         let mut named = Vec::new();
         for (row, trigger) in searcher.called_up(message).into_iter().take(MAX_NAMED) {
             if let Some(note) = self.view.record(&row.path) {
-                let subject = mentions.subject_of(&note);
+                let subject = match others.iter().position(|other| other.note.as_ref() == Some(&note)) {
+                    Some(position) => others.remove(position),
+                    None => mentions.subject_of(&note),
+                };
                 named.push(Named { subject, trigger: Some(trigger.to_owned()), is_in_latest });
             }
         }
-        let others = mentions.named_in(message).into_iter();
-        named.extend(others.map(|subject| Named { subject, trigger: None, is_in_latest }));
+        named.extend(others.into_iter().map(|subject| Named { subject, trigger: None, is_in_latest }));
         named.retain(|named| named.subject.note.as_ref().is_none_or(|note| !self.is_discarded_fact(note)));
         named
     }

@@ -102,7 +102,13 @@ impl Pattern {
         };
         let words = Words::read(&block.text, setting.inflection);
         let mut spans: Vec<_> = own_links.iter().map(|(span, _)| span.clone()).collect();
+        // Folding a word is the costly part, and no ending changes a name's first letter.
+        let initials: Vec<u8> = self.names.iter().filter_map(|name| name.words[0].bytes().next()).collect();
         for start in 0..words.words.len() {
+            let initial = words.spelling(start).as_bytes()[0].to_ascii_lowercase();
+            if initial.is_ascii() && !initials.contains(&initial) {
+                continue;
+            }
             let Some(name) = self.names.iter().find(|name| self.is_named_at(name, &words, start, setting))
             else {
                 continue;
