@@ -1,8 +1,6 @@
-//! Cleans up text so that it cannot act as markup in a note or as a control sequence in a terminal.
+//! Cleans up text for one line of output, and so that it cannot act as a control sequence in a terminal.
 
 use std::borrow::Cow;
-
-use super::spliced;
 
 const SENTENCE_ENDS: [&str; 4] = [". ", "! ", "? ", "。"];
 
@@ -49,33 +47,6 @@ fn is_one_clean_line(text: &str) -> bool {
     let neighbours = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
     let has_double_space = neighbours.fold(false, |found, (&a, &b)| found | ((a == b' ') & (b == b' ')));
     !has_double_space && (is_plain_ascii || text.chars().all(is_clean))
-}
-
-/// Breaks up comment markers and code fences, so that the text cannot open or close either.
-pub fn escape_comments_and_fences(text: &str) -> String {
-    let mut text = text.replace("<!--", "<! --").replace("-->", "-- >").replace('`', "'");
-    for (marker, replacement) in [("%%", "% %"), ("~~~", "~ ~ ~")] {
-        while text.contains(marker) {
-            text = text.replace(marker, replacement);
-        }
-    }
-    text
-}
-
-/// Makes one line that is only text wherever it is put in a note. It cannot start a heading, a list,
-/// a quote, a comment, a bold label or a secret inline property.
-pub fn escaped_line(text: &str) -> String {
-    let line = escape_comments_and_fences(&one_line(text)).replace("**", "\\*\\*").replace("__", "\\_\\_");
-    let opens_block = line.starts_with(['#', '>', '-', '=', '+', '*', '|', '<']) || line.starts_with("[!");
-    if opens_block {
-        return format!("\\{line}");
-    }
-    if let Some((prefix, _)) = line.split_once('_')
-        && (prefix.eq_ignore_ascii_case("gm") || prefix.eq_ignore_ascii_case("secret"))
-    {
-        return spliced(&line, prefix.len()..prefix.len(), "\\");
-    }
-    line
 }
 
 /// Cuts text to about `limit` characters: after a sentence if that keeps over a third of them, and

@@ -7,18 +7,18 @@ use super::chronicle_wording::TIME_PASSED;
 use crate::markdown::outline::Outline;
 use crate::markdown::prose::{self, split_block_id};
 use crate::markdown::secret::LinePrefix;
-use crate::markdown::{lines, plain, spliced};
+use crate::markdown::{lines, literal, plain, spliced};
 
 /// The section's title.
 pub const CHRONICLE: &str = "Chronicle";
 const SEPARATOR: &str = " · ";
 
-/// The text of a new line, without its bullet and block id. A command writes `change`, which may
-/// have links. The caller gives `reason`, so its markup is escaped.
+/// The text of a new line, without its bullet and block id. Both parts may hold a caller's words, so all
+/// markup but links is escaped.
 pub fn entry(day: i64, change: &str, reason: Option<&str>) -> String {
-    let change = plain::escape_comments_and_fences(&plain::one_line(change));
+    let change = literal::inline(change);
     match reason {
-        Some(reason) => format!("Day {day}{SEPARATOR}{change}{SEPARATOR}{}", plain::escaped_line(reason)),
+        Some(reason) => format!("Day {day}{SEPARATOR}{change}{SEPARATOR}{}", literal::inline(reason)),
         None => format!("Day {day}{SEPARATOR}{change}"),
     }
 }

@@ -10,7 +10,7 @@ use super::{Kind, Property, Status, Vocabulary};
 use crate::markdown::outline::{Heading, any_span_contains};
 use crate::markdown::secret::{self, LinePrefix};
 use crate::markdown::words::{name_key, words};
-use crate::markdown::{Fields, Note, link, plain, prose, yaml_writer};
+use crate::markdown::{Fields, Note, link, literal, plain, prose, yaml_writer};
 
 /// The label of each bullet in a block, and the key of the thread's property that it repeats.
 pub const BULLETS: [(&str, &str); 3] = [
@@ -223,4 +223,11 @@ impl Block {
         }
         format!("{}\n# {}\n", yaml_writer::frontmatter(&fields), self.name)
     }
+}
+
+/// True if a bullet's text is that of the property which it repeats. Earlier releases wrote a backtick as `'`
+/// and put spaces into `%%` and the like, so those differences do not count.
+pub fn repeats(bullet: &str, property: &str) -> bool {
+    let comparable = |text: &str| literal::as_typed(text).replace('`', "'").replace(' ', "");
+    comparable(bullet) == comparable(property)
 }

@@ -93,6 +93,8 @@ const NAME_PREFIXES: [(NameKind, char); 4] =
     [(NameKind::Id, 'i'), (NameKind::Name, 'n'), (NameKind::Alias, 'a'), (NameKind::Trigger, 't')];
 /// The property that marks a note as made from the others.
 pub const DERIVED: &str = "palimpsest_derived";
+/// A true name is no [`NameKind`], so that code which goes through a row's names cannot give one away.
+const TRUE_NAME: char = 'g';
 const IN_PROPERTY: char = 'p';
 const IN_PROSE: char = 'l';
 
@@ -126,7 +128,9 @@ impl Row {
             (RowFlag::LinksToSecret, links_to_secret),
             (
                 RowFlag::HasSecretParts,
-                !identity.secrets.is_empty() || passage::has_secret_properties(fields, settings),
+                !identity.secrets.is_empty()
+                    || !identity.true_names.is_empty()
+                    || passage::has_secret_properties(fields, settings),
             ),
             (RowFlag::HasParseErrors, !note.parse_errors().is_empty()),
             (RowFlag::NotStory, ["excalidraw-plugin", DERIVED].iter().any(|key| fields.raw(key).is_some())),
@@ -160,6 +164,11 @@ impl Row {
             lines.extend(names.iter().map(|name| (prefix, name_key(name))));
         }
         lines.dedup_by(|next, kept| next.1 == kept.1);
+        for key in identity.true_names.iter().map(|name| name_key(name)) {
+            if lines.iter().all(|(_, known)| *known != key) {
+                lines.push((TRUE_NAME, key));
+            }
+        }
         let mut targets: Vec<_> = (references.iter().flat_map(|r| [target(&r.target), name_key(&r.target)]))
             .chain(knowers.iter().map(|name| name_key(name)))
             .map(|key| (IN_PROPERTY, key))
@@ -183,7 +192,7 @@ impl Row {
             session: identity
                 .session
                 .clone()
-                .map(|label| Box::new(label.with_body(&identity.public_body(note)))),
+                .map(|label| Box::new(label.with_body(&identity.public_body(note), fields))),
             latest_day: latest_day::in_note(path, note, identity),
             flags: flags.iter().map(|&(flag, is_set)| u16::from(is_set) << flag as u16).sum(),
             reference_bits: targets
@@ -222,6 +231,7 @@ impl Row {
             && self.is_story() == other.is_story()
             && self.name() == other.name()
             && self.names().eq(other.names())
+            && self.true_names().eq(other.true_names())
     }
 
     pub fn is_story(&self) -> bool {
@@ -252,6 +262,16 @@ impl Row {
         })
     }
 
+    /// Each folded name that only the GM may use.
+    pub fn true_names(&self) -> impl Iterator<Item = &str> {
+        let after_names = self.lines.split('\n').skip(1 + self.names().count());
+        after_names.map_while(|line| line.strip_prefix(TRUE_NAME))
+    }
+
+    pub fn has_true_name(&self, name: &str) -> bool {
+        self.true_names().any(|known| known == name_key(name))
+    }
+
     /// A person's first name, surname and the like, folded. Other notes have none.
     pub fn short_names(&self) -> Vec<String> {
         if self.kind.is_person() { short_names::of(self.name()) } else { Vec::new() }
@@ -275,6 +295,7 @@ impl Row {
         self.names()
             .map(|(_, name)| name.into())
             .chain(parts.into_iter().map(|part| name_part_key(&part).into()))
+            .chain(self.true_names().map(|name| true_name_key(name).into()))
     }
 
     /// Gives a test of whether another row may refer to this one: in a property, or with `in_prose` also in
@@ -285,6 +306,7 @@ impl Row {
             .names()
             .filter(|(how, _)| *how < NameKind::Trigger)
             .map(|(_, key)| key)
+            .chain(self.true_names())
             .chain(short_names.iter().map(String::as_str))
             .collect();
         let prefixes = [IN_PROPERTY, IN_PROSE].into_iter().take(1 + usize::from(in_prose));
@@ -321,6 +343,11 @@ impl Row {
 /// No folded name starts with `~`.
 pub fn name_part_key(folded_word: &str) -> String {
     format!("~{folded_word}")
+}
+
+/// No folded name starts with `!`.
+pub fn true_name_key(folded_name: &str) -> String {
+    format!("!{folded_name}")
 }
 
 /// Serde would copy the text into a `String` first, which is slow over many thousands of rows.

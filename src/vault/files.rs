@@ -136,7 +136,7 @@ impl Vault {
         let (vault, warning) = self.with_view(|view| Ok((PlayerVault::of(view), view.past_warning())))?;
         let written = derived::write_with_manifest(self.disk_unless_dry_run(options), folder, &vault.files)?;
         let mut report = FolderReport::new(&folder.to_string_lossy(), written, options.dry_run);
-        report.has_session_notes = vault.has_session_notes;
+        report.contents = vault.contents;
         Ok(Reply::of(Answer::render(&report), Vec::from_iter(warning)))
     }
 

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::engine::command::Answer;
 use crate::error::Problem;
-use crate::markdown::plain;
+use crate::markdown::{literal, plain};
 
 /// What a tool answers.
 #[derive(Debug, Clone, PartialEq)]
@@ -21,11 +21,12 @@ pub struct Reply {
 }
 
 impl Reply {
-    pub(crate) fn of(answer: Answer, mut warnings: Vec<Problem>) -> Self {
+    pub(crate) fn of(mut answer: Answer, mut warnings: Vec<Problem>) -> Self {
         warnings.extend(answer.warnings);
+        literal::change_strings(&mut answer.json, &literal::as_typed);
         Self {
             json: answer.json,
-            text: plain::printable(&answer.text).into_owned(),
+            text: plain::printable(&literal::as_typed(&answer.text)).into_owned(),
             warnings,
             failed: answer.failed,
         }

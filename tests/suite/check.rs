@@ -31,7 +31,8 @@ fn each_code_has_a_fixture_that_fails_it_and_no_other() {
         } else {
             fixture(code)
         };
-        let found = problems(&table, "");
+        let flags = if code == "alias-only-in-secrets" { "--gm" } else { "" };
+        let found = problems(&table, flags);
         assert_eq!(
             (found.len(), &found[0]["code"], &found[0]["severity"]),
             (1, &json!(code), &json!(severity)),
@@ -43,7 +44,7 @@ fn each_code_has_a_fixture_that_fails_it_and_no_other() {
             "{found:#?}"
         );
         assert_eq!(table.try_do("check").unwrap().failed, severity == "error", "{code}");
-        assert!(table.try_do("check --strict").unwrap().failed, "{code}");
+        assert!(table.try_do(&format!("check --strict {flags}")).unwrap().failed, "{code}");
     }
 }
 

@@ -79,9 +79,9 @@ pub struct FolderReport {
     changed: usize,
     #[serde(skip)]
     is_dry_run: bool,
-    /// True if a player's vault holds session notes, which the GM should read before handing it over.
+    /// The titles in each folder of a player's vault, for the GM to check before handing it over.
     #[serde(skip)]
-    pub has_session_notes: bool,
+    pub contents: Vec<(&'static str, Vec<String>)>,
 }
 
 impl FolderReport {
@@ -93,7 +93,7 @@ impl FolderReport {
             kept: written.left_alone,
             changed: written.changed,
             is_dry_run,
-            has_session_notes: false,
+            contents: Vec::new(),
         }
     }
 }
@@ -103,9 +103,12 @@ impl Render for FolderReport {
         let files = count_with_noun(self.files.len() as u64, "file");
         let verb = if self.is_dry_run { "would change" } else { "changed" };
         let mut text = format!("{files} in {}; {} {verb}", self.path, self.changed);
-        if self.has_session_notes {
-            text += "\nSession notes go whole, but for what is marked secret: \
-                look for unmarked plans before you hand it over.";
+        if !self.contents.is_empty() {
+            text +=
+                "\nCheck what went in before you hand it over. A twist that nothing marks is still there.";
+        }
+        for (folder, titles) in &self.contents {
+            text += &format!("\n\n{folder} ({})\n  {}", titles.len(), titles.join("\n  "));
         }
         text
     }

@@ -10,7 +10,7 @@ use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::words::name_key;
-use crate::markdown::{Fields, link, plain};
+use crate::markdown::{Fields, link, literal, plain};
 use crate::model::fact::{FactSource, Stance, Truth};
 use crate::model::{Kind, Property};
 
@@ -80,8 +80,12 @@ impl WriteCommand for RecordFact {
 
         let truth = self.truth.unwrap_or(Truth::True);
         let properties = self.properties(transaction, truth, &subjects);
-        let fact =
-            transaction.create_note(Kind::Fact, &name, properties, &plain::escaped_line(&statement))?;
+        let fact = transaction.create_note(
+            Kind::Fact,
+            &name,
+            properties,
+            &transaction.without_secrets("", literal::line(&statement)),
+        )?;
         holders.write(transaction, &fact, truth)?;
         transaction.chronicle(&fact, facts::RECORDED)?;
         Ok(format!("Recorded: {}", plain::shortened(&fact.statement(), 200)))

@@ -6,7 +6,7 @@ use crate::engine::command::{CommandSpec, NonExhaustive, ReadCommand, Render};
 use crate::engine::record::Record;
 use crate::engine::visibility::View;
 use crate::error::Result;
-use crate::markdown::yaml_writer;
+use crate::markdown::{literal, yaml_writer};
 use crate::model::Kind;
 
 /// Each backlink is checked in its own note, so a limit keeps `show` quick for the party's notes.
@@ -60,13 +60,15 @@ pub struct Backlink {
 
 impl Entity {
     pub(crate) fn from_record(note: &Record) -> Self {
+        let mut frontmatter = note.fields.clone();
+        frontmatter.values_mut().for_each(|value| literal::change_strings(value, &literal::as_typed));
         Self {
             id: note.id().to_owned(),
             path: note.source_path.to_string(),
             kind: note.kind.to_string(),
-            name: note.name.clone(),
-            frontmatter: note.fields.clone(),
-            content: note.body.clone(),
+            name: literal::as_typed(&note.name).into_owned(),
+            frontmatter,
+            content: literal::as_typed(&note.body).into_owned(),
             backlinks: Vec::new(),
             has_more_backlinks: false,
         }

@@ -7,6 +7,7 @@ use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Lookup;
+use crate::markdown::literal;
 use crate::markdown::words::name_key;
 use crate::model::settings::ancestors;
 use crate::model::{Kind, NotePath, Property, identity};
@@ -94,7 +95,7 @@ fn rename_title(transaction: &mut Transaction, path: &str, old_name: &str, new_n
     }
     let Some(offset) = file.note.body()[heading.span.clone()].find(&heading.title) else { return Ok(()) };
     let start = file.note.body_start() + heading.span.start + offset;
-    transaction.edit_text(path, start..start + heading.title.len(), new_name, None)
+    transaction.edit_text(path, start..start + heading.title.len(), &literal::inline(new_name), None)
 }
 
 /// Sets `name`, or `title` if the note uses that, unless the file name and heading give the new name.

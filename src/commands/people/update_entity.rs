@@ -9,7 +9,7 @@ use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
-use crate::markdown::{Fields, fields, plain};
+use crate::markdown::{Fields, fields, literal, plain};
 use crate::model::Kind;
 
 /// Change a note's properties, or add to its text
@@ -126,7 +126,7 @@ fn append_to_section(transaction: &mut Transaction, note: &Record, section: &str
     }
     let needs_comment = transaction.secrecy_requested() && !note.secret && !is_secret_section;
     let text = if needs_comment {
-        format!("%% {} %%", plain::escape_comments_and_fences(&transaction.sanitize_markdown(text, 6)))
+        format!("%% {} %%", literal::without_comments_and_fences(&transaction.sanitize_markdown(text, 6)))
     } else {
         transaction.sanitize_markdown(text, heading.map_or(2, |heading| heading.level))
     };

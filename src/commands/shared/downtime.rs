@@ -6,7 +6,7 @@ use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
 use crate::markdown::fields::Lookup;
-use crate::markdown::plain;
+use crate::markdown::literal;
 use crate::model::downtime::DOWNTIME;
 use crate::model::{Clock, Kind, NotePath, Property};
 
@@ -42,7 +42,7 @@ impl DowntimeLog {
         } else {
             format!("Worked on {} → {clock}", note.name)
         };
-        transaction.append_log_line(session, DOWNTIME, &plain::escaped_line(&text))
+        transaction.append_log_line(session, DOWNTIME, &literal::line(&text))
     }
 
     /// True if `Threads::is_known_to` holds for any member. That method scans for factions at each call.

@@ -7,7 +7,7 @@ use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
-use crate::markdown::plain;
+use crate::markdown::literal;
 use crate::model::thread::ThreadOutcome;
 use crate::model::{Kind, Property, Status};
 
@@ -64,7 +64,7 @@ fn record_resolution(transaction: &mut Transaction, thread: &Record) -> Result<(
     if transaction.is_secret() && !thread.secret {
         return Ok(());
     }
-    let resolution = transaction.reason().map(|reason| plain::escape_comments_and_fences(&reason));
+    let resolution = transaction.reason().map(|reason| literal::without_comments(&reason).into_owned());
     transaction.as_bookkeeping(|transaction| transaction.set_given(thread, Property::Resolution, resolution))
 }
 

@@ -5,8 +5,8 @@ use crate::commands::shared::{is_default, scenes, sessions};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
-use crate::markdown::plain;
-use crate::model::{Property, identity, situation};
+use crate::markdown::{literal, plain};
+use crate::model::{Property, situation};
 use crate::storage::change::Actor;
 use crate::storage::git;
 
@@ -47,7 +47,7 @@ impl WriteCommand for EndSession {
         let note = sessions::open_note(transaction, now.session)?;
         transaction.set_key(&note, Property::EndDay, now.day)?;
         if let Some(summary) = summary {
-            transaction.append(&note.path, "Summary", &transaction.sanitize_markdown(summary, 2))?;
+            transaction.append(&note.path, "Summary", &transaction.literal_text(summary))?;
         }
         scenes::date_situation(transaction, |text| situation::dated_by_session(text, now.session));
         Ok(format!("Session {} ends on {}", now.session, transaction.view().describe().day_and_time()))
@@ -64,8 +64,8 @@ fn request_git_commit(transaction: &mut Transaction, session: i64, summary: Opti
     let tag = git::free_session_tag(transaction.campaign().root(), session)?;
     let mut message = format!("Session {session}");
     if let Some(summary) = summary {
-        let public_summary = plain::one_line(&identity::strip_comments(summary));
-        message += &format!(": {}", plain::shortened(&public_summary, 60));
+        let summary = plain::one_line(&literal::as_typed(summary));
+        message += &format!(": {}", plain::shortened(&summary, 60));
     }
     transaction.git_commit = Some((tag, message));
     Ok(())

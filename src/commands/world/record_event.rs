@@ -45,7 +45,7 @@ impl WriteCommand for RecordEvent {
             None => now.time.watch(),
         };
         logs::note_in_timeline(transaction, day, watch, &text)?;
-        let plain_text = plain::escape_comments_and_fences(&link::strip_links(&text));
+        let plain_text = link::strip_links(&text);
         Ok(format!("Day {day}, {watch}: {}", plain::shortened(&plain_text, 200)))
     }
 }

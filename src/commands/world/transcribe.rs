@@ -11,7 +11,7 @@ use crate::engine::command::{CommandDefinition, CommandSpec, Group, Role, WriteC
 use crate::engine::history::undo::TRANSCRIBE;
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
-use crate::markdown::{Note, plain};
+use crate::markdown::{literal, plain};
 use crate::model::Kind;
 
 const SECTION: &str = "Transcript";
@@ -44,25 +44,11 @@ impl WriteCommand for Transcribe {
         };
         let speaker = pc.as_ref().map_or("Player", |pc| &pc.name);
 
-        let message = escape_markers(transaction, &self.message).replace('\n', "\n> ");
-        let reply = escape_markers(transaction, &self.reply);
-        let text = format!("> **{speaker}:** {message}\n\n{reply}");
-        transaction.append(&note.path, SECTION, &transaction.sanitize_markdown(&text, 6))?;
+        let message = transaction.literal_text(&self.message).replace('\n', "\n> ");
+        let reply = transaction.literal_text(&self.reply);
+        let turn = format!("> **{}:** {message}\n\n{reply}", literal::inline(speaker));
+        let text = transaction.without_secrets("", turn);
+        transaction.append(&note.path, SECTION, text.trim_end())?;
         Ok(format!("{speaker}: {}", plain::shortened(&plain::one_line(&self.message), 60)))
     }
-}
-
-/// Escapes whatever would tag the note (`#secret`) or make part of the text secret (`**Secret:**`).
-fn escape_markers(transaction: &Transaction, text: &str) -> String {
-    let mut escaped = String::new();
-    for word in plain::escape_comments_and_fences(text).split_inclusive(char::is_whitespace) {
-        if word.starts_with('#') {
-            escaped.push('\\');
-        }
-        escaped.push_str(word);
-    }
-    if transaction.secret_spans(&Note::parse(format!("\n{escaped}"))).is_empty() {
-        return escaped;
-    }
-    escaped.replace("**", "\\*\\*").replace("__", "\\_\\_").replace("[!", "\\[!").replace("::", ":\\:")
 }

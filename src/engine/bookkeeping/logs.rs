@@ -9,8 +9,8 @@ use crate::engine::transaction::appends::Destination;
 use crate::engine::transaction::prose::no_place;
 use crate::error::Result;
 use crate::markdown::fields::Lookup;
+use crate::markdown::literal;
 use crate::markdown::outline::{Heading, any_span_contains};
-use crate::markdown::plain;
 use crate::markdown::words::words;
 use crate::model::downtime::DOWNTIME;
 use crate::model::time::{TimelineHeading, Watch};
@@ -39,7 +39,7 @@ pub fn note_downtime(transaction: &mut Transaction, text: &str) -> Result<()> {
         return Ok(());
     }
     let Some(session) = transaction.narrator_view().sessions().ended() else { return Ok(()) };
-    transaction.append_log_line(&session.path, DOWNTIME, &plain::escaped_line(text))
+    transaction.append_log_line(&session.path, DOWNTIME, &literal::line(text))
 }
 
 /// Adds a bullet to the timeline under its day and time, making those headings if they are missing. A
@@ -54,7 +54,7 @@ pub fn note_in_timeline(transaction: &mut Transaction, day: i64, watch: Watch, t
         let empty = format!("---\ntype: index\n---\n\n# {title}\n");
         transaction.as_bookkeeping(|transaction| transaction.create_file(&path, empty))?;
     }
-    let line = transaction.line_with_block_id(&path, &plain::escaped_line(text));
+    let line = transaction.line_with_block_id(&path, &literal::line(text));
     let (section, session) = (watch.title(), transaction.now()?.session);
     let to = Destination { path: &path, key: &format!("{day} {session} {section}"), section: Some(&section) };
     transaction.append_line(to, &line, |transaction| {

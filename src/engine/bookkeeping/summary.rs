@@ -9,8 +9,8 @@ use crate::engine::transaction::appends::Destination;
 use crate::error::Result;
 use crate::markdown::fields::Lookup;
 use crate::markdown::outline::any_span_contains;
-use crate::markdown::{line_end, line_start, plain};
-use crate::model::summary::{BULLETS, Block, ThreadSection};
+use crate::markdown::{line_end, line_start, literal};
+use crate::model::summary::{BULLETS, Block, ThreadSection, repeats};
 use crate::model::{NotePath, Property};
 
 /// The section of a thread's note that keeps text which only its block had.
@@ -86,8 +86,9 @@ impl BlockEditor<'_> {
         let section = section_of(new);
         let has_moved = old.is_none_or(|old| section_of(old) != section);
         let is_renamed = old.is_some_and(|old| old.name != new.name);
-        let link =
-            format!("[[{}|{}]]", self.transaction.link_target(new), new.name.replace(['[', ']', '|'], " "));
+        let label = literal::inline(&new.name.replace(['[', ']', '|'], " "));
+        let label = self.transaction.without_secrets("### ", label);
+        let link = format!("[[{}|{label}]]", self.transaction.link_target(new));
         if old.is_none() && section != ThreadSection::Closed && self.block().is_none() {
             return self.add_block(section, &link, new);
         }
@@ -136,7 +137,8 @@ impl BlockEditor<'_> {
         })?;
         for (label, key) in mirrored_properties() {
             let Some(text) = note.summary_text(key) else { continue };
-            self.transaction.append_line(to, &format!("- **{label}:** {text}"), |transaction| {
+            let line = format!("- **{label}:** {}", self.bullet_text(label, &text));
+            self.transaction.append_line(to, &line, |transaction| {
                 transaction.flush_appends()?;
                 BlockEditor { transaction, path, thread }.set_bullet(label, Some(&text))
             })?;
@@ -147,13 +149,13 @@ impl BlockEditor<'_> {
     /// If a person has given a bullet text of their own, copies it to the note before it is overwritten.
     fn keep_differing_bullet(&mut self, label: &str, from_note: [&Option<String>; 2]) -> Result<()> {
         let text = self.block().and_then(|block| Some(block.bullet(label)?.text.clone())).unwrap_or_default();
-        if text.is_empty() || from_note.contains(&&Some(plain::escape_comments_and_fences(&text))) {
+        if text.is_empty() || from_note.into_iter().flatten().any(|expected| repeats(&text, expected)) {
             return Ok(());
         }
         self.transaction.append(
             self.thread,
             KEPT_SECTION,
-            &format!("- {label}: {}", plain::escaped_line(&text)),
+            &format!("- {label}: {}", literal::line(&text)),
         )?;
         let message = format!(
             "`{label}` in {} had other words, which are kept under \"{KEPT_SECTION}\" in the note",
@@ -163,7 +165,13 @@ impl BlockEditor<'_> {
         Ok(())
     }
 
+    fn bullet_text(&self, label: &str, text: &str) -> String {
+        self.transaction.without_secrets(&format!("- **{label}:** "), literal::inline(text))
+    }
+
     fn set_bullet(&mut self, label: &str, text: Option<&str>) -> Result<()> {
+        let text = text.map(|text| self.bullet_text(label, text));
+        let text = text.as_deref();
         let Some(block) = self.block() else { return Ok(()) };
         let file = self.transaction.open(self.path)?;
         let body = file.note.body();
@@ -190,7 +198,7 @@ impl BlockEditor<'_> {
         let kept_secrets: String =
             secrets.iter().map(|span| format!("{}{}", gap(span), &body[span.clone()])).collect();
         match text {
-            Some(text) if text == bullet.text => Ok(()),
+            Some(text) if literal::as_typed(text) == literal::as_typed(&bullet.text) => Ok(()),
             None if kept_secrets.is_empty() => {
                 let start = body[..line_start(body, bullet.span.start)].trim_end_matches(['\r', '\n']).len();
                 self.edit(start..bullet.span.end, "")
@@ -272,7 +280,7 @@ impl BlockEditor<'_> {
         let text = self.cut(&block)?;
         let in_note = |line: &str| {
             BULLETS.iter().any(|(label, key)| {
-                thread.summary_text(*key).is_some_and(|text| line == format!("- **{label}:** {text}"))
+                thread.summary_text(*key).is_some_and(|text| repeats(line, &format!("- **{label}:** {text}")))
             })
         };
         let rest = text.lines().skip(1).filter(|line| !in_note(line)).collect::<Vec<_>>().join("\n");

@@ -1,6 +1,7 @@
 //! Chooses the path of a new note.
 
 use super::Campaign;
+use crate::markdown::literal;
 use crate::markdown::words::{self, name_key, numbered_names};
 use crate::model::settings::FileNames;
 use crate::model::{NotePath, identity};
@@ -12,7 +13,7 @@ impl Campaign {
     pub fn stem_for(&self, name: &str) -> String {
         match self.settings().file_names {
             FileNames::Slug => words::slug(name),
-            FileNames::Title => words::title_stem(name),
+            FileNames::Title => words::title_stem(&literal::as_typed(name)),
         }
     }
 

@@ -8,7 +8,7 @@ use crate::engine::history::{self, History};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::fields::{self, Lookup};
-use crate::markdown::{Fields, plain};
+use crate::markdown::{Fields, literal, plain};
 use crate::storage::change::CallRecord;
 use crate::storage::ledger;
 
@@ -22,6 +22,10 @@ pub const DRY_RUN: &str = "dry_run";
 pub const AS_OF: &str = "as_of";
 /// The arguments that all writes share, and the one that all reads do. They are not fields of a command's struct.
 const SHARED: [&str; 8] = [REASON, SECRET, BECAUSE, UNSURE, TURN, REQUEST_ID, DRY_RUN, AS_OF];
+/// The arguments that a caller gives as markdown, which keeps its meaning.
+const MARKDOWN: [&str; 3] = ["body", "append", "quote"];
+/// The arguments that give properties as they are to be stored, so that a closed comment in one is meant.
+const RAW_PROPERTIES: [&str; 3] = ["set", "add", "remove"];
 
 /// How much of the ledger's end is searched for a cause before all of it is read.
 const RECENT_CAUSE_BYTES: u64 = 1 << 20;
@@ -79,6 +83,20 @@ impl Call {
         self.args_without(&SHARED)
     }
 
+    /// The command's arguments, escaped so that words which end up in a property open no comment there.
+    fn args_for_notes(&self) -> Value {
+        let mut args = self.command_args();
+        for (key, value) in args.as_object_mut().into_iter().flatten() {
+            let key = key.as_str();
+            if RAW_PROPERTIES.contains(&key) {
+                literal::change_strings(value, &literal::without_open_comment);
+            } else if !MARKDOWN.contains(&key) && self.definition.spec.file != Some(key) {
+                literal::change_strings(value, &literal::without_comments);
+            }
+        }
+        args
+    }
+
     /// The arguments as the ledger records them. An imported file is left out.
     pub fn logged_args(&self) -> Value {
         self.args_without(&[&SHARED, self.definition.spec.file.as_slice()].concat())
@@ -121,7 +139,7 @@ impl Call {
         };
         let plan = |transaction: &mut Transaction| {
             let (before, first_change) = (transaction.campaign().clone(), transaction.changes().len());
-            let summary = plan_command(transaction, self.command_args())?;
+            let summary = plan_command(transaction, self.args_for_notes())?;
             if self.definition.role == Role::Story {
                 references::pin(transaction, &before, first_change)?;
             }

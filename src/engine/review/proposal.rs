@@ -14,7 +14,7 @@ use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Lookup;
 use crate::markdown::words::numbered_names;
-use crate::markdown::{Fields, edit, plain, yaml_writer};
+use crate::markdown::{Fields, edit, literal, plain, yaml_writer};
 use crate::model::vocabulary::vocabulary;
 use crate::model::{EventId, NotePath, Property, Vocabulary};
 use crate::storage::change::{Change, FieldPath, Op};
@@ -132,10 +132,10 @@ impl Proposal {
         fields.insert(Property::Event.into(), transaction.metadata.event.clone().into());
 
         let frontmatter = yaml_writer::frontmatter(&fields);
-        let summary = plain::escaped_line(summary);
+        let summary = literal::line(summary);
         let reasons = held.calls.iter().filter_map(|call| call["args"].text("reason"));
         let quoted_reasons: String =
-            reasons.map(|reason| format!("> {}\n\n", plain::escaped_line(&reason))).collect();
+            reasons.map(|reason| format!("> {}\n\n", literal::line(&reason))).collect();
         let text = format!(
             "{frontmatter}\n# Proposal {id}\n\n{summary}\n\n{quoted_reasons}It waits because {why}. \
             Run `palimpsest approve {id}` or `reject {id}`; or set `status` to approved or rejected, \

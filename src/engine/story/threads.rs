@@ -6,7 +6,7 @@ use super::Threads;
 use crate::engine::record::Record;
 use crate::markdown::fields::{Key, Lookup};
 use crate::markdown::words::words;
-use crate::markdown::{link, plain};
+use crate::markdown::{link, literal, plain};
 use crate::model::chronicle_wording::{DEADLINE_MISSED, TIME_PASSED, Topic};
 use crate::model::thread::{Deadline, Due, Priority};
 use crate::model::{Clock, Kind, Now, Property, Status, Vocabulary, chronicle};
@@ -45,14 +45,14 @@ impl Thread {
 }
 
 impl Record {
-    /// Returns a thread's property in the form in which `open-threads.md` repeats it.
+    /// Returns a thread's property as `open-threads.md` repeats it, before it is escaped.
     pub fn summary_text(&self, key: impl Key) -> Option<String> {
         let text = match self.text(key) {
             Some(text) => text,
             None if key.key() == Property::Description.key() => self.opening()?,
             None => return None,
         };
-        Some(plain::escape_comments_and_fences(&plain::one_line(&text)))
+        Some(plain::one_line(&literal::as_typed(&text)))
     }
 
     pub fn clock(&self) -> Option<Clock> {

@@ -8,7 +8,7 @@ use crate::engine::campaign::Campaign;
 use crate::engine::record::Record;
 use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Lookup;
-use crate::markdown::plain;
+use crate::markdown::{literal, plain};
 use crate::model::{NotePath, Property, rules};
 use crate::storage::change::{CallRecord, Change, Op};
 
@@ -59,7 +59,7 @@ impl Transaction {
             ChangeFlags { call, secrecy_requested: record.secret, buffers_appends, ..ChangeFlags::default() };
         self.calls.push(record);
         self.with_flags(flags, |transaction| {
-            transaction.calls[call].summary = plain::one_line(&plan(transaction)?);
+            transaction.calls[call].summary = plain::one_line(&literal::as_typed(&plan(transaction)?));
             if transaction.flags.is_restoring {
                 Ok(())
             } else {

@@ -8,7 +8,7 @@ use crate::engine::campaign::File;
 use crate::engine::record::Record;
 use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Key;
-use crate::markdown::{Fields, Note, edit, link, plain, yaml_writer};
+use crate::markdown::{Fields, Note, edit, link, literal, plain, yaml_writer};
 use crate::model::identity::Identity;
 use crate::model::{Kind, Property, settings};
 use crate::search::Row;
@@ -134,7 +134,7 @@ impl Transaction {
     /// `name` cleaned up for use as a title. It fails if a note that the caller can see has that name,
     /// unless that is the note being `renamed`.
     pub fn available_name(&self, name: &str, renamed: Option<&Record>) -> Result<String> {
-        let name = plain::escape_comments_and_fences(&plain::one_line(&link::strip_links(name)));
+        let name = literal::name(&plain::one_line(&link::strip_links(name)));
         if name.eq_ignore_ascii_case("party") {
             let message = format!("`{name}` stands for the PCs and their companions");
             return Err(Error::new(Code::NameTaken, message).with_hint("choose another name"));
@@ -152,6 +152,7 @@ impl Transaction {
         let clashes = |row: &&Row| {
             renamed.is_none_or(|renamed| renamed.path != row.path)
                 && (!row.is(RowFlag::Secret) || self.secrecy_requested())
+                && !row.has_true_name(&name)
         };
         let Some(rival) = view.matching(&name, Kind::ANY, NameKind::Alias).into_iter().find(clashes) else {
             return Ok(name);
@@ -218,7 +219,7 @@ impl Transaction {
         fields.insert(Property::LastUpdated.into(), self.metadata.today.clone().into());
         // A title such as "Secrets of the Deep" would hide the whole note.
         let is_secret_title = self.settings().secrets.is_secret_heading(&name);
-        let title = if is_secret_title { String::new() } else { format!("\n# {name}\n") };
+        let title = if is_secret_title { String::new() } else { format!("\n# {}\n", literal::inline(&name)) };
         let body = if body.trim().is_empty() { String::new() } else { format!("\n{}\n", body.trim()) };
         let text_with = |fields: &Fields| format!("{}{title}{body}", yaml_writer::frontmatter(fields));
         if Identity::of(&path, &Note::parse(text_with(&fields)), self.settings(), false).name != name {

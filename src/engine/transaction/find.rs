@@ -1,4 +1,4 @@
-//! The notes that a call names. Naming a secret one makes the call secret.
+//! The notes that a call names. Naming a secret one, or using a true name, makes the call secret.
 
 use std::sync::Arc;
 
@@ -12,7 +12,9 @@ impl Transaction {
     /// The one note that a name in the call means.
     pub fn find(&mut self, name: &str, kinds: &[Kind]) -> Result<Arc<Record>> {
         let found = self.view().resolve(name, kinds)?;
-        if found.secret {
+        let row = self.campaign().row(&found.path);
+        let found_by_true_name = self.gm && row.is_some_and(|row| row.has_true_name(name));
+        if found.secret || found_by_true_name {
             self.mark_secret();
         }
         Ok(found)
@@ -21,7 +23,7 @@ impl Transaction {
     /// Like [`Self::find`], but it gives `None` for a name that no note has.
     pub fn find_if_known(&mut self, name: &str, kinds: &[Kind]) -> Result<Option<Arc<Record>>> {
         let known = self.view().resolve_if_known(name, kinds)?;
-        known.map(|note| self.find(&note.path, kinds)).transpose()
+        known.map(|_| self.find(name, kinds)).transpose()
     }
 
     /// Each name's note, once; `party` stands for the active PCs and their companions.

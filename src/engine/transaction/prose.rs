@@ -8,7 +8,7 @@ use crate::engine::record::Record;
 use crate::error::{Code, Error, Result};
 use crate::markdown::outline::{Heading, any_span_contains, parse_heading_line};
 use crate::markdown::secret::{self, LinePrefix};
-use crate::markdown::{Note, bom_len, line_start, lines, plain};
+use crate::markdown::{Note, bom_len, line_start, lines, literal, plain};
 use crate::markdown::{link, words};
 use crate::model::chronicle::{self, CHRONICLE};
 use crate::search::Row;
@@ -115,7 +115,7 @@ impl Transaction {
     /// Adds lines at the end of a section, which is made if it is missing.
     pub fn append(&mut self, path: &str, section: &str, text: &str) -> Result<()> {
         let title =
-            plain::escape_comments_and_fences(&plain::one_line(section.trim_start_matches(['#', ' '])));
+            literal::without_comments_and_fences(&plain::one_line(section.trim_start_matches(['#', ' '])));
         let file = self.open(path)?;
         let mut heading = self.find_heading(&file.note, &title);
         if heading.is_none() {
@@ -186,6 +186,7 @@ impl Transaction {
             None => self.metadata.event.short(),
             Some(earlier) => format!("{}-{}", self.metadata.event.short(), earlier + 1),
         };
+        let text = self.without_secrets("- ", text.to_owned());
         if (self.is_secret() || self.has_gm_access()) && !self.is_secret_file(path) {
             return format!("- %% {text} %% ^{id}");
         }
@@ -202,11 +203,22 @@ impl Transaction {
         self.append_log_line(&note.path, CHRONICLE, &chronicle::entry(day, what, reason))
     }
 
+    /// `text`, which is to follow `prefix` on its line, with no marker left that would make it secret.
+    pub fn without_secrets(&self, prefix: &str, text: String) -> String {
+        literal::without_secrets(prefix, text, &self.settings().secrets)
+    }
+
+    /// A caller's words on any number of lines, escaped so that they are only words.
+    pub fn literal_text(&self, text: &str) -> String {
+        literal::paragraphs(text, &self.settings().secrets)
+    }
+
     /// A caller's markdown, escaped so that it cannot end its section or swallow what follows it.
     /// Headings of `section_level` or higher are escaped.
     pub fn sanitize_markdown(&self, text: &str, section_level: usize) -> String {
         let text = plain::printable(text.trim_matches(['\r', '\n']).trim_end()).into_owned();
-        let text = if closes_what_it_opens(&text) { text } else { plain::escape_comments_and_fences(&text) };
+        let text =
+            if closes_what_it_opens(&text) { text } else { literal::without_comments_and_fences(&text) };
         let escaped = |line: &str| {
             let is_rule = line.trim().len() >= 2 && line.trim().chars().all(|c| c == '-' || c == '=');
             let is_conflict_marker = line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>");

@@ -9,6 +9,7 @@ use crate::markdown::fields::{Lookup, same_key};
 use crate::markdown::outline::Heading;
 use crate::markdown::{Fields, secret};
 use crate::model::reference::{self, Reference};
+use crate::model::session::plans;
 use crate::model::{Kind, Property, fact};
 
 /// What a character sees of a thread that they know. Its consequences, pace and front are not here.
@@ -38,13 +39,15 @@ const APPEARANCE_HEADINGS: [&str; 3] = ["Appearance", "Physical Description", "O
 pub enum Access {
     /// They have heard of it, and see its name and appearance.
     Mentioned,
+    /// The party has met this person, and they also see the description.
+    Met,
     /// They are with this person, and also see the temperament and the tier toward themself.
     InScene,
     /// They hold this fact, and see its statement and their own entry, but not whether it is true.
     Fact(Holding),
     /// They know this thread, or own this project.
     Thread,
-    /// They see what the narrator does, except for the sections on what others know.
+    /// They see what the narrator does, except for what others know and for plans.
     Full,
 }
 
@@ -65,6 +68,7 @@ impl Excerpt<'_> {
     pub fn fields(&self, access: &Access) -> Fields {
         match access {
             Access::Mentioned => Fields::new(),
+            Access::Met => self.only(&[Property::Description]),
             Access::InScene => {
                 let mut fields = self.only(&[Property::Temperament]);
                 fields.insert(Property::Relationships.into(), json!([self.relationship_entry()]));
@@ -76,7 +80,11 @@ impl Excerpt<'_> {
                 fields
             }
             Access::Thread => self.only(&THREAD_PROPERTIES),
-            Access::Full => self.note.fields.clone(),
+            Access::Full => {
+                let mut fields = self.note.fields.clone();
+                fields.retain(|key, _| self.note.kind != Kind::Session || !plans::is_plan_property(key));
+                fields
+            }
         }
     }
 
@@ -87,21 +95,24 @@ impl Excerpt<'_> {
             Access::Mentioned | Access::InScene => {
                 format!("{}\n\n{}", self.appearance().unwrap_or_default(), self.reader_knowledge())
             }
-            Access::Fact(_) => note.statement(),
-            Access::Thread => {
-                // The first paragraph stands in for a missing description.
-                let opening = if note.value(Property::Description).is_none() { note.opening() } else { None };
-                format!("{}\n\n{}", opening.unwrap_or_default(), self.reader_knowledge())
+            Access::Met => {
+                format!("{}\n\n{}", self.description().unwrap_or_default(), self.reader_knowledge())
             }
+            Access::Fact(_) => note.statement(),
+            // A quest's prose tends to hold its solution.
+            Access::Thread => self.reader_knowledge(),
             Access::Full => {
                 let others_knowledge = note.outline().headings.iter().filter(|heading| {
                     fact::name_in_knows_heading(&heading.title).is_some()
                         && !self.is_reader_knowledge(heading)
                 });
-                secret::remove_spans(
-                    &note.body,
-                    others_knowledge.map(|heading| heading.span.start..heading.end),
-                )
+                let mut hidden: Vec<_> =
+                    others_knowledge.map(|heading| heading.span.start..heading.end).collect();
+                if let Some(label) = self.narrator.row(&note.path).and_then(|row| row.session.as_ref()) {
+                    hidden.extend(plans::spans(&note.body, note.outline(), label.number));
+                    hidden.sort_by_key(|span| span.start);
+                }
+                secret::remove_spans(&note.body, hidden)
             }
         }
     }
@@ -116,7 +127,7 @@ impl Excerpt<'_> {
             }
         }
         let text = match access {
-            Access::Mentioned | Access::InScene => self.reader_knowledge(),
+            Access::Mentioned | Access::Met | Access::InScene => self.reader_knowledge(),
             _ => self.body(access),
         };
         references.extend(reference::in_text(&text).into_iter().filter(|reference| reference.linked));
@@ -161,6 +172,20 @@ impl Excerpt<'_> {
         let heading =
             headings.find(|heading| !note.body[heading.span.end..heading.content_end].trim().is_empty())?;
         Some(note.body[heading.span.start..heading.content_end].trim_end())
+    }
+
+    /// How a person looks and is described, apart from the `description` property. Only if the note says
+    /// neither does its overview stand in.
+    fn description(&self) -> Option<String> {
+        let portrait = self.note.portrait();
+        let has_property = self.note.value(Property::Description).is_some();
+        let described = portrait.description.as_ref().filter(|_| !has_property);
+        let paragraphs: Vec<&str> =
+            described.into_iter().chain(&portrait.looks).map(String::as_str).collect();
+        if paragraphs.is_empty() && !has_property {
+            return self.appearance().map(str::to_owned);
+        }
+        Some(paragraphs.join("\n\n"))
     }
 
     /// Returns the note's `What <reader> Knows` sections, with their headings.

@@ -66,7 +66,7 @@ impl<'a> View<'a> {
     }
 
     /// The notes that `text` names in the strongest way that any does: by path, id, name, alias or
-    /// trigger, going no further than `weakest`.
+    /// trigger, going no further than `weakest`. For the GM, a true name is an alias.
     pub fn matching(&self, text: &str, kinds: &[Kind], weakest: NameKind) -> Vec<&'a Row> {
         let text = without_link_brackets(text);
         let path = text.replace('\\', "/");
@@ -82,6 +82,10 @@ impl<'a> View<'a> {
         }
         let mut named = self.campaign.named(&name_key(path));
         named.retain(|(how, row)| *how <= weakest && fits(row) && self.may_use(*how, row));
+        if self.is_gm() && weakest >= NameKind::Alias {
+            let truly_named = self.campaign.truly_named(path).into_iter().filter(fits);
+            named.extend(truly_named.map(|row| (NameKind::Alias, row)));
+        }
         let strongest = named.iter().map(|(how, _)| *how).min();
         let mut rows: Vec<&Row> =
             named.into_iter().filter(|(how, _)| Some(*how) == strongest).map(|(_, row)| row).collect();
@@ -101,6 +105,17 @@ impl<'a> View<'a> {
         };
         row.path.len() + 1 == ending.len()
             || !self.campaign.named(&name_key(row.id())).iter().any(|(_, other)| ends_alike(other))
+    }
+
+    /// For the GM, the one note that has this true name.
+    pub(super) fn by_true_name(&self, name: &str, kinds: &[Kind]) -> Option<&'a Row> {
+        if !self.is_gm() {
+            return None;
+        }
+        match self.campaign.truly_named(name)[..] {
+            [only] if only.kind.is_among(kinds) => Some(only),
+            _ => None,
+        }
     }
 
     /// An alias can be a disguise, so a character cannot look anyone else up by one.
@@ -141,7 +156,9 @@ impl<'a> View<'a> {
         for row in self.campaign.rows_of(kinds, |row| self.can_see(row)) {
             let to_beat = best.get(count - 1).map_or(min_likeness, |(likeness, _)| *likeness);
             let names = row.names().filter(|(how, name)| self.may_use(*how, row) && name.len() < 200);
-            let likeness = names.map(|(_, name)| typed.likeness(name, to_beat)).fold(0.0, f64::max);
+            let true_names = self.is_gm().then(|| row.true_names()).into_iter().flatten();
+            let names = names.map(|(_, name)| name).chain(true_names);
+            let likeness = names.map(|name| typed.likeness(name, to_beat)).fold(0.0, f64::max);
             if likeness >= to_beat {
                 best.push((likeness, row));
                 best.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.path.cmp(&b.1.path)));

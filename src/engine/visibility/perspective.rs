@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use super::View;
 use super::access::{Access, Excerpt, is_knowledge_itself};
+use super::unplayed::is_played_session;
+use super::{View, Viewer};
 use crate::engine::campaign::Campaign;
 use crate::engine::record::Record;
 use crate::engine::story::scene::Scene;
 use crate::markdown::link::{self, Link};
 use crate::model::reference::Reference;
-use crate::model::session::Role;
 use crate::model::{Kind, NotePath, Property};
 use crate::search::Row;
 use crate::search::rank::Corpus;
@@ -22,7 +22,7 @@ pub struct Perspective {
     scene: Scene,
     /// Every note that the character sees, apart from the logs.
     access: BTreeMap<NotePath, Access>,
-    /// A member of the party also reads the logs: every session note, and the timeline.
+    /// A member of the party also reads the logs: the notes of played sessions, and the timeline.
     in_party: bool,
     timeline: Option<NotePath>,
     record_cache: Mutex<HashMap<NotePath, Arc<Record>>>,
@@ -51,8 +51,34 @@ impl Perspective {
             corpus: OnceLock::new(),
         };
         perspective.add_known_notes(narrator, in_scene);
+        perspective.remove_unplayed(narrator);
         perspective.add_mentioned_notes(narrator);
         perspective
+    }
+
+    fn remove_unplayed(&mut self, narrator: &View<'_>) {
+        let is_unplayed = |path: &str| narrator.row(path).is_some_and(|row| narrator.is_unplayed(row));
+        self.access.retain(|path, _| *path == self.who.path || !is_unplayed(path));
+    }
+
+    /// The same perspective, in which these people are known at least by their description.
+    fn having_met<'a>(&self, people: impl IntoIterator<Item = &'a NotePath>) -> Self {
+        let mut access = self.access.clone();
+        for path in people {
+            let known = access.entry(path.clone()).or_insert(Access::Met);
+            if matches!(known, Access::Mentioned | Access::InScene) {
+                *known = Access::Met;
+            }
+        }
+        Self {
+            who: self.who.clone(),
+            scene: self.scene.clone(),
+            access,
+            in_party: self.in_party,
+            timeline: self.timeline.clone(),
+            record_cache: Mutex::default(),
+            corpus: OnceLock::new(),
+        }
     }
 
     /// Adds the notes that the character knows at first hand. A later rule overrides an earlier one.
@@ -101,6 +127,7 @@ impl Perspective {
                 if let Some(row) = narrator.follow(&note, &reference, Kind::ANY)
                     && !is_knowledge_itself(row.kind)
                     && !disguises(&reference, row)
+                    && !narrator.is_unplayed(row)
                 {
                     mentioned.push(row.path.clone());
                 }
@@ -112,9 +139,7 @@ impl Perspective {
     }
 
     fn is_readable_log(&self, row: &Row) -> bool {
-        let is_prep = row.session.as_ref().is_some_and(|label| label.role == Role::Prep);
-        self.in_party
-            && ((row.kind == Kind::Session && !is_prep) || self.timeline.as_ref() == Some(&row.path))
+        self.in_party && (is_played_session(row) || self.timeline.as_ref() == Some(&row.path))
     }
 
     /// True if the character sees any of this note, if only its name.
@@ -124,7 +149,8 @@ impl Perspective {
 
     /// True if the character reads the same text as the narrator, so that the shared search index applies.
     pub fn reads_as_narrator(&self, row: &Row) -> bool {
-        self.is_readable_log(row) && !row.is(RowFlag::HasKnows)
+        let has_plans = row.session.as_ref().is_some_and(|label| label.has_plans);
+        self.is_readable_log(row) && !row.is(RowFlag::HasKnows) && !has_plans
     }
 
     /// Returns the character's scene, made of the records in their `view`.
@@ -169,6 +195,30 @@ impl Perspective {
             return None;
         }
         Some(if link.embed { String::new() } else { link.display_text().to_owned() })
+    }
+}
+
+impl View<'_> {
+    /// A character's view, widened to everyone whom the played sessions or the timeline name. It opens every
+    /// person's note, so it is for exports only.
+    pub fn with_people_met(&self) -> Self {
+        let Viewer::Character(perspective) = &self.viewer else { return self.clone() };
+        let view_with = |people: &[&NotePath]| Self {
+            viewer: Viewer::Character(Arc::new(perspective.having_met(people.iter().copied()))),
+            ..self.clone()
+        };
+        let narrator = self.campaign.narrator();
+        let people = narrator.rows_of(Kind::PEOPLE).filter(|row| !narrator.is_unplayed(row));
+        let mut people: Vec<&NotePath> = people.map(|row| &row.path).collect();
+        // The logs are read through the character's eyes, so that a plan, an alias or a disguise is no meeting.
+        let knowing_all = view_with(&people);
+        let mentions = knowing_all.mentions();
+        people.retain(|path| {
+            let is_in_scene = perspective.scene.present.iter().any(|person| person.path == **path);
+            let is_named = |note| mentions.first_and_last(&mentions.subject_of(&note)).is_some();
+            is_in_scene || knowing_all.record(path).is_some_and(is_named)
+        });
+        view_with(&people)
     }
 }
 

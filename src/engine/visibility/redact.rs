@@ -102,9 +102,24 @@ impl Campaign {
 
     fn names_a_secret(&self, from: &str, key: &str, text: &str) -> bool {
         reference::in_property(key, text).iter().any(|reference| {
-            (reference.linked || !reference::is_descriptive_property(key))
-                && self.is_secret_target(from, reference, reference::accepted_kinds(key).unwrap_or(Kind::ANY))
+            let kinds = reference::accepted_kinds(key).unwrap_or(Kind::ANY);
+            let is_judged = reference.linked || !reference::is_descriptive_property(key);
+            (is_judged && self.is_secret_target(from, reference, kinds))
+                || (reference.linked
+                    && self.is_labelled_with_true_name(from, &reference.target, &reference.display_text))
         })
+    }
+
+    /// True for a link such as `[[anselm|Karthax]]`, which tells who Karthax is.
+    fn is_labelled_with_true_name(&self, from: &str, target: &str, label: &str) -> bool {
+        if label == target {
+            return false;
+        }
+        let bearers = self.truly_named(label);
+        !bearers.is_empty()
+            && self
+                .linked(from, target, Kind::ANY)
+                .is_some_and(|row| bearers.iter().any(|bearer| bearer.path == row.path))
     }
 
     /// A link into a secret folder counts even if its note is not written yet, and so does a short name that
@@ -139,7 +154,9 @@ impl Campaign {
             if link.embed {
                 return (leads_to_secret || self.embeds_secret_part(from, link)).then(String::new);
             }
-            leads_to_secret.then(|| link.display_text().to_owned())
+            let label = link.display_text();
+            (leads_to_secret || self.is_labelled_with_true_name(from, &link.target, label))
+                .then(|| label.to_owned())
         })
     }
 

@@ -5,9 +5,12 @@ use serde::{Deserialize, Serialize};
 use super::date::WrittenDate;
 use super::name::{SessionName, is_only, telling_words};
 use super::phrases::Phrases;
+use super::plans;
 use super::sections::{self, Section};
 use super::words::{DRAFT, NEXT, NOT_A_RECORD, PLAYED, PREP, SESSION, SESSION_FOLDERS, SIDE_NOTE};
 use super::words::{SURELY_PREP, WRITE_UP};
+use crate::markdown::Fields;
+use crate::markdown::outline::Outline;
 use crate::markdown::secret::LinePrefix;
 use crate::markdown::words::words;
 use crate::model::identity;
@@ -48,6 +51,8 @@ pub struct SessionLabel {
     pub has_story: bool,
     /// True if it may list a loose end, or tick one off.
     pub has_tasks: bool,
+    /// True if part of it plans the next session.
+    pub has_plans: bool,
 }
 
 /// What a note's path and public properties say.
@@ -96,6 +101,7 @@ impl SessionLabel {
             is_next: name.is_marked(&NEXT),
             has_story: clues.has_summary,
             has_tasks: false,
+            has_plans: false,
         })
     }
 
@@ -121,8 +127,23 @@ impl SessionLabel {
         is_only(last_part(folder), &NOT_A_RECORD)
     }
 
+    /// True for a note that is no session's, but whose folder, status, type or tags call it a draft or prep.
+    /// With `has_no_type` its name counts too, and so do words for a plan: a thread may be called "The Plan".
+    pub fn is_draft_or_plan(path: &str, markers: &[String], has_no_type: bool) -> bool {
+        let folders = ancestors(path).map(last_part);
+        let mut labels = markers.iter().flat_map(|marker| marker.split('/')).chain(folders);
+        let name = words(identity::id(path));
+        labels.any(|label| {
+            is_only(label, &DRAFT) || is_only(label, if has_no_type { &PREP } else { &SURELY_PREP })
+        }) || (has_no_type && (PREP.occurs_in(&name) || DRAFT.occurs_in(&name)))
+            || identity::id(path)
+                .strip_suffix(')')
+                .and_then(|id| id.rsplit_once('('))
+                .is_some_and(|(_, mark)| is_only(mark, &DRAFT))
+    }
+
     /// Adds what the public part of the note's body shows.
-    pub fn with_body(mut self, body: &str) -> Self {
+    pub fn with_body(mut self, body: &str, fields: &Fields) -> Self {
         let is_tag_line = |line: &&str| {
             line.split_whitespace()
                 .all(|word| word.len() > 1 && word.starts_with('#') && !word.starts_with("##"))
@@ -134,6 +155,7 @@ impl SessionLabel {
         self.has_story |= has_story(body, self.number);
         self.has_tasks = ["[ ]", "[x]", "[X]", "~~"].iter().any(|mark| body.contains(mark))
             || body.lines().any(may_head_loose_ends);
+        self.has_plans = plans::has_any(fields, body, &Outline::read(body), self.number);
         self
     }
 

@@ -5,7 +5,7 @@ use crate::engine::bookkeeping::summary::rewrite_summary_of;
 use crate::engine::visibility::source::SummaryBlock;
 use crate::error::{Problem, Severity};
 use crate::markdown::prose::to_plain_line;
-use crate::model::summary::ThreadSection;
+use crate::model::summary::{ThreadSection, repeats};
 
 const CODE: &str = "summary-disagrees";
 const FIX: &str = "the note wins: edit it, or rewrite the block and keep the old words in the note";
@@ -34,7 +34,7 @@ fn find(scope: &Scope<'_>) -> Vec<Finding> {
         }
         for bullet in &block.bullets {
             let expected = to_plain_line(&bullet.expected);
-            if to_plain_line(&bullet.text) != expected {
+            if !repeats(&to_plain_line(&bullet.text), &expected) {
                 let message = format!("`{}` of {} is \"{expected}\" in its note", bullet.label, thread.name);
                 findings.push(finding(block, bullet.line, message));
             }

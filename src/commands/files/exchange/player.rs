@@ -14,7 +14,7 @@ use crate::engine::visibility::View;
 use crate::markdown::fields::same_key;
 use crate::markdown::link::{self, Link};
 use crate::markdown::words::{name_key, numbered_names, title_stem};
-use crate::markdown::{Fields, prose, secret, yaml_writer};
+use crate::markdown::{Fields, literal, prose, secret, yaml_writer};
 use crate::model::reference::{self, Reference, SUBJECT_KEYS};
 use crate::model::{Kind, NotePath, Property, chronicle};
 use crate::storage::derived::Files;
@@ -31,26 +31,38 @@ const UNEXPORTED_PROPERTIES: [Property; 7] = [
     Property::Name,
     Property::Title,
 ];
+/// What a thread has beside its name. Its stakes and next step are the GM's hints.
+const THREAD_PROPERTIES: [Property; 6] = [
+    Property::Description,
+    Property::Status,
+    Property::OwedBy,
+    Property::OwedTo,
+    Property::DueDay,
+    Property::DueTime,
+];
 
 /// The files of a player's vault.
 pub struct PlayerVault {
     pub files: Files,
-    pub has_session_notes: bool,
+    /// Each folder, with the titles of the notes in it.
+    pub contents: Vec<(&'static str, Vec<String>)>,
 }
 
 impl PlayerVault {
     /// `view` must be a character's.
     pub fn of(view: &View<'_>) -> Self {
+        let view = &view.with_people_met();
         let mut notes = view.records(|_| true);
         notes.sort_by_cached_key(|note| (folder_for(note.kind), view.title_of(note)));
         let exporter = Exporter { view, stems: new_stems(view, &notes) };
 
         let name = view.character().map(|who| who.name.as_str()).unwrap_or_default();
         let mut contents = format!("# What {name} knows\n\n{}.\n", view.describe().day_and_time());
-        let mut files = Files::new();
+        let (mut files, mut listing) = (Files::new(), Vec::new());
         for group in notes.chunk_by(|a, b| folder_for(a.kind) == folder_for(b.kind)) {
             let folder = folder_for(group[0].kind);
             contents += &format!("\n## {folder}\n");
+            listing.push((folder, group.iter().map(|note| exporter.stems[&note.path].clone()).collect()));
             for note in group {
                 let stem = &exporter.stems[&note.path];
                 contents += &format!("- [[{stem}]]\n");
@@ -58,7 +70,7 @@ impl PlayerVault {
             }
         }
         files.insert(format!("{CONTENTS_STEM}.md"), contents);
-        Self { files, has_session_notes: notes.iter().any(|note| note.kind == Kind::Session) }
+        Self { files, contents: listing }
     }
 }
 
@@ -80,7 +92,7 @@ fn new_stems(view: &View<'_>, notes: &[Arc<Record>]) -> BTreeMap<NotePath, Strin
     let mut taken = HashSet::from([name_key(CONTENTS_STEM)]);
     let mut stems = BTreeMap::new();
     for note in notes {
-        let title = title_stem(view.title_of(note).trim_end_matches(['.', '…']));
+        let title = title_stem(literal::as_typed(&view.title_of(note)).trim_end_matches(['.', '…']));
         // A title takes its number after a space: `Guard 2`, not `Guard-2`.
         let mut candidates = numbered_names("").map(|suffix| title.clone() + &suffix.replace('-', " "));
         let stem = candidates.find(|stem| !taken.contains(&name_key(stem))).unwrap_or_default();
@@ -100,6 +112,9 @@ impl Exporter<'_> {
     fn note_text(&self, note: &Record) -> String {
         let mut fields = self.exported_fields(note, &note.fields);
         fields.retain(|key, _| !UNEXPORTED_PROPERTIES.into_iter().any(|property| same_key(key, property)));
+        if note.kind.is_thread() {
+            fields.retain(|key, _| THREAD_PROPERTIES.into_iter().any(|property| same_key(key, property)));
+        }
         let body = self.exported_body(note);
 
         let mut text = String::new();

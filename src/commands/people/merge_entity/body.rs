@@ -8,7 +8,7 @@ use crate::engine::transaction::Transaction;
 use crate::engine::visibility::View;
 use crate::error::{Code, Error, Result};
 use crate::markdown::outline::Heading;
-use crate::markdown::{Note, plain};
+use crate::markdown::{Note, literal};
 use crate::model::chronicle::CHRONICLE;
 
 /// The highest level that a moved heading may have, so that it lies under `## From <name>`.
@@ -40,7 +40,7 @@ pub fn merge(
 /// If the frontmatter may have YAML comments, returns all of it inside `%% %%`, so that they are not lost.
 fn frontmatter_as_comment(note: &Note) -> Option<String> {
     let yaml = &note.text()[note.yaml_span()?];
-    yaml.contains('#').then(|| format!("%%\n{}%%", plain::escape_comments_and_fences(yaml)))
+    yaml.contains('#').then(|| format!("%%\n{}%%", literal::without_comments_and_fences(yaml)))
 }
 
 /// If the note ends inside a comment, returns the marker that closes it. Left open, the comment would

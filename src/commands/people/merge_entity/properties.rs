@@ -10,7 +10,7 @@ use crate::engine::transaction::Transaction;
 use crate::engine::visibility::View;
 use crate::error::Result;
 use crate::markdown::fields::{self, Key, Lookup, normalised_key, same_key};
-use crate::markdown::{Note, plain};
+use crate::markdown::{Note, literal};
 use crate::model::{Kind, Property, reference};
 use crate::storage::change::FieldPath;
 
@@ -49,7 +49,7 @@ pub fn merge(
     for (key, value) in source_note.fields() {
         let Some(conflict) = merge_property(transaction, target, key, value)? else { continue };
         let public_part = transaction.campaign().redact_property(&source.path, key, &conflict);
-        let text = plain::escaped_line(&format!("{key}: {}", fields::display(&conflict)));
+        let text = literal::line(&format!("{key}: {}", fields::display(&conflict)));
         bullets.push(if public_part == Some(conflict) {
             format!("- {text}")
         } else {

@@ -4,7 +4,7 @@ use super::fit::{Address, Page, PieceState, Slot};
 use super::item::{BriefItem, Line, Piece, Rank};
 use super::section::Section;
 use super::{Choice, Context, token_cache};
-use crate::markdown::plain;
+use crate::markdown::{literal, plain};
 
 /// The id of an entry that stands for several things.
 pub const REST_ID: &str = "more";
@@ -60,7 +60,7 @@ impl Page {
         let lines =
             slot.item.lines.iter().zip(&slot.states).filter_map(|(line, states)| line_text(line, states));
         let lines: Vec<String> = slot.item.name_line.clone().into_iter().chain(lines).collect();
-        plain::printable(&lines.join("\n")).replace("```", "'''")
+        plain::printable(&literal::as_typed(&lines.join("\n"))).replace("```", "'''")
     }
 
     fn count_not_listed(&self, section: Section) -> usize {

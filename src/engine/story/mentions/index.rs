@@ -118,10 +118,13 @@ impl<'v> NameIndex<'v> {
     pub fn rows_that_may_match(&self, pattern: &Pattern) -> Vec<&'v Row> {
         let mut notes: BTreeSet<usize> =
             pattern.names.iter().flat_map(|name| self.notes_with_name(name)).collect();
+        let subject = pattern.note.as_ref().and_then(|path| self.view.row(path));
+        let has_true_name = subject.is_some_and(|row| row.true_names().next().is_some());
+        let may_be_disguised = self.view.character().is_some() || (has_true_name && !self.view.is_gm());
         for note in pattern.link_keys.iter().flat_map(|key| self.notes(NameTerm::LinkTo(key))) {
-            // The index has the links that disguise someone too. A character must not even count those.
+            // The index has the links that disguise someone too. Those must not even be counted.
             let row = self.searcher.row(note);
-            if self.view.character().is_none() || pattern.is_linked_from(self.view, row) {
+            if !may_be_disguised || pattern.is_linked_from(self.view, row) {
                 notes.insert(note);
             }
         }

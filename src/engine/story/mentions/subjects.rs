@@ -23,6 +23,9 @@ impl NameIndex<'_> {
         let Some(row) = self.view.row(&note.path) else { return pattern };
         let link_names = row.names().filter(|(how, _)| *how < NameKind::Trigger);
         pattern.link_keys = link_names.map(|(_, key)| key.to_owned()).collect();
+        if self.view.is_gm() {
+            pattern.link_keys.extend(row.true_names().map(str::to_owned));
+        }
         let is_person = note.kind.is_person();
         let name = if is_person { short_name(&note.name) } else { &note.name };
         for spelling in [name, note.id()] {
@@ -41,13 +44,14 @@ impl NameIndex<'_> {
         pattern
     }
 
-    /// Its triggers and aliases. An alias can be a disguise, so a character gets only their own.
+    /// Its triggers, aliases and true names. An alias can be a disguise, so a character gets only their own.
     fn other_names(&self, row: &Row) -> Vec<String> {
         let Some(file) = self.view.campaign.file_of(row) else { return Vec::new() };
         let identity = self.view.campaign.identity_of(row, &file);
         let knows_aliases = self.view.character().is_none_or(|who| who.path == row.path);
         let aliases = if knows_aliases { &identity.aliases[..] } else { &[] };
-        [aliases, &identity.triggers].concat()
+        let true_names = if self.view.is_gm() { &identity.true_names[..] } else { &[] };
+        [aliases, true_names, &identity.triggers].concat()
     }
 
     /// True if another note that this audience sees goes by the same name.

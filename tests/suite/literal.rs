@@ -1,0 +1,116 @@
+//! Whatever a caller types as a reason, term, summary, event, statement or name is only words.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const TEXTS: [&str; 22] = [
+    "She kept the #secret",
+    "#dead or #gm-only",
+    "Offer 50%% now, rest later",
+    "a %% whole %% comment",
+    "<!-- gm-only --> and <!-- more",
+    "**Secret:** she is the heir",
+    "*GM note:* she is the heir",
+    "Secret: she is the heir",
+    "GM note: a. Secret: b",
+    "Secrets of the Deep",
+    "Status:: Dead",
+    "gm_x:: y",
+    "gm_motive: revenge",
+    "a [secret:: b] c",
+    "ends in ^blockid",
+    "> [!secret] she is the heir",
+    "<details><summary>GM only</summary> x",
+    "<section class=\"secret\">x",
+    "```ad-secret",
+    "~~struck~~",
+    "a \\* b \\\\ c_d _e_",
+    "Twist: the campaign's own marker",
+];
+
+fn campaign() -> Table {
+    Table::with(&[
+        ("palimpsest.md", "---\nsecret_headings: [Twist]\n---\n"),
+        ("canon/pcs/ada.md", "A sailor.\n"),
+        ("canon/npcs/odo.md", "Catches eels.\n"),
+        ("canon/open-threads.md", "# Open Threads\n"),
+    ])
+}
+
+/// Makes a write, and checks that each read shows `text` and that nothing has become secret or dead.
+#[track_caller]
+fn check(table: &Table, text: &str, (tool, args): (&str, Value), reads: &[&str]) {
+    table.vault.call(tool, args).unwrap_or_else(|error| panic!("{tool} {text}: {error}"));
+    for read in reads {
+        let reply = table.try_do(read).unwrap();
+        // `show` prints properties as YAML, which may quote them.
+        let in_json = json!(text).to_string();
+        assert!(
+            reply.json.to_string().contains(&in_json[1..in_json.len() - 1]),
+            "{tool}, {read}: {text}\n{}",
+            reply.json
+        );
+        lacks(&reply.text, &["\u{2060}"]);
+    }
+    assert_eq!(table.text("secrets --gm"), campaign().text("secrets --gm"), "{tool}: {text}");
+    lacks(&table.text("list"), &["deceased", "(dead)"]);
+}
+
+#[test]
+fn typed_markup_changes_nothing_but_the_words() {
+    for text in TEXTS {
+        let table = campaign();
+        let check = |tool, args, reads: &[&str]| check(&table, text, (tool, args), reads);
+        check("start_session", json!({"summary": text}), &["show session-01"]);
+        check("set_scene", json!({"present": ["ada", "odo"], "situation": text}), &["show scene", "context"]);
+        let shift = json!({"npc": "odo", "delta": 1, "reason": text});
+        check("update_relationship", shift, &["show odo", "log --limit 1", "why odo", "context"]);
+        check(
+            "add_mark",
+            json!({"who": "ada", "kind": "scar", "name": text, "reason": "Fell"}),
+            &["show ada"],
+        );
+        check("record_event", json!({"text": text}), &["show timeline"]);
+        check("record_fact", json!({"statement": text, "name": "Rumour"}), &["show rumour"]);
+        let thread = json!({"name": "Eels", "description": text, "next_step": text});
+        check("add_thread", thread, &["show eels", "show open-threads"]);
+        check("end_session", json!({"summary": format!("- First\n- {text}")}), &["recap"]);
+        check("resolve_thread", json!({"thread": "eels", "reason": text}), &["show eels"]);
+        lacks(&table.text("check"), &["summary-disagrees"]);
+    }
+}
+
+#[test]
+fn a_name_is_only_words() {
+    for text in TEXTS {
+        let table = campaign();
+        let thread = json!({"name": text, "description": "Odo owes Ada nine eels by the new moon"});
+        check(&table, text, ("add_thread", thread), &["list thread"]);
+        has(&table.text("show open-threads"), &["nine eels"]);
+        let table = campaign();
+        table.write("canon/npcs/odo.md", "# Odo\nCatches eels.\n");
+        check(&table, text, ("rename_entity", json!({"name": "odo", "new": text})), &["show odo"]);
+    }
+}
+
+#[test]
+fn obsidian_finds_no_markup_in_what_was_written() {
+    let table = campaign();
+    table.play(&["record-event '#secret %% <b> k:: v **x** ![[odo]] ^id'"]);
+    let timeline = table.read("canon/timeline.md");
+    lacks(&timeline, &["#secret", "%%", "<b", "::", "**", "![[", "^id"]);
+    has(&timeline.replace('\u{2060}', ""), &["- #secret %% <b> k:: v \\*\\*x\\*\\* ![[odo]] ^id ^"]);
+}
+
+#[test]
+fn markdown_given_as_such_keeps_its_meaning() {
+    let table = campaign();
+    table.play(&[
+        "update-entity odo --section Habits --append 'Hums. %% A spy. %%'",
+        "update-entity odo --set 'role=Fisher %% and spy %%' --set 'price=50%% off'",
+        "create-entity npc Bo --body '**Secret:** a spy'",
+    ]);
+    has(&table.text("show odo"), &["Hums.", "50%% off"]);
+    lacks(&(table.text("show odo") + &table.text("show bo")), &["spy"]);
+}
