@@ -47,7 +47,25 @@ pub fn change_strings(value: &mut Value, change: &impl Fn(&str) -> Cow<'_, str>)
     }
 }
 
-/// Text for a property, in which only a comment has a meaning.
+/// Words for a property. They get no backslash, because Obsidian shows a property as it is.
+pub fn property(text: &str) -> Cow<'_, str> {
+    let needs_joiner = |before: &str, rest: &str| {
+        is_inside_markup(before, rest) || (is_lone_mark(before, rest) && !rest.starts_with('\\'))
+    };
+    with_opening_broken(escaped(as_typed(text).trim(), |_, _| false, needs_joiner)).into()
+}
+
+/// What [`property`] made, with the backslashes that a reader of markdown needs.
+pub fn as_markdown(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || !text.contains(JOINER) {
+        return text.into();
+    }
+    let with_backslash =
+        |text: String, mark: char| text.replace(&format!("{JOINER}{mark}"), &format!("{JOINER}\\{mark}"));
+    LONE_MARKS.into_iter().filter(|mark| *mark != '\\').fold(text.to_owned(), with_backslash).into()
+}
+
+/// Any other text that may end up in a property, where a comment would hide part of it.
 pub fn without_comments(text: &str) -> Cow<'_, str> {
     if !["%%", "<!--", "-->"].iter().any(|mark| text.contains(mark)) {
         return text.into();
@@ -66,11 +84,6 @@ pub fn without_open_comment(text: &str) -> Cow<'_, str> {
 pub fn without_comments_and_fences(text: &str) -> String {
     let is_fence = |before: &str, rest: &str| rest.starts_with('`') || is_in_run(before, rest, '~');
     escaped(&as_typed(text), is_fence, is_inside_comment_mark)
-}
-
-/// A name. It has no backslash, since it also goes into properties.
-pub fn name(text: &str) -> String {
-    escaped(&as_typed(text), |_, _| false, is_inside_markup)
 }
 
 /// One line of words that follows something else on its line.

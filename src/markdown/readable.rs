@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
-use super::{plain, prose};
+use super::{literal, plain, prose};
 
 /// A line at least this long that stops in mid-sentence was wrapped by an editor, and the next continues it.
 const WRAPPED_LINE_CHARS: usize = 50;
@@ -65,7 +65,7 @@ pub fn blocks(body: &str) -> Vec<Block> {
 
 /// Any piece of markdown as one line of plain text.
 pub fn line(markdown: &str) -> String {
-    join(blocks(markdown).iter().map(|block| block.text.as_str()))
+    join(blocks(&literal::as_markdown(markdown)).iter().map(|block| block.text.as_str()))
 }
 
 /// Joins pieces of text into one line, with a semicolon after each that does not end in punctuation.

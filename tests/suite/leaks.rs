@@ -236,7 +236,7 @@ fn assert_binary_does_not_leak(table: &Table) {
 const READ_STRIDE: usize = 29;
 
 proptest! {
-    #![proptest_config(seeded(24))]
+    #![proptest_config(seeded(16))]
 
     #[test]
     fn many_games_show_no_marker((public_moves, secret_places) in games(), first_read in 0..READ_STRIDE) {

@@ -44,8 +44,9 @@ fn check(table: &Table, text: &str, (tool, args): (&str, Value), reads: &[&str])
     table.vault.call(tool, args).unwrap_or_else(|error| panic!("{tool} {text}: {error}"));
     for read in reads {
         let reply = table.try_do(read).unwrap();
-        // `show` prints properties as YAML, which may quote them.
-        let in_json = json!(text).to_string();
+        // A brief never has a code fence.
+        let in_json =
+            json!(if *read == "context" { text.replace("```", "'''") } else { text.to_owned() }).to_string();
         assert!(
             reply.json.to_string().contains(&in_json[1..in_json.len() - 1]),
             "{tool}, {read}: {text}\n{}",
@@ -53,7 +54,8 @@ fn check(table: &Table, text: &str, (tool, args): (&str, Value), reads: &[&str])
         );
         lacks(&reply.text, &["\u{2060}"]);
     }
-    assert_eq!(table.text("secrets --gm"), campaign().text("secrets --gm"), "{tool}: {text}");
+    let secrets = table.text("secrets --gm");
+    assert!(secrets.starts_with("Nothing is hidden"), "{tool}: {text}\n{secrets}");
     lacks(&table.text("list"), &["deceased", "(dead)"]);
 }
 

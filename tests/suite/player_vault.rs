@@ -60,7 +60,7 @@ fn campaign() -> Table {
 fn the_vault_has_what_was_played_and_lists_it() {
     let table = campaign();
     let report = table.sh("export player ../out --as Ada");
-    let listing = "People (4)\n  Ada\n  Brannoch\n  Miller\n  Wren Tallow\n\nSessions (1)\n  Session 1\n\nThreads (2)\n  Lost Goat\n  Sour Well";
+    let listing = "Notes (1)\n  timeline\n\nPeople (4)\n  Ada\n  Brannoch\n  Miller\n  Wren Tallow\n\nSessions (1)\n  Session 1\n\nThreads (2)\n  Lost Goat\n  Sour Well";
     assert!(report.trim_end().ends_with(listing), "{report}");
     let text: String = files_in(&table.root.join("../out"))
         .into_values()

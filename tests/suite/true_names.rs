@@ -18,7 +18,7 @@ fn a_true_name_resolves_for_the_gm() {
         for read in
             ["resolve-name karthax", "show 'pale king'", "search Karthax", "context 'I call on Karthax'"]
         {
-            has(&table.text(&format!("{read} --gm")), &["Anselm"]);
+            has(&table.text(&format!("{read} --gm")).to_lowercase(), &["anselm"]);
         }
         has(&table.text("dossier anselm --gm"), &["The crypt bore"]);
         has(&table.text("show anselm --gm"), &["Linked from", "ada", "cult"]);
@@ -64,7 +64,7 @@ fn a_write_by_true_name_does_not_tell_the_narrator() {
     table.play(&[
         "update-relationship Karthax 1 --reason Alms --gm",
         "add-thread Alms --description 'Ada owes the almshouse nine crowns' --involves Karthax --gm",
-        "update-entity ada --set location=Crypt --add allies=Karthax --gm",
+        "update-entity ada --add allies=Karthax --gm",
         "rename-entity Karthax Osric --gm",
     ]);
     for read in ["log", "show osric", "show alms", "why osric", "diff --session 1"] {

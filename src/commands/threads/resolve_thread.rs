@@ -64,7 +64,7 @@ fn record_resolution(transaction: &mut Transaction, thread: &Record) -> Result<(
     if transaction.is_secret() && !thread.secret {
         return Ok(());
     }
-    let resolution = transaction.reason().map(|reason| literal::without_comments(&reason).into_owned());
+    let resolution = transaction.reason().map(|reason| literal::property(&reason).into_owned());
     transaction.as_bookkeeping(|transaction| transaction.set_given(thread, Property::Resolution, resolution))
 }
 

@@ -22,6 +22,21 @@ pub const DRY_RUN: &str = "dry_run";
 pub const AS_OF: &str = "as_of";
 /// The arguments that all writes share, and the one that all reads do. They are not fields of a command's struct.
 const SHARED: [&str; 8] = [REASON, SECRET, BECAUSE, UNSURE, TURN, REQUEST_ID, DRY_RUN, AS_OF];
+/// The arguments whose words go into a property, which a brief reads as markdown.
+const TERMS: [&str; 12] = [
+    "condition",
+    "dark_future",
+    "description",
+    "effect",
+    "if_filled",
+    "if_ignored",
+    "impulse",
+    "next_step",
+    "note",
+    "notes",
+    "situation",
+    "stakes",
+];
 /// The arguments that a caller gives as markdown, which keeps its meaning.
 const MARKDOWN: [&str; 3] = ["body", "append", "quote"];
 /// The arguments that give properties as they are to be stored, so that a closed comment in one is meant.
@@ -83,12 +98,14 @@ impl Call {
         self.args_without(&SHARED)
     }
 
-    /// The command's arguments, escaped so that words which end up in a property open no comment there.
+    /// The command's arguments, escaped so that words which end up in a property are only words there.
     fn args_for_notes(&self) -> Value {
         let mut args = self.command_args();
         for (key, value) in args.as_object_mut().into_iter().flatten() {
             let key = key.as_str();
-            if RAW_PROPERTIES.contains(&key) {
+            if TERMS.contains(&key) {
+                literal::change_strings(value, &literal::property);
+            } else if RAW_PROPERTIES.contains(&key) {
                 literal::change_strings(value, &literal::without_open_comment);
             } else if !MARKDOWN.contains(&key) && self.definition.spec.file != Some(key) {
                 literal::change_strings(value, &literal::without_comments);

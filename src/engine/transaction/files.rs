@@ -134,7 +134,7 @@ impl Transaction {
     /// `name` cleaned up for use as a title. It fails if a note that the caller can see has that name,
     /// unless that is the note being `renamed`.
     pub fn available_name(&self, name: &str, renamed: Option<&Record>) -> Result<String> {
-        let name = literal::name(&plain::one_line(&link::strip_links(name)));
+        let name = literal::property(&plain::one_line(&link::strip_links(name))).into_owned();
         if name.eq_ignore_ascii_case("party") {
             let message = format!("`{name}` stands for the PCs and their companions");
             return Err(Error::new(Code::NameTaken, message).with_hint("choose another name"));

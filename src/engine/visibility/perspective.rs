@@ -1,10 +1,9 @@
 //! What one character may see. It is a part of the narrator's view, so it never holds a secret.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::access::{Access, Excerpt, is_knowledge_itself};
-use super::unplayed::is_played_session;
 use super::{View, Viewer};
 use crate::engine::campaign::Campaign;
 use crate::engine::record::Record;
@@ -22,9 +21,9 @@ pub struct Perspective {
     scene: Scene,
     /// Every note that the character sees, apart from the logs.
     access: BTreeMap<NotePath, Access>,
-    /// A member of the party also reads the logs: the notes of played sessions, and the timeline.
     in_party: bool,
-    timeline: Option<NotePath>,
+    /// The notes of played sessions, and the timeline. Only a member of the party has any.
+    logs: HashSet<NotePath>,
     record_cache: Mutex<HashMap<NotePath, Arc<Record>>>,
     /// What the character may search, once they have.
     pub corpus: OnceLock<Arc<Corpus>>,
@@ -41,12 +40,16 @@ impl Perspective {
             scene = narrator.scenes().around(who);
             scene.present.retain(|other| !in_main_scene.contains(other));
         }
+        let in_party = narrator.people().party().contains(who);
+        let sessions = narrator.campaign.rows_of(&[Kind::Session], |row| in_party && narrator.can_see(row));
+        let played = sessions.into_iter().filter(|row| !narrator.is_unplayed(row));
+        let timeline = narrator.campaign.special_note("timeline").filter(|_| in_party);
         let mut perspective = Self {
             who: who.clone(),
             scene,
             access: BTreeMap::new(),
-            in_party: narrator.people().party().contains(who),
-            timeline: narrator.campaign.special_note("timeline").map(|row| row.path.clone()),
+            in_party,
+            logs: played.chain(timeline).map(|row| row.path.clone()).collect(),
             record_cache: Mutex::default(),
             corpus: OnceLock::new(),
         };
@@ -75,7 +78,7 @@ impl Perspective {
             scene: self.scene.clone(),
             access,
             in_party: self.in_party,
-            timeline: self.timeline.clone(),
+            logs: self.logs.clone(),
             record_cache: Mutex::default(),
             corpus: OnceLock::new(),
         }
@@ -139,7 +142,7 @@ impl Perspective {
     }
 
     fn is_readable_log(&self, row: &Row) -> bool {
-        self.in_party && (is_played_session(row) || self.timeline.as_ref() == Some(&row.path))
+        self.logs.contains(&row.path)
     }
 
     /// True if the character sees any of this note, if only its name.

@@ -11,7 +11,8 @@ impl View<'_> {
     /// is filed as a plan.
     pub(super) fn is_unplayed(&self, row: &Row) -> bool {
         if row.kind == Kind::Session || row.session.is_some() {
-            return !is_played_session(row);
+            let is_played = row.session.as_ref().is_some_and(|label| label.is_played());
+            return !is_played || self.campaign.session_order().number_of(&row.path).is_none();
         }
         let Some(note) = self.record(&row.path) else { return false };
         let mut markers = note.comma_list(Property::Tags);
@@ -19,8 +20,4 @@ impl View<'_> {
         let has_no_type = matches!(row.kind, Kind::Note | Kind::Index);
         note.flag(Property::Draft) || SessionLabel::is_draft_or_plan(&row.path, &markers, has_no_type)
     }
-}
-
-pub(super) fn is_played_session(row: &Row) -> bool {
-    row.kind == Kind::Session && row.session.as_ref().is_some_and(|label| label.is_played())
 }

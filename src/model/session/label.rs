@@ -8,7 +8,7 @@ use super::phrases::Phrases;
 use super::plans;
 use super::sections::{self, Section};
 use super::words::{DRAFT, NEXT, NOT_A_RECORD, PLAYED, PREP, SESSION, SESSION_FOLDERS, SIDE_NOTE};
-use super::words::{SURELY_PREP, WRITE_UP};
+use super::words::{PLANS_AHEAD, SURELY_PREP, WRITE_UP};
 use crate::markdown::Fields;
 use crate::markdown::outline::Outline;
 use crate::markdown::secret::LinePrefix;
@@ -98,7 +98,7 @@ impl SessionLabel {
             has_number_property: clues.number.is_some(),
             is_tracked: clues.is_tracked,
             is_marked_played,
-            is_next: name.is_marked(&NEXT),
+            is_next: is_named_as_next(clues, name),
             has_story: clues.has_summary,
             has_tasks: false,
             has_plans: false,
@@ -179,7 +179,8 @@ fn role_of(clues: &Clues<'_>, name: &SessionName, is_marked_played: bool) -> Opt
 
     if name.is_marked(&NOT_A_RECORD) || is_in_templates {
         None
-    } else if is_named(&PREP) || is_unplayed(&PREP) || name.is_marked(&NEXT) || says_prep(clues.path) {
+    } else if is_named(&PREP) || is_unplayed(&PREP) || is_named_as_next(clues, name) || says_prep(clues.path)
+    {
         Some(Role::Prep)
     } else if is_named(&DRAFT) || is_unplayed(&DRAFT) {
         Some(Role::Draft)
@@ -190,6 +191,11 @@ fn role_of(clues: &Clues<'_>, name: &SessionName, is_marked_played: bool) -> Opt
     } else {
         Some(Role::Record)
     }
+}
+
+/// True for `Next Session.md` and for `next time.md`.
+fn is_named_as_next(clues: &Clues<'_>, name: &SessionName) -> bool {
+    name.is_marked(&NEXT) || PLANS_AHEAD.has(&words(identity::id(clues.path)))
 }
 
 /// The number of `Chapter 2` or `02 The Mill`. That of `02 Sessions` only sorts the folder.

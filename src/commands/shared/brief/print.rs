@@ -4,6 +4,7 @@ use super::fit::{Address, Page, PieceState, Slot};
 use super::item::{BriefItem, Line, Piece, Rank};
 use super::section::Section;
 use super::{Choice, Context, token_cache};
+use crate::markdown::outline::parse_heading_line;
 use crate::markdown::{literal, plain};
 
 /// The id of an entry that stands for several things.
@@ -200,7 +201,11 @@ fn line_text(line: &Line, states: &[PieceState]) -> Option<String> {
         && words.ends_with(|c: char| c.is_alphanumeric() || c == ',');
     let ellipsis = if stops_in_mid_sentence { " …" } else { "" };
     // Nothing in a note may pass for a heading of the brief.
-    Some(format!("{}{}{ellipsis}", line.label, words.trim_start_matches(['#', ' '])))
+    // A note's text must not pass for a heading of the brief, but a word such as `#1` stays whole.
+    let words = literal::as_typed(&words);
+    let is_heading = parse_heading_line(words.trim_start()).is_some();
+    let words = if is_heading { words.trim_start_matches(['#', ' ']) } else { words.trim_start() };
+    Some(format!("{}{words}{ellipsis}", line.label))
 }
 
 fn separator(before: &str, piece: &Piece, has_gap: bool) -> &'static str {
