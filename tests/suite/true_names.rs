@@ -15,9 +15,7 @@ fn campaign(property: &str) -> Table {
 fn a_true_name_resolves_for_the_gm() {
     for key in ["gm_aliases", "gmAliases", "gm-aliases", "GM Aliases"] {
         let table = campaign(&format!("{key}: [Karthax, The Pale King]"));
-        for read in
-            ["resolve-name karthax", "show 'pale king'", "search Karthax", "context 'I call on Karthax'"]
-        {
+        for read in ["resolve-name karthax", "show 'pale king'", "search Karthax", "why Karthax"] {
             has(&table.text(&format!("{read} --gm")).to_lowercase(), &["anselm"]);
         }
         has(&table.text("dossier anselm --gm"), &["The crypt bore"]);
@@ -64,7 +62,7 @@ fn a_write_by_true_name_does_not_tell_the_narrator() {
     table.play(&[
         "update-relationship Karthax 1 --reason Alms --gm",
         "add-thread Alms --description 'Ada owes the almshouse nine crowns' --involves Karthax --gm",
-        "update-entity ada --add allies=Karthax --gm",
+        "link-entities ada Karthax --kind debtor --gm",
         "rename-entity Karthax Osric --gm",
     ]);
     for read in ["log", "show osric", "show alms", "why osric", "diff --session 1"] {

@@ -32,7 +32,8 @@ const THREAD_PROPERTIES: [Property; 14] = [
 
 /// The sections that say how someone looks, best first. An overview comes last because it tends to
 /// give away their part in the plot.
-const APPEARANCE_HEADINGS: [&str; 3] = ["Appearance", "Physical Description", "Overview"];
+const APPEARANCE_HEADINGS: [&str; 3] = ["Appearance", "Physical Description", OVERVIEW];
+const OVERVIEW: &str = "Overview";
 
 /// How a character knows of a note.
 #[derive(Debug, Clone)]
@@ -183,7 +184,8 @@ impl Excerpt<'_> {
         let paragraphs: Vec<&str> =
             described.into_iter().chain(&portrait.looks).map(String::as_str).collect();
         if paragraphs.is_empty() && !has_property {
-            return self.appearance().map(str::to_owned);
+            let overview = self.note.outline().section(OVERVIEW)?;
+            return Some(self.note.body[overview.span.end..overview.content_end].trim().to_owned());
         }
         Some(paragraphs.join("\n\n"))
     }

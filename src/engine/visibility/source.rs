@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::View;
 use crate::engine::record::Record;
 use crate::markdown::fields::{Key, same_key};
+use crate::markdown::literal;
 use crate::model::NotePath;
 use crate::model::identity::Identity;
 use crate::model::summary::{BULLETS, ThreadSection};
@@ -67,7 +68,7 @@ impl View<'_> {
                     label,
                     line: line_at(bullet.span.start),
                     text: self.campaign.redact_prose(&row.path, &bullet.text),
-                    expected: thread.summary_text(property)?,
+                    expected: literal::inline(&thread.summary_text(property)?),
                 })
             });
             blocks.push(SummaryBlock {
