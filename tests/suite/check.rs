@@ -33,6 +33,7 @@ fn each_code_has_a_fixture_that_fails_it_and_no_other() {
         };
         let flags = if code == "alias-only-in-secrets" { "--gm" } else { "" };
         let found = problems(&table, flags);
+        assert!(!found.is_empty(), "the fixture of {code} has no problem");
         assert_eq!(
             (found.len(), &found[0]["code"], &found[0]["severity"]),
             (1, &json!(code), &json!(severity)),
