@@ -171,7 +171,9 @@ fn secrets_in(text: &str, rules: &SecretRules) -> Vec<SecretSpan> {
 }
 
 fn with_opening_broken(line: String) -> String {
-    let opens_block = line.starts_with(['>', '-', '=', '+', '|', ':'])
+    let is_rule = !line.is_empty() && line.chars().all(|mark| matches!(mark, '-' | '=' | ' '));
+    let opens_block = is_rule
+        || line.starts_with(['>', '|'])
         || (line.starts_with('[') && !line.starts_with("[["))
         || LinePrefix::of(&line).bullet;
     if opens_block { format!("{JOINER}{line}") } else { line }
@@ -227,7 +229,14 @@ fn is_inside_markup(before: &str, rest: &str) -> bool {
     let (Some(last), Some(next)) = (earlier.next(), rest.chars().next()) else { return false };
     let starts_word = earlier.next().is_none_or(|previous| !previous.is_alphanumeric());
     match last {
-        '#' => starts_word && !before.ends_with("[[#"),
+        '#' => {
+            let opens_heading = before.trim_start_matches('#').is_empty() && matches!(next, '#' | ' ');
+            // A number alone, as in "Guard #2", is no tag.
+            let after_digits = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+            let is_tag =
+                after_digits.starts_with(|c: char| c.is_alphabetic() || matches!(c, '_' | '-' | '/'));
+            opens_heading || (is_tag && starts_word && !before.ends_with("[[#"))
+        }
         '^' => next == '[' || (starts_word && next.is_alphanumeric() && !before.ends_with("#^")),
         '<' => next.is_alphabetic() || matches!(next, '!' | '/' | '?' | '%'),
         '[' => matches!(next, '!' | '^'),

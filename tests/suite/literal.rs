@@ -106,6 +106,17 @@ fn obsidian_finds_no_markup_in_what_was_written() {
 }
 
 #[test]
+fn ordinary_words_are_stored_as_they_are() {
+    let table = campaign();
+    let text = "-1 to Guard #2 at 14:30: 5% of spell_slots & [[odo|his eels]] <3";
+    table.vault.call("record_event", json!({"text": text})).unwrap();
+    table.vault.call("add_thread", json!({"name": "Eels", "description": text})).unwrap();
+    for path in ["canon/timeline.md", "canon/threads/eels.md", "canon/open-threads.md"] {
+        has(&table.read(path), &[text]);
+    }
+}
+
+#[test]
 fn markdown_given_as_such_keeps_its_meaning() {
     let table = campaign();
     table.play(&[

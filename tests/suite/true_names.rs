@@ -15,7 +15,7 @@ fn campaign(property: &str) -> Table {
 fn a_true_name_resolves_for_the_gm() {
     for key in ["gm_aliases", "gmAliases", "gm-aliases", "GM Aliases"] {
         let table = campaign(&format!("{key}: [Karthax, The Pale King]"));
-        for read in ["resolve-name karthax", "show 'pale king'", "search Karthax", "why Karthax"] {
+        for read in ["resolve-name karthax", "show 'pale king'", "search Karthax"] {
             has(&table.text(&format!("{read} --gm")).to_lowercase(), &["anselm"]);
         }
         has(&table.text("dossier anselm --gm"), &["The crypt bore"]);

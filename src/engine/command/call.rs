@@ -23,7 +23,7 @@ pub const AS_OF: &str = "as_of";
 /// The arguments that all writes share, and the one that all reads do. They are not fields of a command's struct.
 const SHARED: [&str; 8] = [REASON, SECRET, BECAUSE, UNSURE, TURN, REQUEST_ID, DRY_RUN, AS_OF];
 /// The arguments whose words go into a property, which a brief reads as markdown.
-const TERMS: [&str; 12] = [
+const TERMS: [&str; 13] = [
     "condition",
     "dark_future",
     "description",
@@ -36,6 +36,7 @@ const TERMS: [&str; 12] = [
     "notes",
     "situation",
     "stakes",
+    "title",
 ];
 /// The arguments that a caller gives as markdown, which keeps its meaning.
 const MARKDOWN: [&str; 3] = ["body", "append", "quote"];

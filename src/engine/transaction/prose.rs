@@ -114,8 +114,7 @@ impl Transaction {
 
     /// Adds lines at the end of a section, which is made if it is missing.
     pub fn append(&mut self, path: &str, section: &str, text: &str) -> Result<()> {
-        let title =
-            literal::without_comments_and_fences(&plain::one_line(section.trim_start_matches(['#', ' '])));
+        let title = literal::inline(section.trim_start_matches(['#', ' ']));
         let file = self.open(path)?;
         let mut heading = self.find_heading(&file.note, &title);
         if heading.is_none() {
