@@ -151,6 +151,18 @@ impl Error {
         self
     }
 
+    /// Says that the error came after these events were committed, so that no one repeats the write.
+    /// With no events the error is unchanged.
+    pub(crate) fn after_commit(self, events: impl Iterator<Item = impl fmt::Display>) -> Self {
+        let events: Vec<String> = events.map(|event| event.to_string()).collect();
+        if events.is_empty() {
+            return self;
+        }
+        let hint = self.hint().map(|hint| format!("; {hint}")).unwrap_or_default();
+        self.during(format_args!("the change was committed and stands (event {})", events.join(", ")))
+            .with_hint(format!("do not repeat it, since `log` has it{hint}"))
+    }
+
     /// The message without what [`Self::during`] put in front of it.
     #[cfg(feature = "llm")]
     pub(crate) fn cause(&self) -> &str {

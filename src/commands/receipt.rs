@@ -161,7 +161,8 @@ fn summary_for(view: &View<'_>, call: &CallRecord) -> String {
     }
     match call.tool.as_str() {
         "propose" => "Proposed, in secret",
-        "undo" | "redo" => "Took back a hidden change",
+        "undo" => "Took back a hidden change",
+        "redo" => "Brought back a hidden change",
         _ => "Done, in secret",
     }
     .to_owned()
@@ -264,6 +265,13 @@ pub struct Decision {
     /// Why it could not be decided, as when it is stale.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<Error>,
+}
+
+impl Decision {
+    /// The event that records the decision, if it was committed.
+    pub(crate) fn event(&self) -> Option<&EventId> {
+        self.receipt.as_ref()?.event.as_ref()
+    }
 }
 
 impl Render for Decisions {

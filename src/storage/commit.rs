@@ -27,7 +27,14 @@ pub fn commit(root: &Path, disk: &dyn Disk, plan: Plan) -> Result<Vec<Problem>> 
     let mut replaced = 0;
     let Err(error) = write(root, disk, &journal, &mut replaced) else {
         // The ledger has the event, so the commit stands. If the clean-up fails, the next run repeats it.
-        return Ok(recovery::clean_up(root, disk, &journal).unwrap_or_default());
+        return Ok(recovery::clean_up(root, disk, &journal).unwrap_or_else(|cause| {
+            let message =
+                format!("the change was committed and stands, but its temporary files remain: {cause}");
+            vec![
+                Problem::remark("clean-up-failed".to_owned(), message)
+                    .with_fix("the next command removes them"),
+            ]
+        }));
     };
     match recovery::finish_or_roll_back(root, disk, &journal, Some(replaced)) {
         Ok(Outcome::Committed(problems)) => Ok(problems),

@@ -12,6 +12,7 @@ mod options;
 #[cfg(any(feature = "cli", feature = "llm"))]
 mod render;
 mod reply;
+mod retries;
 mod run;
 #[cfg(any(feature = "cli", feature = "llm"))]
 pub mod tool_info;

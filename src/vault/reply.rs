@@ -32,6 +32,16 @@ impl Reply {
         }
     }
 
+    /// The ids of the events that the call committed.
+    #[cfg(feature = "cli")]
+    pub(crate) fn committed_events(&self) -> impl Iterator<Item = &str> {
+        let decisions = self.json["results"].as_array().into_iter().flatten();
+        let receipts = decisions.map(|decision| &decision["receipt"]).chain([&self.json]);
+        receipts
+            .filter(|receipt| receipt["status"].is_string())
+            .filter_map(|receipt| receipt["event"].as_str())
+    }
+
     /// A receipt, and then the report that `check --fix` gives after its repairs.
     pub(super) fn followed_by(mut self, report: Self) -> Self {
         if let (Some(receipt), Value::Object(more)) = (self.json.as_object_mut(), report.json) {

@@ -55,12 +55,13 @@ impl Vault {
         if is_many_decisions(&call) {
             return Ok(Reply::of(Answer::render(&self.decide_each(&call)?), Vec::new()));
         }
-        let receipt = Reply::of(Answer::render(&self.write(&call)?), Vec::new());
-        if call.definition.reports_problems {
-            Ok(receipt.followed_by(self.read(&call, form)?))
-        } else {
-            Ok(receipt)
+        let receipt = self.write(&call)?;
+        let reply = Reply::of(Answer::render(&receipt), Vec::new());
+        if !call.definition.reports_problems {
+            return Ok(reply);
         }
+        let report = self.read(&call, form).map_err(|error| error.after_commit(receipt.event.iter()))?;
+        Ok(reply.followed_by(report))
     }
 
     /// This vault, wound back if the call asks for that. A call cannot look past the vault's own session.
@@ -96,12 +97,14 @@ fn is_many_decisions(call: &Call) -> bool {
 
 impl Runner for Vault {
     fn run_read<T: ReadCommand>(&self, command: &T, call: &Call) -> Result<T::Output> {
+        let mut events = Vec::new();
         if is_many_decisions(call) {
-            self.decide_each(call)?;
+            events.extend(self.decide_each(call)?.results.iter().filter_map(Decision::event).cloned());
         } else if call.is_write() {
-            self.write(call)?;
+            events.extend(self.write(call)?.event);
         }
         self.with_view(|view| command.read(view).map_err(|error| call.locate_error(error)))
+            .map_err(|error| error.after_commit(events.iter()))
     }
 
     fn run_write(&self, call: &Call) -> Result<Receipt> {

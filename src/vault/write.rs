@@ -1,26 +1,22 @@
 //! The one write path: lock, recover, read afresh, plan, check, commit, and give a receipt.
 
-use serde_json::json;
-
 use super::Vault;
+use super::retries::request_hash;
 use crate::commands::receipt::{Decision, Decisions, Outcome, Receipt, WriteStatus};
 use crate::commands::registry;
 use crate::engine::campaign::Campaign;
 use crate::engine::command::Role;
 use crate::engine::command::call::{self, Call};
-use crate::engine::history::{History, visible};
+use crate::engine::history::visible;
 use crate::engine::review::policy;
 use crate::engine::transaction::{EventMetadata, Transaction};
 use crate::engine::visibility::Audience;
 use crate::error::{Code, Error, Problem, Result};
 use crate::markdown::fields::Lookup;
 use crate::storage::change::event::next_id;
-use crate::storage::change::{Actor, CallRecord, Event, Plan};
+use crate::storage::change::{Actor, Plan};
 use crate::storage::lock::Lock;
 use crate::storage::{commit, git, ledger};
-
-/// How far back in the ledger a retry is recognised: some ten thousand events.
-const RETRY_BYTES: u64 = 8 << 20;
 
 /// A write that has been planned.
 enum Planned {
@@ -94,13 +90,21 @@ impl Vault {
         };
         let mut transaction =
             Transaction::new(campaign.clone(), view.is_gm(), metadata, call.args.text(call::TURN));
-        let planned = policy::submit(&mut transaction, call).and_then(|()| transaction.finish());
+        let planned = policy::submit(&mut transaction, call).and_then(|()| {
+            transaction.finish().map_err(|error| match call.definition.role {
+                Role::Reversal if !view.is_gm() => {
+                    error.with_hint("nothing was changed; only `--gm` can do this")
+                }
+                _ => error,
+            })
+        });
         planned.map_err(|error| transaction.redact_error(error))?;
         if call.is_dry_run() {
             let outcome = Outcome::DryRun { diff: transaction.diff() };
             return answer(Receipt::new(&transaction.view(), &transaction.event(), outcome));
         }
-        let plan = transaction.plan()?;
+        let mut plan = transaction.plan()?;
+        plan.event.request_hash = request_hash(call)?;
         if is_empty(&plan) && transaction.git_commit.is_none() {
             return answer(Receipt::new(&transaction.view(), &plan.event, Outcome::Unchanged));
         }
@@ -114,42 +118,20 @@ impl Vault {
             let problems = commit::commit(&self.root, &*self.options.disk, plan)
                 .inspect_err(|_| self.loader.forget())?;
             self.loader.remember_commit(transaction.campaign());
-            warnings.extend(self.redact_problems(problems)?);
+            warnings.extend(
+                self.redact_problems(problems).map_err(|error| error.after_commit(receipt.event.iter()))?,
+            );
         }
         if let Some((tag, message)) = &transaction.git_commit {
             git::commit_and_tag(&self.root, tag, message).map_err(|error| {
                 error
                     .during("the session has ended, but is not in git")
-                    .with_hint("mend that, then run `end-session --commit` again")
+                    .after_commit(receipt.event.iter())
+                    .with_hint("mend that, then run `end-session --commit` again, with no request id")
             })?;
             receipt.tag = Some(tag.clone());
         }
         Ok(receipt)
-    }
-
-    /// The event that the call's request id made before, unless it has been undone.
-    fn earlier_attempt(&self, call: &Call) -> Result<Option<Event>> {
-        let Some(request_id) = call.args.text(call::REQUEST_ID) else { return Ok(None) };
-        let needle = format!("\"request_id\":{}", json!(request_id));
-        let candidates = ledger::recent_events_containing(&self.root, &needle, RETRY_BYTES)?;
-        let Some(event) = candidates.into_iter().find(|event| event.request_id.as_ref() == Some(&request_id))
-        else {
-            return Ok(None);
-        };
-        let mentions = ledger::recent_events_containing(&self.root, &event.id, RETRY_BYTES)?;
-        let was_ever_undone = mentions.iter().any(|later| later.reverts.contains(&event.id));
-        if was_ever_undone && !History::load(&self.root)?.is_in_effect(&event) {
-            return Ok(None);
-        }
-        let is_this_call = |made: &CallRecord| {
-            made.tool == "propose"
-                || (made.tool == call.definition.spec.name && made.args == call.logged_args())
-        };
-        if call.definition.role == Role::Story && !event.calls.iter().any(is_this_call) {
-            let error = Error::new(Code::InvalidValue, "that request id belongs to another call");
-            return Err(error.in_argument(call::REQUEST_ID).with_hint("give each call an id of its own"));
-        }
-        Ok(Some(event))
     }
 
     /// Carries out `approve --all` and the like. Each decision is its own commit, so that one stale
@@ -160,11 +142,12 @@ impl Vault {
             return Err(Error::new(Code::Forbidden, "an agent cannot approve or reject")
                 .with_hint("tell the GM that proposals are waiting"));
         }
+        self.earlier_attempt(call)?;
         let expand = call.definition.expand;
         let calls = self.with_campaign(|campaign, _| {
             Ok(expand.map(|expand| expand(&campaign.gm())).unwrap_or_default())
         })?;
-        let mut results = Vec::new();
+        let mut results: Vec<Decision> = Vec::new();
         for (tool, mut args) in calls {
             let id = args.text("id").unwrap_or_default();
             for key in [call::DRY_RUN, "force", call::REASON] {
@@ -178,7 +161,7 @@ impl Vault {
                 Err(error) if error.code().exit_status() == 1 => {
                     Decision { id, receipt: None, error: Some(error) }
                 }
-                Err(error) => return Err(error),
+                Err(error) => return Err(error.after_commit(results.iter().filter_map(Decision::event))),
             });
         }
         let status = if call.is_dry_run() {

@@ -21,10 +21,10 @@ impl WriteCommand for Redo {
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
         let history = History::load(transaction.campaign().root())?;
-        let Some(last_undo) = history.redoable_undo() else {
+        let Some(last_undo) = history.redoable_undo().map(|event| event.id.clone()) else {
             return Err(Error::new(Code::NothingToUndo, "there is nothing to redo")
                 .with_hint("`redo` follows `undo`; `undo ID` of an older undo brings that back"));
         };
-        undo(transaction, &history, &[last_undo], UndoScope { cascade: false, whole_turn: false })
+        undo(transaction, history, &[last_undo], UndoScope::default())
     }
 }

@@ -20,6 +20,9 @@ pub struct Undo {
     /// Also take back the later events that rest on it
     #[serde(default)]
     pub cascade: bool,
+    /// Leave what cannot be taken back, and go past it
+    #[serde(default)]
+    pub partial: bool,
     #[doc(hidden)]
     #[serde(skip)]
     pub non_exhaustive: NonExhaustive,
@@ -47,7 +50,9 @@ impl WriteCommand for Undo {
                 ]
             }
         };
-        undo(transaction, &history, &targets, UndoScope { cascade: self.cascade, whole_turn: turn.is_some() })
+        let targets: Vec<_> = targets.iter().map(|event| event.id.clone()).collect();
+        let scope = UndoScope { cascade: self.cascade, whole_turn: turn.is_some(), partial: self.partial };
+        undo(transaction, history, &targets, scope)
     }
 }
 

@@ -12,7 +12,9 @@ use super::visible::{EventFilter, VisibleChange, VisibleEvent};
 use crate::engine::record::Record;
 use crate::engine::visibility::View;
 use crate::error::{Problem, Result};
-use crate::model::{EventId, NotePath};
+use crate::markdown::fields::Lookup;
+use crate::markdown::words::slug;
+use crate::model::{EventId, Kind, NotePath, Property};
 use crate::storage::change::{CallRecord, Change, Event};
 use crate::storage::ledger::ChangeKind;
 
@@ -87,13 +89,13 @@ impl VisibleHistory<'_> {
     /// The events, newest first, with those that were undone. `about` keeps only the events that
     /// changed that note or wrote a reference to it.
     pub fn events(&self, session: Option<i64>, about: Option<&Record>) -> impl Iterator<Item = LoggedEvent> {
-        let paths = about.map(|note| self.current_and_former_paths(note));
+        let paths = about.map(|note| &self.current_and_former_paths(note) | &self.paths_by_other_names(note));
         let headers = self.history.headers().iter().rev();
         headers
             .filter(move |header| session.is_none_or(|session| header.session == session))
             .filter_map(|header| self.history.parse(header))
             .filter(move |event| paths.as_ref().is_none_or(|paths| self.concerns(event, paths)))
-            .filter_map(|event| Some(self.describe(self.filter.event(&event)?)))
+            .filter_map(|event| Some(self.describe(self.visible(&event)?)))
     }
 
     /// The events in effect that made a change to `note` which passes `test`, newest first.
@@ -117,7 +119,16 @@ impl VisibleHistory<'_> {
     /// The event with this id, unless it is hidden from this audience.
     pub fn event(&self, id: &EventId) -> Option<LoggedEvent> {
         let event = self.history.parse(self.history.header(id)?)?;
-        Some(self.describe(self.filter.event(&event)?))
+        Some(self.describe(self.visible(&event)?))
+    }
+
+    /// An undo that found nothing to change has only a summary, which is as secret as what it undid.
+    fn visible<'e>(&self, event: &'e Event) -> Option<VisibleEvent<'e>> {
+        let only_quotes = event.changes.is_empty() && event.is_reversal() && !self.view.is_gm();
+        if only_quotes && self.visible_ids(&event.reverts).len() < event.reverts.len() {
+            return None;
+        }
+        self.filter.event(event)
     }
 
     /// True if the ledger has the event that wrote the Chronicle line with this block id.
@@ -133,6 +144,16 @@ impl VisibleHistory<'_> {
             }
         }
         paths
+    }
+
+    /// The file names by which older links may refer to a note that was renamed before any tool changed it.
+    fn paths_by_other_names(&self, note: &Record) -> BTreeSet<NotePath> {
+        let names = note.texts(Property::Aliases).into_iter().chain([note.name.clone()]);
+        let leads_to_note = |name: &String| {
+            self.view.campaign.linked(&note.path, name, Kind::ANY).is_some_and(|row| row.path == note.path)
+        };
+        let names = names.flat_map(|name| [slug(&name), name]).filter(leads_to_note);
+        names.map(|name| format!("{name}.md").into()).collect()
     }
 
     /// True if a change that is no secret from this audience touches one of `paths` or refers to it.

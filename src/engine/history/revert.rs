@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::mem;
 
+use super::moved::MovedNotes;
 use crate::engine::bookkeeping::summary;
 use crate::engine::campaign::Campaign;
 use crate::engine::review::proposal;
@@ -15,13 +16,26 @@ use crate::storage::change::revert::{self, Reverted, WasWritten};
 use crate::storage::change::{Change, Event, Op, is_json};
 use crate::storage::paths::{self, UNDONE};
 
-/// Reverts these changes of `event`, which are given oldest first.
-pub fn revert_changes(transaction: &mut Transaction, event: &Event, changes: &[&Change]) -> Result<()> {
+/// An event to take back, and how.
+#[derive(Clone, Copy)]
+pub(super) struct Reversal<'a> {
+    pub event: &'a Event,
+    pub moved: &'a MovedNotes,
+    /// A change that cannot be reverted is left, with a warning. Otherwise it is an error.
+    pub is_partial: bool,
+}
+
+/// Reverts these changes of the event, which are given oldest first.
+pub(super) fn revert_changes(
+    transaction: &mut Transaction,
+    reversal: Reversal<'_>,
+    changes: &[&Change],
+) -> Result<()> {
     transaction.start_restoring();
     let before = transaction.campaign().clone();
     // The first pass finds any files whose edits must be skipped. Usually there are none, and its
     // result is kept.
-    let mut reverter = Reverter::new(event, changes);
+    let mut reverter = Reverter::new(reversal, changes);
     let savepoint = transaction.savepoint();
     let outcome = reverter.run(transaction);
     if reverter.files_to_skip.is_empty() {
@@ -60,7 +74,7 @@ fn update_summary(
 }
 
 struct Reverter<'a> {
-    event: &'a Event,
+    reversal: Reversal<'a>,
     changes: &'a [&'a Change],
     /// The notes that the event created, other than as bookkeeping.
     created_notes: BTreeSet<&'a str>,
@@ -72,10 +86,12 @@ struct Reverter<'a> {
     skipped_files: BTreeSet<NotePath>,
     /// Such files that this pass has come across.
     files_to_skip: BTreeSet<NotePath>,
+    /// The changes that this pass has left because their note has been deleted.
+    without_note: Vec<&'a Change>,
 }
 
 impl<'a> Reverter<'a> {
-    fn new(event: &'a Event, changes: &'a [&'a Change]) -> Self {
+    fn new(reversal: Reversal<'a>, changes: &'a [&'a Change]) -> Self {
         let (mut created_notes, mut files_with_moved_block) = (BTreeSet::new(), BTreeSet::new());
         for change in changes {
             match &change.op {
@@ -89,39 +105,105 @@ impl<'a> Reverter<'a> {
             }
         }
         let (skipped_files, files_to_skip) = (BTreeSet::new(), BTreeSet::new());
-        Self { event, changes, created_notes, files_with_moved_block, skipped_files, files_to_skip }
+        let without_note = Vec::new();
+        Self {
+            reversal,
+            changes,
+            created_notes,
+            files_with_moved_block,
+            skipped_files,
+            files_to_skip,
+            without_note,
+        }
     }
 
     fn run(&mut self, transaction: &mut Transaction) -> Result<()> {
+        let first = transaction.changes().len();
+        self.without_note.clear();
         for change in self.changes.iter().rev() {
-            let is_secret =
-                change.secret || self.event.calls.get(change.call).is_some_and(|call| call.secret);
-            let outcome =
-                transaction.restoring(change, is_secret, |transaction| self.revert(transaction, change));
-            let Err(error) = outcome else { continue };
-            // Only the GM may learn why a secret change cannot be undone.
-            if !transaction.gm && (is_secret || transaction.is_secret_file(&change.note)) {
-                let message = format!("event {} cannot be taken back whole", self.event.id.short());
-                return Err(Error::new(error.code(), message).with_hint("pass `--gm` to see why"));
+            let outcome = transaction.restoring(change, self.is_secret(transaction, change), |transaction| {
+                transaction.attempt(|transaction| self.revert(transaction, change))
+            });
+            if let Err(error) = outcome {
+                self.leave_or_refuse(transaction, change, error, self.reversal.is_partial)?;
             }
-            return Err(error);
+        }
+        // Half of a trade must not be taken back unasked, in case the other note is only mislaid.
+        let is_rest_reverted = transaction.changes()[first..].iter().any(|change| !change.is_bookkeeping);
+        for change in mem::take(&mut self.without_note) {
+            let error = Error::new(Code::UndoConflict, "the note is gone, and no other is recognised as it");
+            let may_leave = self.reversal.is_partial || !is_rest_reverted;
+            self.leave_or_refuse(
+                transaction,
+                change,
+                error.in_file(&change.note).with_hint("put the note back"),
+                may_leave,
+            )?;
         }
         Ok(())
     }
 
-    fn revert(&mut self, transaction: &mut Transaction, change: &Change) -> Result<()> {
+    fn is_secret(&self, transaction: &Transaction, change: &Change) -> bool {
+        self.reversal.event.is_secret_change(change) || transaction.is_secret_file(&change.note)
+    }
+
+    fn leave_or_refuse(
+        &self,
+        transaction: &mut Transaction,
+        change: &Change,
+        error: Error,
+        may_leave: bool,
+    ) -> Result<()> {
+        let (event, is_secret) = (self.reversal.event.id.short(), self.is_secret(transaction, change));
+        if may_leave {
+            let message = format!("a change to {} was not taken back: {}", change.note, error.message());
+            transaction.restoring(change, is_secret, |transaction| transaction.warn("change-left", message));
+            return Ok(());
+        }
+        // Only the GM may learn why a secret change cannot be undone.
+        let error = if is_secret && !transaction.gm {
+            Error::new(error.code(), format!("event {event} cannot be taken back whole"))
+                .with_hint("pass `--gm` to see why")
+        } else {
+            error
+        };
+        let advice = error.hint().map(|hint| format!("{hint}; or ")).unwrap_or_default();
+        Err(error.with_hint(format!(
+            "nothing was undone; {advice}`undo {event} --partial` takes back the rest and goes past it"
+        )))
+    }
+
+    fn revert(&mut self, transaction: &mut Transaction, change: &'a Change) -> Result<()> {
         let path = change.note.as_str();
         paths::ensure_writable(path)?;
-        let exists = transaction.campaign().file(path)?.is_some();
+        if self.reversal.moved.is_in_doubt(&self.reversal.event.id, change.path_after()) {
+            return Err(Error::new(
+                Code::UndoConflict,
+                "the note has moved, and more than one note could be it",
+            )
+            .in_file(path)
+            .with_hint("move the right one back, or delete the copy"));
+        }
+        let file = transaction.campaign().file(path)?;
+        let exists = file.is_some();
         match &change.op {
-            Op::Move { to } if transaction.campaign().file(to)?.is_some() && !exists => {
-                transaction.move_file(to, path)
+            Op::Move { to } if transaction.campaign().file(to)?.is_none() => {
+                if !exists {
+                    self.without_note.push(change);
+                }
+                Ok(())
             }
+            Op::Move { to } if !exists => transaction.move_file(to, path),
             Op::File { before: None, after } => {
                 self.revert_creation(transaction, change, after.as_deref().unwrap_or_default())
             }
             Op::File { before: Some(text), after: None } if !exists => {
                 transaction.create_file(path, text.clone())
+            }
+            Op::File { before: Some(text), after: None }
+                if file.is_some_and(|file| is_same_text(file.note.text(), text)) =>
+            {
+                Ok(())
             }
             Op::Move { .. } | Op::File { .. } => {
                 self.skip_or_refuse(transaction, change, &Reverted::Conflict)
@@ -133,7 +215,7 @@ impl<'a> Reverter<'a> {
     fn revert_edit(
         &mut self,
         transaction: &mut Transaction,
-        change: &Change,
+        change: &'a Change,
         file_exists: bool,
     ) -> Result<()> {
         let path = change.note.as_str();
@@ -141,10 +223,10 @@ impl<'a> Reverter<'a> {
             return Ok(());
         }
         if !file_exists {
-            if change.is_bookkeeping || self.created_notes.contains(path) {
-                return Ok(());
+            if !change.is_bookkeeping && !self.created_notes.contains(path) {
+                self.without_note.push(change);
             }
-            return self.skip_or_refuse(transaction, change, &Reverted::Conflict);
+            return Ok(());
         }
         match revert::edit(path, transaction.open(path)?.note.text(), &change.op, WasWritten::Certainly) {
             Reverted::To(text, reversal) => record_reversal(transaction, change, text, *reversal),
@@ -188,9 +270,7 @@ impl<'a> Reverter<'a> {
     ) -> Result<()> {
         let path = &change.note;
         let Some(file) = transaction.campaign().file(path)? else { return Ok(()) };
-        if !self.skipped_files.contains(path)
-            && file.note.text().replace('\r', "") == created_text.replace('\r', "")
-        {
+        if !self.skipped_files.contains(path) && is_same_text(file.note.text(), created_text) {
             return transaction.remove_file(path);
         }
         if change.is_bookkeeping {
@@ -206,7 +286,7 @@ impl<'a> Reverter<'a> {
     }
 
     fn conflict_error(&self, transaction: &Transaction, change: &Change) -> Error {
-        let event = self.event.id.short();
+        let event = self.reversal.event.id.short();
         let message = match (&change.op, transaction.view().record(&change.note)) {
             (Op::Field(edit), Some(note)) => {
                 let value = edit.path.get(&note.fields);
@@ -220,8 +300,12 @@ impl<'a> Reverter<'a> {
         };
         Error::new(Code::UndoConflict, message)
             .in_file(&change.note)
-            .with_hint("nothing was undone; put it back as the event left it, or make the change by hand")
+            .with_hint("put it back as the event left it")
     }
+}
+
+fn is_same_text(a: &str, b: &str) -> bool {
+    a.replace('\r', "") == b.replace('\r', "")
 }
 
 /// Puts the reverted text in place. If an amount was subtracted from a later value, the result is one

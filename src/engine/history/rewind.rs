@@ -6,13 +6,14 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::History;
+use super::respell::Spellings;
 use crate::engine::campaign::{Campaign, Versions};
 use crate::error::{Code, Error, Result};
 use crate::markdown::Note;
 use crate::markdown::fields::same_key;
 use crate::model::chronicle::CHRONICLE;
 use crate::model::{EventId, NotePath, Property};
-use crate::storage::change::{Op, revert};
+use crate::storage::change::{Change, Op, revert};
 use crate::storage::ledger::{ChangeKind, EventHeader};
 use crate::storage::paths::{self, PROPOSALS, TEMPORAL_INDEX};
 use crate::storage::{git, scan};
@@ -201,8 +202,12 @@ impl<'a> Rewind<'a> {
         moves
     }
 
+    fn change(&self, change: ChangeRef<'a>) -> Option<&'a Change> {
+        self.history.event(change.event)?.changes.get(change.index)
+    }
+
     fn op(&self, change: ChangeRef<'a>) -> Option<&'a Op> {
-        Some(&self.history.event(change.event)?.changes.get(change.index)?.op)
+        Some(&self.change(change)?.op)
     }
 
     /// True if the file stays at its path, and only its Chronicle and [`ROUTINE_PROPERTIES`] were edited.
@@ -221,8 +226,10 @@ impl<'a> Rewind<'a> {
     /// Returns `None` if the file did not exist, or cannot be read.
     fn earlier_text(&self, campaign: &Campaign, path: &NotePath, file: &FileRewind<'a>) -> Option<String> {
         let revert_edits = |text: &str| {
-            let edits: Vec<&Op> = file.edits.iter().filter_map(|change| self.op(*change)).collect();
-            revert::rewind(path, text, &edits)
+            let changes: Vec<&Change> = file.edits.iter().filter_map(|change| self.change(*change)).collect();
+            let spellings = Spellings::find(self.history, campaign, path, text, &changes);
+            let changes: Vec<_> = changes.into_iter().map(|change| spellings.apply(change)).collect();
+            revert::rewind(path, text, &changes.iter().map(|change| &change.op).collect::<Vec<_>>())
         };
         match file.origin {
             Origin::File(origin) => {

@@ -5,13 +5,16 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
 
 use super::facets::{Facet, FacetKind, add_implied_tiers, facets_of};
+use super::likeness::Sentences;
 use super::visible::VisibleChange;
 use crate::engine::campaign::Campaign;
 use crate::engine::record::Record;
 use crate::engine::visibility::View;
 use crate::markdown::fields::{self, Lookup};
+use crate::markdown::words::same_name;
 use crate::markdown::{plain, prose};
 use crate::model::{Kind, NotePath, Property, Status, chronicle};
 use crate::search::row::RowFlag;
@@ -94,7 +97,8 @@ impl Comparison<'_> {
         for path in &paths {
             let Some(new_note) = self.new.record(path) else { continue };
             let old_note = self.old.record(path).or_else(|| {
-                let position = removed.iter().position(|old_note| is_same_note_moved(old_note, &new_note))?;
+                let position = (removed.iter().position(|old_note| is_same_note_moved(old_note, &new_note)))
+                    .or_else(|| only_one_alike(&removed, &new_note))?;
                 Some(removed.remove(position))
             });
             if let Some(old_note) = &old_note
@@ -161,7 +165,7 @@ impl Comparison<'_> {
 
     fn compare_note(&mut self, old: &Record, new: &Record) {
         let path = &new.source_path;
-        if old.name != new.name {
+        if old.name.nfc().ne(new.name.nfc()) {
             let description = format!("{} is now {}", old.name, new.name);
             self.add(
                 path,
@@ -204,9 +208,19 @@ impl Comparison<'_> {
 /// True if `new` looks like `old` at another path, as after a rename.
 fn is_same_note_moved(old: &Record, new: &Record) -> bool {
     old.kind == new.kind
-        && (old.name == new.name
+        && (old.name.nfc().eq(new.name.nfc())
             || new.texts(Property::Aliases).contains(&old.name)
             || (!old.body.is_empty() && old.body == new.body))
+}
+
+/// The position of the one removed note whose file name or sentences `new` has.
+fn only_one_alike(removed: &[Arc<Record>], new: &Record) -> Option<usize> {
+    let is_alike = |old: &Record| {
+        old.kind == new.kind
+            && (same_name(old.id(), new.id()) || Sentences::of(old).kept_in(&Sentences::of(new)).is_some())
+    };
+    let mut alike = (0..removed.len()).filter(|&position| is_alike(&removed[position]));
+    alike.next().filter(|_| alike.next().is_none())
 }
 
 /// Describes how one facet of `note` changed. At least one side is present.

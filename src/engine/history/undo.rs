@@ -1,13 +1,15 @@
-//! Undoes events: finds the later events that must go with them, checks who is asking, and words the summary.
+//! Undoes events: finds the later events that must go with them, and checks who is asking.
 
 use super::History;
+use super::already_gone::fates;
 use super::dependencies::Amounts;
-use super::revert::revert_changes;
+use super::reversal::Reverser;
+use super::undo_summary::Summary;
 use super::visible::{EventFilter, VisibleEvent};
 use crate::engine::transaction::Transaction;
 use crate::engine::visibility::View;
 use crate::error::{Code, Error, Result};
-use crate::storage::change::event::is_reversal_tool;
+use crate::model::EventId;
 use crate::storage::change::{Actor, Event};
 use crate::storage::ledger::EventHeader;
 use crate::storage::paths::PROPOSALS;
@@ -16,13 +18,15 @@ use crate::storage::paths::PROPOSALS;
 pub const TRANSCRIBE: &str = "transcribe";
 
 /// How far an undo goes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct UndoScope {
     /// Also undo the later events that depend on the targets. Otherwise any such event is an error.
     pub cascade: bool,
     /// The targets are all the events of one turn. Earlier versions of the turn, which they replaced,
     /// are not brought back.
     pub whole_turn: bool,
+    /// Leave whatever cannot be taken back. Otherwise it is an error.
+    pub partial: bool,
 }
 
 impl History {
@@ -40,27 +44,6 @@ impl History {
         let mut latest_reversals = self.headers().iter().rev().take_while(|header| header.is_reversal);
         self.event(latest_reversals.find(|header| !self.is_undone(&header.id) && !is_redo(header))?)
     }
-
-    /// True if a reversal took something away, and false if it brought something back. Reversing a
-    /// reversal does the opposite, so this follows the chain down to an ordinary event.
-    fn takes_away(&self, reversal: &Event) -> bool {
-        let (mut id, mut reverts, mut takes_away) = (&reversal.id, &reversal.reverts, true);
-        while let Some(reverted) = reverts.first().and_then(|reverted| self.header(reverted))
-            && reverted.is_reversal
-            && reverted.id < *id
-        {
-            (id, reverts, takes_away) = (&reverted.id, &reverted.reverts, !takes_away);
-        }
-        takes_away
-    }
-
-    /// The events that come back when `undo` is undone, newest first. That leaves out any earlier
-    /// version of a turn, which stays replaced.
-    fn restored_by_undoing(&self, undo: &Event) -> Vec<&Event> {
-        let events: Vec<&Event> = undo.reverts.iter().filter_map(|id| self.get(id)).collect();
-        let is_replaced = |event: &Event| events.iter().any(|other| other.reverts.contains(&event.id));
-        events.iter().copied().filter(|event| !is_replaced(event)).collect()
-    }
 }
 
 /// True if an event did anything but make, decide or withdraw proposals.
@@ -68,14 +51,18 @@ pub fn changes_canon(event: &Event) -> bool {
     event.direct_changes().any(|change| !change.note.starts_with(PROPOSALS))
 }
 
-/// Undoes `targets`, which are given oldest first. Returns the summary, which is fit for the narrator.
+/// Undoes `targets`, which are given oldest first. Returns the summary. If the narrator may know of none of
+/// them, that is the GM's, and the call is marked secret.
 pub fn undo(
     transaction: &mut Transaction,
-    history: &History,
-    targets: &[&Event],
+    mut history: History,
+    targets: &[EventId],
     scope: UndoScope,
 ) -> Result<String> {
-    let dependants = find_dependants(transaction, history, targets);
+    history.follow_notes(transaction.campaign(), targets.iter().min());
+    let history = &history;
+    let targets: &[&Event] = &targets.iter().filter_map(|id| history.get(id)).collect::<Vec<_>>();
+    let dependants = find_dependants(transaction, history, targets, scope);
     ensure_may_undo_dependants(&transaction.view(), &dependants, scope)?;
     let mut events = [targets, &dependants].concat();
     events.sort_by(|a, b| b.id.cmp(&a.id));
@@ -85,34 +72,43 @@ pub fn undo(
         return Err(Error::new(Code::Forbidden, "an agent cannot undo what a person did")
             .with_hint("ask the GM to undo it"));
     }
-    let mut summaries: Vec<String> = Vec::new();
-    let mut is_redo = false;
+    let reverser = reverser_for(transaction, history, &events, scope);
+    let (mut public, mut complete) = (Summary::default(), Summary::default());
+    let mut with_secret_parts = Vec::new();
     for event in events {
-        let public = VisibleEvent::of(&transaction.campaign().narrator(), event);
-        report_secret_parts(transaction, event, public.as_ref());
         let is_part_of_turn = scope.whole_turn && targets.iter().any(|target| target.id == event.id);
+        let before = transaction.campaign().clone();
+        let effect = reverser.reverse(transaction, event, is_part_of_turn)?;
+        transaction.reverts.push(event.id.clone());
         if is_part_of_turn {
-            revert_changes(transaction, event, &event.direct_changes().collect::<Vec<_>>())?;
-            transaction.reverts.push(event.id.clone());
             transaction.reverts.extend(event.reverts.iter().cloned());
-        } else {
-            revert_changes(transaction, event, &event.changes.iter().collect::<Vec<_>>())?;
-            transaction.reverts.push(event.id.clone());
         }
-        let Some(public) = public else { continue };
-        let shows_only_reversal = public.calls.iter().all(|call| is_reversal_tool(&call.tool));
-        if summaries.is_empty() && shows_only_reversal && history.takes_away(event) {
-            is_redo = true;
-            summaries.push(describe_restored(&transaction.campaign().narrator(), history, event));
-        } else {
-            summaries.push(public.summary());
+        let after = transaction.campaign();
+        let public_part = public.add(history, event, [before.narrator(), after.narrator()], effect.in_public);
+        let whole = complete.add(history, event, [before.gm(), after.gm()], effect.at_all);
+        if whole != public_part {
+            with_secret_parts.extend(whole);
         }
     }
-    if summaries.is_empty() {
+    let Some(summary) = public.text() else {
         transaction.mark_secret();
-        return Ok("Undid a hidden change".to_owned());
+        return Ok(complete.text().unwrap_or_default());
+    };
+    for whole in with_secret_parts {
+        transaction.with_gm_access(|transaction| transaction.report_effect(format!("In full: {whole}")));
     }
-    Ok(format!("{}: {}", if is_redo { "Redid" } else { "Undid" }, summaries.join("; ")))
+    Ok(summary)
+}
+
+fn reverser_for<'a>(
+    transaction: &Transaction,
+    history: &'a History,
+    events: &[&Event],
+    scope: UndoScope,
+) -> Reverser<'a> {
+    let mut events = events.to_vec();
+    events.sort_by_key(|event| &event.id);
+    Reverser { history, fates: fates(history, transaction.campaign(), &events), is_partial: scope.partial }
 }
 
 /// The later events that must be undone together with `targets`.
@@ -123,22 +119,23 @@ fn find_dependants<'a>(
     transaction: &mut Transaction,
     history: &'a History,
     targets: &[&'a Event],
+    scope: UndoScope,
 ) -> Vec<&'a Event> {
     let dependants = history.dependants(targets, Amounts::Independent);
     let with_amounts = history.dependants(targets, Amounts::Dependent);
-    if with_amounts.len() > dependants.len() && !can_revert(transaction, &[targets, &dependants].concat()) {
+    if with_amounts.len() > dependants.len()
+        && !can_revert(transaction, history, &[targets, &dependants].concat(), scope)
+    {
         return with_amounts;
     }
     dependants
 }
 
 /// Tries to revert `events`, and leaves the transaction as it was.
-fn can_revert(transaction: &mut Transaction, events: &[&Event]) -> bool {
+fn can_revert(transaction: &mut Transaction, history: &History, events: &[&Event], scope: UndoScope) -> bool {
     let savepoint = transaction.savepoint();
-    let succeeds = events
-        .iter()
-        .rev()
-        .all(|event| revert_changes(transaction, event, &event.direct_changes().collect::<Vec<_>>()).is_ok());
+    let reverser = reverser_for(transaction, history, events, scope);
+    let succeeds = events.iter().rev().all(|event| reverser.reverse(transaction, event, true).is_ok());
     transaction.roll_back(savepoint);
     succeeds
 }
@@ -169,21 +166,4 @@ fn ensure_may_undo_dependants(view: &View<'_>, dependants: &[&Event], scope: Und
 fn belongs_to_person(event: &Event, scope: UndoScope) -> bool {
     let is_by_person = event.actor == Actor::Person || event.calls.iter().any(|call| call.tool == TRANSCRIBE);
     is_by_person && (!scope.whole_turn || changes_canon(event))
-}
-
-/// Tells the GM the event's full summary, if the public one leaves something out.
-fn report_secret_parts(transaction: &mut Transaction, event: &Event, public: Option<&VisibleEvent<'_>>) {
-    let Some(complete) = VisibleEvent::of(&transaction.campaign().gm(), event) else { return };
-    let summary = complete.summary();
-    if public.is_none_or(|public| public.summary() != summary) {
-        transaction.with_gm_access(|transaction| transaction.report_effect(format!("In full: {summary}")));
-    }
-}
-
-/// The summaries of the events that have just come back because `undo` was undone.
-fn describe_restored(narrator: &View<'_>, history: &History, undo: &Event) -> String {
-    let filter = EventFilter::new(narrator);
-    let restored = history.restored_by_undoing(undo).into_iter().filter_map(|event| filter.event(event));
-    let summaries: Vec<String> = restored.map(|event| event.summary()).collect();
-    if summaries.is_empty() { format!("what event {} undid", undo.id.short()) } else { summaries.join("; ") }
 }

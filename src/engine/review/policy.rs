@@ -115,8 +115,9 @@ pub fn take_back_turn(
     if !events.is_empty() {
         let record =
             CallRecord { tool: "undo".to_owned(), args: json!({"turn": turn}), ..CallRecord::default() };
+        let ids: Vec<_> = events.iter().map(|event| event.id.clone()).collect();
         transaction.call(record, |transaction| {
-            undo(transaction, &history, &events, UndoScope { cascade: false, whole_turn: true })
+            undo(transaction, history, &ids, UndoScope { whole_turn: true, ..UndoScope::default() })
         })?;
     }
     Ok(is_all_allowed)

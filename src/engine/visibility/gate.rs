@@ -128,7 +128,7 @@ fn would_reveal(path: Option<&NotePath>) -> Error {
 struct TouchedNote {
     /// Its path before the write.
     origin: NotePath,
-    /// `reveal` changed it, or an edit named one of its [`MARKERS`], or such a change was undone.
+    /// `reveal` changed it, or an edit named one of its [`MARKERS`], or the GM undid or redid a change to it.
     may_change_secrecy: bool,
     /// `update-entity` added the caller's markdown to it, in which `#secret` is meant as a tag.
     may_be_tagged: bool,
@@ -148,7 +148,7 @@ fn touched_notes(changes: &[Change], calls: &[CallRecord], gm: bool) -> BTreeMap
             matches!(tool, Some("update_entity" | "undo" | "redo")) && !change.is_bookkeeping;
         note.may_change_secrecy |= match tool {
             Some("reveal") => true,
-            Some("undo" | "redo") => gm || change.secret || names_a_marker,
+            Some("undo" | "redo") => gm,
             _ => names_a_marker,
         };
         notes.insert(change.path_after().clone(), note);

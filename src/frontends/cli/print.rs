@@ -40,7 +40,8 @@ impl Printer {
         for warning in &reply.warnings {
             print_warning(warning);
         }
-        self.output(&reply.json, &reply.text)?;
+        self.output(&reply.json, &reply.text)
+            .map_err(|error| error.after_commit(reply.committed_events()))?;
         Ok(())
     }
 
@@ -57,12 +58,12 @@ impl Printer {
         }
     }
 
-    /// With `--json` an error goes to stdout, so that a program has one stream to parse.
+    /// With `--json` an error goes to stdout, so that a program has one stream to parse. It goes
+    /// to stderr if stdout cannot be written.
     pub fn error(self, error: &Error) {
-        let _ = match self {
-            Self::Text => write_text(io::stderr(), &error.to_string()),
-            Self::Json => write_json(&json!({"error": error})),
-        };
+        if self == Self::Text || write_json(&json!({"error": error})).is_err() {
+            let _ = write_text(io::stderr(), &error.to_string());
+        }
     }
 }
 

@@ -56,6 +56,9 @@ pub struct Event {
     /// The caller's id for the request, by which a retry is recognised.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub request_id: Option<String>,
+    /// A hash of what that request asked for, by which a reused id is told from a retry.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub request_hash: Option<String>,
 }
 
 /// One call of a tool within an event.
@@ -97,6 +100,11 @@ impl Event {
     /// True if the event does nothing but undo or redo other events.
     pub fn is_reversal(&self) -> bool {
         self.calls.iter().all(|call| is_reversal_tool(&call.tool))
+    }
+
+    /// True if one of the event's changes is secret, or was made by a call that is.
+    pub fn is_secret_change(&self, change: &Change) -> bool {
+        change.secret || self.calls.get(change.call).is_some_and(|call| call.secret)
     }
 
     /// The event's changes, without those that undid an earlier version of the same turn.

@@ -150,6 +150,10 @@ impl FieldPath {
         })
     }
 
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.0.len() == other.0.len() && self.overlaps(other)
+    }
+
     pub fn get<'a>(&self, fields: &'a Fields) -> Option<&'a Value> {
         self.0.iter().skip(1).try_fold(fields.raw(self.key())?, |value, step| match step {
             Step::Key(key) => value.raw(key),

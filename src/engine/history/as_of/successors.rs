@@ -3,10 +3,8 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
-
-use super::hidden_text::phrases_of;
 use crate::engine::campaign::Campaign;
+use crate::engine::history::likeness::{self, Sentences};
 use crate::model::NotePath;
 use crate::search::Row;
 use crate::search::row::{NameKind, RowFlag};
@@ -17,7 +15,7 @@ pub struct Successors<'a> {
     /// Today's path of each file that a tool has moved, by its earlier path.
     moves: &'a BTreeMap<NotePath, NotePath>,
     /// The notes whose paths did not exist then, each with its sentences.
-    new_notes: OnceCell<Vec<(&'a Row, FxHashSet<String>)>>,
+    new_notes: OnceCell<Vec<(&'a Row, Sentences)>>,
 }
 
 impl<'a> Successors<'a> {
@@ -37,8 +35,7 @@ impl<'a> Successors<'a> {
     /// Today's notes that have one of an earlier note's names.
     pub fn namesakes(&self, row: &Row) -> Vec<&'a Row> {
         let names = row.names().filter(|(how, _)| *how < NameKind::Trigger);
-        let found = names.flat_map(|(_, name)| self.today.named(name));
-        found.filter(|(how, _)| *how < NameKind::Trigger).map(|(_, other)| other).collect()
+        names.flat_map(|(_, name)| likeness::namesakes(self.today, name)).collect()
     }
 
     /// Among namesakes, a new note is likelier to be the one than an old note, and a secret one is safer.
@@ -48,22 +45,15 @@ impl<'a> Successors<'a> {
 
     /// The new note that has the most of this one's sentences, if that is at least half of them.
     fn with_same_text(&self, row: &Row) -> Option<&'a Row> {
-        let sentences = sentences_of(self.earlier, row);
+        let sentences = Sentences::of_row(self.earlier, row);
         let new_notes = self.new_notes.get_or_init(|| {
             let rows = self.earlier.edited_paths().filter(|path| self.earlier.row(path).is_none());
             let rows = rows.filter_map(|path| self.today.row(path));
-            rows.map(|row| (row, sentences_of(self.today, row))).collect()
+            rows.map(|row| (row, Sentences::of_row(self.today, row))).collect()
         });
-        let counts = new_notes.iter().map(|(other, theirs)| (sentences.intersection(theirs).count(), *other));
-        let (shared, best) = counts.max_by_key(|(shared, other)| (*shared, other.is(RowFlag::Secret)))?;
-        (shared > 0 && 2 * shared >= sentences.len()).then_some(best)
+        let counts =
+            new_notes.iter().filter_map(|(other, theirs)| Some((sentences.kept_in(theirs)?, *other)));
+        let (_, best) = counts.max_by_key(|(shared, other)| (*shared, other.is(RowFlag::Secret)))?;
+        Some(best)
     }
-}
-
-/// Headings are left out, because notes made from one template share them.
-fn sentences_of(campaign: &Campaign, row: &Row) -> FxHashSet<String> {
-    let Some(note) = campaign.gm_record(row) else { return FxHashSet::default() };
-    let prose = note.body.lines().filter(|line| !line.starts_with('#'));
-    let description = note.description();
-    prose.chain(description.as_deref()).flat_map(phrases_of).collect()
 }
