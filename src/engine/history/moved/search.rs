@@ -17,11 +17,13 @@ use crate::storage::ledger::ChangeKind;
 use crate::storage::{git, scan};
 
 /// What became of a note.
+#[derive(Clone)]
 pub enum Found {
-    /// Its new path. If a tool has moved it on since, this is where that tool found it.
     At(NotePath),
     /// Several notes fit equally well.
-    Several { any_is_secret: bool },
+    Several {
+        any_is_secret: bool,
+    },
 }
 
 pub struct Search<'a> {
@@ -48,14 +50,9 @@ impl<'a> Search<'a> {
             claims.iter().filter_map(|claim| Some((claim.0, self.settle(claim, &claims)?))).collect();
         // Newest first, since the note may have left that later path too.
         for (stay, later) in found_by_undo.into_iter().rev() {
-            let found = match results.iter().find(|(other, _)| std::ptr::eq(*other, later)) {
-                Some((_, Found::At(path))) => Found::At(path.clone()),
-                Some((_, Found::Several { any_is_secret })) => {
-                    Found::Several { any_is_secret: *any_is_secret }
-                }
-                None => Found::At(later.path.clone()),
-            };
-            results.push((stay, found));
+            let later = self.stays.latest(later);
+            let found = results.iter().find(|(other, _)| std::ptr::eq(*other, later));
+            results.push((stay, found.map_or(Found::At(later.path.clone()), |(_, found)| found.clone())));
         }
         results
     }
@@ -159,11 +156,7 @@ impl<'a> Search<'a> {
         match best_rival.map(|(fit, _)| *fit).max() {
             Some(rival) if rival > fit => None,
             Some(rival) if rival == fit => Some(several()),
-            _ => {
-                let first =
-                    self.stays.leading_to(&row.path).pop().filter(|first| first.first() > stay.last());
-                Some(Found::At(first.map_or(&row.path, |first| &first.path).clone()))
-            }
+            _ => Some(Found::At(row.path.clone())),
         }
     }
 }

@@ -77,6 +77,14 @@ impl Stays {
         std::iter::successors(Some(stay), |stay| Some(&self.all[stay.previous?])).collect()
     }
 
+    /// The last stay that tools moved the file on to, or else `stay` itself.
+    pub fn latest<'a>(&'a self, stay: &'a Stay) -> &'a Stay {
+        self.all.iter().fold(stay, |latest, other| {
+            let is_next = other.previous.is_some_and(|previous| std::ptr::eq(&self.all[previous], latest));
+            if is_next { other } else { latest }
+        })
+    }
+
     fn begin(&mut self, path: &NotePath, event: usize) -> &mut Stay {
         let index = self.all.len();
         if let Some(earlier) = self.open.insert(path.clone(), index) {
