@@ -96,6 +96,13 @@ impl SecretRules {
         }
     }
 
+    /// Adds the headings, properties and tags that `other` hides.
+    pub fn extend(&mut self, other: &Self) {
+        self.headings.extend_from_slice(&other.headings);
+        self.properties.extend_from_slice(&other.properties);
+        self.tags.extend_from_slice(&other.tags);
+    }
+
     /// True if a heading or a bold label with this title hides the text under it.
     pub fn is_secret_heading(&self, title: &str) -> bool {
         // A subtitle can start inside a link, and cutting there changes the words.

@@ -17,7 +17,7 @@ use crate::error::{Code, Error, Problem, Result};
 /// Returns any warnings. After an error the notes are as they were, or will be after the next recovery.
 pub fn commit(root: &Path, disk: &dyn Disk, plan: Plan) -> Result<Vec<Problem>> {
     for file in &plan.files {
-        paths::ensure_writable(&file.path)?;
+        paths::ensure_replaceable(file)?;
     }
     let journal = Journal { head: git::head(root), plan };
     if let Err(cause) = journal.write(root, disk) {

@@ -4,9 +4,11 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use super::change::{FileEdit, Op};
 use crate::error::{Code, Error, Result};
+use crate::markdown::Note;
 use crate::markdown::encoding::{self, Decoded};
-use crate::model::settings::SETTINGS_FILE;
+use crate::model::settings::{SETTINGS_FILE, is_secret_folders_key};
 
 /// The lock, the journal and the caches, which belong to one machine.
 pub const LOCAL_FOLDER: &str = ".palimpsest";
@@ -35,6 +37,25 @@ pub fn ensure_writable(path: &str) -> Result<()> {
             ));
     }
     Ok(())
+}
+
+/// Like [`ensure_writable`], but it allows the one change to the settings that a command makes:
+/// `secret_folders` follows a listed note.
+pub fn ensure_changeable(path: &str, op: &Op) -> Result<()> {
+    let is_secret_folders = matches!(op, Op::Field(edit) if is_secret_folders_key(edit.path.key()));
+    if path == SETTINGS_FILE && is_secret_folders { Ok(()) } else { ensure_writable(path) }
+}
+
+/// The same for a file's whole text.
+pub fn ensure_replaceable(file: &FileEdit) -> Result<()> {
+    let the_rest = |text: &Option<String>| {
+        let note = Note::parse(text.clone()?);
+        let mut fields = note.fields().clone();
+        fields.retain(|key, _| !is_secret_folders_key(key));
+        Some((fields, note.body().to_owned()))
+    };
+    let keeps_the_rest = || the_rest(&file.before).is_some_and(|rest| Some(rest) == the_rest(&file.after));
+    if file.path == SETTINGS_FILE && keeps_the_rest() { Ok(()) } else { ensure_writable(&file.path) }
 }
 
 /// Refuses a text that is too large for a note.

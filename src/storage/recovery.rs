@@ -67,7 +67,7 @@ pub fn recover(root: &Path, disk: &dyn Disk) -> Result<Vec<Problem>> {
 /// temporary files' names.
 fn is_safe(journal: &Journal) -> bool {
     journal.plan.event.id.chars().all(|c| c.is_ascii_alphanumeric())
-        && journal.plan.files.iter().all(|file| paths::ensure_writable(&file.path).is_ok())
+        && journal.plan.files.iter().all(|file| paths::ensure_replaceable(file).is_ok())
 }
 
 /// Finishes the commit if the ledger has its event, and otherwise rolls it back. `replaced` is how

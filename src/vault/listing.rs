@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::Vault;
+use crate::engine::campaign;
 use crate::error::Result;
 use crate::model::Kind;
 #[cfg(feature = "mcp")]
 use crate::model::NotePath;
-use crate::model::settings::SETTINGS_FILE;
 
 /// A way to name a note in a command.
 pub struct NoteReference {
@@ -26,9 +26,9 @@ pub struct ListedNote {
 }
 
 impl Vault {
-    /// True if `folder` has a settings file or a `canon` folder.
+    /// True if `folder` has a settings file, even a misnamed one, or a `canon` folder.
     pub(crate) fn is_campaign(folder: &Path) -> bool {
-        folder.join(SETTINGS_FILE).is_file() || folder.join("canon").is_dir()
+        campaign::is_campaign(folder) || campaign::misnamed_settings_file(folder).is_some()
     }
 
     /// A reference to each visible note of these types.

@@ -93,7 +93,8 @@ impl Vault {
         let root: Arc<Path> = root.into();
         let cache =
             Cache::new(&root, options.cache_folder.as_deref(), options.progress.clone(), options.watch_files);
-        let loader = Arc::new(Loader::new(root.clone(), Arc::new(cache), options.watch_files));
+        let loader =
+            Arc::new(Loader::new(root.clone(), folder.as_ref(), Arc::new(cache), options.watch_files));
         Ok(Self { root, options, loader, audience: Audience::Narrator, actor: Actor::Person, as_of: None })
     }
 

@@ -41,6 +41,7 @@ mod secrets;
 mod sessions;
 mod shell;
 mod short_names;
+mod side_doors;
 mod stored;
 mod story;
 mod support;

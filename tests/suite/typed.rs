@@ -91,7 +91,8 @@ fn a_long_batch_leaves_what_its_calls_would_one_by_one_and_is_undone_whole() {
 #[test]
 fn a_write_cannot_move_a_note_out_of_hiding_by_accident() {
     let table = Table::with(&[
-        ("palimpsest.md", "---\nsecret_folders: [npcs/ana.md]\n---\n"),
+        // These settings are those of a campaign around this one, so they cannot follow the note.
+        ("../palimpsest.md", "---\nsecret_folders: [campaign/npcs/ana.md]\n---\n"),
         ("npcs/ana.md", "She poisoned the well.\n"),
     ]);
     let before = table.notes();

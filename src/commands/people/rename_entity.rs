@@ -80,17 +80,26 @@ fn rename_file(transaction: &mut Transaction, note: &Record, new_name: &str) -> 
     }
     // A note such as `npcs/pip/index.md` takes its id from its folder, so it moves up beside that folder.
     let is_folder_note = identity::stem(&note.path) != note.id();
-    let folder = ancestors(&note.path).nth(usize::from(is_folder_note)).unwrap_or_default();
-    let new_path = transaction.campaign().free_path(folder, new_name);
+    let folder = ancestors(&note.path).next().unwrap_or_default();
+    let parent = ancestors(folder).next().unwrap_or_default();
+    // It stays inside if moving up would take it out of hiding, as it would `_gm/README.md`.
+    let is_secret = |folder: &str| transaction.settings().in_secret_folder(&format!("{folder}/"));
+    let moves_up = is_folder_note && is_secret(folder) == is_secret(parent);
+    let new_path = transaction.campaign().free_path(if moves_up { parent } else { folder }, new_name);
+    let is_secret_by_path = transaction.settings().in_secret_folder(&note.path);
     transaction.move_file(&note.path, &new_path)?;
+    if is_secret_by_path {
+        transaction.relist_secret_path(&note.path, Some(&new_path))?;
+    }
     Ok(new_path)
 }
 
-/// Rewrites the heading `# Old Name`, unless the new name would make it a secret heading and hide the note.
+/// Rewrites the heading `# Old Name`, unless either name makes it a secret heading, which hides the text.
 fn rename_title(transaction: &mut Transaction, path: &str, old_name: &str, new_name: &str) -> Result<()> {
     let file = transaction.open(path)?;
     let Some(heading) = transaction.find_heading(&file.note, old_name) else { return Ok(()) };
-    if heading.level != 1 || transaction.settings().secrets.is_secret_heading(new_name) {
+    let rules = &transaction.settings().secrets;
+    if heading.level != 1 || rules.is_secret_heading(new_name) || rules.is_secret_heading(&heading.title) {
         return Ok(());
     }
     let Some(offset) = file.note.body()[heading.span.clone()].find(&heading.title) else { return Ok(()) };

@@ -27,6 +27,13 @@ pub fn open_note(transaction: &mut Transaction, number: i64) -> Result<Arc<Recor
     transaction.view().resolve(&path, Kind::ANY)
 }
 
+/// Adds the caller's words to a section of a session's note. If they passed `secret`, it goes under a
+/// secret heading in place of `section`.
+pub fn add_summary(transaction: &mut Transaction, note: &Record, section: &str, text: &str) -> Result<()> {
+    let title = if transaction.secrecy_requested() { format!("{section} (GM only)") } else { section.to_owned() };
+    transaction.append(&note.path, &title, &transaction.literal_text(text))
+}
+
 /// The folder that the settings name, or else the one that holds the latest session.
 fn folder_for_new_note(transaction: &Transaction) -> String {
     let configured = transaction.settings().folder_for(Kind::Session);

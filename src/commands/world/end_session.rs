@@ -47,7 +47,7 @@ impl WriteCommand for EndSession {
         let note = sessions::open_note(transaction, now.session)?;
         transaction.set_key(&note, Property::EndDay, now.day)?;
         if let Some(summary) = summary {
-            transaction.append(&note.path, "Summary", &transaction.literal_text(summary))?;
+            sessions::add_summary(transaction, &note, "Summary", summary)?;
         }
         scenes::date_situation(transaction, |text| situation::dated_by_session(text, now.session));
         Ok(format!("Session {} ends on {}", now.session, transaction.view().describe().day_and_time()))
@@ -63,7 +63,7 @@ fn request_git_commit(transaction: &mut Transaction, session: i64, summary: Opti
     }
     let tag = git::free_session_tag(transaction.campaign().root(), session)?;
     let mut message = format!("Session {session}");
-    if let Some(summary) = summary {
+    if let Some(summary) = summary.filter(|_| !transaction.secrecy_requested()) {
         let summary = plain::one_line(&literal::as_typed(summary));
         message += &format!(": {}", plain::shortened(&summary, 60));
     }

@@ -41,7 +41,7 @@ impl WriteCommand for StartSession {
         let note = sessions::open_note(transaction, number)?;
         transaction.set_key(&note, Property::StartDay, now.day)?;
         if let Some(summary) = self.summary.as_deref().filter(|summary| !summary.trim().is_empty()) {
-            transaction.append(&note.path, "Opening", &transaction.literal_text(summary))?;
+            sessions::add_summary(transaction, &note, "Opening", summary)?;
         }
         Ok(format!("Session {number} starts on {}", transaction.view().describe().day_and_time()))
     }

@@ -195,15 +195,23 @@ impl Redirect<'_> {
         if !is_about_links || !self.needs_mending(from, &Reference::link_to(&link.target), Kind::ANY) {
             return None;
         }
+        let settings = self.after.settings();
+        let vault_folder = settings
+            .below_obsidian_root(&link.target)
+            .map(|_| settings.placement().in_obsidian_vault.as_str());
         let target = if !link.wiki {
             // Only these would end the link or be decoded. Obsidian leaves other characters as they are.
-            relative_path(from, &self.new.path)
+            vault_folder
+                .map_or_else(
+                    || relative_path(from, &self.new.path),
+                    |folder| format!("{folder}{}", self.new.path),
+                )
                 .replace('%', "%25")
                 .replace(' ', "%20")
                 .replace('(', "%28")
                 .replace(')', "%29")
         } else if link.target.contains('/') {
-            self.new.path.trim_end_matches(".md").to_owned()
+            format!("{}{}", vault_folder.unwrap_or_default(), self.new.path.trim_end_matches(".md"))
         } else {
             self.target.to_owned()
         };

@@ -52,7 +52,9 @@ impl Campaign {
         }
         if target.contains('/') {
             let ending = folded(&format!("/{file}"));
-            candidates.retain(|(_, row)| folded(&format!("/{}", row.path)).ends_with(&ending));
+            // The link may begin with folders above the campaign, if that is only part of an Obsidian vault.
+            let root = self.root().to_string_lossy().replace('\\', "/");
+            candidates.retain(|(_, row)| folded(&format!("{root}/{}", row.path)).ends_with(&ending));
         } else {
             candidates.retain(|(how, _)| *how < NameKind::Trigger);
         }
@@ -70,7 +72,8 @@ impl Campaign {
         best.map(|(_, row)| row).or_else(|| self.by_short_name(&Reference::link_to(target), kinds))
     }
 
-    /// The note at `target`, read as a path from the campaign's folder or else from that of `from`.
+    /// The note at `target`, read as a path from the Obsidian vault's root, from the campaign's folder, or
+    /// else from that of `from`.
     fn at_path(&self, from: &str, target: &str) -> Option<&Row> {
         let mut parts: Vec<&str> = folder(from).split('/').filter(|part| !part.is_empty()).collect();
         for part in target.split('/') {
@@ -81,7 +84,9 @@ impl Campaign {
             }
         }
         let paths = [target.trim_start_matches('/').to_owned(), parts.join("/")];
-        paths.iter().find_map(|path| self.row(&format!("{path}.md"))).filter(|row| row.is_story())
+        let in_vault = self.settings().below_obsidian_root(target);
+        let mut paths = in_vault.into_iter().chain(paths.iter().map(String::as_str));
+        paths.find_map(|path| self.row(&format!("{path}.md"))).filter(|row| row.is_story())
     }
 }
 

@@ -1,21 +1,20 @@
 //! Gives each request the campaign as it is at that moment, reusing the last request's snapshot.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::SystemTime;
 
 use super::Campaign;
 use super::snapshot::{Renewal, Snapshot};
+use super::surroundings::SettingsSource;
 use crate::error::Result;
-use crate::markdown::Note;
-use crate::model::Settings;
-use crate::model::settings::SETTINGS_FILE;
 use crate::search::Cache;
-use crate::storage::paths;
 use crate::storage::watcher::{Position, Watcher};
 
 pub struct Loader {
     root: Arc<Path>,
+    /// The folder as the caller named it, with its symlinks.
+    named_root: PathBuf,
     cache: Arc<Cache>,
     /// Started by the first request. It holds `None` if none was asked for, or none can be trusted here.
     watcher: OnceLock<Option<Watcher>>,
@@ -27,7 +26,7 @@ pub struct Loader {
 #[derive(Clone)]
 struct Latest {
     campaign: Campaign,
-    settings_text: Arc<str>,
+    settings_source: Arc<SettingsSource>,
     /// Where the watcher's log stood before the campaign was read.
     position: Option<Position>,
     /// The campaign as the last commit left it. The notes that it wrote need not be parsed again.
@@ -35,9 +34,10 @@ struct Latest {
 }
 
 impl Loader {
-    pub fn new(root: Arc<Path>, cache: Arc<Cache>, watch_files: bool) -> Self {
+    pub fn new(root: Arc<Path>, named_root: &Path, cache: Arc<Cache>, watch_files: bool) -> Self {
         let watcher = if watch_files { OnceLock::new() } else { OnceLock::from(None) };
-        Self { root, cache, watcher, latest: Mutex::default() }
+        let named_root = std::path::absolute(named_root).unwrap_or_else(|_| root.to_path_buf());
+        Self { root, named_root, cache, watcher, latest: Mutex::default() }
     }
 
     fn latest(&self) -> MutexGuard<'_, Option<Latest>> {
@@ -47,27 +47,25 @@ impl Loader {
     /// The campaign with every edit that ended before this call.
     pub fn load(&self, for_a_write: bool) -> Result<Campaign> {
         let watcher = self.watcher.get_or_init(|| Watcher::start(&self.root)).as_ref();
-        let settings_text =
-            paths::read_text(&self.root, SETTINGS_FILE)?.map(|read| read.text).unwrap_or_default();
-        let previous = self.latest().clone().filter(|latest| *latest.settings_text == settings_text);
+        let source = SettingsSource::read(&self.root, &self.named_root)?;
+        let previous = self.latest().clone().filter(|latest| *latest.settings_source == source);
         let mut position = watcher.and_then(Watcher::sync);
-        let campaign = match &previous {
-            Some(previous) => match Self::renew(previous, watcher, &mut position, for_a_write) {
-                Some(renewal) => previous.campaign.renewed(renewal),
-                None => previous.campaign.for_another_request(),
-            },
+        let renewed = previous.and_then(|previous| {
+            let Some(renewal) = Self::renew(&previous, watcher, &mut position, for_a_write) else {
+                return Some(previous.campaign.for_another_request());
+            };
+            renewal.snapshot.has_same_secret_paths().then(|| previous.campaign.renewed(renewal))
+        });
+        let campaign = match renewed {
+            Some(campaign) => campaign,
             None => {
-                let settings = Arc::new(Settings::read(&Note::parse(settings_text.clone()))?);
+                let settings = source.settings(&self.root)?;
                 Campaign::new(Snapshot::load(self.root.clone(), settings, self.cache.clone(), for_a_write))
             }
         };
         // Of two requests at once the older may be stored last. The next then only has more to catch up on.
-        let latest = Latest {
-            campaign: campaign.clone(),
-            settings_text: settings_text.into(),
-            position,
-            committed: None,
-        };
+        let latest =
+            Latest { campaign: campaign.clone(), settings_source: source.into(), position, committed: None };
         *self.latest() = Some(latest);
         Ok(campaign)
     }

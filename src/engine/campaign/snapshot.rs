@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::File;
+use super::surroundings::missing_entries;
 use crate::error::Result;
 use crate::markdown::Note;
 use crate::model::{NotePath, Settings};
@@ -43,11 +44,18 @@ pub struct Renewal {
 
 impl Snapshot {
     /// Takes a first snapshot, starting from the saved catalogue if there is one.
-    pub fn load(root: Arc<Path>, settings: Arc<Settings>, cache: Arc<Cache>, for_a_write: bool) -> Self {
+    pub fn load(root: Arc<Path>, mut settings: Settings, cache: Arc<Cache>, for_a_write: bool) -> Self {
         let started = SystemTime::now();
-        let (mut scan, saved) =
+        let (mut scan, mut saved) =
             rayon::join(|| scan::scan(&root, &settings), || cache.load_catalogue(&settings));
         let mut scanned = std::mem::take(&mut scan.notes);
+        let missing = missing_entries(&root, &settings, scanned.iter().map(|note| note.path.as_str()));
+        if !missing.is_empty() {
+            // Other notes are secret now, so rows that were saved before do not hold.
+            settings = settings.with_missing(&missing);
+            saved = cache.load_catalogue(&settings);
+        }
+        let settings = Arc::new(settings);
         let catalogue = saved.unwrap_or_default();
         let mut snapshot =
             Self { root, settings, catalogue, scan: Arc::new(scan), cache, files: Mutex::default() };
@@ -55,6 +63,13 @@ impl Snapshot {
             snapshot.catch_up(&mut scanned, started, &|_| None, for_a_write);
         }
         snapshot
+    }
+
+    /// False if a path in `secret_folders` has gone or come back since the settings were read.
+    pub fn has_same_secret_paths(&self) -> bool {
+        let notes = self.catalogue.rows().iter().map(|row| row.path.as_str());
+        let missing = missing_entries(&self.root, &self.settings, notes);
+        self.settings.secret_paths().iter().all(|listed| listed.is_missing == missing.contains(&listed.entry))
     }
 
     /// Stats every note and rereads those that have changed. Gives `None` if nothing has.

@@ -175,7 +175,7 @@ impl<'a> Reverter<'a> {
 
     fn revert(&mut self, transaction: &mut Transaction, change: &'a Change) -> Result<()> {
         let path = change.note.as_str();
-        paths::ensure_writable(path)?;
+        paths::ensure_changeable(path, &change.op)?;
         if self.reversal.moved.is_in_doubt(&self.reversal.event.id, change.path_after()) {
             return Err(Error::new(
                 Code::UndoConflict,

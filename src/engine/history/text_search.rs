@@ -10,8 +10,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::engine::campaign::Campaign;
 use crate::engine::record::Record;
-use crate::markdown::{fields, prose};
+use crate::markdown::link;
+use crate::markdown::words::words;
+use crate::markdown::{fields, line_start, prose};
 use crate::model::NotePath;
+use crate::model::identity::strip_comments;
+use crate::storage::change::FieldPath;
 
 /// How often a note is searched from end to end before it is indexed.
 const SEARCHES_BEFORE_INDEXING: usize = 32;
@@ -48,6 +52,41 @@ impl<'a> TextSearch<'a> {
         }
         !self.campaign.narrator().record(path).is_some_and(|note| contains(&note, text))
             && self.campaign.gm().record(path).is_some_and(|note| contains(&note, text))
+    }
+
+    /// True if some of the words that were `written` on the line with this block id are now hidden on it.
+    pub fn is_line_partly_hidden(&self, path: &NotePath, block_id: &str, written: &str) -> bool {
+        let written = written.trim();
+        if self.ask_index(path, |note| note.hides_nothing || note.public_lines.contains(written)) {
+            return false;
+        }
+        self.is_partly_hidden(path, written, |note| {
+            let end = memmem::find(note.body.as_bytes(), format!("^{block_id}").as_bytes())?;
+            // The bullet may have grown to several lines.
+            let start = note.body[..end].rfind("\n- ").unwrap_or_else(|| line_start(&note.body, end));
+            Some(note.body[start..end].to_owned())
+        })
+    }
+
+    /// The same for the value of a property.
+    pub fn is_value_partly_hidden(&self, path: &NotePath, field: &FieldPath, written: &str) -> bool {
+        !self.ask_index(path, |note| note.hides_nothing)
+            && self.is_partly_hidden(path, written, |note| field.get(&note.fields).map(fields::display))
+    }
+
+    /// A comment that the GM has added beside the written words hides none of them.
+    fn is_partly_hidden(&self, path: &str, written: &str, part: impl Fn(&Record) -> Option<String>) -> bool {
+        let Some(complete) = self.campaign.gm().record(path).and_then(|note| part(&note)) else {
+            return false;
+        };
+        let public = self.campaign.narrator().record(path).and_then(|note| part(&note)).unwrap_or_default();
+        if public == complete {
+            return false;
+        }
+        let [written, public, complete] =
+            [&*strip_comments(written), &public, &complete].map(|text| words(&link::strip_links(text)));
+        let count = |words: &[String], word: &String| words.iter().filter(|other| *other == word).count();
+        written.iter().any(|word| count(&public, word) < count(&written, word).min(count(&complete, word)))
     }
 
     /// Counts a search of the note at `path`, and indexes the note once there have been enough.

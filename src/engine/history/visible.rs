@@ -191,9 +191,17 @@ impl<'a> EventFilter<'a> {
         let wrote_a_secret = match &change.op {
             Op::Field(edit) => edit.after.as_ref().is_some_and(|value| {
                 narrator.redact_value(&change.note, &edit.path, value).is_none()
-                    || value.as_str().is_some_and(is_secret_text)
+                    || value.as_str().is_some_and(|text| {
+                        is_secret_text(text)
+                            || self.search.is_value_partly_hidden(&change.note, &edit.path, text)
+                    })
             }),
-            Op::Text(edit) => is_secret_text(edit.block_id().unwrap_or(edit.after.trim())),
+            Op::Text(edit) => match edit.block_id() {
+                Some(id) => {
+                    is_secret_text(id) || self.search.is_line_partly_hidden(&change.note, id, &edit.after)
+                }
+                None => is_secret_text(edit.after.trim()),
+            },
             Op::File { .. } | Op::Move { .. } => false,
         };
         wrote_a_secret || !may_mention_file(&narrator, &change.note)

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 pub use super::case::Case;
 use super::case::{ChangedNote, Moves};
-use super::{prose, secrets};
+use super::{prose, secrets, sight};
 use crate::engine::campaign::Campaign;
 use crate::engine::record::Record;
 use crate::markdown::fields::Lookup;
@@ -21,6 +21,7 @@ use crate::storage::change::is_json;
 pub enum WaitReason {
     SecrecyChanges,
     ConfidenceSpreads,
+    ViewWidens,
     AnonymousArrival,
     Death,
     TierJump,
@@ -37,6 +38,7 @@ impl fmt::Display for WaitReason {
         f.write_str(match self {
             Self::SecrecyChanges => "something would come out of hiding, or go into it",
             Self::ConfidenceSpreads => "a confidential fact would come out",
+            Self::ViewWidens => "a character would see more of the notes",
             Self::AnonymousArrival => "someone anonymous would arrive",
             Self::Death => "someone would die",
             Self::TierJump => "a tier would move by two or more",
@@ -52,7 +54,14 @@ impl fmt::Display for WaitReason {
 impl WaitReason {
     /// True for what an undo cannot take back at the table, because the players have heard it.
     const fn is_irreversible(self) -> bool {
-        matches!(self, Self::SecrecyChanges | Self::ConfidenceSpreads | Self::AnonymousArrival | Self::Death)
+        matches!(
+            self,
+            Self::SecrecyChanges
+                | Self::ConfidenceSpreads
+                | Self::ViewWidens
+                | Self::AnonymousArrival
+                | Self::Death
+        )
     }
 }
 
@@ -62,13 +71,14 @@ struct Rule {
 }
 
 /// If several rules apply, the first gives the reason.
-const RULES: [Rule; 9] = [
+const RULES: [Rule; 10] = [
     Rule { reason: WaitReason::SecrecyChanges, applies: secrets::changes_what_is_hidden },
     Rule { reason: WaitReason::SecrecyChanges, applies: secrets::spreads_a_secret_fact },
     Rule { reason: WaitReason::ConfidenceSpreads, applies: secrets::spreads_a_confidential_fact },
     Rule { reason: WaitReason::ConfidenceSpreads, applies: secrets::restates_a_confidential_fact },
     Rule { reason: WaitReason::AnonymousArrival, applies: adds_someone_anonymous },
     Rule { reason: WaitReason::Death, applies: kills_someone },
+    Rule { reason: WaitReason::ViewWidens, applies: sight::widens_a_characters_view },
     Rule { reason: WaitReason::TierJump, applies: moves_a_tier_by_two },
     Rule { reason: WaitReason::LongTimeSkip, applies: skips_over_a_week },
     Rule { reason: WaitReason::ProseReplaced, applies: prose::replaces_prose },

@@ -234,7 +234,7 @@ impl Threads<'_> {
                 .any(|faction| self.refers(thread, Property::KnownBy, faction))
     }
 
-    fn is_known_to_party(&self, thread: &Record) -> bool {
+    pub fn is_known_to_party(&self, thread: &Record) -> bool {
         // A `known_by` that names only secret people is redacted away, and must not read as "no limit".
         let unredacted = self.campaign.gm().record(&thread.path);
         unredacted.is_some_and(|note| note.list(Property::KnownBy).is_empty())

@@ -71,8 +71,11 @@ impl Transaction {
         is_within_a_secret: impl FnOnce(&Self) -> bool,
     ) -> Result<()> {
         let target = if let Op::Move { to } = &op { to.clone() } else { path.into() };
-        paths::ensure_writable(path)?;
-        paths::ensure_writable(&target)?;
+        paths::ensure_changeable(path, &op)?;
+        paths::ensure_changeable(&target, &op)?;
+        if let Some(note) = note.as_ref().filter(|_| path == settings::SETTINGS_FILE) {
+            self.state.campaign.follow_secret_folders(note)?;
+        }
         let was_secret = self.is_secret_file(path);
         let body_start = note.as_ref().map_or(0, Note::body_start);
         if target != path {

@@ -104,9 +104,6 @@ impl View<'_> {
     /// The campaign's folder inside its Obsidian vault, such as `Games/Seagate/`.
     /// It is empty if the campaign is the whole vault, or is in none.
     pub fn folder_in_obsidian_vault(&self) -> String {
-        let root = self.campaign.root();
-        let vault = root.ancestors().find(|folder| folder.join(".obsidian").is_dir());
-        let Some(inner) = vault.and_then(|vault| root.strip_prefix(vault).ok()) else { return String::new() };
-        inner.iter().map(|part| format!("{}/", part.to_string_lossy())).collect()
+        self.settings().placement().in_obsidian_vault.clone()
     }
 }

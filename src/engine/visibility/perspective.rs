@@ -10,7 +10,7 @@ use crate::engine::record::Record;
 use crate::engine::story::scene::Scene;
 use crate::markdown::link::{self, Link};
 use crate::model::reference::Reference;
-use crate::model::{Kind, NotePath, Property};
+use crate::model::{Kind, NotePath, Property, Status};
 use crate::search::Row;
 use crate::search::rank::Corpus;
 use crate::search::row::RowFlag;
@@ -179,7 +179,12 @@ impl Perspective {
         let excerpt = Excerpt { narrator: &narrator, note: &note, reader: &self.who };
         let body =
             link::replace_links(&excerpt.body(access), |link| self.link_replacement(campaign, row, link));
-        let record = Arc::new(note.showing(excerpt.fields(access), body.trim().to_owned()));
+        let mut record = note.showing(excerpt.fields(access), body.trim().to_owned());
+        // To have heard of someone is not to know what has become of them.
+        if matches!(access, Access::Mentioned) {
+            record.status = Status::Active;
+        }
+        let record = Arc::new(record);
         self.cached_records().insert(row.path.clone(), record.clone());
         Some(record)
     }

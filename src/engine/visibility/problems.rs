@@ -3,6 +3,7 @@
 use super::View;
 use crate::error::Problem;
 use crate::markdown::outline::any_span_contains;
+use crate::model::settings::{SETTINGS_FILE, SecretPath};
 use crate::search::Row;
 use crate::search::row::RowFlag;
 use crate::storage::paths::TEMPORAL_INDEX;
@@ -15,6 +16,12 @@ impl View<'_> {
     /// of each of a few notes.
     pub fn warnings(&self) -> Vec<Problem> {
         let mut problems = self.campaign_problems();
+        problems.extend(self.missing_secret_paths());
+        if !self.is_gm() && self.settings().in_secret_folder("") {
+            let problem =
+                Problem::warning("secret-folder", ".", 1, "this folder is secret, so nothing in it is shown");
+            problems.push(problem.with_fix("pass `--gm`, or open the campaign that it is in"));
+        }
         let mut note_problems =
             self.flawed_rows().filter_map(|row| self.reading_problems(row).into_iter().next());
         problems.extend(note_problems.by_ref().take(MAX_NOTES_WARNED_OF));
@@ -61,6 +68,20 @@ impl View<'_> {
             }
         }
         problems
+    }
+
+    /// Returns a problem for each entry of `secret_folders` that leads nowhere. Only the GM is told the
+    /// path, since a name may be the secret.
+    pub fn missing_secret_paths(&self) -> Vec<Problem> {
+        let problem = |listed: &SecretPath| {
+            let subject = if self.is_gm() { format!("`{}`", listed.entry) } else { "a path".to_owned() };
+            let message =
+                format!("{subject} in `secret_folders` is gone; notes with similar names are hidden");
+            Problem::warning("missing-secret-path", SETTINGS_FILE, listed.line, message)
+                .with_fix("write its new path there, or take the entry out")
+        };
+        let listed = self.settings().secret_paths().iter();
+        listed.filter(|listed| listed.is_missing && self.character().is_none()).map(problem).collect()
     }
 
     /// True if a message to this audience may name a path that is not in the catalogue.

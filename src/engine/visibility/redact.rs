@@ -131,7 +131,7 @@ impl Campaign {
         match self.target(from, reference, kinds) {
             Some(row) => row.is(RowFlag::Secret),
             None => {
-                (reference.linked && self.settings().in_secret_folder(&reference.target))
+                (reference.linked && self.settings().links_into_secret_folder(&reference.target))
                     || self.short_name_candidates(reference, kinds).iter().any(|row| row.is(RowFlag::Secret))
             }
         }

@@ -1,5 +1,8 @@
 //! Takes paths apart, and matches them against the folders and files that the settings list.
 
+use std::borrow::Cow;
+
+use crate::markdown::link;
 use crate::markdown::words::folded;
 
 /// The folders that contain `path`, nearest first: `a/b/c.md` gives `a/b` and then `a`.
@@ -23,9 +26,14 @@ pub struct PathPattern {
 
 impl PathPattern {
     pub fn new(text: &str) -> Self {
-        let text = text.replace('\\', "/");
-        let text = text.trim_start_matches("./").trim_end_matches('*').trim_matches('/');
-        Self { text: text.to_owned(), folded: folded(text) }
+        // Obsidian's property editor offers a link as soon as one types a note's name.
+        let link = link::find(text).into_iter().find(|link| link.span.len() == text.len());
+        let text = link.map_or_else(|| text.to_owned(), |link| link.target);
+        let parts = text.trim_end_matches("*.md").trim_end_matches(['*', '/', '\\']).split(['/', '\\']);
+        let parts: Vec<&str> =
+            parts.map(str::trim).filter(|part| !matches!(*part, "" | "." | "**")).collect();
+        let text = parts.join("/");
+        Self { folded: folded(&text), text }
     }
 
     pub fn is_file(&self) -> bool {
@@ -34,8 +42,10 @@ impl PathPattern {
 
     /// Letter case and accents are ignored, and the pattern may leave out `.md`.
     pub fn matches(&self, path: &str) -> bool {
-        let path = folded(path);
-        let is_match = |path: &str| path == self.folded || last_part(path) == self.folded;
-        is_match(&path) || path.strip_suffix(".md").is_some_and(is_match)
+        let path: Cow<'_, str> = if path.is_ascii() { path.into() } else { folded(path).into() };
+        let is_same = |text: &str| text.eq_ignore_ascii_case(&self.folded);
+        let is_match = |path: &str| is_same(path) || is_same(last_part(path));
+        let stem = path.rsplit_once('.').filter(|(_, ending)| ending.eq_ignore_ascii_case("md"));
+        is_match(&path) || stem.is_some_and(|(stem, _)| is_match(stem))
     }
 }

@@ -3,9 +3,11 @@
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::keys::{self, HIDING_LISTS, SECRET_FOLDERS};
+use super::mistakes::{self, settings_error};
 use super::paths::PathPattern;
-use super::{FORMAT, FileNames, Perspective, Policy, SETTINGS_FILE, Settings};
-use crate::error::{Code, Error, Problem, Result};
+use super::{FORMAT, FileNames, Perspective, Placement, Policy, SETTINGS_FILE, SecretPath, Settings};
+use crate::error::{Problem, Result};
 use crate::markdown::fields::{self, Lookup, normalised_key};
 use crate::markdown::secret_words::SecretRules;
 use crate::markdown::words::name_key;
@@ -24,31 +26,13 @@ const DEFAULT_TIER_UNLOCKS: [&str; 7] = [
     "stands by you at any cost, and may become a companion",
 ];
 
-/// Every setting but those that each type of note has, such as `npc_folders` and `npc_tags`.
-const GENERAL_KEYS: [&str; 15] = [
-    "secret_tags",
-    "new_note_folders",
-    "format",
-    "perspective",
-    "policy",
-    "exclude",
-    "file_names",
-    "status_words",
-    "secret_folders",
-    "secret_headings",
-    "secret_properties",
-    "public_headings",
-    "tier_labels",
-    "tier_unlocks",
-    "language",
-];
-
 impl Settings {
     /// Fails on a mistake that could expose a secret or loosen the review policy. After any other
     /// mistake the default is used, and a warning is added to `problems`.
     pub fn read(note: &Note) -> Result<Self> {
-        let fields = note.fields();
-        let mut reader = SettingsReader { note, problems: Vec::new() };
+        mistakes::ensure_none(note)?;
+        let fields = &with_usual_keys(note.fields());
+        let mut reader = SettingsReader { note, fields, problems: Vec::new() };
         reader.check_syntax()?;
         let policy = reader.policy()?;
         let format = reader.format()?;
@@ -60,23 +44,58 @@ impl Settings {
             file_names: reader.choice("file_names").unwrap_or(FileNames::Slug),
             language: fields.text("language").map_or("english".into(), |name| name.to_lowercase()),
             secrets: SecretRules::new(
-                &fields.comma_list("secret_headings"),
+                &read_names(fields, "secret_headings"),
                 &fields.comma_list("public_headings"),
-                &fields.comma_list("secret_properties"),
-                &fields.comma_list("secret_tags"),
+                &read_names(fields, "secret_properties"),
+                &read_tags(fields, "secret_tags"),
             ),
             fingerprint: xxh3_64(yaml_writer::frontmatter(fields).as_bytes()),
             kind_folders: read_for_each_kind(fields, "folders", PathPattern::new),
             kind_tags: read_for_each_kind(fields, "tags", name_key),
             new_note_folders: read_new_note_folders(fields),
             exclude: read_patterns(fields, "exclude"),
-            secret_folders: read_patterns(fields, "secret_folders"),
+            secret_paths: reader.secret_paths(),
+            placement: Placement::default(),
             status_words: reader.status_words(),
             tier_labels: reader.text_for_each_tier("tier_labels", DEFAULT_TIER_LABELS),
             tier_unlocks: reader.text_for_each_tier("tier_unlocks", DEFAULT_TIER_UNLOCKS),
             problems: reader.problems,
         })
     }
+}
+
+/// The properties, with each setting under its usual key. A secret list that is spelt in two ways has the
+/// entries of both.
+fn with_usual_keys(written: &Fields) -> Fields {
+    let mut fields = Fields::new();
+    for (key, value) in written {
+        let usual = keys::setting_named(key).unwrap_or(key);
+        if !fields.contains_key(usual) {
+            fields.insert(usual.to_owned(), value.clone());
+        } else if HIDING_LISTS.contains(&usual) {
+            let entries = [fields.comma_list(usual), written.comma_list(key)].concat();
+            fields.insert(usual.to_owned(), entries.into());
+        }
+    }
+    fields
+}
+
+/// The entries of a list. One that may be several, as `- Truth, Plans` may, counts both whole and in parts.
+fn read_names(fields: &Fields, key: &str) -> Vec<String> {
+    let mut names = fields.comma_list(key);
+    let parts = names.iter().filter(|name| name.contains([',', ';'])).flat_map(|name| name.split([',', ';']));
+    names
+        .extend(parts.map(|part| part.trim().to_owned()).filter(|part| !part.is_empty()).collect::<Vec<_>>());
+    names
+}
+
+/// Like [`read_names`], but spaces part tags too, in `spoiler twist` and in `["#spoiler #twist"]`.
+fn read_tags(fields: &Fields, key: &str) -> Vec<String> {
+    let mut tags = read_names(fields, key);
+    let is_one_text = fields.value(key).is_some_and(Value::is_string);
+    let several = tags.iter().filter(|tag| tag.contains(" #") || (is_one_text && tag.contains(' ')));
+    tags.extend(several.flat_map(|tags| tags.split_whitespace()).map(str::to_owned).collect::<Vec<_>>());
+    tags
 }
 
 fn read_patterns(fields: &Fields, key: &str) -> Vec<PathPattern> {
@@ -110,17 +129,14 @@ fn read_choice<V: Vocabulary>(fields: &Fields, key: &str) -> Result<Option<V>> {
 /// True if ignoring this setting could expose a secret or allow a write that it should not. The
 /// empty key stands for a stray line, which may have been meant as any setting.
 fn is_critical(key: &str) -> bool {
-    let key = normalised_key(key);
-    key.starts_with("secret") || matches!(key.as_str(), "" | "format" | "policy" | "exclude")
-}
-
-fn settings_error(line: usize, message: &str, hint: &str) -> Error {
-    Error::new(Code::BadSettings, message).in_file(SETTINGS_FILE).at_line(line).with_hint(hint)
+    keys::guard_meant_by(key).is_some() || matches!(normalised_key(key).as_str(), "" | "format")
 }
 
 /// Reads settings, and collects a warning for each one that it has to ignore.
 struct SettingsReader<'a> {
     note: &'a Note,
+    /// The note's properties, as [`with_usual_keys`] gives them.
+    fields: &'a Fields,
     problems: Vec<Problem>,
 }
 
@@ -140,15 +156,26 @@ impl SettingsReader<'_> {
         Ok(())
     }
 
+    fn secret_paths(&self) -> Vec<SecretPath> {
+        let mut sources = self.note.property_sources().iter();
+        let start = sources
+            .find(|source| super::is_secret_folders_key(&source.key))
+            .map_or(0, |source| source.value_start);
+        let line_of =
+            |entry: &str| self.note.line_at(start + self.note.text()[start..].find(entry).unwrap_or(0));
+        let entries = self.fields.comma_list(SECRET_FOLDERS);
+        entries.iter().map(|entry| SecretPath::new(entry.clone(), line_of(entry))).collect()
+    }
+
     fn policy(&self) -> Result<Policy> {
-        let policy = read_choice(self.note.fields(), "policy").map_err(|error| {
+        let policy = read_choice(self.fields, "policy").map_err(|error| {
             settings_error(self.note.line_of("policy"), error.message(), error.hint().unwrap_or_default())
         })?;
         Ok(policy.unwrap_or(Policy::Automatic))
     }
 
     fn format(&self) -> Result<i64> {
-        let Some(value) = self.note.fields().value("format") else { return Ok(FORMAT) };
+        let Some(value) = self.fields.value("format") else { return Ok(FORMAT) };
         fields::int(value).ok_or_else(|| {
             let hint = format!("write `format: {FORMAT}`");
             settings_error(self.note.line_of("format"), "`format` is not a whole number", &hint)
@@ -157,7 +184,7 @@ impl SettingsReader<'_> {
 
     /// Returns `None` if the setting is missing, and also, with a warning, if its word is unknown.
     fn choice<V: Vocabulary>(&mut self, key: &str) -> Option<V> {
-        match read_choice(self.note.fields(), key) {
+        match read_choice(self.fields, key) {
             Ok(choice) => choice,
             Err(error) => {
                 self.warn(self.note.line_of(key), error.message(), error.hint().unwrap_or_default());
@@ -168,7 +195,7 @@ impl SettingsReader<'_> {
 
     /// Returns seven texts, for the tiers from -3 to +3.
     fn text_for_each_tier(&mut self, key: &str, default: [&str; 7]) -> Vec<String> {
-        let texts = self.note.fields().comma_list(key);
+        let texts = self.fields.comma_list(key);
         if texts.len() == default.len() {
             return texts.iter().map(|text| plain::one_line(text)).collect();
         }
@@ -182,11 +209,11 @@ impl SettingsReader<'_> {
     /// Reads a map such as `Morto: deceased`, or a list of items such as `Morto=deceased`.
     fn status_words(&mut self) -> Vec<(String, Status)> {
         const KEY: &str = "status_words";
-        let items = match self.note.fields().value(KEY) {
+        let items = match self.fields.value(KEY) {
             Some(Value::Object(map)) => {
                 map.keys().map(|word| format!("{word}={}", map.text(word).unwrap_or_default())).collect()
             }
-            _ => self.note.fields().comma_list(KEY),
+            _ => self.fields.comma_list(KEY),
         };
         let mut status_words = Vec::new();
         for item in items {
@@ -204,16 +231,10 @@ impl SettingsReader<'_> {
 
     /// Warns about each unknown key that is one typo away from a setting.
     fn check_key_spelling(&mut self) {
-        let mut known_keys = GENERAL_KEYS.map(str::to_owned).to_vec();
-        known_keys
-            .extend(Kind::ALL.iter().flat_map(|kind| [format!("{kind}_folders"), format!("{kind}_tags")]));
-        for key in self.note.fields().keys().map(|key| normalised_key(key)) {
-            if !known_keys.contains(&key)
-                && let Some(similar) =
-                    known_keys.iter().find(|known| strsim::damerau_levenshtein(known, &key) <= 1)
-            {
-                let message = format!("`{key}` is not a setting");
-                self.warn(self.note.line_of(&key), &message, &format!("did you mean `{similar}`?"));
+        for key in self.fields.keys().filter(|key| keys::setting_named(key).is_none()) {
+            if let Some(similar) = keys::setting_near(key) {
+                let message = format!("`{}` is not a setting", normalised_key(key));
+                self.warn(self.note.line_of(key), &message, &format!("did you mean `{similar}`?"));
             }
         }
     }

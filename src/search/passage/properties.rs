@@ -89,7 +89,8 @@ fn reads_as_prose(text: &str) -> bool {
 /// A value without its comments, or `None` if it links into a secret folder.
 fn public_text<'a>(text: &'a str, settings: &Settings) -> Option<Cow<'a, str>> {
     let text = strip_comments(text);
-    let links_to_secret_folder = link::find(&text).iter().any(|link| settings.in_secret_folder(&link.target));
+    let links_to_secret_folder =
+        link::find(&text).iter().any(|link| settings.links_into_secret_folder(&link.target));
     if links_to_secret_folder { None } else { Some(text) }
 }
 

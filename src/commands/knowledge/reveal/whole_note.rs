@@ -18,6 +18,7 @@ pub fn reveal(transaction: &mut Transaction, original: &Arc<Record>) -> Result<A
     if transaction.settings().in_secret_folder(&path) {
         path = public_path(transaction, original)?;
         transaction.move_file(&original.path, &path)?;
+        transaction.relist_secret_path(&original.path, None)?;
     }
     let note = transaction.gm_view().resolve(&path, Kind::ANY)?;
     remove_secret_properties(transaction, &note)?;

@@ -30,7 +30,9 @@ pub(super) fn find(view: &View<'_>, draft: &Draft<'_>) -> Vec<ReplyFinding> {
             continue;
         }
         for (row, name) in searcher.called_up(draft.slice(sentence.clone())) {
-            let is_dead = row.status.is_gone();
+            // To a character who does not know of the death, the dead are only absent.
+            let is_death_known = || view.record(&row.path).is_some_and(|who| who.status.is_gone());
+            let is_dead = row.status.is_gone() && (view.character().is_none() || is_death_known());
             // While no scene is set, no one counts as absent.
             if !row.kind.is_person() || exempt.contains(&&row.path) || (!is_dead && scene.present.is_empty())
             {
