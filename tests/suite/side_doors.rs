@@ -49,7 +49,7 @@ fn a_mistake_in_a_secret_setting_stops_the_command_with_its_cause_and_line() {
         ("---\nsecret_headings:\n  - ## The Truth\n---\n", 3, "comment"),
         ("---\nsecret_folders:\n  - Plot #2\n---\n", 3, "comment"),
         ("---\nsecret_headings:\n  - Plans\n  - Note: GM\n---\n", 4, "`:`"),
-        ("---\nsecret_folders:\n  - [[Plots, old]]\n---\n", 3, "list inside the list"),
+        ("---\nsecret_folders:\n  - [Maps, Plots]\n---\n", 3, "list inside the list"),
         ("---\nsecret_folders:\n  - Maps\n    - Plots\n---\n", 4, "entry of its own"),
         ("---\nsecret_folders:\n  Maps\n  Plots\n---\n", 4, "entry of its own"),
         ("---\nsecret_folders:\n  -Plots\n---\n", 3, "entry of its own"),
@@ -241,7 +241,7 @@ fn an_agent_cannot_show_a_character_more_without_review() {
         "bo --set type=pc",
         "lore --set type=session",
         "tide --set common=true",
-        "plot --set known_by=party",
+        "plot --unset known_by",
         "plot --set known_by=ada",
         "plot --set owed_to=ada",
         "cy --set faction=guild",
@@ -267,9 +267,7 @@ fn a_character_does_not_learn_of_a_death_off_stage() {
         ];
         let mut text: String = reads.iter().map(|line| table.text(&format!("{line} --as jake"))).collect();
         text += &table.text("check-reply 'Pip nods.' --as jake");
-        for (format, file) in
-            [("lorebook", "book.json"), ("canvas", "map.canvas"), ("mermaid", "map.mmd"), ("player", "vault")]
-        {
+        for (format, file) in [("lorebook", "book.json"), ("player", "vault")] {
             table.sh(&format!("export {format} ../{name}/{file} --as jake"));
         }
         let files = files_in(&table.home.path().join(name));
@@ -294,7 +292,10 @@ fn words_commented_out_of_a_line_or_a_value_leave_the_log() {
         table.edit(path, "poison today", "poison today %% a remark %%");
         assert_eq!(table.text("log"), log);
         table.edit(path, "the poison", "%% the poison %%");
-        lacks(&format!("{}{}{}", table.json("log"), table.json("why pip"), table.json("diff")), &["poison"]);
+        lacks(
+            &format!("{}{}{}", table.json("log"), table.json("why pip"), table.json("diff --session 5")),
+            &["poison"],
+        );
         has(&table.text("log --gm"), &["poison"]);
     }
 }

@@ -16,8 +16,9 @@ impl View<'_> {
     /// of each of a few notes.
     pub fn warnings(&self) -> Vec<Problem> {
         let mut problems = self.campaign_problems();
-        problems.extend(self.missing_secret_paths());
-        if !self.is_gm() && self.settings().in_secret_folder("") {
+        if self.is_gm() {
+            problems.extend(self.missing_secret_paths());
+        } else if self.settings().in_secret_folder("") {
             let problem =
                 Problem::warning("secret-folder", ".", 1, "this folder is secret, so nothing in it is shown");
             problems.push(problem.with_fix("pass `--gm`, or open the campaign that it is in"));

@@ -64,7 +64,7 @@ fn ensure_entries_are_read(note: &Note, entry: &PropertySource, setting: &str) -
                 return refuse(offset, "YAML reads `:` as the end of a key", "put the entry in quotes");
             }
             (Value::Array(_), None) => {
-                let offset = source.find("[[").unwrap_or(0);
+                let offset = source.rfind('[').unwrap_or(0);
                 return refuse(offset, "YAML reads it as a list inside the list", "put the entry in quotes");
             }
             (_, Some(text)) => {

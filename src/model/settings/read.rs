@@ -11,7 +11,7 @@ use crate::error::{Problem, Result};
 use crate::markdown::fields::{self, Lookup, normalised_key};
 use crate::markdown::secret_words::SecretRules;
 use crate::markdown::words::name_key;
-use crate::markdown::{Fields, Note, plain, yaml_writer};
+use crate::markdown::{Fields, Note, link, plain, yaml_writer};
 use crate::model::{Kind, Status, Vocabulary};
 
 const DEFAULT_TIER_LABELS: [&str; 7] =
@@ -82,7 +82,7 @@ fn with_usual_keys(written: &Fields) -> Fields {
 
 /// The entries of a list. One that may be several, as `- Truth, Plans` may, counts both whole and in parts.
 fn read_names(fields: &Fields, key: &str) -> Vec<String> {
-    let mut names = fields.comma_list(key);
+    let mut names: Vec<String> = fields.comma_list(key).iter().map(|name| link::strip_links(name)).collect();
     let parts = names.iter().filter(|name| name.contains([',', ';'])).flat_map(|name| name.split([',', ';']));
     names
         .extend(parts.map(|part| part.trim().to_owned()).filter(|part| !part.is_empty()).collect::<Vec<_>>());
