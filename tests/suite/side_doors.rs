@@ -50,6 +50,7 @@ fn a_mistake_in_a_secret_setting_stops_the_command_with_its_cause_and_line() {
         ("---\nsecret_folders:\n  - Plot #2\n---\n", 3, "comment"),
         ("---\nsecret_headings:\n  - Plans\n  - Note: GM\n---\n", 4, "`:`"),
         ("---\nsecret_folders:\n  - [Maps, Plots]\n---\n", 3, "list inside the list"),
+        ("---\nsecret_folders: [[Plots, old]]\n---\n", 2, "list inside the list"),
         ("---\nsecret_folders:\n  - Maps\n    - Plots\n---\n", 4, "entry of its own"),
         ("---\nsecret_folders:\n  Maps\n  Plots\n---\n", 4, "entry of its own"),
         ("---\nsecret_folders:\n  -Plots\n---\n", 3, "entry of its own"),
@@ -75,7 +76,7 @@ fn a_settings_file_under_another_name_is_never_ignored() {
 #[test]
 fn a_secret_setting_works_however_it_is_typed() {
     for properties in [
-        "secretFolders: [Story/Intrigué]",
+        "secretFolders: [Story/Intrigué] #new",
         "Secret-Folders: story/INTRIGUE/",
         "secret.folders: 'Story\\Intrigue\u{301}\\'",
         "secret_folders: ./Story//Intrigué/*.md",
@@ -256,6 +257,8 @@ fn an_agent_cannot_show_a_character_more_without_review() {
 #[test]
 fn a_character_does_not_learn_of_a_death_off_stage() {
     let table = Table::seagate();
+    // Off stage: the dead drop out of a scene, which anyone in it can see.
+    table.play(&["set-scene --nearby gareth"]);
     let outputs = |name: &str| {
         let reads = [
             "resolve-name pip",

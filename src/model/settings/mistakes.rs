@@ -6,7 +6,7 @@ use super::keys::{self, HIDING_LISTS};
 use super::{Policy, SETTINGS_FILE};
 use crate::error::{Code, Error, Result};
 use crate::markdown::fields::{self, normalised_key};
-use crate::markdown::{Note, PropertySource, lines};
+use crate::markdown::{Note, PropertySource, lines, link};
 use crate::model::Vocabulary;
 
 pub fn settings_error(line: usize, message: &str, hint: &str) -> Error {
@@ -63,7 +63,7 @@ fn ensure_entries_are_read(note: &Note, entry: &PropertySource, setting: &str) -
                 let offset = map.keys().next().and_then(|key| source.find(key.as_str())).unwrap_or(0);
                 return refuse(offset, "YAML reads `:` as the end of a key", "put the entry in quotes");
             }
-            (Value::Array(_), None) => {
+            (Value::Array(_) | Value::String(_), text) if is_nested_list(item, text.as_deref(), source) => {
                 let offset = source.rfind('[').unwrap_or(0);
                 return refuse(offset, "YAML reads it as a list inside the list", "put the entry in quotes");
             }
@@ -79,11 +79,18 @@ fn ensure_entries_are_read(note: &Note, entry: &PropertySource, setting: &str) -
     Ok(())
 }
 
+/// An unquoted `[[link]]` is read as the link. With a comma in it, it may as well be a list of several.
+fn is_nested_list(item: &Value, text: Option<&str>, source: &str) -> bool {
+    let Some(text) = text else { return item.is_array() };
+    !source.contains(['"', '\'']) && link::find(text).iter().any(|link| link.target.contains(','))
+}
+
 /// True for `- #spoiler` and `- ## The Truth`, and false for `- Plots  # since May` and `#- Plots`.
 fn has_entry_in_comment(line: &str, setting: &str, is_list_empty: bool) -> bool {
     let Some(start) = comment_start(line) else { return false };
     let (before, comment) = (line[..start].trim(), line[start..].trim_start_matches('#').trim_end());
-    if comment.is_empty() || comment.trim_start().starts_with('-') {
+    let follows_whole_entry = before.ends_with([']', '"', '\'']);
+    if follows_whole_entry || comment.is_empty() || comment.trim_start().starts_with('-') {
         return false;
     }
     before == "-" || !comment.starts_with(' ') || (is_list_empty && setting == "secret_headings")
