@@ -30,7 +30,8 @@ pub fn open_note(transaction: &mut Transaction, number: i64) -> Result<Arc<Recor
 /// Adds the caller's words to a section of a session's note. If they passed `secret`, it goes under a
 /// secret heading in place of `section`.
 pub fn add_summary(transaction: &mut Transaction, note: &Record, section: &str, text: &str) -> Result<()> {
-    let title = if transaction.secrecy_requested() { format!("{section} (GM only)") } else { section.to_owned() };
+    let title =
+        if transaction.secrecy_requested() { format!("{section} (GM only)") } else { section.to_owned() };
     transaction.append(&note.path, &title, &transaction.literal_text(text))
 }
 

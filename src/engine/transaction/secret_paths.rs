@@ -25,31 +25,35 @@ impl Transaction {
             .filter(is_spent)
             .map(|listed| listed.entry.clone())
             .collect();
-        if !spent.is_empty() {
-            self.edit_secret_folders(|entries| entries.retain(|entry| !spent.contains(entry)))?;
+        // The new entry comes first, so that the list is never emptied and keeps its style.
+        if let Some(path) = hidden_path.filter(|path| !self.settings().in_secret_folder(path)) {
+            self.set_listed(path, true)?;
         }
-        match hidden_path.filter(|path| !self.settings().in_secret_folder(path)) {
-            Some(path) => self.edit_secret_folders(|entries| entries.push(path.to_owned())),
-            None => Ok(()),
-        }
+        spent.iter().try_for_each(|entry| self.set_listed(entry, false))
     }
 
     fn has_just_moved_to(&self, path: &str) -> bool {
         matches!(self.changes.last(), Some(change) if change.note != path && *change.path_after() == path)
     }
 
-    fn edit_secret_folders(&mut self, edit: impl FnOnce(&mut Vec<String>)) -> Result<()> {
+    fn set_listed(&mut self, entry: &str, is_listed: bool) -> Result<()> {
         // Without the setting, the note was hidden by a campaign around this one. The gate then refuses the move.
         let Some(file) = self.file(SETTINGS_FILE)? else { return Ok(()) };
         let Some(key) = file.note.fields().keys().find(|key| is_secret_folders_key(key)) else {
             return Ok(());
         };
-        let mut entries = file.note.fields().comma_list(key);
-        edit(&mut entries);
+        let (fields, item) = (file.note.fields(), Value::from(entry));
+        let is_list = fields.value(key).is_some_and(Value::is_array);
+        let (path, value) = if is_list && (is_listed || fields.list(key).contains(&item)) {
+            (FieldPath::of(key).item(&item), is_listed.then_some(item))
+        } else {
+            let mut entries = fields.comma_list(key);
+            entries.retain(|other| other != entry);
+            entries.extend(is_listed.then(|| entry.to_owned()));
+            (FieldPath::of(key), Some(entries.into()))
+        };
         let first_change = self.changes.len();
-        self.with_gm_access(|transaction| {
-            transaction.put(SETTINGS_FILE, &FieldPath::of(key), Some(Value::from(entries)), false)
-        })?;
+        self.with_gm_access(|transaction| transaction.put(SETTINGS_FILE, &path, value, false))?;
         for change in &mut self.changes[first_change..] {
             change.secret = true;
         }
