@@ -234,6 +234,7 @@ fn an_agent_cannot_show_a_character_more_without_review() {
         ("factions/guild.md", ""),
         ("facts/tide.md", "The tide is late.\n"),
         ("threads/plot.md", "---\nknown_by: [bo, guild]\n---\nA plot.\n"),
+        ("sessions/Session 1.md", "---\ndraft: true\n---\nWe sailed.\n"),
         ("lore.md", "Old tales.\n"),
     ]);
     for change in [
@@ -241,6 +242,7 @@ fn an_agent_cannot_show_a_character_more_without_review() {
         "bo --set Pinned=yes",
         "bo --set type=pc",
         "lore --set type=session",
+        "'Session 1' --unset draft",
         "tide --set common=true",
         "plot --unset known_by",
         "plot --set known_by=ada",

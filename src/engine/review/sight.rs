@@ -16,6 +16,7 @@ pub fn widens_a_characters_view(case: &Case<'_>, notes: &[ChangedNote]) -> bool 
             || gains(is_party_member)
             || gains(|note| note.kind == Kind::Fact && note.flag(Property::Common))
             || (is_log(case.after, after) && !is_log(case.before, before))
+            || stops_being_a_draft(case, before, after)
             || opens_a_thread(case, before, after)
             || joins_those_who_know_a_thread(case, before, after)
     })
@@ -35,6 +36,17 @@ fn is_log(campaign: &Campaign, note: &Record) -> bool {
     let label = campaign.row(&note.path).and_then(|row| row.session.as_ref());
     (note.kind == Kind::Session && label.is_none_or(|label| label.role != Role::Prep))
         || campaign.special_note("timeline").is_some_and(|row| row.path == note.path)
+}
+
+/// A session that is simply played stops being a plan too, so only a change to the note's markers counts.
+fn stops_being_a_draft(case: &Case<'_>, before: &Record, after: &Record) -> bool {
+    let is_unplayed = |campaign: &Campaign, note: &Record| {
+        campaign.row(&note.path).is_some_and(|row| campaign.narrator().is_unplayed(row))
+    };
+    let markers = [Property::Draft, Property::Status, Property::Tags, Property::Type];
+    (before.path != after.path || markers.iter().any(|marker| before.value(*marker) != after.value(*marker)))
+        && is_unplayed(case.before, before)
+        && !is_unplayed(case.after, after)
 }
 
 /// True if a thread or a project becomes known to someone new, or another note becomes a thread.

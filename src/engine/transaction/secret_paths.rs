@@ -15,7 +15,8 @@ impl Transaction {
     pub fn relist_secret_path(&mut self, old_path: &str, hidden_path: Option<&str>) -> Result<()> {
         let is_spent = |listed: &&SecretPath| {
             // An entry that is a bare name still matches a note that is revealed, in its new folder.
-            let is_still_needed = |row: &Row| listed.covers(&row.path) && !self.has_just_moved_to(&row.path);
+            let is_revealed = |row: &Row| hidden_path.is_none() && self.has_just_moved_to(&row.path);
+            let is_still_needed = |row: &Row| listed.covers(&row.path) && !is_revealed(row);
             listed.names(old_path) && !self.campaign().rows().any(is_still_needed)
         };
         let spent: Vec<String> = self

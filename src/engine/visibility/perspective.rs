@@ -180,8 +180,8 @@ impl Perspective {
         let body =
             link::replace_links(&excerpt.body(access), |link| self.link_replacement(campaign, row, link));
         let mut record = note.showing(excerpt.fields(access), body.trim().to_owned());
-        // To have heard of someone is not to know what has become of them.
-        if matches!(access, Access::Mentioned) {
+        // To have met or heard of someone is not to know what has become of them.
+        if matches!(access, Access::Mentioned | Access::Met) {
             record.status = Status::Active;
         }
         let record = Arc::new(record);
