@@ -214,6 +214,15 @@ fn a_renamed_or_merged_secret_stays_secret_and_the_settings_follow() {
 }
 
 #[test]
+fn a_rename_that_is_only_partly_undone_keeps_the_note_listed() {
+    let table = with_settings("secret_folders: [notes/ana.md]", &[("notes/ana.md", TWIST)]);
+    table.play(&["rename-entity ana Bella --gm"]);
+    table.write("notes/ana.md", "Another note is in the way.\n");
+    table.refuses("undo --gm --partial", "ruled-out");
+    assert_twist_is_hidden(&table, "bella");
+}
+
+#[test]
 fn revealing_a_listed_note_takes_it_off_the_list() {
     for listed in ["npcs/ana.md", "ana"] {
         let table = with_settings(&format!("secret_folders: [{listed}]"), &[("npcs/ana.md", TWIST)]);

@@ -3,10 +3,11 @@
 use serde_json::Value;
 
 use super::Transaction;
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Lookup;
 use crate::model::settings::{SETTINGS_FILE, SecretPath, is_secret_folders_key};
 use crate::search::Row;
+use crate::search::row::RowFlag;
 use crate::storage::change::FieldPath;
 
 impl Transaction {
@@ -31,6 +32,28 @@ impl Transaction {
             self.set_listed(path, true)?;
         }
         spent.iter().try_for_each(|entry| self.set_listed(entry, false))
+    }
+
+    /// Fails if a note has lost its entry and is still there, as it would be if an undo took back the entry
+    /// and could not take back the move.
+    pub(super) fn ensure_unlisted_notes_are_gone(&self) -> Result<()> {
+        if self.changes.iter().all(|change| change.note != SETTINGS_FILE) {
+            return Ok(());
+        }
+        let is_bared = |row: &Row| {
+            self.start.settings().in_secret_folder(&row.path)
+                && !self.settings().in_secret_folder(&row.path)
+                && self.campaign().row(&row.path).is_some()
+        };
+        if self.start.rows_flagged(RowFlag::Secret).any(is_bared) {
+            return Err(Error::new(
+                Code::RuledOut,
+                "the change would take a secret note out of `secret_folders`",
+            )
+            .in_file(SETTINGS_FILE)
+            .with_hint("nothing was changed; move the note and mend its entry by hand"));
+        }
+        Ok(())
     }
 
     fn has_just_moved_to(&self, path: &str) -> bool {
