@@ -65,8 +65,13 @@ pub fn as_markdown(text: &str) -> Cow<'_, str> {
     LONE_MARKS.into_iter().filter(|mark| *mark != '\\').fold(text.to_owned(), with_backslash).into()
 }
 
-/// Any other text that may end up in a property, where a comment would hide part of it.
+/// Any other text that may end up in a property, where a comment, HTML or BBCode could hide part of it.
 pub fn without_comments(text: &str) -> Cow<'_, str> {
+    if text.contains(['<', '['])
+        && secret::spans_in_value(text).iter().any(|span| text[span.clone()].starts_with(['<', '[']))
+    {
+        return escaped(text, |_, _| false, is_inside_markup).into();
+    }
     if !["%%", "<!--", "-->"].iter().any(|mark| text.contains(mark)) {
         return text.into();
     }
@@ -239,8 +244,10 @@ fn is_inside_markup(before: &str, rest: &str) -> bool {
         }
         '^' => next == '[' || (starts_word && next.is_alphanumeric() && !before.ends_with("#^")),
         '<' => next.is_alphabetic() || matches!(next, '!' | '/' | '?' | '%'),
-        '[' => matches!(next, '!' | '^'),
+        '[' => matches!(next, '!' | '^' | '/'),
         '!' => next == '[',
+        '>' => next == '!',
+        ']' => next.is_alphanumeric() && !before.ends_with("]]"),
         '&' => rest.split(' ').next().is_some_and(|word| word.len() > 2 && word.contains(';')),
         ':' | '=' | '|' | '{' => next == last,
         _ => is_inside_comment_mark(before, rest),

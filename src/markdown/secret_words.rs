@@ -1,79 +1,19 @@
-//! Decides which headings, labels, properties and tags mark a secret.
+//! Decides which headings, labels, properties and tags mark a secret. The words are in
+//! [`super::secret::vocabulary`].
 
-use std::sync::LazyLock;
+use super::fields::{self, Key, normalised_key, same_key};
+use super::link;
+use super::secret::vocabulary::{MAX_WORDS, Role, may_mark_a_secret, roles};
+use super::words::{self, name_key};
 
-use super::fields::{Key, normalised_key, same_key};
-use super::outline::Outline;
-use super::words::{self, folded, name_key};
-use super::{link, secret};
-
-/// "Secrets" in common languages, folded. A heading that begins with one is secret.
-const SECRET_OPENINGS: &[&str] = &[
-    "secrets",
-    "secretos",
-    "segredos",
-    "segreti",
-    "geheimnisse",
-    "geheimen",
-    "sekrety",
-    "tajemnice",
-    "tajemstvi",
-    "hemligheter",
-    "hemmeligheder",
-    "hemmeligheter",
-    "salaisuudet",
-    "titkok",
-    "sirlar",
-    "секреты",
-    "секрети",
-    "таины",
-    "таємниці",
-    "μυστικα",
-    "秘 密",
-    "机 密",
-    "機 密",
-    "비 밀",
-    "private knowledge",
-    "secret information",
-    "secret backstory",
-];
-
-/// "Secret" in the singular, which must be the whole heading: "Secret Doors" is public.
-const SECRET_TITLES: &[&str] =
-    &["secret", "secreto", "segredo", "segreto", "geheimnis", "geheim", "sekret", "секрет", "таина"];
-
-/// A heading is secret if it has one of these words and then one of [`WORDS_AFTER_GM`], as "GM Notes" does.
-const GM_WORDS: &[&str] = &["gm", "gms", "dm", "dms", "keeper", "keepers", "gamemaster"];
-const WORDS_AFTER_GM: &[&str] =
-    &["note", "notes", "only", "eyes", "knowledge", "version", "secret", "secrets"];
-
-/// Words that suggest a secret without making one. `check` warns about a heading that has one.
-const SUGGESTIVE_WORDS: &[&str] = &[
-    "secret",
-    "secrets",
-    "hidden",
-    "spoiler",
-    "spoilers",
-    "prep",
-    "kp",
-    "private",
-    "confidential",
-    "gm",
-    "gms",
-    "dm",
-    "dms",
-];
-const SUGGESTIVE_OPENINGS: &[&str] = &["the truth", "true nature", "true identity", "behind the screen"];
-
+/// The prefixes with which a public property has a secret counterpart, as `role` has `gm_role`.
 pub const SECRET_KEY_PREFIXES: [&str; 3] = ["gm_", "secret_", "dm_"];
-/// Tags that hide a note, as name keys: `#gm-only` and `#GM_Only` both match.
-const GM_ONLY_TAGS: [&str; 2] = ["gm only", "dm only"];
 
 /// The built-in rules, with the additions and exemptions from a campaign's settings.
 #[derive(Debug, Default, Clone, Hash)]
 pub struct SecretRules {
-    headings: Vec<String>,
-    public_headings: Vec<String>,
+    headings: Vec<Vec<String>>,
+    public_headings: Vec<Vec<String>>,
     properties: Vec<String>,
     tags: Vec<String>,
 }
@@ -86,7 +26,7 @@ impl SecretRules {
         tags: &[String],
     ) -> Self {
         let normalise_all = |titles: &[String]| {
-            titles.iter().map(|title| normalised(title)).filter(|title| !title.is_empty()).collect()
+            titles.iter().map(|title| title_words(title)).filter(|title| !title.is_empty()).collect()
         };
         Self {
             headings: normalise_all(headings),
@@ -105,137 +45,225 @@ impl SecretRules {
 
     /// True if a heading or a bold label with this title hides the text under it.
     pub fn is_secret_heading(&self, title: &str) -> bool {
-        // A subtitle can start inside a link, and cutting there changes the words.
-        let may_be_secret = self.has_candidate_word(title)
-            || (title.contains('[') && self.has_candidate_word(without_subtitle(title)));
-        if !may_be_secret {
-            return false;
-        }
-        let phrase = normalised(title);
-        if self.public_headings.contains(&phrase) {
-            return false;
-        }
-        // "Secret: the well" and "Secret 2" both count as "Secret".
-        let main_title = normalised(without_subtitle(title));
-        let main_title = main_title.trim_end_matches(|c: char| c.is_ascii_digit() || c == ' ');
-        let mut word_pairs = phrase.split(' ').zip(phrase.split(' ').skip(1));
-        SECRET_TITLES.contains(&main_title)
-            || SECRET_OPENINGS.iter().any(|opening| starts_with_words(&phrase, opening))
-            || self.headings.iter().any(|opening| starts_with_words(&phrase, opening))
-            || word_pairs.any(|(first, second)| GM_WORDS.contains(&first) && WORDS_AFTER_GM.contains(&second))
+        let Some(words) = self.candidate_words(title) else { return false };
+        let is_about_gm = |pair: &[String]| {
+            // "Master" alone is too common: "Quiz Master Notes".
+            roles(&pair[..1]).has_any(&[Role::Gm, Role::MaybeGm])
+                && pair[0] != "master"
+                && roles(&pair[1..]).has(Role::AfterGm)
+        };
+        self.has_secret_part(title)
+            || openings(&words).any(|opening| roles(opening).has(Role::Opening))
+            || self.headings.iter().any(|opening| words.starts_with(opening))
+            || words.windows(2).any(is_about_gm)
     }
 
-    /// A quick test that nearly every public title fails. It is true if some word is not ASCII, or
-    /// starts with the first word of one of the rules.
-    fn has_candidate_word(&self, title: &str) -> bool {
-        let text = link::strip_links_cow(title);
-        words::spans(&text).map(|span| &text[span]).any(|word| {
-            !word.is_ascii()
-                || starts_like_builtin_rule(word)
-                || self.headings.iter().any(|heading| starts_with_ignoring_case(word, first_word(heading)))
-        })
+    /// True if these words mark a secret where they could also be prose, as before a colon. They must be a
+    /// marker and nothing more: "Secrets" is one, but "Secrets have a price" is not.
+    pub fn is_secret_label(&self, label: &str) -> bool {
+        self.candidate_words(label).is_some() && self.has_secret_part(label)
     }
 
-    /// True for a callout such as `> [!gm]`, `> [!secret]` or `> [!note] GM only`.
+    /// True for the name of some markup that hides its text: a callout's type, an HTML class, a BBCode tag.
+    pub fn is_secret_markup(&self, name: &str) -> bool {
+        let is_secret = |name: &str| {
+            self.candidate_words(name)
+                .is_some_and(|words| roles(&words).has(Role::Markup) || self.is_whole_marker(&words))
+        };
+        is_secret(name) || (has_hump(name) && is_secret(&split_at_humps(name)))
+    }
+
+    /// The words of a title, unless it is surely public.
+    fn candidate_words(&self, title: &str) -> Option<Vec<String>> {
+        if self.headings.is_empty() && !may_mark_a_secret(title) {
+            return None;
+        }
+        Some(title_words(title)).filter(|words| !self.public_headings.contains(words))
+    }
+
+    /// True for "Secret", "Secret 2", "Secret: the well" and "Motive (secret)".
+    fn has_secret_part(&self, title: &str) -> bool {
+        [Some(title), Some(without_subtitle(title)), closing_remark(title)].into_iter().flatten().any(
+            |part| {
+                let mut words = title_words(part);
+                while words.pop_if(|word| is_number(word)).is_some() {}
+                self.is_whole_marker(&words) && !self.public_headings.contains(&words)
+            },
+        )
+    }
+
+    fn is_whole_marker(&self, words: &[String]) -> bool {
+        is_builtin_marker(words) || self.headings.iter().any(|heading| heading == words)
+    }
+
+    /// True for a callout such as `> [!gm]`, `> [!secret|wide]`, `> [!note|gm-only]` or `> [!note] GM only`.
     pub fn is_secret_callout(&self, kind: &str, title: &str) -> bool {
-        GM_WORDS.contains(&folded(kind).as_str())
-            || self.is_secret_heading(kind)
+        self.is_secret_heading(kind)
+            || kind.split('|').any(|part| self.is_secret_heading(part))
+            || kind.split(['|', ' ', ',']).any(|part| self.is_secret_markup(part))
             || self.is_secret_heading(title)
     }
 
-    /// True if a public heading sounds as if its author meant it to be secret, as "Spoilers" does.
+    /// True if a public heading sounds as if its author meant it to be secret, as "The Truth" does.
     pub fn is_near_miss(&self, title: &str) -> bool {
-        let phrase = normalised(title);
-        let is_suggestive = phrase.split(' ').any(|word| SUGGESTIVE_WORDS.contains(&word))
-            || SUGGESTIVE_OPENINGS.iter().any(|opening| starts_with_words(&phrase, opening));
+        let words = title_words(title);
+        let is_suggestive = openings(&words).chain(words.chunks(1)).any(|part| roles(part).has(Role::Hint));
         is_suggestive && self.is_undecided(title)
     }
 
     /// True if a heading is neither secret nor listed in the `public_headings` setting.
     pub fn is_undecided(&self, title: &str) -> bool {
-        !self.public_headings.contains(&normalised(title)) && !self.is_secret_heading(title)
+        !self.is_listed_as_public(title) && !self.is_secret_heading(title)
     }
 
-    /// True if this line would hide anything, written alone or as a bullet. Tags are not looked at: see
-    /// [`Self::is_secret_tag`]. A backslash before a marker's punctuation disarms it, as in `Secret\:`,
-    /// `\<div`, `\[gm]`, `\(secret)` and `\|\|`.
-    #[allow(dead_code)]
-    pub fn has_marker(&self, line: &str) -> bool {
-        !secret::spans(line, &Outline::read(line), self).is_empty()
+    pub fn is_listed_as_public(&self, title: &str) -> bool {
+        self.public_headings.contains(&title_words(title))
     }
 
-    /// True for a property that only the GM may read, such as `gm_motive`.
+    /// True for a property that only the GM may read, such as `gm_motive`, `gmNotes` or `True Name`.
     pub fn is_secret_property(&self, key: impl Key) -> bool {
         let key = key.key();
-        let is_builtin = |key: &str| {
-            let has_prefix =
-                |prefix: &&str| key.get(..prefix.len()).is_some_and(|start| same_key(start, prefix));
-            SECRET_KEY_PREFIXES.iter().any(has_prefix) || same_key(key, "secret") || same_key(key, "secrets")
+        let is_listed = |key: &str| self.properties.iter().any(|listed| same_key(listed, key));
+        let is_builtin = |words: &[String]| {
+            let mut ends = words.chunks(1).take(1).chain(words.rchunks(1).take(1));
+            roles(words).has(Role::Key)
+                || is_builtin_marker(words)
+                || ends.any(|word| roles(word).has_any(&[Role::Gm, Role::KeyPart]))
         };
-        is_builtin(key) || self.properties.iter().any(|listed| same_key(listed, key))
+        is_listed(key)
+            || (!self.properties.is_empty() && has_hump(key) && is_listed(&split_at_humps(key)))
+            || any_reading(key, is_builtin)
     }
 
-    /// True if this tag makes its whole note secret: `secret`, `gm-only`, `dm-only`, one from the
-    /// `secret_tags` setting, or a tag nested under any of these.
+    /// True if this tag makes its whole note secret: a built-in one such as `secret` or `gm-only`, one from
+    /// the `secret_tags` setting, or a tag nested under any of these.
     pub fn is_secret_tag(&self, tag: &str) -> bool {
         let is_listed = |tag: &str| {
-            let key = name_key(tag);
-            GM_ONLY_TAGS.contains(&key.as_str()) || self.tags.contains(&key)
+            any_reading(tag, |words| roles(words).has(Role::Tag))
+                || (!self.tags.is_empty() && self.tags.contains(&name_key(tag)))
         };
-        let mut parents = tag.match_indices('/').map(|(slash, _)| &tag[..slash]);
+        let is_or_is_under_one =
+            |tag: &str| is_listed(tag) || tag.match_indices('/').any(|(slash, _)| is_listed(&tag[..slash]));
         // A `tags` property may hold several tags in one string.
-        tag.split([' ', ',']).any(is_literal_secret_tag) || is_listed(tag) || parents.any(is_listed)
+        is_or_is_under_one(tag)
+            || (tag.contains(TAG_SEPARATORS) && tag.split(TAG_SEPARATORS).any(is_or_is_under_one))
     }
 }
 
-/// True for the tag `secret` and for tags nested under it, such as `#Secret/plot`.
-pub fn is_literal_secret_tag(tag: &str) -> bool {
-    let root = tag.trim_start_matches('#').split('/').next().unwrap_or_default();
-    root.eq_ignore_ascii_case("secret")
+/// What people type between the tags in one string.
+pub const TAG_SEPARATORS: [char; 4] = [' ', '\t', ',', ';'];
+
+/// True if a property with this key can make its note secret, as `private` and `visibility` can.
+pub fn is_flag_key(key: &str) -> bool {
+    any_reading(key, |words| roles(words).has_any(&[Role::Flag, Role::PublicFlag, Role::AudienceKey]))
+}
+
+/// True for a property that hides what it belongs to: `gm_only: true`, `player_visible: false` or
+/// `visibility: private`.
+pub fn is_hiding_flag(key: &str, value: &str) -> bool {
+    any_reading(key, |words| {
+        let (key, flag) = (roles(words), fields::flag(&value.into()));
+        (key.has(Role::Flag) && flag == Some(true))
+            || (key.has(Role::PublicFlag) && flag == Some(false))
+            || (key.has(Role::AudienceKey) && is_gm_audience(value))
+    })
+}
+
+/// True for "GM", "private" or "DM only". What follows the opening words does not matter.
+fn is_gm_audience(value: &str) -> bool {
+    let words = title_words(&split_at_humps(value));
+    is_builtin_marker(&words)
+        || openings(&words).any(|opening| roles(opening).has_any(&[Role::Audience, Role::Gm]))
+}
+
+/// True for a label that is just a word for the GM, which in a transcript says who speaks.
+pub fn is_just_the_gm(label: &str) -> bool {
+    roles(&title_words(label)).has(Role::Gm)
+}
+
+fn is_builtin_marker(words: &[String]) -> bool {
+    roles(words).has_any(&[Role::Title, Role::Opening, Role::Gm]) || is_addressed_to_gm(words)
+}
+
+/// True for "Keeper's notes", "For the GM" and "Nur für den Spielleiter", which have no other word.
+fn is_addressed_to_gm(mut words: &[String]) -> bool {
+    const PARTS: [Role; 5] = [Role::Gm, Role::MaybeGm, Role::WithGm, Role::AfterGm, Role::Filler];
+    let (mut names_gm, mut says_more) = (false, false);
+    while !words.is_empty() {
+        let Some(part) = openings(words).rfind(|part| roles(part).has_any(&PARTS)) else { return false };
+        let part_roles = roles(part);
+        // "Keeper's secrets" are for the GM, but a "Secret Keeper" is a person.
+        says_more |= part_roles.has(Role::WithGm) || (names_gm && part_roles.has(Role::AfterGm));
+        names_gm |= part_roles.has_any(&[Role::Gm, Role::MaybeGm]);
+        words = &words[part.len()..];
+    }
+    names_gm && says_more
+}
+
+/// The first word, the first two words, and so on.
+fn openings(words: &[String]) -> impl DoubleEndedIterator<Item = &[String]> {
+    (1..=words.len().min(MAX_WORDS)).map(|count| &words[..count])
+}
+
+/// Tests the words of a key or tag. `gmNotes` is read as two words, but `GMs` must be read as one.
+fn any_reading(key: &str, test: impl Fn(&[String]) -> bool) -> bool {
+    let passes = |key: &str| test(&with_gm_abbreviated(words::words(key)));
+    may_mark_a_secret(key) && (passes(key) || (has_hump(key) && passes(&split_at_humps(key))))
+}
+
+fn has_hump(key: &str) -> bool {
+    key.chars().skip(1).any(char::is_uppercase)
+}
+
+/// `gmNotes` becomes `gm Notes`, and `GMNotes` becomes `GM Notes`.
+pub fn split_at_humps(key: &str) -> String {
+    let mut split = String::with_capacity(key.len() + 2);
+    let (mut previous, mut chars) = (' ', key.chars().peekable());
+    while let Some(c) = chars.next() {
+        let starts_word = previous.is_lowercase()
+            || (previous.is_uppercase() && chars.peek().is_some_and(|next| next.is_lowercase()));
+        if c.is_uppercase() && starts_word {
+            split.push(' ');
+        }
+        split.push(c);
+        previous = c;
+    }
+    split
 }
 
 /// A title's folded words without its numbering: `2. Game Master's Notes` becomes `gm notes`.
-fn normalised(title: &str) -> String {
-    let words = words::words(&link::strip_links_cow(title));
-    let numbering = words.iter().take_while(|word| word.parse::<u32>().is_ok()).count();
-    let phrase = words[numbering..].join(" ");
-    if !phrase.contains("master") {
-        return phrase;
-    }
-    phrase.replace("game master", "gm").replace("dungeon master", "dm")
+fn title_words(title: &str) -> Vec<String> {
+    let mut words = words::words(&link::strip_links_cow(title));
+    words.drain(..words.iter().take_while(|word| is_number(word)).count());
+    with_gm_abbreviated(words)
+}
+
+fn with_gm_abbreviated(mut words: Vec<String>) -> Vec<String> {
+    words.dedup_by(|word, previous| {
+        let abbreviation = match (previous.as_str(), word.as_str()) {
+            ("game", "master" | "masters") => "gm",
+            ("dungeon", "master" | "masters") => "dm",
+            _ => return false,
+        };
+        abbreviation.clone_into(previous);
+        true
+    });
+    words
+}
+
+fn is_number(word: &str) -> bool {
+    word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// The part of a title before a colon, a dash or a bracket.
 fn without_subtitle(title: &str) -> &str {
-    let title = title.split([':', '(', '—', '–']).next().unwrap_or_default();
-    if !title.contains('-') {
-        return title;
-    }
+    let title = title.split([':', '：', '(', '—', '–']).next().unwrap_or_default();
     title.split(" - ").next().unwrap_or_default()
 }
 
-fn starts_like_builtin_rule(word: &str) -> bool {
-    /// The first word of each rule, grouped by its first byte.
-    static FIRST_WORDS: LazyLock<[Vec<&str>; 256]> = LazyLock::new(|| {
-        let mut groups: [Vec<&str>; 256] = std::array::from_fn(|_| Vec::new());
-        // "master" stands for "game master" and "dungeon master".
-        for rule in [SECRET_OPENINGS, SECRET_TITLES, GM_WORDS, &["master"]].concat() {
-            groups[usize::from(rule.as_bytes()[0])].push(first_word(rule));
-        }
-        groups
-    });
-    let group = &FIRST_WORDS[usize::from(word.as_bytes()[0].to_ascii_lowercase())];
-    group.iter().any(|start| starts_with_ignoring_case(word, start))
-}
-
-fn first_word(phrase: &str) -> &str {
-    phrase.split(' ').next().unwrap_or_default()
-}
-
-fn starts_with_ignoring_case(word: &str, start: &str) -> bool {
-    word.get(..start.len()).is_some_and(|prefix| prefix.eq_ignore_ascii_case(start))
-}
-
-fn starts_with_words(phrase: &str, opening: &str) -> bool {
-    phrase.strip_prefix(opening).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
+/// The words in the brackets that end a title, unless they are part of a link.
+fn closing_remark(title: &str) -> Option<&str> {
+    let before_bracket = title.trim_end_matches([':', '*', '_', ' ']).strip_suffix([')', ']'])?;
+    let (before, remark) = before_bracket.rsplit_once(['(', '['])?;
+    (!before.ends_with(['[', ']', '\\'])).then_some(remark)
 }

@@ -113,7 +113,7 @@ fn habits_of_tagging_and_planning_are_understood() {
         ("Sessions/Session 3 - The Plan.md", "Rain.\n## Prep\nzqx"),
         ("Sessions/Session 4 Prep.md", "zqx"),
     ]);
-    assert_eq!(table.json("check")["problems"].as_array().unwrap().len(), 4);
+    assert_eq!(table.json("check")["problems"].as_array().unwrap().len(), 3);
     table.vault.adopt(&Default::default()).unwrap();
     assert_eq!(table.json("check")["problems"], json!([]));
     has(

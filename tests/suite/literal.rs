@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-const TEXTS: [&str; 22] = [
+const TEXTS: [&str; 27] = [
     "She kept the #secret",
     "#dead or #gm-only",
     "Offer 50%% now, rest later",
@@ -24,6 +24,11 @@ const TEXTS: [&str; 22] = [
     "<details><summary>GM only</summary> x",
     "<section class=\"secret\">x",
     "```ad-secret",
+    "a >!b!< c",
+    "a [spoiler]b[/spoiler] c",
+    "she lied (GM only)",
+    "a (GM: b) c",
+    "Visibility: private",
     "~~struck~~",
     "a \\* b \\\\ c_d _e_",
     "Twist: the campaign's own marker",

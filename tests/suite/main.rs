@@ -22,6 +22,7 @@ mod layers;
 mod leaks;
 mod limits;
 mod literal;
+mod marks;
 mod mcp;
 mod mentions;
 mod moved_notes;

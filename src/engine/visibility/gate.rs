@@ -14,13 +14,14 @@ use crate::engine::campaign::Campaign;
 use crate::engine::record::Record;
 use crate::error::{Code, Error, Result};
 use crate::markdown::fields::{self, Key};
+use crate::markdown::secret_words::is_flag_key;
 use crate::markdown::{Fields, prose, words};
 use crate::model::{Kind, NotePath, Property};
 use crate::search::row::RowFlag;
 use crate::storage::change::{CallRecord, Change, Op};
 
-/// The properties that can make a whole note secret.
-const MARKERS: [Property; 4] = [Property::Secret, Property::Visibility, Property::Tags, Property::Tag];
+/// The properties that can make a whole note secret, besides flags such as `secret` and `visibility`.
+const MARKERS: [Property; 2] = [Property::Tags, Property::Tag];
 /// A hidden phrase of this many words does not turn up in public by chance.
 const DISTINCTIVE_WORDS: usize = 6;
 
@@ -142,7 +143,7 @@ fn touched_notes(changes: &[Change], calls: &[CallRecord], gm: bool) -> BTreeMap
             .remove(&change.note)
             .unwrap_or(TouchedNote { origin: change.note.clone(), ..TouchedNote::default() });
         let names_a_marker = matches!(&change.op, Op::Field(edit)
-            if edit.path.keys().any(|key| MARKERS.iter().any(|marker| fields::same_key(marker.key(), key))));
+            if edit.path.keys().any(|key| is_flag_key(key) || MARKERS.iter().any(|marker| fields::same_key(marker.key(), key))));
         let tool = calls.get(change.call).map(|call| call.tool.as_str());
         note.may_be_tagged |=
             matches!(tool, Some("update_entity" | "undo" | "redo")) && !change.is_bookkeeping;

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::View;
 use crate::engine::campaign::Campaign;
-use crate::markdown::fields::{self, Key, same_key};
+use crate::markdown::fields::{Key, same_key};
 use crate::markdown::link::{self, Link};
 use crate::markdown::outline::any_span_contains;
 use crate::markdown::words::name_key;
@@ -80,10 +80,11 @@ impl Campaign {
         // Keys can be names, as in `opinions: {the-tidewife: afraid}`. In these three they never are.
         let has_plain_keys = [Property::Inventory, Property::Resources, Property::SpellSlots];
         let keys_may_be_names = !is_entry && !has_plain_keys.iter().any(|plain| same_key(*plain, parent));
+        let may_have_flag = is_entry || keys_may_be_names;
         let mut visible = Fields::new();
         let judged_keys_as = if reference::names_people(parent) { Property::Who.key() } else { "" };
         for (key, value) in map {
-            if is_entry && same_key(key, Property::Secret) && fields::flag(value) == Some(true) {
+            if may_have_flag && identity::is_hiding_property(key, value) {
                 return Redacted::Hidden;
             }
             if self.settings().secrets.is_secret_property(key)

@@ -99,7 +99,10 @@ impl NoteSurvey<'_> {
             HiddenBy::Folder => self.place(1, "secret-folder", name),
             HiddenBy::Symlink => self.place(1, "symlink-to-secret", name),
             HiddenBy::Property(key) => {
-                self.place(self.note.line_of(key.key()), "secret-note", &format!("{name} (by `{key}`)"))
+                self.place(self.note.line_of(key), "secret-note", &format!("{name} (by `{key}`)"))
+            }
+            HiddenBy::Line { key, span } => {
+                self.place_in_body(span.start, "secret-note", &format!("{name} (by `{key}`)"))
             }
         }
     }
@@ -141,7 +144,22 @@ impl NoteSurvey<'_> {
                 SecretMarkup::Label => ("secret-label", &secret.span),
                 SecretMarkup::Comment => ("comment", &secret.span),
                 SecretMarkup::InlineProperty => ("secret-property", &secret.span),
+                SecretMarkup::PairedComments => ("paired-comments", &secret.span),
+                SecretMarkup::Html => ("secret-html", &secret.span),
+                SecretMarkup::BbCode => ("secret-bbcode", &secret.span),
+                SecretMarkup::Fence => ("secret-block", &secret.span),
+                SecretMarkup::Spoiler => ("spoiler", &secret.span),
+                SecretMarkup::Brackets => ("secret-in-brackets", &secret.span),
+                SecretMarkup::Remark => ("secret-remark", &secret.span),
+                SecretMarkup::TableCell => ("secret-column", &secret.span),
+                SecretMarkup::Footnote => ("footnote-not-cited-in-public", &secret.span),
+                SecretMarkup::FlaggedSection => ("flagged-section", &secret.span),
             };
+            let is_empty_cell = secret.rule == SecretMarkup::TableCell
+                && !self.note.body()[quoted.clone()].contains(char::is_alphanumeric);
+            if is_empty_cell {
+                continue;
+            }
             secrets.push(self.place_in_body(secret.span.start, rule, &self.note.body()[quoted.clone()]));
         }
     }

@@ -1,16 +1,16 @@
 //! Finds the secrets that one line introduces: a callout, an inline property or a bold label. Each
 //! hides the rest of its quote, bullet or paragraph.
 
+use super::fences::is_fence;
 use super::line::{LinePrefix, callout, labels};
-use super::{SecretMarkup, SecretSpan};
+use super::{Body, SecretMarkup, SecretSpan};
 use crate::markdown::outline::{Outline, parse_heading_line};
 use crate::markdown::secret_words::SecretRules;
 use crate::markdown::{line_end, lines};
 
-/// The secret blocks in order. `text` is a body with its comments blanked out.
-pub fn find(text: &str, outline: &Outline, rules: &SecretRules) -> Vec<SecretSpan> {
-    let finder = Finder { text, outline, rules };
-    let mut secrets = Vec::new();
+pub fn find(body: &Body<'_>, secrets: &mut Vec<SecretSpan>) {
+    let text = body.text;
+    let finder = Finder { body, text, outline: body.outline, rules: body.rules };
     let mut position = 0;
     for (start, source) in lines(text) {
         if start < position || !may_have_marker(source) {
@@ -24,7 +24,6 @@ pub fn find(text: &str, outline: &Outline, rules: &SecretRules) -> Vec<SecretSpa
             secrets.push(secret);
         }
     }
-    secrets
 }
 
 /// Rules out plain prose quickly. Every marker has one of these characters.
@@ -33,24 +32,25 @@ fn may_have_marker(line: &str) -> bool {
     memchr::memchr3(b'*', b'_', b':', bytes).is_some() || memchr::memchr2(b'>', b'#', bytes).is_some()
 }
 
-struct Line<'a> {
-    source: &'a str,
-    start: usize,
-    prefix: LinePrefix<'a>,
+pub struct Line<'a> {
+    pub source: &'a str,
+    pub start: usize,
+    pub prefix: LinePrefix<'a>,
 }
 
 impl Line<'_> {
-    fn end(&self) -> usize {
+    pub fn end(&self) -> usize {
         self.start + self.source.len()
     }
 
     /// The offset of the text after the quote marks and the bullet.
-    fn text_start(&self) -> usize {
+    pub fn text_start(&self) -> usize {
         self.end() - self.prefix.text.len()
     }
 }
 
 struct Finder<'a> {
+    body: &'a Body<'a>,
     text: &'a str,
     outline: &'a Outline,
     rules: &'a SecretRules,
@@ -72,26 +72,23 @@ impl Finder<'_> {
             0 => block_end(self.text, line, true),
             depth => quote_end(self.text, line.end(), depth),
         };
-        Some(SecretSpan {
-            span: line.start..end,
-            rule: SecretMarkup::Callout,
-            marker: line.start..line.end(),
-        })
+        Some(SecretSpan::new(line.start..end, SecretMarkup::Callout, line.start..line.end()))
     }
 
     /// `gm_motive: revenge`, or Dataview's `secret:: revenge`.
     fn inline_property(&self, line: &Line<'_>) -> Option<SecretSpan> {
         let (key, value) = line.prefix.text.split_once(':')?;
-        let is_property = (key.contains('_') || value.starts_with(':')) && !key.contains(' ');
+        let is_property =
+            (key.contains('_') || value.starts_with(':')) && !key.contains([' ', '(', '[', '\\']);
         let key_start = line.text_start();
         if !is_property || !self.rules.is_secret_property(key) || self.outline.in_code(key_start) {
             return None;
         }
-        Some(SecretSpan {
-            span: line.start..block_end(self.text, line, false),
-            rule: SecretMarkup::InlineProperty,
-            marker: key_start..key_start + key.len() + 1,
-        })
+        Some(SecretSpan::new(
+            line.start..block_end(self.text, line, false),
+            SecretMarkup::InlineProperty,
+            key_start..key_start + key.len() + 1 + usize::from(value.starts_with(':')),
+        ))
     }
 
     /// `**Secret:** she is the heir`. Text before the label stays public, except in a table row.
@@ -100,21 +97,19 @@ impl Finder<'_> {
             return None;
         }
         let (_, label) = labels(line.source).find(|(label, span)| {
-            self.rules.is_secret_heading(label) && !self.outline.in_code(line.start + span.start)
+            self.rules.is_secret_heading(label)
+                && !self.body.is_speaker(label, line.start)
+                && !self.outline.in_code(line.start + span.start)
         })?;
         let marker = line.start + label.start..line.start + label.end;
         let is_table_row = line.prefix.text.starts_with('|');
         if is_table_row {
-            return Some(SecretSpan { span: line.start..line.end(), rule: SecretMarkup::Label, marker });
+            return Some(SecretSpan::new(line.start..line.end(), SecretMarkup::Label, marker));
         }
         let before_label = &self.text[line.text_start().min(marker.start)..marker.start];
         let start = if before_label.contains(char::is_alphabetic) { marker.start } else { line.start };
         let ends_line = !line.source[label.end..].contains(char::is_alphanumeric);
-        Some(SecretSpan {
-            span: start..block_end(self.text, line, ends_line),
-            rule: SecretMarkup::Label,
-            marker,
-        })
+        Some(SecretSpan::new(start..block_end(self.text, line, ends_line), SecretMarkup::Label, marker))
     }
 }
 
@@ -135,10 +130,10 @@ fn quote_end(text: &str, from: usize, depth: usize) -> usize {
 
 /// The end of the bullet or paragraph that starts on `first_line`. A paragraph also takes in the
 /// block after it if it ends in a colon, or if `marker_ends_line` (as a lone `**Secrets**` does).
-fn block_end(text: &str, first_line: &Line<'_>, marker_ends_line: bool) -> usize {
+pub fn block_end(text: &str, first_line: &Line<'_>, marker_ends_line: bool) -> usize {
     let first = &first_line.prefix;
     let from = line_end(text, first_line.start);
-    let ends_in_colon = |line: &str| line.trim_end().ends_with(':');
+    let ends_in_colon = |line: &str| line.trim_end().ends_with(':') && !is_fence(line);
     let mut end = from;
     let mut after_blank = false;
     let mut in_list = first.bullet;

@@ -8,10 +8,11 @@ use crate::engine::transaction::Transaction;
 use crate::engine::visibility::View;
 use crate::error::Result;
 use crate::markdown::fields::{self, Key, Lookup, normalised_key};
+use crate::markdown::secret_words::split_at_humps;
 use crate::model::{Kind, Property};
 use crate::storage::change::FieldPath;
 
-/// Reveals the property `name`, `gm_<name>` or `secret_<name>`. Returns it as text, such as `role: spy`.
+/// Reveals the property `name` or `gm_<name>`, in any spelling. Returns it as text, such as `role: spy`.
 pub fn reveal(transaction: &mut Transaction, note: &Record, name: &str) -> Result<String> {
     let (secret_key, value) = find_secret(transaction, note, name).ok_or_else(|| no_such_part(note, name))?;
     let public_key = public_key_for(transaction, &secret_key);
@@ -33,22 +34,33 @@ pub fn reveal(transaction: &mut Transaction, note: &Record, name: &str) -> Resul
 
 /// Returns the key and value of the secret property that `name` stands for.
 fn find_secret<'n>(transaction: &Transaction, note: &'n Record, name: &str) -> Option<(String, &'n Value)> {
-    [name.to_owned(), format!("gm_{name}"), format!("secret_{name}")]
-        .into_iter()
-        .filter(|key| transaction.settings().secrets.is_secret_property(key))
-        .find_map(|key| note.value(&key).map(|value| (key, value)))
+    let letters = |key: &str| normalised_key(key).replace('_', "");
+    let rules = &transaction.settings().secrets;
+    let secrets =
+        note.fields.iter().filter(|(key, value)| !value.is_null() && rules.is_secret_property(*key));
+    ["", "gm", "secret", "dm"].into_iter().find_map(|prefix| {
+        let wanted = format!("{prefix}{}", letters(name));
+        secrets.clone().find(|(key, _)| letters(key) == wanted).map(|(key, value)| (key.clone(), value))
+    })
 }
 
 /// Returns the key without its secret prefix. A key with no such prefix, or one that would still be
 /// secret without it, gets the prefix `revealed_`.
 fn public_key_for(transaction: &Transaction, secret_key: &str) -> String {
-    let key = normalised_key(secret_key);
+    let key = normalised_key(&split_at_humps(secret_key));
     let has_secret_prefix = ["gm_", "dm_", "secret"].iter().any(|prefix| key.starts_with(prefix));
     let unprefixed = key.split_once('_').map_or("revealed", |(_, rest)| rest);
     if has_secret_prefix && !transaction.settings().secrets.is_secret_property(unprefixed) {
         return unprefixed.to_owned();
     }
-    format!("revealed_{key}")
+    // `notes_gm` would still be secret with the prefix.
+    let is_public = |key: &String| !transaction.settings().secrets.is_secret_property(key);
+    let without_last_word = key.rsplit_once('_').map(|(start, _)| format!("revealed_{start}"));
+    [format!("revealed_{key}")]
+        .into_iter()
+        .chain(without_last_word)
+        .find(is_public)
+        .unwrap_or("revealed".into())
 }
 
 /// Adds an entry to a public list. A true relationship replaces the one that was pretended toward the

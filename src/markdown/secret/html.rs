@@ -1,0 +1,171 @@
+//! Finds the secrets between HTML tags, as Foundry writes them, and between BBCode tags, as World Anvil does.
+
+use std::ops::Range;
+
+use super::{Body, SecretMarkup, SecretSpan, is_escaped};
+use crate::markdown::line_end;
+use crate::markdown::secret_words::is_hiding_flag;
+
+/// A longer tag is taken for prose.
+const MAX_TAG_BYTES: usize = 1000;
+const MAX_BBCODE_BYTES: usize = 80;
+/// These have no closing tag.
+const VOID_ELEMENTS: [&str; 5] = ["img", "br", "hr", "input", "source"];
+/// BBCode tags that are as secret as their parameter: `[container:gm-only]`.
+const BBCODE_CONTAINERS: [&str; 3] = ["container", "section", "quote"];
+
+/// `<name rest>` or `[name rest]`.
+struct Tag<'a> {
+    span: Range<usize>,
+    name: &'a str,
+    rest: &'a str,
+    closes: bool,
+}
+
+/// The tags that start with the byte `open`, at or after `from` and outside code.
+fn tags<'a>(body: &'a Body<'a>, from: usize, open: u8) -> impl Iterator<Item = Tag<'a>> {
+    let text = body.text;
+    let (close, limit) = if open == b'<' { (b'>', MAX_TAG_BYTES) } else { (b']', MAX_BBCODE_BYTES) };
+    memchr::memchr_iter(open, &text.as_bytes()[from..]).filter_map(move |distance| {
+        let start = from + distance;
+        if text.as_bytes()[..start].ends_with(b"[") && open == b'[' {
+            return None;
+        }
+        let window = &text.as_bytes()[start + 1..text.len().min(start + limit)];
+        let length = memchr::memchr2(open, close, window).filter(|length| window[*length] == close)?;
+        let inside = &text[start + 1..start + 1 + length];
+        let (closes, inside) = inside.strip_prefix('/').map_or((false, inside), |inside| (true, inside));
+        let name_length = inside.find(|c: char| !c.is_alphanumeric() && !matches!(c, '-' | '_'));
+        let (name, rest) = inside.split_at(name_length.unwrap_or(inside.len()));
+        let is_tag = !name.is_empty() && !is_escaped(text, start) && !body.outline.in_code(start);
+        is_tag.then_some(Tag { span: start..start + length + 2, name, rest, closes })
+    })
+}
+
+/// The tag that closes `opening`, allowing for others of its name in between.
+fn closing_tag(body: &Body<'_>, opening: &Tag<'_>) -> Option<Range<usize>> {
+    let name = opening.name.to_lowercase();
+    let all = tags(body, opening.span.end, body.text.as_bytes()[opening.span.start]);
+    let mut depth = 1;
+    for tag in all.filter(|tag| tag.name.to_lowercase() == name) {
+        depth += if tag.closes { -1 } else { 1 };
+        if depth == 0 {
+            return Some(tag.span);
+        }
+    }
+    None
+}
+
+pub fn find_elements(body: &Body<'_>, secrets: &mut Vec<SecretSpan>) {
+    let mut position = 0;
+    for tag in tags(body, 0, b'<') {
+        let is_element = tag.rest.is_empty() || tag.rest.starts_with([' ', '\t', '\r', '\n', '/']);
+        if tag.span.start < position || tag.closes || !is_element {
+            continue;
+        }
+        let summary = summary_of(body, &tag);
+        let has_secret_title = summary.as_ref().is_some_and(|(title, _)| body.rules.is_secret_heading(title));
+        if !has_secret_title && !is_secret_element(body, &tag) {
+            continue;
+        }
+        let marker = tag.span.start..summary.map_or(tag.span.end, |(_, end)| end);
+        let is_void = VOID_ELEMENTS.iter().any(|name| tag.name.eq_ignore_ascii_case(name));
+        let closer = if is_void { Some(marker.end..marker.end) } else { closing_tag(body, &tag) };
+        let secret = body.enclosed(SecretMarkup::Html, marker, closer);
+        position = secret.span.end;
+        secrets.push(secret);
+    }
+}
+
+/// The title of a `<details>` element, and where its `<summary>` ends.
+fn summary_of(body: &Body<'_>, details: &Tag<'_>) -> Option<(String, usize)> {
+    if !details.name.eq_ignore_ascii_case("details") {
+        return None;
+    }
+    let mut later_tags = tags(body, details.span.end, b'<');
+    let summary = later_tags.next().filter(|tag| tag.name.eq_ignore_ascii_case("summary"))?;
+    let (mut title, mut position) = (String::new(), summary.span.end);
+    for tag in later_tags {
+        title += &body.text[position..tag.span.start];
+        position = tag.span.end;
+        if ["summary", "details"].iter().any(|name| tag.name.eq_ignore_ascii_case(name)) {
+            let is_closed = tag.closes && tag.name.eq_ignore_ascii_case("summary");
+            if is_closed {
+                return Some((title, position));
+            }
+            break;
+        }
+    }
+    let end = line_end(body.text, summary.span.end);
+    Some((body.text[summary.span.end..end].to_owned(), summary.span.end))
+}
+
+fn is_secret_element(body: &Body<'_>, tag: &Tag<'_>) -> bool {
+    let is_secret = |name: &str| body.rules.is_secret_markup(name);
+    let hides = |(key, value): (&str, &str)| match key.to_ascii_lowercase().trim_start_matches("data-") {
+        // Foundry adds the class `revealed` to a secret that the GM has shown to the players.
+        "class" => {
+            value.split_whitespace().any(is_secret)
+                && !value.split_whitespace().any(|name| name == "revealed")
+        }
+        "callout" | "type" => is_secret(value),
+        "style" => value.replace(' ', "").to_lowercase().contains("display:none"),
+        key => is_hiding_flag(key, if value.is_empty() || value == key { "true" } else { value }),
+    };
+    is_secret(tag.name) || attributes(tag.rest).any(hides)
+}
+
+/// Each key and value in `id=a class="b c" hidden`.
+fn attributes(mut text: &str) -> impl Iterator<Item = (&str, &str)> {
+    std::iter::from_fn(move || {
+        text = text.trim_start();
+        if text.is_empty() {
+            return None;
+        }
+        let (key, rest) =
+            text.split_at(text.find(|c: char| c == '=' || c.is_whitespace()).unwrap_or(text.len()));
+        let Some(rest) = rest.trim_start().strip_prefix('=').map(str::trim_start) else {
+            text = rest;
+            return Some((key, ""));
+        };
+        let quote = rest.chars().next().filter(|c| matches!(c, '"' | '\'' | '“'));
+        let rest = &rest[quote.map_or(0, char::len_utf8)..];
+        let ends_value = |c: char| quote.map_or(c.is_whitespace(), |quote| c == quote || c == '”');
+        let value;
+        (value, text) = rest.split_once(ends_value).unwrap_or((rest, ""));
+        Some((key, value))
+    })
+}
+
+/// An unclosed `[GM]` that a space or a colon follows is left to be read as a label.
+pub fn find_bbcode(body: &Body<'_>, secrets: &mut Vec<SecretSpan>) {
+    let last_closer = memchr::memmem::rfind(body.text.as_bytes(), b"[/");
+    let mut position = 0;
+    for tag in tags(body, 0, b'[') {
+        let after = &body.text[tag.span.end..];
+        if tag.span.start < position || tag.closes || !is_secret_bbcode(body, &tag) {
+            continue;
+        }
+        let may_be_closed = last_closer.is_some_and(|closer| closer > tag.span.start);
+        let closer = if may_be_closed { closing_tag(body, &tag) } else { None };
+        let is_alone = body.is_alone_on_its_line(&tag.span);
+        // `[secret:123]` stands for a text that is kept elsewhere, and `[Secret: …]` holds its own.
+        let holds_its_text = tag.rest.starts_with([':', ' ']) && body.rules.is_secret_markup(tag.name);
+        if closer.is_none() && (holds_its_text || !(is_alone || after.starts_with(char::is_alphanumeric))) {
+            continue;
+        }
+        let secret = body.enclosed(SecretMarkup::BbCode, tag.span, closer);
+        position = secret.span.end;
+        secrets.push(secret);
+    }
+}
+
+fn is_secret_bbcode(body: &Body<'_>, tag: &Tag<'_>) -> bool {
+    match tag.rest.strip_prefix([':', '=', '|']) {
+        Some(parameter) if BBCODE_CONTAINERS.iter().any(|name| tag.name.eq_ignore_ascii_case(name)) => {
+            parameter.split(' ').chain([parameter]).any(|name| body.rules.is_secret_markup(name))
+        }
+        Some(_) => body.rules.is_secret_markup(tag.name),
+        None => body.rules.is_secret_markup(&body.text[tag.span.start + 1..tag.span.end - 1]),
+    }
+}
