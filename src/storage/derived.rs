@@ -42,7 +42,8 @@ fn with_checksum(text: &str) -> String {
     text.replacen(CHECKSUM_PLACEHOLDER, &format!("{SEAL_PREFIX}{}", checksum(text)), 1)
 }
 
-fn has_valid_checksum(text: &str) -> bool {
+/// True for a generated file that no one has edited.
+pub fn has_valid_checksum(text: &str) -> bool {
     let seal = text.find(SEAL_PREFIX).and_then(|start| text.get(start..start + CHECKSUM_PLACEHOLDER.len()));
     seal.is_some_and(|seal| with_checksum(&text.replacen(seal, CHECKSUM_PLACEHOLDER, 1)) == text)
 }

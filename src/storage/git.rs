@@ -15,7 +15,7 @@ use crate::markdown::plain::one_line;
 use crate::markdown::words::slug;
 
 /// The `.git` folder of the repository that holds `root`. In a worktree, `.git` is a file that names it.
-fn git_folder(root: &Path) -> Option<PathBuf> {
+pub(super) fn git_folder(root: &Path) -> Option<PathBuf> {
     let dot_git = root.ancestors().map(|folder| folder.join(".git")).find(|dot_git| dot_git.exists())?;
     match fs::read_to_string(&dot_git) {
         Ok(pointer) => Some(dot_git.parent()?.join(pointer.strip_prefix("gitdir:")?.trim())),

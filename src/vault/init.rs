@@ -9,10 +9,10 @@ use super::files::reply_with;
 use super::{Reply, Vault};
 use crate::commands::files::reports::{InitReport, WriteStatus};
 use crate::error::{Code, Error, Result};
-use crate::markdown::newline_of;
 use crate::model::settings::SETTINGS_FILE;
 use crate::model::{Kind, identity};
 use crate::storage::disk::RealDisk;
+use crate::storage::merge::setup::{self, GIT_ATTRIBUTES};
 use crate::storage::paths::{self, LEDGER, PROPOSALS, TEMPORAL_INDEX};
 use crate::storage::scaffold;
 
@@ -20,10 +20,6 @@ static DEMO: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/campaigns/seagate");
 /// The folders of the demo that are not copied. They exist only if someone has played in the checkout from
 /// which the program was built.
 const NOT_PART_OF_DEMO: [&str; 4] = [paths::LOCAL_FOLDER, ".obsidian", LEDGER, PROPOSALS];
-
-const GIT_ATTRIBUTES: &str = ".gitattributes";
-/// Makes git keep the lines of both sides when two copies of a campaign have added to the ledger.
-const LEDGER_MERGE_RULE: &str = "_gm/ledger/*.jsonl merge=union";
 
 /// The types that get a folder in an empty campaign.
 const STARTER_KINDS: [Kind; 7] =
@@ -61,7 +57,7 @@ impl Vault {
                 written.push(path.to_owned());
             }
         }
-        if add_ledger_merge_rule(root)? {
+        if setup::add_rules(root, &[setup::LEDGER_RULE])? {
             written.push(GIT_ATTRIBUTES.to_owned());
         }
         Ok(report(root, written, "create-entity pc NAME"))
@@ -89,20 +85,6 @@ impl Vault {
         written.sort();
         Ok(report(root, written, "status"))
     }
-}
-
-/// Appends the rule to `.gitattributes`. Returns false if it was there already.
-fn add_ledger_merge_rule(root: &Path) -> Result<bool> {
-    let existing = paths::read_text(root, GIT_ATTRIBUTES)?.map(|file| file.text);
-    let old_text = existing.as_deref().unwrap_or_default();
-    if old_text.lines().any(|line| line.trim() == LEDGER_MERGE_RULE) {
-        return Ok(false);
-    }
-    let newline = newline_of(old_text);
-    let separator = if old_text.is_empty() || old_text.ends_with('\n') { "" } else { newline };
-    let new_text = format!("{old_text}{separator}{LEDGER_MERGE_RULE}{newline}");
-    scaffold::write_file(&RealDisk, &root.join(GIT_ATTRIBUTES), existing.as_deref(), &new_text)?;
-    Ok(true)
 }
 
 /// True if the folder is missing, or holds only hidden entries such as `.git`. The demo brings its own

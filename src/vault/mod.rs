@@ -5,6 +5,8 @@ mod batch;
 #[cfg(feature = "cli")]
 pub mod changes;
 mod files;
+#[cfg(feature = "cli")]
+pub mod git;
 mod init;
 #[cfg(feature = "cli")]
 pub mod listing;

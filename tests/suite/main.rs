@@ -26,6 +26,8 @@ mod marks;
 mod mcp;
 mod mentions;
 mod moved_notes;
+mod merge_file;
+mod merges;
 mod moves;
 mod play;
 mod player_vault;

@@ -50,6 +50,28 @@ impl Render for InitReport {
     }
 }
 
+/// The result of `git-setup`.
+#[cfg(feature = "cli")]
+#[derive(Debug, Serialize)]
+pub struct GitSetupReport {
+    pub status: WriteStatus,
+    pub attributes_changed: bool,
+    pub config_changed: bool,
+}
+
+#[cfg(feature = "cli")]
+impl Render for GitSetupReport {
+    fn text(&self) -> String {
+        let state = if self.status == WriteStatus::Unchanged { "already" } else { "now" };
+        let commit = if self.attributes_changed { " Commit .gitattributes." } else { "" };
+        format!(
+            "Git {state} merges this campaign's notes property by property.{commit}\n\
+             Git does not copy the driver, so run `palimpsest git-setup` once in every other clone.\n\
+             After a merge, run `palimpsest check --fix --gm`."
+        )
+    }
+}
+
 /// The result of `export lorebook`.
 #[derive(Debug, Serialize)]
 pub struct LorebookReport {

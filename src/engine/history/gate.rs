@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use super::History;
 use super::dependencies::refers_to;
+use super::forks::Fork;
 use super::logged_event::{LoggedCall, LoggedEvent};
 use super::rewind::at_revision;
 use super::story_changes::{StoryChange, between};
@@ -71,6 +72,16 @@ impl VisibleHistory<'_> {
     /// The `torn-ledger-line` and `forked-ledger` warnings.
     pub fn warnings(&self) -> Vec<Problem> {
         self.history.warnings(&self.view)
+    }
+
+    /// The `torn-ledger-line` warnings alone.
+    pub fn torn_lines(&self) -> Vec<Problem> {
+        self.history.torn_lines(&self.view)
+    }
+
+    /// The properties that two copies of the campaign changed apart, and that nothing has settled.
+    pub fn forks(&self) -> Vec<Fork> {
+        self.history.forks(&self.view)
     }
 
     /// The `overwritten-change` warnings: notes that have lost a change of this session or the last.

@@ -7,7 +7,7 @@ use clap::{Arg, ArgMatches, Command};
 
 use super::builtin::{BuiltinCommand, SET_UP_GROUP, flag, path_arg};
 use super::print::print_text;
-use super::{environment, locate};
+use super::{environment, git, locate};
 use crate::vault::tool_info::Group;
 use crate::{FileOptions, Reply, Result, Vault};
 
@@ -15,7 +15,8 @@ pub const INIT: BuiltinCommand = BuiltinCommand {
     name: "init",
     group: SET_UP_GROUP,
     about: "Start a campaign, or add what one lacks\n\n\
-            It replaces no file, and sets up union merging for the ledger in .gitattributes.",
+            It replaces no file, and sets up union merging for the ledger in .gitattributes. \
+            In a git repository it offers `git-setup`.",
     example: "--demo seagate",
     add_arguments: |command| {
         command
@@ -27,8 +28,8 @@ pub const INIT: BuiltinCommand = BuiltinCommand {
 
 fn init(matches: &ArgMatches) -> Result<Option<Reply>> {
     let folder = locate::explicit_folder(matches).unwrap_or_else(|| ".".into());
-    let reply = if matches.get_flag("demo") { Vault::init_demo(folder)? } else { Vault::init(folder)? };
-    Ok(Some(reply))
+    let reply = if matches.get_flag("demo") { Vault::init_demo(&folder)? } else { Vault::init(&folder)? };
+    git::offer_setup(&Vault::open(folder)?, reply, matches, true).map(Some)
 }
 
 pub const ADOPT: BuiltinCommand = BuiltinCommand {
@@ -47,13 +48,18 @@ pub const ADOPT: BuiltinCommand = BuiltinCommand {
 
 fn adopt(matches: &ArgMatches) -> Result<Option<Reply>> {
     let vault = environment::vault_for_adoption(matches)?;
+    let reply = propose_settings(&vault, matches)?;
+    git::offer_setup(&vault, reply, matches, !matches.get_flag("yes")).map(Some)
+}
+
+fn propose_settings(vault: &Vault, matches: &ArgMatches) -> Result<Reply> {
     if matches.get_flag("yes") {
-        return vault.adopt(&FileOptions::default()).map(Some);
+        return vault.adopt(&FileOptions::default());
     }
     let preview = vault.adopt(&FileOptions::default().dry_run(true))?;
     let can_ask = !matches.get_flag("json") && io::stdin().is_terminal();
     if !can_ask || preview.is_unchanged() {
-        return Ok(Some(preview));
+        return Ok(preview);
     }
     // The reply lists the findings, and its last line says whether they were written. The question goes between.
     let (findings, _) = preview.text.rsplit_once('\n').unwrap_or_default();
@@ -61,11 +67,11 @@ fn adopt(matches: &ArgMatches) -> Result<Option<Reply>> {
     let mut reply =
         if confirm("Put this in palimpsest.md?") { vault.adopt(&FileOptions::default())? } else { preview };
     reply.text = reply.text.lines().last().unwrap_or_default().to_owned();
-    Ok(Some(reply))
+    Ok(reply)
 }
 
 /// Asks a question on stderr. Returns true only for `y` or `yes`.
-fn confirm(question: &str) -> bool {
+pub fn confirm(question: &str) -> bool {
     let _ = write!(io::stderr(), "\n{question} [y/N] ");
     let mut answer = String::new();
     io::stdin().read_line(&mut answer).is_ok() && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")

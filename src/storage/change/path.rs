@@ -98,6 +98,11 @@ impl FieldPath {
         self
     }
 
+    /// The path without its last step.
+    pub fn parent(&self) -> Self {
+        Self(self.0[..self.0.len().saturating_sub(1)].to_vec())
+    }
+
     /// The top-level property.
     pub fn key(&self) -> &str {
         self.keys().next().unwrap_or_default()

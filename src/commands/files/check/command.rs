@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, findings};
+use super::{Finding, findings, ledger};
 use crate::engine::command::{CommandSpec, NonExhaustive, ReadCommand, Render, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::engine::visibility::View;
@@ -96,8 +96,9 @@ impl WriteCommand for Check {
     const SPEC: CommandSpec = SPEC;
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
+        // Forks go first, because a settled tier can leave a `disposition` to repair.
+        let mut repaired = ledger::settle_forks(transaction)?;
         let findings = findings(&transaction.view())?;
-        let mut repaired = 0;
         for Finding { problem, repair, .. } in findings {
             let Some(repair) = repair else { continue };
             let changes_before = transaction.changes().len();

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Finding;
+use crate::engine::history::forks::Fork;
 use crate::engine::record::Record;
 use crate::engine::visibility::View;
 use crate::engine::visibility::source::SummaryBlock;
@@ -13,9 +14,10 @@ use crate::model::{Kind, NotePath};
 
 pub struct Scope<'a> {
     pub view: &'a View<'a>,
-    /// Torn lines, forks and overwritten changes. They are found first, so that the ledger and the notes
+    /// Torn lines and overwritten changes. They and the forks are found first, so that the ledger and the notes
     /// are never in memory together.
     pub ledger_problems: Vec<Problem>,
+    pub forks: Vec<Fork>,
     pub summary_blocks: Vec<SummaryBlock>,
     /// Every note but sessions, indexes and those with no type.
     entities: Vec<Arc<Record>>,
@@ -31,9 +33,9 @@ pub struct Place {
 
 impl<'a> Scope<'a> {
     pub fn new(view: &'a View<'a>) -> Result<Self> {
-        let ledger_problems = {
+        let (ledger_problems, forks) = {
             let history = view.history()?;
-            [history.warnings(), history.overwritten_changes()].concat()
+            ([history.torn_lines(), history.overwritten_changes()].concat(), history.forks())
         };
         let summary_blocks = view.summary_blocks();
         let mut block_lines = HashMap::new();
@@ -41,7 +43,7 @@ impl<'a> Scope<'a> {
             block_lines.entry(block.thread.path.clone()).or_insert(block.line);
         }
         let entities = view.records(|row| !matches!(row.kind, Kind::Note | Kind::Session | Kind::Index));
-        Ok(Self { view, ledger_problems, summary_blocks, entities, block_lines })
+        Ok(Self { view, ledger_problems, forks, summary_blocks, entities, block_lines })
     }
 
     /// The entities of these types, in order of path.

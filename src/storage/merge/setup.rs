@@ -1,0 +1,67 @@
+//! Tells git how to merge a campaign: rules in `.gitattributes`, and the driver in the clone's config.
+
+use std::path::Path;
+
+use crate::error::{Code, Error, Result};
+use crate::markdown::newline_of;
+use crate::storage::disk::RealDisk;
+use crate::storage::{git, paths, scaffold};
+
+pub const GIT_ATTRIBUTES: &str = ".gitattributes";
+/// Makes git keep the lines of both sides when two copies of a campaign have added to the ledger.
+pub const LEDGER_RULE: &str = "_gm/ledger/*.jsonl merge=union";
+/// A clone whose config has no driver of this name merges these files in git's ordinary way.
+pub const DRIVER_RULES: [&str; 4] = [
+    "*.md merge=palimpsest",
+    "canon/temporal-index.json merge=palimpsest",
+    "**/dashboard/*.base merge=palimpsest",
+    "**/dashboard/*.canvas merge=palimpsest",
+];
+const DRIVER_KEY: &str = "merge.palimpsest.driver";
+
+/// Appends the rules that `.gitattributes` lacks. Returns false if it had them all.
+pub fn add_rules(root: &Path, rules: &[&str]) -> Result<bool> {
+    let existing = paths::read_text(root, GIT_ATTRIBUTES)?.map(|file| file.text);
+    let old_text = existing.as_deref().unwrap_or_default();
+    let has_rule = |rule: &str| old_text.lines().any(|line| line.split_whitespace().eq(rule.split(' ')));
+    let newline = newline_of(old_text);
+    let added: String =
+        rules.iter().filter(|rule| !has_rule(rule)).map(|rule| format!("{rule}{newline}")).collect();
+    if added.is_empty() {
+        return Ok(false);
+    }
+    let separator = if old_text.is_empty() || old_text.ends_with('\n') { "" } else { newline };
+    let new_text = format!("{old_text}{separator}{added}");
+    scaffold::write_file(&RealDisk, &root.join(GIT_ATTRIBUTES), existing.as_deref(), &new_text)?;
+    Ok(true)
+}
+
+/// True if the campaign is in a repository that does not know the driver.
+pub fn lacks_driver(root: &Path) -> bool {
+    is_in_repository(root) && git::run(root, &["config", "--get", DRIVER_KEY]).is_err()
+}
+
+fn is_in_repository(root: &Path) -> bool {
+    std::path::absolute(root).is_ok_and(|root| git::git_folder(&root).is_some())
+}
+
+/// Has this clone run `program` as the driver. Returns false if it did already.
+pub fn install_driver(root: &Path, program: &Path) -> Result<bool> {
+    if !is_in_repository(root) {
+        return Err(Error::new(Code::GitFailed, "the campaign is not in a git repository")
+            .with_hint("run `git init` in its folder first"));
+    }
+    // Git gives the line to `sh`, and reads `%` in it as a placeholder.
+    let program = program.to_string_lossy().replace('\'', r"'\''").replace('%', "%%");
+    // If the program has been moved or fails, git would leave our side alone in the file, with no markers.
+    let command = format!(
+        "'{program}' merge-file -- %O %A %B %P %Y; \
+         case $? in 0) ;; 1) exit 1;; *) git merge-file -L ours -L base -L theirs %A %O %B;; esac"
+    );
+    if git::run(root, &["config", "--local", "--get", DRIVER_KEY]).is_ok_and(|old| old.trim_end() == command)
+    {
+        return Ok(false);
+    }
+    git::run(root, &["config", "--local", "--replace-all", DRIVER_KEY, &command])?;
+    Ok(true)
+}
