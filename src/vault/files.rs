@@ -140,7 +140,7 @@ impl Vault {
         Ok(Reply::of(Answer::render(&report), Vec::from_iter(warning)))
     }
 
-    fn is_for_a_character(&self) -> bool {
+    pub(super) fn is_for_a_character(&self) -> bool {
         matches!(self.audience, Audience::Character(_))
     }
 

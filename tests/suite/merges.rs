@@ -121,6 +121,7 @@ fn amounts_stop_at_their_limits_and_undo_knows_it() {
     merge(&ours, &theirs, "--no-rebase");
     has(&ours.text("check --fix"), &["gold 5 → 0 (5 more was spent than there was)", "hp_current 6 → 0"]);
     lacks(&ours.read("canon/pcs/jake.md"), &["candle"]);
+    has(&ours.text("check"), &["warning[forked-ledger]", "pip.md", "candle"]);
     ours.play(&[&format!("undo {wound}")]);
     assert_eq!(ours.field("jake", "hp_current"), 6);
 }

@@ -1,7 +1,7 @@
 //! Asks the two branches' ledgers how a value came about. Two spends of gold do not disagree, but two
 //! numbers that people typed do.
 
-use std::cell::LazyCell;
+use std::cell::OnceCell;
 
 use serde_json::Value;
 
@@ -16,8 +16,9 @@ pub type NewEvents = [Vec<Event>; 2];
 pub struct Ledgers<'a> {
     /// The file that is being merged, as a path in the campaign.
     note: &'a str,
-    /// Most merges never ask.
-    events: LazyCell<NewEvents, Box<dyn FnOnce() -> NewEvents + 'a>>,
+    load: &'a dyn Fn() -> NewEvents,
+    /// Loaded on first use, since most merges never ask.
+    events: OnceCell<NewEvents>,
 }
 
 struct LoggedEdit<'a> {
@@ -27,8 +28,12 @@ struct LoggedEdit<'a> {
 }
 
 impl<'a> Ledgers<'a> {
-    pub fn new(note: &'a str, load: impl FnOnce() -> NewEvents + 'a) -> Self {
-        Self { note, events: LazyCell::new(Box::new(load)) }
+    pub fn new(note: &'a str, load: &'a dyn Fn() -> NewEvents) -> Self {
+        Self { note, load, events: OnceCell::new() }
+    }
+
+    fn events(&self) -> &NewEvents {
+        self.events.get_or_init(self.load)
     }
 
     /// Chooses one side's value, provided that the other can be worked out again.
@@ -40,7 +45,7 @@ impl<'a> Ledgers<'a> {
         path: &FieldPath,
         values: Versions<Option<&'v Value>>,
     ) -> Option<Option<&'v Value>> {
-        let [our_edits, their_edits] = self.events.each_ref().map(|events| self.edits_of(path, events));
+        let [our_edits, their_edits] = self.events().each_ref().map(|events| self.edits_of(path, events));
         let ours = last_to_write(&our_edits, values.ours);
         let theirs = last_to_write(&their_edits, values.theirs);
         let is_only_bookkeeping = |last: Option<&LoggedEdit<'_>>, edits: &[LoggedEdit<'_>]| {
@@ -80,7 +85,7 @@ impl<'a> Ledgers<'a> {
     /// The note's path, and those that it had before a side renamed it.
     fn names_of_note(&self) -> Vec<&str> {
         let mut names = vec![self.note];
-        for change in self.events.iter().flatten().flat_map(|event| &event.changes).rev() {
+        for change in self.events().iter().flatten().flat_map(|event| &event.changes).rev() {
             if matches!(&change.op, Op::Move { to } if names.contains(&to.as_str())) {
                 names.push(&change.note);
             }

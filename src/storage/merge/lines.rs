@@ -85,7 +85,7 @@ fn merge_with(texts: Versions<&str>, mut resolve: impl FnMut(Versions<&str>) -> 
             MergeResolution::Theirs => theirs,
             MergeResolution::Conflict => {
                 let base = joined(region.base_range(), |index| merge.base_line(index));
-                resolve(Versions { base: &base, ours: &ours, theirs: &theirs })
+                resolve(Versions { base: base.as_str(), ours: &ours, theirs: &theirs })
             }
             _ => ours,
         };
@@ -107,7 +107,7 @@ fn one_after_the_other(ours: &[&str], theirs: &[&str], markers: &Markers) -> Str
     let is_turn_start = |index: &usize| theirs[*index].starts_with("> **");
     let rest = theirs[(0..=shared).rfind(is_turn_start).unwrap_or(0)..].concat();
     let has_gap = rest.starts_with(['\r', '\n']) || ours.last().is_some_and(|line| line.trim().is_empty());
-    [&ours.concat(), if has_gap { "" } else { markers.newline }, &rest].concat()
+    ours.concat() + if has_gap { "" } else { markers.newline } + &rest
 }
 
 fn merge_each_line(lines: &Versions<Vec<&str>>, kind: TextKind, markers: &Markers) -> String {

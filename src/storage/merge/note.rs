@@ -2,14 +2,13 @@
 
 use rustc_hash::FxHashSet;
 
+use super::ledgers::Ledgers;
 use super::lines::{Markers, TextKind};
 use super::values::ValueMerger;
 use super::{Merged, Versions, properties, sections};
 use crate::markdown::Note;
 use crate::model::identity::{self, Identity};
 use crate::model::{Kind, Settings};
-
-use super::ledgers::Ledgers;
 
 /// Added to a note whose conflict cannot be shown in any other way without giving a secret away.
 const HIDING_PROPERTY: &str = "secret: true  # remove this line once the conflict is resolved";
