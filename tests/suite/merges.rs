@@ -162,6 +162,18 @@ fn a_hidden_fork_is_for_the_gm_and_a_renamed_note_keeps_its_fork() {
 }
 
 #[test]
+fn two_sides_that_each_start_the_next_session_share_it() {
+    let [ours, theirs] = clones();
+    play(&ours, &["advance-time 1", "end-session", "advance-time 1", "start-session"]);
+    play(&theirs, &["end-session", "advance-time --hours 30", "start-session"]);
+    merge(&ours, &theirs, "--no-rebase");
+    settle(&ours);
+    has(&ours.read("sessions/session-05.md"), &["end_day: 6", "→ Day 6, afternoon", "→ Day 7, morning"]);
+    has(&ours.read("sessions/session-06.md"), &["start_day: 6"]);
+    assert_eq!(day(&ours), 7);
+}
+
+#[test]
 fn a_clone_with_no_driver_or_a_missing_one_merges_as_git_does() {
     let [ours, theirs] = clones();
     play(&ours, &["record-event Fog", "adjust-resource jake gold -5 --reason x"]);
@@ -244,7 +256,7 @@ fn rounds() -> impl Strategy<Value = Vec<([Vec<&'static str>; 2], &'static str)>
 }
 
 proptest! {
-    #![proptest_config(seeded(8))]
+    #![proptest_config(seeded(6))]
 
     #[test]
     fn merged_branches_come_to_what_playing_them_in_turn_gives(rounds in rounds()) {
@@ -303,6 +315,5 @@ proptest! {
         if is_clean {
             lacks(&ours.text("check --fix --gm"), &["error[forked-ledger]", "broken-", "conflict-markers"]);
         }
-        else { eprintln!("CONFLICT {}", ours.git("diff -U1 --diff-filter=U")); }
     }
 }

@@ -96,6 +96,7 @@ impl WriteCommand for Check {
     const SPEC: CommandSpec = SPEC;
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
+        let first_change = transaction.changes().len();
         // Forks go first, because a settled tier can leave a `disposition` to repair.
         let mut repaired = ledger::settle_forks(transaction)?;
         let findings = findings(&transaction.view())?;
@@ -107,6 +108,10 @@ impl WriteCommand for Check {
                 transaction.report_effect(format!("{}: {}", problem.path, problem.code));
                 repaired += 1;
             }
+        }
+        if repaired == 0 && transaction.changes().len() > first_change {
+            transaction.mark_secret();
+            return Ok("Repaired only what is hidden".to_owned());
         }
         Ok(format!("Repaired {}", count_with_noun(repaired, "problem")))
     }
