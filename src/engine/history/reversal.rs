@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::History;
 use super::already_gone::{Fate, Fates};
+use super::forks::ForkedAmounts;
 use super::respell::Spellings;
 use super::revert::{Reversal, revert_changes};
 use super::visible::mark_calls_hidden_since;
@@ -17,6 +18,7 @@ use crate::storage::change::{Change, Event, Op};
 pub struct Reverser<'a> {
     pub history: &'a History,
     pub fates: Fates,
+    pub forked_amounts: ForkedAmounts,
     /// A change that cannot be taken back is left, with a warning. Otherwise it is an error.
     pub is_partial: bool,
 }
@@ -36,7 +38,8 @@ impl Reverser<'_> {
             self.respelt(transaction.campaign(), event),
         );
         let is_wanted = |change: &Change| {
-            !direct_only || event.calls.get(change.call).is_none_or(|call| call.tool != UNDO)
+            (!direct_only || event.calls.get(change.call).is_none_or(|call| call.tool != UNDO))
+                && !self.forked_amounts.covers(change)
         };
         let mut changes = Vec::new();
         for (index, change) in event.changes.iter().enumerate().filter(|(_, change)| is_wanted(change)) {
@@ -49,6 +52,7 @@ impl Reverser<'_> {
             }
         }
         let first = transaction.changes().len();
+        self.forked_amounts.write(transaction, &event)?;
         let reversal = Reversal { event: &event, moved: &self.history.moved, is_partial: self.is_partial };
         revert_changes(transaction, reversal, &changes)?;
         let made = &transaction.changes()[first..];

@@ -108,7 +108,13 @@ fn reverser_for<'a>(
 ) -> Reverser<'a> {
     let mut events = events.to_vec();
     events.sort_by_key(|event| &event.id);
-    Reverser { history, fates: fates(history, transaction.campaign(), &events), is_partial: scope.partial }
+    let forked_amounts = history.forked_amounts(transaction.campaign(), &events);
+    Reverser {
+        history,
+        forked_amounts,
+        fates: fates(history, transaction.campaign(), &events),
+        is_partial: scope.partial,
+    }
 }
 
 /// The later events that must be undone together with `targets`.

@@ -2,6 +2,8 @@
 //!
 //! Subtracting would be wrong there. If both sides passed one day, undoing either leaves that day passed.
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 
@@ -9,7 +11,7 @@ use super::steps::{Step, StepKind};
 use super::{Forks, History};
 use crate::engine::campaign::Campaign;
 use crate::engine::transaction::Transaction;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::markdown::fields::same_value;
 use crate::model::{EventId, NotePath};
 use crate::storage::change::{Change, Event, FieldPath, Op};
@@ -25,6 +27,15 @@ struct ForkedAmount {
     /// One of its changes. The new value is as secret as that was.
     model: Change,
     is_secret: bool,
+    /// Set by the first event that is undone, before any other can move or remove the note.
+    is_written: Cell<bool>,
+}
+
+impl ForkedAmount {
+    fn is_changed_by(&self, change: &Change) -> bool {
+        let is_same_note = change.note == self.note || change.note == self.model.note;
+        is_same_note && matches!(&change.op, Op::Field(edit) if edit.path == self.path)
+    }
 }
 
 impl History {
@@ -69,7 +80,14 @@ impl History {
             let value = window.total(0..window.steps.len(), &stays)?.value;
             let model = forks.event_of(step)?.changes[step.change].clone();
             let is_secret = model.secret || step.is_secret;
-            Some(ForkedAmount { note: track.note.clone(), path: track.path.clone(), value, model, is_secret })
+            Some(ForkedAmount {
+                note: track.note.clone(),
+                path: track.path.clone(),
+                value,
+                model,
+                is_secret,
+                is_written: Cell::default(),
+            })
         });
         ForkedAmounts(amounts.collect())
     }
@@ -78,16 +96,24 @@ impl History {
 impl ForkedAmounts {
     /// True if [`Self::write`] takes care of this change.
     pub fn covers(&self, change: &Change) -> bool {
-        let Op::Field(edit) = &change.op else { return false };
-        let is_of_note =
-            |amount: &ForkedAmount| amount.note == change.note || amount.model.note == change.note;
-        self.0.iter().any(|amount| is_of_note(amount) && amount.path == edit.path)
+        self.0.iter().any(|amount| amount.is_changed_by(change))
     }
 
-    pub fn write(&self, transaction: &mut Transaction) -> Result<()> {
-        for amount in &self.0 {
-            transaction.restoring(&amount.model, amount.is_secret, |transaction| {
-                transaction.put(&amount.note, &amount.path, amount.value.clone(), amount.value.is_some())
+    /// Writes the amounts, while `event` is being undone. For the next event there is nothing left to write.
+    pub fn write(&self, transaction: &mut Transaction, event: &Event) -> Result<()> {
+        for amount in self.0.iter().filter(|amount| !amount.is_written.replace(true)) {
+            let is_secret = amount.is_secret || transaction.is_secret_file(&amount.note);
+            transaction.restoring(&amount.model, is_secret, |transaction| {
+                let change_count = transaction.changes().len();
+                transaction.put(&amount.note, &amount.path, amount.value.clone(), amount.value.is_some())?;
+                let is_of_event = |change: &Change| amount.is_changed_by(change) && !change.is_bookkeeping;
+                if transaction.changes().len() == change_count && event.changes.iter().any(is_of_event) {
+                    let (field, note) = (&amount.path, &amount.note);
+                    transaction.report_effect(format!(
+                        "`{field}` in {note} stays, because of what the other copy of the campaign did"
+                    ));
+                }
+                Ok::<_, Error>(())
             })?;
         }
         Ok(())
