@@ -50,6 +50,13 @@ fn each_code_has_a_fixture_that_fails_it_and_no_other() {
 }
 
 #[test]
+fn only_the_gm_is_told_which_secret_path_is_gone() {
+    let table = Table::with(&[("palimpsest.md", "---\nsecret_folders: [The mayor did it]\n---\n")]);
+    lacks(&table.text("check"), &["mayor"]);
+    has(&table.text("check --gm"), &["The mayor did it"]);
+}
+
+#[test]
 fn a_problem_points_at_its_line_and_sets_the_exit_status() {
     let output = fixture("out-of-range").run("-C . check");
     has(
