@@ -60,6 +60,25 @@ fn log_why_diff_and_undo_find_a_note_at_its_new_path() {
 }
 
 #[test]
+fn a_renamed_note_is_known_by_its_title_though_no_tool_has_edited_it() {
+    for (line, from) in [
+        ("update-pc --location pier-nine", "canon/locations/pier-nine.md"),
+        ("update-pc --location pier-nine", "canon/locations/the-salty-sigil.md"),
+        ("create-entity location Weir", "canon/locations/weir.md"),
+    ] {
+        let (table, untouched) = (Table::seagate(), Table::seagate());
+        table.play(&[line]);
+        rename(&table, from, "canon/locations/Dock.md");
+        if untouched.root.join(from).exists() {
+            rename(&untouched, from, "canon/locations/Dock.md");
+        }
+        has(&table.text("undo"), &["Undid"]);
+        assert_eq!(table.read(JAKE), untouched.read(JAKE));
+        assert!(table.notes().keys().eq(untouched.notes().keys()));
+    }
+}
+
+#[test]
 fn a_name_may_change_its_unicode_form() {
     let (composed, decomposed) = ("canon/npcs/Zo\u{eb}.md", "canon/npcs/Zoe\u{308}.md");
     let table = Table::with(&[(composed, "---\ngold: 15\n---\n")]);

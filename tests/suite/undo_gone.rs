@@ -127,6 +127,15 @@ fn there_is_always_a_way_past_an_event() {
 fn only_the_gm_can_undo_or_redo_a_secret_into_the_open() {
     for (setup, verb, secret) in [
         (&["reveal the-tidewife --gm --reason Oops", "undo --gm"][..], "redo", "idewife"),
+        (
+            &[
+                "update-entity pip --set gm_age=11 --gm",
+                "reveal pip --property gm_age --gm --reason Oops",
+                "undo --gm",
+            ],
+            "redo",
+            "11",
+        ),
         (&["update-entity pip --set secret=true --gm"], "undo", "ickpocket"),
         (&["reveal pip --section Secrets --gm --reason Oops", "undo --gm"], "redo", "sister"),
     ] {

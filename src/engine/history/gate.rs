@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use super::History;
 use super::dependencies::refers_to;
 use super::forks::Fork;
+use super::likeness::title_of;
 use super::logged_event::{LoggedCall, LoggedEvent};
 use super::rewind::at_revision;
 use super::story_changes::{StoryChange, between};
@@ -160,10 +161,11 @@ impl VisibleHistory<'_> {
     /// The file names by which older links may refer to a note that was renamed before any tool changed it.
     fn paths_by_other_names(&self, note: &Record) -> BTreeSet<NotePath> {
         let names = note.texts(Property::Aliases).into_iter().chain([note.name.clone()]);
-        let leads_to_note = |name: &String| {
-            self.view.campaign.linked(&note.path, name, Kind::ANY).is_some_and(|row| row.path == note.path)
+        let names = names.chain(title_of(note.outline()).map(str::to_owned));
+        let is_no_other_note = |name: &String| {
+            self.view.campaign.linked(&note.path, name, Kind::ANY).is_none_or(|row| row.path == note.path)
         };
-        let names = names.flat_map(|name| [slug(&name), name]).filter(leads_to_note);
+        let names = names.flat_map(|name| [slug(&name), name]).filter(is_no_other_note);
         names.map(|name| format!("{name}.md").into()).collect()
     }
 

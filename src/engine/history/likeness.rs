@@ -5,12 +5,25 @@ use rustc_hash::FxHashSet;
 use super::as_of::phrases_of;
 use crate::engine::campaign::Campaign;
 use crate::engine::record::Record;
+use crate::markdown::outline::Outline;
+use crate::markdown::words::name_key;
 use crate::search::Row;
 use crate::search::row::NameKind;
 
 /// The notes that have this folded name as their id, their name or an alias.
 pub fn namesakes<'a>(campaign: &'a Campaign, name: &str) -> Vec<&'a Row> {
     campaign.named(name).into_iter().filter(|(how, _)| *how < NameKind::Trigger).map(|(_, row)| row).collect()
+}
+
+/// True if the note's first heading is this folded name. Renaming a note in Obsidian leaves that as it was.
+pub fn has_title(campaign: &Campaign, row: &Row, name: &str) -> bool {
+    campaign
+        .file_of(row)
+        .is_some_and(|file| title_of(file.note.outline()).is_some_and(|title| name_key(title) == name))
+}
+
+pub fn title_of(outline: &Outline) -> Option<&str> {
+    outline.headings.first().filter(|heading| heading.level == 1).map(|heading| heading.title.as_str())
 }
 
 /// A note's sentences, as folded words.

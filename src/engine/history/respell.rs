@@ -4,14 +4,20 @@
 //! that a change wrote are then no longer in the note letter for letter.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::History;
+use super::likeness::{has_title, title_of};
 use crate::engine::campaign::Campaign;
 use crate::markdown::link::{self, Link};
+use crate::markdown::words::name_key;
 use crate::model::settings::last_part;
 use crate::model::{Kind, NotePath, identity};
+use crate::search::Row;
+use crate::search::row::RowFlag;
 use crate::storage::change::revert::line_with_block_id;
 use crate::storage::change::{Change, Op};
 
@@ -48,6 +54,7 @@ impl Spellings {
                 }
             }
         }
+        let by_title = OnceCell::new();
         for (change, [_, after]) in changes.iter().zip(&links) {
             for (index, (old, written)) in after.iter().enumerate() {
                 if settled.contains(written.as_str()) {
@@ -60,12 +67,43 @@ impl Spellings {
                             present.iter().filter(|new| new.wiki == old.wiki && leads_to(new) == Some(note));
                         same.min_by_key(|new| last_part(&new.target) != identity::stem(note)).map(spelling)
                     }
-                    None => target_in_same_line(change, index, text),
+                    None => target_in_same_line(change, index, text).or_else(|| {
+                        let by_title = by_title.get_or_init(|| links_by_title(campaign, path, &present));
+                        by_title
+                            .get(&name_key(last_part(&old.target)))?
+                            .filter(|new| new.wiki == old.wiki)
+                            .map(spelling)
+                    }),
                 };
                 spellings.0.extend(new.map(|new| (written.clone(), new.to_owned())));
             }
         }
         spellings
+    }
+
+    /// Mends the links that would lead nowhere once `changes` have given properties their old values back.
+    /// It reads the other notes only if there is such a link.
+    pub fn mend_old_values(&mut self, campaign: &Campaign, path: &str, changes: &[&Change]) {
+        for change in changes.iter().filter(|change| matches!(change.op, Op::Field(_))) {
+            let [before, after] = change.links();
+            for (old, written) in before {
+                let is_replaced = after.iter().all(|(_, other)| *other != written);
+                if !is_replaced
+                    || !old.wiki
+                    || self.0.contains_key(&written)
+                    || campaign.linked(path, &old.target, Kind::ANY).is_some()
+                {
+                    continue;
+                }
+                let name = name_key(last_part(&old.target));
+                let rows: Vec<&Row> = campaign.rows().filter(|row| !row.is(RowFlag::Secret)).collect();
+                let titled: Vec<&Row> =
+                    rows.into_par_iter().filter(|row| has_title(campaign, row, &name)).collect();
+                if let [only] = titled[..] {
+                    self.0.insert(written, identity::stem(&only.path).to_owned());
+                }
+            }
+        }
     }
 
     pub fn apply<'a>(&self, change: &'a Change) -> Cow<'a, Change> {
@@ -74,6 +112,25 @@ impl Spellings {
         }
         Cow::Owned(change.with_link_targets(&|_, written| self.0.get(written).cloned()))
     }
+}
+
+/// The links of the note at `path`, by the folded titles of their notes. A title that two notes have gives `None`.
+fn links_by_title<'a>(
+    campaign: &Campaign,
+    path: &str,
+    links: &'a [Link],
+) -> FxHashMap<String, Option<&'a Link>> {
+    let (mut by_title, mut seen) = (FxHashMap::default(), FxHashSet::default());
+    for link in links {
+        if let Some(row) = campaign.linked(path, &link.target, Kind::ANY)
+            && seen.insert(&row.path)
+            && let Some(file) = campaign.file_of(row)
+            && let Some(title) = title_of(file.note.outline())
+        {
+            by_title.entry(name_key(title)).and_modify(|only| *only = None).or_insert(Some(link));
+        }
+    }
+    by_title
 }
 
 /// The target of the link at `index` in the line that `change` added, if nothing but its links has changed.

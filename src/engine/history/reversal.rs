@@ -73,7 +73,12 @@ impl Reverser<'_> {
         }
         let spellings_in = |(path, changes): (&NotePath, Vec<&Change>)| {
             let file = campaign.row(path).and_then(|row| campaign.file_of(row))?;
-            Some((path.clone(), Spellings::find(self.history, campaign, path, file.note.text(), &changes)))
+            let mut spellings = Spellings::find(self.history, campaign, path, file.note.text(), &changes);
+            // What a tool has moved or removed gets its old name back from this same event.
+            if event.changes.iter().all(|change| matches!(change.op, Op::Field(_) | Op::Text(_))) {
+                spellings.mend_old_values(campaign, path, &changes);
+            }
+            Some((path.clone(), spellings))
         };
         let spellings: BTreeMap<NotePath, Spellings> =
             changes_by_note.into_iter().filter_map(spellings_in).collect();

@@ -9,11 +9,10 @@ use crate::engine::campaign::Campaign;
 use crate::engine::review::proposal;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
-use crate::markdown::fields;
 use crate::markdown::words::numbered_names;
 use crate::model::{NotePath, identity};
 use crate::storage::change::revert::{self, Reverted, WasWritten};
-use crate::storage::change::{Change, Event, Op, is_json};
+use crate::storage::change::{Change, Event, Op};
 use crate::storage::paths::{self, UNDONE};
 
 /// An event to take back, and how.
@@ -121,11 +120,12 @@ impl<'a> Reverter<'a> {
         let first = transaction.changes().len();
         self.without_note.clear();
         for change in self.changes.iter().rev() {
-            let outcome = transaction.restoring(change, self.is_secret(transaction, change), |transaction| {
-                transaction.attempt(|transaction| self.revert(transaction, change))
-            });
+            let outcome =
+                transaction.restoring(change, self.reversal.is_secret(transaction, change), |transaction| {
+                    transaction.attempt(|transaction| self.revert(transaction, change))
+                });
             if let Err(error) = outcome {
-                self.leave_or_refuse(transaction, change, error, self.reversal.is_partial)?;
+                self.reversal.leave_or_refuse(transaction, change, error, self.reversal.is_partial)?;
             }
         }
         // Half of a trade must not be taken back unasked, in case the other note is only mislaid.
@@ -133,7 +133,7 @@ impl<'a> Reverter<'a> {
         for change in mem::take(&mut self.without_note) {
             let error = Error::new(Code::UndoConflict, "the note is gone, and no other is recognised as it");
             let may_leave = self.reversal.is_partial || !is_rest_reverted;
-            self.leave_or_refuse(
+            self.reversal.leave_or_refuse(
                 transaction,
                 change,
                 error.in_file(&change.note).with_hint("put the note back"),
@@ -141,36 +141,6 @@ impl<'a> Reverter<'a> {
             )?;
         }
         Ok(())
-    }
-
-    fn is_secret(&self, transaction: &Transaction, change: &Change) -> bool {
-        self.reversal.event.is_secret_change(change) || transaction.is_secret_file(&change.note)
-    }
-
-    fn leave_or_refuse(
-        &self,
-        transaction: &mut Transaction,
-        change: &Change,
-        error: Error,
-        may_leave: bool,
-    ) -> Result<()> {
-        let (event, is_secret) = (self.reversal.event.id.short(), self.is_secret(transaction, change));
-        if may_leave {
-            let message = format!("a change to {} was not taken back: {}", change.note, error.message());
-            transaction.restoring(change, is_secret, |transaction| transaction.warn("change-left", message));
-            return Ok(());
-        }
-        // Only the GM may learn why a secret change cannot be undone.
-        let error = if is_secret && !transaction.gm {
-            Error::new(error.code(), format!("event {event} cannot be taken back whole"))
-                .with_hint("pass `--gm` to see why")
-        } else {
-            error
-        };
-        let advice = error.hint().map(|hint| format!("{hint}; or ")).unwrap_or_default();
-        Err(error.with_hint(format!(
-            "nothing was undone; {advice}`undo {event} --partial` takes back the rest and goes past it"
-        )))
     }
 
     fn revert(&mut self, transaction: &mut Transaction, change: &'a Change) -> Result<()> {
@@ -253,7 +223,7 @@ impl<'a> Reverter<'a> {
             return Ok(());
         }
         if !matches!(failure, Reverted::TextNotFound) {
-            return Err(self.conflict_error(transaction, change));
+            return Err(self.reversal.conflict_error(transaction, change));
         }
         let message =
             format!("the text added to {path} has been reworded or removed since, and was left alone");
@@ -283,24 +253,6 @@ impl<'a> Reverter<'a> {
             .unwrap_or_default();
         transaction.warn("note-kept", format!("{path} had been edited, and is kept as {new_path}"));
         transaction.move_file(path, &new_path)
-    }
-
-    fn conflict_error(&self, transaction: &Transaction, change: &Change) -> Error {
-        let event = self.reversal.event.id.short();
-        let message = match (&change.op, transaction.view().record(&change.note)) {
-            (Op::Field(edit), Some(note)) => {
-                let value = edit.path.get(&note.fields);
-                let value = value.map_or("gone".to_owned(), |value| format!("`{}`", fields::display(value)));
-                format!("`{}` has changed since event {event}, and is now {value}", edit.path)
-            }
-            (Op::Field(edit), None) if is_json(&change.note) => {
-                format!("`{}` has changed since event {event}", edit.path)
-            }
-            _ => format!("the note has been changed, moved or removed since event {event}"),
-        };
-        Error::new(Code::UndoConflict, message)
-            .in_file(&change.note)
-            .with_hint("put it back as the event left it")
     }
 }
 

@@ -9,8 +9,8 @@ use super::visible::{EventFilter, VisibleEvent};
 use crate::engine::transaction::Transaction;
 use crate::engine::visibility::View;
 use crate::error::{Code, Error, Result};
-use crate::model::EventId;
-use crate::storage::change::{Actor, Event};
+use crate::model::{EventId, Settings};
+use crate::storage::change::{Actor, Change, Event, Op};
 use crate::storage::ledger::EventHeader;
 use crate::storage::paths::PROPOSALS;
 
@@ -30,6 +30,29 @@ pub struct UndoScope {
 }
 
 impl History {
+    /// True if undoing `event` would repeat the `reveal` of a secret property. The gate compares words, and would
+    /// miss a number.
+    fn undoing_reveals(&self, event: &Event, settings: &Settings) -> bool {
+        let undone_by = |later: &Event| -> Vec<&Event> {
+            later.reverts.iter().filter(|id| **id < later.id).filter_map(|id| self.get(id)).collect()
+        };
+        let is_secret_property = |change: &Change| matches!(&change.op, Op::Field(edit) if edit.path.keys().any(|key| settings.secrets.is_secret_property(key)));
+        let is_reveal = |event: &Event| {
+            let by_reveal =
+                |change: &Change| event.calls.get(change.call).is_some_and(|call| call.tool == "reveal");
+            event.changes.iter().any(|change| by_reveal(change) && is_secret_property(change))
+        };
+        let mut restored = if event.is_reversal() { undone_by(event) } else { Vec::new() };
+        while let Some(event) = restored.pop() {
+            if is_reveal(event) {
+                return true;
+            }
+            // A redo that comes back brings back what it redid.
+            restored.extend(undone_by(event).into_iter().flat_map(undone_by));
+        }
+        false
+    }
+
     /// The event that a bare `undo` takes back.
     pub fn last_in_effect(&self) -> Option<&Event> {
         self.in_effect().rev().find_map(|header| self.event(header))
@@ -71,6 +94,10 @@ pub fn undo(
     {
         return Err(Error::new(Code::Forbidden, "an agent cannot undo what a person did")
             .with_hint("ask the GM to undo it"));
+    }
+    if !transaction.gm && events.iter().any(|event| history.undoing_reveals(event, transaction.settings())) {
+        return Err(Error::new(Code::RuledOut, "the change would bring a secret into the open")
+            .with_hint("nothing was changed; only `--gm` can do this"));
     }
     let reverser = reverser_for(transaction, history, &events, scope);
     let (mut public, mut complete) = (Summary::default(), Summary::default());

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::stays::Stay;
 use crate::engine::campaign::Campaign;
 use crate::engine::history::History;
-use crate::engine::history::likeness::Sentences;
+use crate::engine::history::likeness::{Sentences, has_title};
 use crate::markdown::Note;
 use crate::markdown::fields::{same_key, same_value};
 use crate::markdown::words::name_key;
@@ -116,7 +116,8 @@ impl Traces {
         let fit = Fit {
             line_score: self.lines.iter().filter_map(score_line).sum(),
             has_file_name: name_key(row.id()) == self.name,
-            has_name: row.names().any(|(how, name)| how < NameKind::Trigger && name == self.name),
+            has_name: row.names().any(|(how, name)| how < NameKind::Trigger && name == self.name)
+                || has_title(campaign, row, &self.name),
         };
         let kept_values =
             self.values.iter().filter(|(path, value)| same_value(path.get(fields), Some(value))).count();
