@@ -107,6 +107,8 @@ const PARTS: &[(&str, &[&str])] = &[
             "- GM only - ZZZ",
             "[GM] ZZZ",
             "(GM only) ZZZ",
+            "*GM only*\nZZZ",
+            "SECRET\n\nZZZ",
             "Hidden agenda: ZZZ",
             "True name: ZZZ",
             "gmNotes: ZZZ",
@@ -155,6 +157,8 @@ const PARTS: &[(&str, &[&str])] = &[
         "secret-heading",
         &[
             "## Spoilers\nZZZ\n## Open",
+            "<h2>GM Notes</h2>\n<p>ZZZ</p>\n<h2>Open</h2>",
+            "[h2]Secrets[/h2]\nZZZ\n[h3]More[/h3]\nZZZ\n## Open",
             "## For the DM\nZZZ\n## Open",
             "## Plans (GM)\nZZZ\n## Open",
             "## Game Master Info\nZZZ\n## Open",

@@ -26,6 +26,9 @@ struct Fence<'a> {
 impl<'a> Fence<'a> {
     fn of(line: &'a str) -> Option<Self> {
         let text = LinePrefix::of(line).text;
+        if !matches!(text.as_bytes().first(), Some(b'`' | b'~' | b':' | b'!' | b'?')) {
+            return None;
+        }
         let mark = MARKS.iter().find(|mark| text.starts_with(**mark))?.chars().next()?;
         let info = text.trim_start_matches(mark);
         let is_inline_code = mark == '`' && info.contains('`');

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::vocabulary::may_mark_a_secret;
 use super::{LinePrefix, SecretMarkup, SecretSpan};
 use crate::markdown::outline::Outline;
 use crate::markdown::secret_words::{SecretRules, is_hiding_flag, is_just_the_gm};
@@ -39,6 +40,9 @@ pub fn flag_lines<'a>(body: &'a str, outline: &'a Outline, rules: &SecretRules) 
         memchr::memchr(b':', line.as_bytes())?;
         let prefix = LinePrefix::of(line);
         let (key, value) = prefix.text.split_once(':')?;
+        if !may_mark_a_secret(key) {
+            return None;
+        }
         let bare = |text: &'a str| text.trim_matches(|c: char| !c.is_alphanumeric());
         let is_flag = is_hiding_flag(bare(key), bare(value))
             && !key.ends_with('\\')

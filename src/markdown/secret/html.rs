@@ -77,6 +77,33 @@ pub fn find_elements(body: &Body<'_>, secrets: &mut Vec<SecretSpan>) {
     }
 }
 
+/// `<h2>GM Notes</h2>` or `[h2]Secrets[/h2]` hides up to the next heading of its level, of any syntax.
+pub fn find_headings(body: &Body<'_>, secrets: &mut Vec<SecretSpan>) {
+    if memchr::memmem::find(body.text.as_bytes(), b"/h").is_none() {
+        return;
+    }
+    let level_of = |tag: &Tag<'_>| tag.name.strip_prefix('h')?.parse::<usize>().ok().filter(|_| !tag.closes);
+    for open in [b'<', b'['] {
+        let headings: Vec<_> = tags(body, 0, open).filter_map(|tag| Some((level_of(&tag)?, tag))).collect();
+        for (index, (level, tag)) in headings.iter().enumerate() {
+            let Some(closer) = closing_tag(body, tag) else { break };
+            if !body.rules.is_secret_heading(&body.text[tag.span.end..closer.start]) {
+                continue;
+            }
+            let later_tags = headings[index + 1..].iter().map(|(level, tag)| (*level, tag.span.start));
+            let in_markdown = body.outline.headings.iter().filter(|heading| !heading.underlined);
+            let later = later_tags.chain(in_markdown.map(|heading| (heading.level, heading.span.start)));
+            let ends = later.filter(|(other, start)| other <= level && *start >= closer.end);
+            let end = ends.map(|(_, start)| start).min().unwrap_or(body.text.len());
+            secrets.push(SecretSpan::new(
+                tag.span.start..end,
+                SecretMarkup::Section,
+                tag.span.start..closer.end,
+            ));
+        }
+    }
+}
+
 /// The title of a `<details>` element, and where its `<summary>` ends.
 fn summary_of(body: &Body<'_>, details: &Tag<'_>) -> Option<(String, usize)> {
     if !details.name.eq_ignore_ascii_case("details") {

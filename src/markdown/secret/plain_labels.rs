@@ -14,25 +14,20 @@ const MAX_LABEL_BYTES: usize = 72;
 const EMPHASIS: [char; 4] = ['*', '_', '=', '~'];
 /// The tags that other tools write for emphasis and paragraphs.
 const TAGS: [&str; 6] = ["b", "i", "u", "em", "strong", "p"];
+const WIDE_COLON: &str = "：";
+const MAX_LONE_LABEL_BYTES: usize = 32;
 const DASHES: [&str; 4] = [" - ", " -- ", "—", " – "];
 /// What separates the parts of a log line. A caller's reason follows it, and is not a label.
 const LOG_SEPARATOR: &str = " · ";
 
 pub fn find(body: &Body<'_>, secrets: &mut Vec<SecretSpan>) {
-    let mut position = 0;
+    let (mut position, mut marks) = (0, Vec::new());
     for (start, source) in lines(body.text) {
-        let bytes = source.as_bytes();
-        let head = &bytes[..bytes.len().min(MAX_LABEL_BYTES)];
-        let may_have_label = memchr::memchr3(b':', b'(', b'[', bytes).is_some()
-            || memchr::memchr2(b'-', b'|', head).is_some()
-            || !source.is_ascii();
-        if !may_have_label || start + source.len() <= position || parse_heading_line(source).is_some() {
+        let end = start + source.len();
+        if source.len() < 3 || end <= position || parse_heading_line(source).is_some() || is_fence(source) {
             continue;
         }
         let line = Line { source, start, prefix: LinePrefix::of(source) };
-        if is_fence(source) {
-            continue;
-        }
         let finder = Finder { body, line: &line };
         let mut add = |secret: Option<SecretSpan>, position: &mut usize| {
             if let Some(secret) = secret.filter(|secret| !body.outline.in_code(secret.marker.start)) {
@@ -43,7 +38,14 @@ pub fn find(body: &Body<'_>, secrets: &mut Vec<SecretSpan>) {
         if start >= position {
             add(finder.label_without_colon(), &mut position);
         }
-        for (offset, mark) in source.match_indices([':', '：', '(', '[']) {
+        let ascii_marks =
+            memchr::memchr3_iter(b':', b'(', b'[', source.as_bytes()).map(|at| (at, &source[at..=at]));
+        let wide_colons = memchr::memchr_iter(WIDE_COLON.as_bytes()[0], source.as_bytes())
+            .filter(|at| source[*at..].starts_with(WIDE_COLON));
+        marks.clear();
+        marks.extend(wide_colons.map(|at| (at, WIDE_COLON)).chain(ascii_marks));
+        marks.sort_unstable();
+        for &(offset, mark) in &marks {
             let at = start + offset;
             if at >= position && !is_escaped(body.text, at) {
                 let is_bracket = matches!(mark, "(" | "[");
@@ -62,7 +64,7 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
-    /// `Secret - she lies`, or a table row that starts with `| Secret |`.
+    /// `Secret - she lies`, a table row that starts with `| Secret |`, or a line `*GM only*` or `SECRET`.
     fn label_without_colon(&self) -> Option<SecretSpan> {
         let (text, start) = (self.line.prefix.text, self.line.text_start());
         let head = &text[..text.floor_char_boundary(MAX_LABEL_BYTES)];
@@ -71,6 +73,17 @@ impl Finder<'_> {
             let marker = start + 1..start + 1 + label.len();
             return self.is_label(label, start).then(|| self.rest_of_block(marker));
         }
+        let stands_out = || text.starts_with(EMPHASIS) || !text.contains(char::is_lowercase);
+        if text.len() <= MAX_LONE_LABEL_BYTES
+            && !self.line.prefix.bullet
+            && stands_out()
+            && !text.contains([':', '：', '(', '[', '-', '—', '–', '|', '.', '!', '?'])
+            && self.is_label(text.trim(), start)
+        {
+            return Some(self.rest_of_block(start..start + text.trim_end().len()));
+        }
+        // Each long dash starts with the same byte.
+        memchr::memchr2(b'-', "—".as_bytes()[0], head.as_bytes())?;
         let (length, dash) = DASHES.iter().filter_map(|dash| Some((head.find(dash)?, dash))).min()?;
         let label = &head[..length];
         let is_label = !label.contains([':', '(', '[', '\\']) && self.is_label(label, start);
@@ -212,7 +225,7 @@ impl Finder<'_> {
         if line.prefix.text.starts_with('|') {
             return SecretSpan::new(line.start..line.end(), SecretMarkup::Label, marker);
         }
-        let before = &text[line.text_start().min(marker.start)..marker.start];
+        let before = text[line.text_start().min(marker.start)..marker.start].trim_start_matches("[x]");
         let start =
             if without_tags(before).contains(char::is_alphabetic) { marker.start } else { line.start };
         let stands_alone =

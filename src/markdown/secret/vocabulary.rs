@@ -175,19 +175,24 @@ pub fn may_mark_a_secret(text: &str) -> bool {
         }
         groups
     });
-    let bytes = text.as_bytes();
-    let mut previous = ' ';
-    text.char_indices().any(|(offset, c)| {
-        let starts_word = !previous.is_ascii_alphabetic() || c.is_ascii_uppercase();
-        previous = c;
-        if !c.is_ascii() {
-            return c.is_alphabetic();
+    let (bytes, groups) = (text.as_bytes(), &*TELLING_WORDS);
+    let mut after_letter = false;
+    for (offset, &byte) in bytes.iter().enumerate() {
+        let is_letter = byte.is_ascii_alphabetic();
+        if is_letter && (!after_letter || byte.is_ascii_uppercase()) {
+            let is_here = |word: &&str| {
+                bytes
+                    .get(offset..offset + word.len())
+                    .is_some_and(|here| here.eq_ignore_ascii_case(word.as_bytes()))
+            };
+            if groups[usize::from(byte.to_ascii_lowercase())].iter().any(is_here) {
+                return true;
+            }
+        } else if byte >= 0x80 && text.get(offset..).is_some_and(|rest| rest.starts_with(char::is_alphabetic))
+        {
+            return true;
         }
-        let is_here = |word: &&str| {
-            bytes
-                .get(offset..offset + word.len())
-                .is_some_and(|here| here.eq_ignore_ascii_case(word.as_bytes()))
-        };
-        starts_word && TELLING_WORDS[usize::from(bytes[offset].to_ascii_lowercase())].iter().any(is_here)
-    })
+        after_letter = is_letter;
+    }
+    false
 }
