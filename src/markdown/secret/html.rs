@@ -83,7 +83,7 @@ pub fn find_headings(body: &Body<'_>, secrets: &mut Vec<SecretSpan>) {
         return;
     }
     let level_of = |tag: &Tag<'_>| tag.name.strip_prefix('h')?.parse::<usize>().ok().filter(|_| !tag.closes);
-    for open in [b'<', b'['] {
+    for open in *b"<[" {
         let headings: Vec<_> = tags(body, 0, open).filter_map(|tag| Some((level_of(&tag)?, tag))).collect();
         for (index, (level, tag)) in headings.iter().enumerate() {
             let Some(closer) = closing_tag(body, tag) else { break };
