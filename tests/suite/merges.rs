@@ -109,6 +109,40 @@ fn a_day_that_both_sides_passed_is_one_day_until_both_are_undone() {
 }
 
 #[test]
+fn undoing_one_sides_hours_leaves_those_of_the_other() {
+    let [ours, theirs] = clones();
+    let first = play(&ours, &["advance-time --hours 5"]);
+    let second = play(&theirs, &["advance-time 1 --to dawn"]);
+    merge(&ours, &theirs, "--no-rebase");
+    for (line, time) in [
+        (format!("undo {first}"), "Day 6, dawn"),
+        ("redo".to_owned(), "Day 6, dawn"),
+        (format!("undo {second}"), "Day 5, midday (13:00)"),
+        (format!("undo {first}"), "Day 5, morning"),
+    ] {
+        ours.play(&[&line]);
+        assert_eq!(ours.text("advance-time 0"), format!("It is still {time}"), "{line}");
+    }
+}
+
+#[test]
+fn play_before_the_fork_and_before_the_fix_counts_too() {
+    let [ours, theirs] = clones();
+    let wage = play(&ours, &["adjust-resource jake gold 5 --reason Wage"]);
+    merge(&theirs, &ours, "--no-rebase");
+    for table in [&ours, &theirs] {
+        play(table, &["adjust-resource jake gold -5 --reason Rent"]);
+    }
+    merge(&ours, &theirs, "--no-rebase");
+    ours.play(&["adjust-resource jake gold -1 --reason Ale"]);
+    settle(&ours);
+    assert_eq!(ours.field("jake", "gold"), 9);
+    ours.play(&[&format!("undo {wage}")]);
+    assert_eq!(ours.field("jake", "gold"), 4);
+    lacks(&ours.text("check"), &["forked", "overwritten"]);
+}
+
+#[test]
 fn amounts_stop_at_their_limits_and_undo_knows_it() {
     let [ours, theirs] = clones();
     let lines = [

@@ -7,14 +7,16 @@ use std::cell::Cell;
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 
-use super::steps::{Step, StepKind};
+use super::steps::{Step, StepKind, Track};
 use super::{Forks, History};
 use crate::engine::campaign::Campaign;
 use crate::engine::transaction::Transaction;
 use crate::error::{Error, Result};
 use crate::markdown::fields::same_value;
+use crate::markdown::json;
 use crate::model::{EventId, NotePath};
 use crate::storage::change::{Change, Event, FieldPath, Op};
+use crate::storage::paths::TEMPORAL_INDEX;
 
 /// The amounts that an undo must take from the ledger.
 #[derive(Default)]
@@ -32,6 +34,13 @@ struct ForkedAmount {
 }
 
 impl ForkedAmount {
+    fn new(forks: &Forks<'_>, track: &Track, step: &Step, value: Option<Value>) -> Option<Self> {
+        let model = forks.event_of(step)?.changes[step.change].clone();
+        let (note, path, is_secret) =
+            (track.note.clone(), track.path.clone(), model.secret || step.is_secret);
+        Some(Self { note, path, value, model, is_secret, is_written: Cell::default() })
+    }
+
     fn is_changed_by(&self, change: &Change) -> bool {
         let is_same_note = change.note == self.note || change.note == self.model.note;
         is_same_note && matches!(&change.op, Op::Field(edit) if edit.path == self.path)
@@ -61,7 +70,8 @@ impl History {
         let id_of = |step: &Step| &self.headers()[step.event].id;
         let stays = |step: &Step| step.kind != StepKind::Reversal && !undone.contains(id_of(step));
 
-        let amounts = self.tracks(campaign, |note| notes.contains(note)).into_iter().filter_map(|track| {
+        let tracks = self.tracks(campaign, |note| notes.contains(note));
+        let amounts = tracks.iter().filter_map(|track| {
             let mut affected = track
                 .steps
                 .iter()
@@ -72,24 +82,22 @@ impl History {
                 && track.steps.iter().any(|step| matches!(step.kind, StepKind::Add | StepKind::Paced));
             let blocks = track.blocks(&forks.graph);
             let block = blocks.iter().find(|block| block.contains(&first) && block.len() > 1 && is_amount)?;
-            let window = forks.window(campaign, &track, &blocks, block.start)?;
+            let window = forks.window(campaign, track, &blocks, block.start)?;
             let so_far = window.total(0..window.steps.len(), &|step| forks.is_in_effect(step))?;
             if !window.is_left_by_a_tool() && !same_value(window.current.as_ref(), so_far.value.as_ref()) {
                 return None;
             }
             let value = window.total(0..window.steps.len(), &stays)?.value;
-            let model = forks.event_of(step)?.changes[step.change].clone();
-            let is_secret = model.secret || step.is_secret;
-            Some(ForkedAmount {
-                note: track.note.clone(),
-                path: track.path.clone(),
-                value,
-                model,
-                is_secret,
-                is_written: Cell::default(),
-            })
+            ForkedAmount::new(&forks, track, step, value)
         });
-        ForkedAmounts(amounts.collect())
+
+        let time_tracks: Vec<&Track> = tracks.iter().filter(|track| track.note == TEMPORAL_INDEX).collect();
+        let time_file = campaign.file(TEMPORAL_INDEX).ok().flatten();
+        let time = time_file.and_then(|file| json::read(file.note.text()).ok()).unwrap_or_default();
+        let time_of_day = forks.time_of_day_after_undo(&time_tracks, &time, &stays).into_iter();
+        let time_of_day = time_of_day
+            .filter_map(|(track, value)| ForkedAmount::new(&forks, track, track.steps.first()?, value));
+        ForkedAmounts(amounts.chain(time_of_day).collect())
     }
 }
 
@@ -105,7 +113,12 @@ impl ForkedAmounts {
             let is_secret = amount.is_secret || transaction.is_secret_file(&amount.note);
             transaction.restoring(&amount.model, is_secret, |transaction| {
                 let change_count = transaction.changes().len();
-                transaction.put(&amount.note, &amount.path, amount.value.clone(), amount.value.is_some())?;
+                transaction.put(
+                    &amount.note,
+                    &amount.path,
+                    amount.value.clone(),
+                    amount.value.as_ref().is_some_and(Value::is_number),
+                )?;
                 let is_of_event = |change: &Change| amount.is_changed_by(change) && !change.is_bookkeeping;
                 if transaction.changes().len() == change_count && event.changes.iter().any(is_of_event) {
                     let (field, note) = (&amount.path, &amount.note);
