@@ -80,7 +80,10 @@ impl History {
         let mut dependants = Vec::new();
         for header in self.in_effect().filter(|header| header.id > *oldest) {
             let is_dependant = !to_undo.ids.contains(&header.id)
-                && self.parse(header).is_some_and(|event| to_undo.are_needed_by(&event, amounts));
+                && self
+                    .parse(header)
+                    .map(|event| self.without_rival_time_of_day(event, targets))
+                    .is_some_and(|event| to_undo.are_needed_by(&event, amounts));
             if is_dependant && let Some(event) = self.event(header) {
                 to_undo.add(event);
                 dependants.push(event);

@@ -2,14 +2,39 @@
 
 use serde_json::Value;
 
-use super::Forks;
 use super::steps::{Step, Track, tips};
+use super::{Forks, History};
 use crate::markdown::Fields;
 use crate::markdown::fields::same_value;
 use crate::model::Now;
+use crate::storage::change::{Change, Event, Op, is_json};
 
 pub const DAY: &str = "current_day";
 const TIME_OF_DAY: [&str; 2] = ["current_time", "hour"];
+
+impl History {
+    /// Drops the time of day from an event that knew none of `targets`. It was set on another side, and so
+    /// does not rest on theirs.
+    pub(in crate::engine::history) fn without_rival_time_of_day(
+        &self,
+        mut event: Event,
+        targets: &[&Event],
+    ) -> Event {
+        let sets_time_of_day = |change: &Change| {
+            is_json(&change.note)
+                && matches!(&change.op, Op::Field(edit) if TIME_OF_DAY.contains(&edit.path.key()))
+        };
+        if event.changes.iter().any(sets_time_of_day)
+            && let Some((forks, position)) = Forks::of(self).zip(self.position(&event.id))
+        {
+            let mut positions = targets.iter().filter_map(|target| self.position(&target.id));
+            if !positions.any(|target| target < position && forks.graph.may_descend_from(position, target)) {
+                event.changes.retain(|change| !sets_time_of_day(change));
+            }
+        }
+        event
+    }
+}
 
 impl Forks<'_> {
     /// The new value for each key of the time of day. `tracks` and `current` are
