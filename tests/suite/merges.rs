@@ -121,7 +121,7 @@ fn undoing_one_sides_hours_leaves_those_of_the_other() {
         (format!("undo {first}"), "Day 5, morning"),
     ] {
         ours.play(&[&line]);
-        assert_eq!(ours.text("advance-time 0"), format!("It is still {time}"), "{line}");
+        has(&ours.text("advance-time 0"), &[&format!("It is still {time}\n")]);
     }
 }
 
