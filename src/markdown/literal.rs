@@ -17,6 +17,8 @@ use super::{line_end, link, plain, words};
 const JOINER: char = '\u{2060}';
 /// The marks that need a backslash.
 const LONE_MARKS: [char; 5] = ['*', '_', '`', '~', '\\'];
+/// A line such as `Visibility: GM` is a marker only inside a section, so text is judged under this heading.
+const ANY_HEADING: &str = "## Text\n\n";
 /// Each round of [`without_secrets`] breaks twice as many words of a marker as the last.
 const MAX_ROUNDS: u32 = 6;
 
@@ -52,7 +54,7 @@ pub fn property(text: &str) -> Cow<'_, str> {
     let needs_joiner = |before: &str, rest: &str| {
         is_inside_markup(before, rest) || (is_lone_mark(before, rest) && !rest.starts_with('\\'))
     };
-    with_opening_broken(escaped(as_typed(text).trim(), |_, _| false, needs_joiner)).into()
+    with_opening_broken(with_pairs_broken(&escaped(as_typed(text).trim(), |_, _| false, needs_joiner))).into()
 }
 
 /// What [`property`] made, with the backslashes that a reader of markdown needs.
@@ -72,10 +74,20 @@ pub fn without_comments(text: &str) -> Cow<'_, str> {
     {
         return escaped(text, |_, _| false, is_inside_markup).into();
     }
-    if !["%%", "<!--", "-->"].iter().any(|mark| text.contains(mark)) {
+    if !text.contains(['%', '<', '[']) || secret::spans_in_value(text).is_empty() {
         return text.into();
     }
-    escaped(text, |_, _| false, is_inside_comment_mark).into()
+    with_pairs_broken(&escaped(text, |_, _| false, is_inside_markup)).into()
+}
+
+/// In a property, `[gm]` and the like open a secret even if nothing closes them.
+fn with_pairs_broken(text: &str) -> String {
+    if secret::spans_in_value(text).is_empty() {
+        return text.to_owned();
+    }
+    let follows_bracket =
+        |before: &str, rest: &str| before.ends_with('[') && !before.ends_with("[[") && !rest.starts_with('[');
+    escaped(text, |_, _| false, follows_bracket)
 }
 
 /// Like [`without_comments`], but a text whose comments are all closed is taken to mean them.
@@ -116,7 +128,7 @@ pub fn paragraphs(text: &str, rules: &SecretRules) -> String {
     };
     let emphasised =
         with_marks_escaped(|before, rest| !rest.starts_with(['*', '_']) && is_lone_mark(before, rest));
-    if secrets_in(&emphasised, rules).is_empty() {
+    if secrets_in(&format!("{ANY_HEADING}{emphasised}"), rules).is_empty() {
         return emphasised;
     }
     without_secrets("", with_marks_escaped(is_lone_mark), rules)
@@ -125,6 +137,7 @@ pub fn paragraphs(text: &str, rules: &SecretRules) -> String {
 /// Breaks up the words of each marker that would make a secret of `text` after `prefix`, such as "Secret:".
 /// It asks the rules themselves, so it covers every marker, a campaign's own included.
 pub fn without_secrets(prefix: &str, text: String, rules: &SecretRules) -> String {
+    let prefix = format!("{ANY_HEADING}{prefix}");
     let source = format!("{prefix}{text}");
     let mut broken = source.clone();
     let mut cuts: Vec<usize> = Vec::new();

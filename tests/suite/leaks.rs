@@ -14,7 +14,7 @@ fn planted(word: &str, times: usize) -> Table {
     let table = Table::seagate();
     let text = vec![format!("{word} token salt"); times].join(" ");
     let secret_parts = format!(
-        "\n\n> [!gm] {text}\n> {text}\n\n**Keeper note:** {text}\n\n- **Secret:** {text}\n\nOpen %% {text} %% words.<!-- {text} -->\n\n![[zqx-lair]]\n\n## Secret Backstory\n{text}\n### What Jake Knows\n- {text}\n"
+        "\n\n> [!gm] {text}\n> {text}\n\n**Keeper note:** {text}\n\n- **Secret:** {text}\n\nSecret: {text}\n\n<section class=\"secret\">{text}</section>\n\n<!-- gm-only -->\n{text}\n<!-- /gm-only -->\n\nOpen %% {text} %% words.<!-- {text} -->\n\n![[zqx-lair]]\n\n## Secret Backstory\n{text}\n### What Jake Knows\n- {text}\n"
     );
     for path in [
         "npcs/marlena",

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::marks::all_parts;
 use crate::support::*;
 
 const TEXTS: [&str; 27] = [
@@ -85,6 +86,30 @@ fn typed_markup_changes_nothing_but_the_words() {
         check("end_session", json!({"summary": format!("- First\n- {text}")}), &["recap"]);
         check("resolve_thread", json!({"thread": "eels", "reason": text}), &["show eels"]);
         lacks(&table.text("check"), &["summary-disagrees"]);
+    }
+}
+
+#[test]
+fn no_secret_marker_works_in_typed_text() {
+    for (_, part) in all_parts() {
+        let table = campaign();
+        let line = part.split_whitespace().collect::<Vec<_>>().join(" ");
+        let calls = json!([
+            {"tool": "start_session", "args": {"summary": part}},
+            {"tool": "record_event", "args": {"text": part}},
+            {"tool": "record_fact", "args": {"statement": part, "name": "Rumour"}},
+            {"tool": "add_mark", "args": {"who": "ada", "kind": "scar", "name": part}},
+            {"tool": "add_thread", "args": {"name": "Eels", "description": line}},
+        ]);
+        let batch = json!({"calls": calls, "reason": part});
+        check(
+            &table,
+            &line,
+            ("apply", batch),
+            &["show timeline", "show rumour", "show ada", "show open-threads"],
+        );
+        assert_eq!(table.field("eels", "/description"), line);
+        has(&table.text("show session-01").split_whitespace().collect::<Vec<_>>().join(" "), &[&line]);
     }
 }
 

@@ -220,7 +220,7 @@ fn in_note(part: &str) -> String {
     format!("Before.\n\n{part}\n\nAfter.\n")
 }
 
-fn all_parts() -> impl Iterator<Item = (&'static str, &'static str)> {
+pub fn all_parts() -> impl Iterator<Item = (&'static str, &'static str)> {
     PARTS.iter().flat_map(|(rule, parts)| parts.iter().map(move |part| (*rule, *part)))
 }
 

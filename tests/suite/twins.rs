@@ -6,25 +6,31 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 
+use crate::marks::all_parts;
 use crate::moves::{attempt, moves};
 use crate::support::*;
 
-/// Ways to mark a secret, `$`, in a note's body.
-const IN_BODY: &[&str] = &[
-    "%% $ %%",
-    "Open <!-- $ --> words.",
-    "> [!gm] $\n> $",
-    "**Keeper note:** $",
-    "- **Secret:** $",
-    "gm_motive:: $",
-    "## Secrets\n$\n\n## Habits",
-    "## GM Notes\n### What Jake Knows\n- $\n\n## Role",
+/// Ways to mark a secret, `$`, in a note's body, beside those of [`all_parts`].
+const IN_BODY: &[&str] =
+    &["%% $ %%", "**Keeper note:** $", "## GM Notes\n### What Jake Knows\n- $\n\n## Role"];
+const IN_PROPERTIES: &[&str] = &[
+    "gm_plan: $",
+    "secret_list: [$]",
+    "gm_aliases: [$]",
+    "gmNotes: $",
+    "true_name: $",
+    "mood: Calm %% $ %%",
+    "haunt: \"[[lair]]\"",
 ];
-const IN_PROPERTIES: &[&str] =
-    &["gm_plan: $", "secret_list: [$]", "gm_aliases: [$]", "mood: Calm %% $ %%", "haunt: \"[[lair]]\""];
 /// Ways to hide a whole note: its folder, and a property.
-const WHOLE_NOTES: &[(&str, &str)] =
-    &[("_gm", "age: 3"), ("Lore/GM", "age: 3"), ("Lore", "secret: true"), ("Lore", "tags: [secret]")];
+const WHOLE_NOTES: &[(&str, &str)] = &[
+    ("_gm", "age: 3"),
+    ("Lore/GM", "age: 3"),
+    ("Lore", "secret: true"),
+    ("Lore", "gm_only: true"),
+    ("Lore", "visibility: private"),
+    ("Lore", "tags: [secret]"),
+];
 
 /// The ids that [`moves`] uses, with their types and what those need.
 const CAST: [(&str, &str); 14] = [
@@ -66,7 +72,10 @@ const READS: [&str; 14] = [
 
 /// A note's path and text, with `$` for the words of each secret.
 fn note(id: &'static str, kind: &'static str) -> impl Strategy<Value = (String, String)> {
-    let blocks = vec(prop_oneof![select(PROSE), select(IN_BODY)], 1..5);
+    let marks: Vec<&str> = all_parts().map(|(_, part)| part).collect();
+    let block = prop_oneof![2 => select(PROSE), 1 => select(IN_BODY), 3 => select(marks)];
+    // Prose between the blocks keeps a list or a table from running on into the next.
+    let blocks = vec(block.prop_map(|block| block.replace("ZZZ", "$") + "\n\nThe tide turns."), 1..5);
     (select(FOLDERS), select(IN_PROPERTIES), blocks, any::<bool>()).prop_map(
         move |(folder, property, blocks, is_crlf)| {
             let text =
