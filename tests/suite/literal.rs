@@ -98,7 +98,7 @@ fn no_secret_marker_works_in_typed_text() {
             {"tool": "start_session", "args": {"summary": part}},
             {"tool": "record_event", "args": {"text": part}},
             {"tool": "record_fact", "args": {"statement": part, "name": "Rumour"}},
-            {"tool": "add_mark", "args": {"who": "ada", "kind": "scar", "name": part}},
+            {"tool": "add_mark", "args": {"who": "ada", "kind": "scar", "name": part, "reason": part}},
             {"tool": "add_thread", "args": {"name": "Eels", "description": line}},
         ]);
         let batch = json!({"calls": calls, "reason": part});
