@@ -108,7 +108,7 @@ fn no_secret_marker_works_in_typed_text() {
             ("apply", batch),
             &["show timeline", "show rumour", "show ada", "show open-threads"],
         );
-        assert_eq!(table.field("eels", "/description"), line);
+        assert_eq!(table.json("show eels")["frontmatter"]["description"], line);
         has(&table.text("show session-01").split_whitespace().collect::<Vec<_>>().join(" "), &[&line]);
     }
 }
