@@ -169,6 +169,16 @@ pub fn without_secrets(prefix: &str, text: String, rules: &SecretRules) -> Strin
     broken.split_off(prefix.len())
 }
 
+/// True if [`without_secrets`] has broken a word such as 秘密. Each of its characters is read as a word anyway,
+/// so the rules have to ask.
+pub fn has_broken_unspaced_word(text: &str) -> bool {
+    !text.is_ascii()
+        && text.match_indices(JOINER).any(|(at, joiner)| {
+            text[..at].ends_with(words::is_unspaced)
+                && text[at + joiner.len()..].starts_with(words::is_unspaced)
+        })
+}
+
 /// How many joiners come before `offset` in a text that has had one put in at each of the sorted `cuts`.
 fn joiners_before(cuts: &[usize], offset: usize) -> usize {
     cuts.iter().enumerate().take_while(|(earlier, cut)| **cut + earlier * JOINER.len_utf8() < offset).count()

@@ -3,6 +3,7 @@
 
 use super::fields::{self, Key, normalised_key, same_key};
 use super::link;
+use super::literal;
 use super::secret::vocabulary::{MAX_WORDS, Role, may_mark_a_secret, roles};
 use super::words::{self, name_key};
 
@@ -45,6 +46,9 @@ impl SecretRules {
 
     /// True if a heading or a bold label with this title hides the text under it.
     pub fn is_secret_heading(&self, title: &str) -> bool {
+        if literal::has_broken_unspaced_word(title) {
+            return false;
+        }
         let Some(words) = self.candidate_words(title) else { return false };
         let is_about_gm = |pair: &[String]| {
             // "Master" alone is too common: "Quiz Master Notes".
@@ -61,6 +65,9 @@ impl SecretRules {
     /// True if these words mark a secret where they could also be prose, as before a colon. They must be a
     /// marker and nothing more: "Secrets" is one, but "Secrets have a price" is not.
     pub fn is_secret_label(&self, label: &str) -> bool {
+        if literal::has_broken_unspaced_word(label) {
+            return false;
+        }
         self.candidate_words(label).is_some() && self.has_secret_part(label)
     }
 
