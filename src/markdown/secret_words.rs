@@ -129,6 +129,9 @@ impl SecretRules {
 
     /// True for a property that only the GM may read, such as `gm_motive`, `gmNotes` or `True Name`.
     pub fn is_secret_property(&self, key: impl Key) -> bool {
+        if literal::has_broken_unspaced_word(key.key()) {
+            return false;
+        }
         let key = key.key();
         let is_listed = |key: &str| self.properties.iter().any(|listed| same_key(listed, key));
         let is_builtin = |words: &[String]| {
