@@ -66,7 +66,7 @@ fn a_hand_edit_is_told_from_an_older_file() {
     // Whether the older file comes back, the edit that follows, and the gold after the undo.
     for (is_stale, old, new, gold, says) in [
         (false, "gold: 10", "gold: 12", 17, "edited by hand"),
-        (false, "gold: 10", "gold: 15", 20, "edited by hand"),
+        (false, "gold: 10", "gold: 15", 15, "already lost"),
         (true, "gold: 15", "gold: 12", 12, "stale save"),
         (true, "Long, stooped", "Tall, stooped", 15, "stale save"),
     ] {

@@ -151,6 +151,10 @@ impl<'a> Trail<'a> {
     /// True if the jump went back to a version of the note from before `step`.
     fn is_lost_in(&self, step: usize, jump: &Jump<'_>) -> bool {
         let Some(edit) = self.steps[step].edit() else { return false };
+        // Whoever typed the old value back has undone the edit already.
+        if jump.from == step && same_value(edit.before.as_ref(), jump.to) {
+            return true;
+        }
         let started_there = |other: &usize| {
             self.steps[*other].edit().is_some_and(|other| {
                 other.path.is_same(&edit.path) && same_value(other.before.as_ref(), jump.to)
