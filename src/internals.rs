@@ -4,9 +4,10 @@ use std::hint::black_box;
 
 use serde_json::Value;
 
+use crate::markdown::secret_words::SecretRules;
 use crate::markdown::{Note, link, prose};
 use crate::model::identity::Identity;
-use crate::model::{Settings, chronicle, summary};
+use crate::model::{Property, Settings, Vocabulary, chronicle, summary};
 use crate::search::Row;
 pub use crate::search::tokens::count as count_tokens;
 use crate::storage::change::revert::{self, Reverted, WasWritten};
@@ -29,6 +30,16 @@ pub fn read_note(text: &str) -> Option<(String, Vec<String>)> {
     }
     let thread_notes = summary::read(&note, &secret_spans).iter().map(summary::Block::as_note).collect();
     Some((prose::to_plain_line(&link::strip_links(&identity.public_body(&note))), thread_notes))
+}
+
+/// The keys of the properties that Palimpsest itself reads or writes, and that are secret in any campaign.
+pub fn secret_property_keys() -> Vec<&'static str> {
+    let rules = SecretRules::default();
+    Property::ALL
+        .iter()
+        .filter(|property| rules.is_secret_property(**property))
+        .map(|property| property.as_str())
+        .collect()
 }
 
 /// Sets the note's property number `index`, or adds one if `index` is just past the last. Returns the

@@ -424,3 +424,21 @@ fn a_setting_exempts_a_label_or_adds_one() {
     table.write("palimpsest.md", "---\npublic_headings: [GM]\nsecret_headings: [Twist]\n---\n");
     assert_none(fault(&table, 0, &note));
 }
+
+#[test]
+fn no_property_that_the_program_uses_is_secret_by_accident() {
+    let mut keys = palimpsest::internals::secret_property_keys();
+    keys.retain(|key| !key.starts_with("gm_"));
+    // `spoiler` is written only in proposals, which are secret notes.
+    assert_eq!(keys, ["secret", "spoiler"]);
+}
+
+#[test]
+fn conflict_markers_do_not_end_a_secret() {
+    for ours in ["ZZZ\n\nZZZ", "ZZZ\n## Kin\nA sister."] {
+        let note = format!("Open\n\n## Secrets\n<<<<<<< HEAD\n{ours}\n=======\nZZZ\n>>>>>>> theirs\nZZZ\n");
+        let shown = campaign_of([note]).text("show n0");
+        has(&shown, &["Open"]);
+        lacks(&shown, &["ZZZ"]);
+    }
+}

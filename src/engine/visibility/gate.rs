@@ -186,7 +186,7 @@ fn referrers_of_shadowed_secrets(
 /// One line of a note's text, or one text value of its properties.
 struct Phrase {
     note: NotePath,
-    /// As [`folded`] gives them.
+    /// As [`padded_words`] gives them.
     words: String,
     is_in_property: bool,
     is_distinctive: bool,

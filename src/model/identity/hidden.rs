@@ -100,19 +100,3 @@ fn is_tags_key(key: &str) -> bool {
 fn is_tag_char(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '/' | '-' | '_')
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::model::Vocabulary;
-
-    #[test]
-    fn no_property_that_the_program_uses_is_secret_by_accident() {
-        for property in Property::ALL {
-            // `spoiler` is written only in proposals, which are secret notes.
-            let is_meant =
-                property.key().starts_with("gm_") || [Property::Secret, Property::Spoiler].contains(property);
-            assert_eq!(SecretRules::default().is_secret_property(*property), is_meant, "{}", property.key());
-        }
-    }
-}
