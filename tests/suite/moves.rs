@@ -13,8 +13,8 @@ const LINES: &[&str] = &[
     "create-entity npc $new --anonymous",
     "create-entity item $new --set owner=$who",
     "create-entity pc $new --set gold=3",
-    "update-entity $who --set role=$text --add tags=$text",
-    "update-entity $who --section $heading --append $text",
+    "update-entity $who --set role=$text --add tags=$markdown",
+    "update-entity $who --section $heading --append $markdown",
     "update-entity $npc --set status=$status",
     "rename-entity $note $new",
     "merge-entity $npc $npc --reason $text",
@@ -83,6 +83,8 @@ const WORDS: &[(&str, &[&str])] = &[
             "'> [!secret] gm_x:: y ^abc'",
         ],
     ),
+    // A secret tag in one of these would be meant, and would hide its note.
+    ("$markdown", &["Fog", "'a: b, [c] #d'", "'one\n## Two %% `'", "Café", "'- said [[pip]]'"]),
     ("$n", &["1", "1", "2", "-1", "3", "-4", "9"]),
 ];
 
