@@ -121,6 +121,7 @@ commands! {
         read WhoKnows;
         read CheckReply;
         read Prep;
+        read CatchUp;
         read Secrets;
     }
     History {

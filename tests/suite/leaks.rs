@@ -209,6 +209,7 @@ fn assert_reads_do_not_leak(table: &Table, reads: impl IntoIterator<Item = (Audi
 /// Covers what only the binary prints, and the files that it exports.
 fn assert_binary_does_not_leak(table: &Table) {
     let reads = [
+        "catch-up",
         "context token --explain",
         "context Onward --earlier 'Marlena and Pip' --explain",
         "status",
