@@ -54,7 +54,16 @@ pub fn property(text: &str) -> Cow<'_, str> {
     let needs_joiner = |before: &str, rest: &str| {
         is_inside_markup(before, rest) || (is_lone_mark(before, rest) && !rest.starts_with('\\'))
     };
-    with_opening_broken(with_pairs_broken(&escaped(as_typed(text).trim(), |_, _| false, needs_joiner))).into()
+    let text = with_pairs_broken(&escaped(as_typed(text).trim(), |_, _| false, needs_joiner));
+    with_labels_broken(with_opening_broken(text).into())
+}
+
+/// In a property too, a label such as `Secret:` hides what follows it.
+fn with_labels_broken(text: Cow<'_, str>) -> Cow<'_, str> {
+    if secret::labelled_spans_in_value(&text).is_empty() {
+        return text;
+    }
+    escaped(&text, |_, _| false, |before, rest| rest.starts_with(':') && is_live_colon(before, rest)).into()
 }
 
 /// What [`property`] made, with the backslashes that a reader of markdown needs.
@@ -67,8 +76,12 @@ pub fn as_markdown(text: &str) -> Cow<'_, str> {
     LONE_MARKS.into_iter().filter(|mark| *mark != '\\').fold(text.to_owned(), with_backslash).into()
 }
 
-/// Any other text that may end up in a property, where a comment, HTML or BBCode could hide part of it.
+/// Any other text that may end up in a property, where a comment, a label, HTML or BBCode could hide part of it.
 pub fn without_comments(text: &str) -> Cow<'_, str> {
+    with_labels_broken(without_comments_and_pairs(text))
+}
+
+fn without_comments_and_pairs(text: &str) -> Cow<'_, str> {
     if text.contains(['<', '['])
         && secret::spans_in_value(text).iter().any(|span| text[span.clone()].starts_with(['<', '[']))
     {
@@ -88,6 +101,11 @@ fn with_pairs_broken(text: &str) -> String {
     let follows_bracket =
         |before: &str, rest: &str| before.ends_with('[') && !before.ends_with("[[") && !rest.starts_with('[');
     escaped(text, |_, _| false, follows_bracket)
+}
+
+/// False for the colon of an address, and for one that a joiner has made into plain text.
+pub fn is_live_colon(before: &str, rest: &str) -> bool {
+    !before.ends_with(JOINER) && !rest.starts_with("://")
 }
 
 /// Like [`without_comments`], but a text whose comments are all closed is taken to mean them.

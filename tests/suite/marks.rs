@@ -6,6 +6,13 @@ use crate::support::*;
 /// Each rule as `secrets --gm` names it, with parts of a note that it must hide.
 const PARTS: &[(&str, &[&str])] = &[
     (
+        "divider",
+        &[
+            "--- GM ONLY ---\n\nZZZ\n\n## ZZZ\nZZZ\n\n--- END GM ONLY ---",
+            "=== Secrets ===\nZZZ\n\n=== end secrets ===",
+        ],
+    ),
+    (
         "paired-comments",
         &[
             "<!-- gm-only -->\nZZZ\n\n## ZZZ\n<!-- /gm-only -->",
@@ -173,6 +180,8 @@ const PARTS: &[(&str, &[&str])] = &[
 
 const LOOK_ALIKES: &[&str] = &[
     "## Secret Doors\nOpen",
+    "Hidden below.\n\nOpen",
+    "**GM:** You enter. Open.\n\n**Sam:** I look.\n\n**GM:** Open, a lantern.\n\n**Sam:** I take it.",
     "## Magical Secrets\nOpen",
     "**Magical Secrets:** Open",
     "Magical Secrets: Open",
@@ -262,6 +271,9 @@ fn look_alikes_stay_public() {
 fn an_unclosed_opener_hides_the_rest_and_writes_land_before_it() {
     let openers = [
         "<!-- gm-only -->",
+        "--- GM ONLY ---",
+        "---\nGM ONLY BELOW THIS LINE",
+        "**Spoilers below**",
         "ZZZ %% secret %%",
         "<section class=\"secret\">",
         "<details><summary>GM notes",
@@ -345,6 +357,7 @@ fn a_flag_or_tag_in_any_spelling_hides_its_note_until_it_is_revealed() {
         "spoiler: true",
         "geheim: true",
         "player_visible: false",
+        "known_to_players: false",
         "visibility: private",
         "Visibility: [GM only]",
         "visibility: Game Master",
@@ -440,5 +453,18 @@ fn conflict_markers_do_not_end_a_secret() {
         let shown = campaign_of([note]).text("show n0");
         has(&shown, &["Open"]);
         lacks(&shown, &["ZZZ"]);
+    }
+}
+
+#[test]
+fn a_label_hides_the_rest_of_a_value_and_a_list_of_people_is_no_transcript() {
+    for note in [
+        "---\ndescription: 'Open. Secret: ZZZ'\n---\n",
+        "---\nrole: 'Open (GM: ZZZ)'\n---\n",
+        "Name: Open\nQuote: I bake.\n\nGM: ZZZ poisons you.\n\nName: Hob\nQuote: We brew.\n\nGM: ZZZ spies.\n",
+    ] {
+        let table = campaign_of([note.to_owned()]);
+        has(&table.text("show n0"), &["Open"]);
+        lacks(&(table.text("show n0") + &table.text("search ZZZ")), &["ZZZ"]);
     }
 }

@@ -13,7 +13,7 @@ const LINES: &[&str] = &[
     "create-entity npc $new --anonymous",
     "create-entity item $new --set owner=$who",
     "create-entity pc $new --set gold=3",
-    "update-entity $who --set role=$text --add tags=$markdown",
+    "update-entity $who --set role=$text --add keepsakes=$markdown",
     "update-entity $who --section $heading --append $markdown",
     "update-entity $npc --set status=$status",
     "rename-entity $note $new",

@@ -65,19 +65,16 @@ proptest! {
     fn the_rules_always_hold_and_undoing_everything_restores_every_byte(lines in moves(30)) {
         let table = Table::seagate();
         let mut states = vec![table.notes()];
-        let mut undo_lines = Vec::new();
         for line in &lines {
             if attempt(&table, line).is_ok_and(|reply| reply.json["status"] == "applied") {
                 states.push(table.notes());
-                // Taking a secret tag off again is for the GM alone.
-                undo_lines.push(if line.contains("tags=") { "undo --gm" } else { "undo" });
             } else {
                 table.assert_notes(states.last().unwrap());
             }
         }
         assert_rules(&table);
-        for (state, undo) in states.iter().rev().skip(1).zip(undo_lines.iter().rev()) {
-            table.play(&[undo]);
+        for state in states.iter().rev().skip(1) {
+            table.play(&["undo"]);
             table.assert_notes(state);
         }
         table.refuses("undo", "nothing-to-undo");

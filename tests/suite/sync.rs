@@ -43,7 +43,7 @@ fn a_numbered_note_of_its_own_is_canon() {
 
 #[test]
 fn a_broken_time_file_refuses_what_would_stamp_a_day() {
-    for broken in [r#"{"current_day": 5,}"#, "", r#"{"current_day": "soon"}"#] {
+    for broken in [r#"{"current_day": 5,}"#, "", r#"{"current_day": "soon"}"#, r#"{"currentDay": 16}"#] {
         let table = Table::seagate();
         table.write(TIME_FILE, broken);
         let notes = table.notes();

@@ -1,7 +1,7 @@
 //! The story's day, time and session, from the time file or else from the notes.
 
 use super::Campaign;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Lookup;
 use crate::markdown::json;
 use crate::model::time::CURRENT_DAY;
@@ -17,6 +17,13 @@ impl Campaign {
             let fields = json::read(file.note.text()).map_err(in_time_file)?;
             let mut now = Now::read(&fields).map_err(in_time_file)?;
             if fields.value(CURRENT_DAY).is_none() {
+                if let Some(key) = fields.keys().find(|key| key.to_lowercase().contains("day")) {
+                    let error =
+                        Error::new(Code::BrokenNote, format!("it has `{key}`, but no `{CURRENT_DAY}`"));
+                    return Err(in_time_file(
+                        error.with_hint(format!("write the day like `\"{CURRENT_DAY}\": 5`")),
+                    ));
+                }
                 now.day = self.time_in_notes().day;
             }
             Ok(Now { session: now.session.max(self.session_order().latest().unwrap_or(0)), ..now })

@@ -144,6 +144,7 @@ impl NoteSurvey<'_> {
                 SecretMarkup::Label => ("secret-label", &secret.span),
                 SecretMarkup::Comment => ("comment", &secret.span),
                 SecretMarkup::InlineProperty => ("secret-property", &secret.span),
+                SecretMarkup::Divider => ("divider", &secret.span),
                 SecretMarkup::PairedComments => ("paired-comments", &secret.span),
                 SecretMarkup::Html => ("secret-html", &secret.span),
                 SecretMarkup::BbCode => ("secret-bbcode", &secret.span),

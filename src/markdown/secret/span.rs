@@ -17,6 +17,8 @@ pub enum SecretMarkup {
     InlineProperty,
     /// `<!-- gm-only -->`, up to `<!-- /gm-only -->`.
     PairedComments,
+    /// `--- GM ONLY ---`, and everything under it.
+    Divider,
     /// `<section class="secret">`, or `<details>` with a secret title.
     Html,
     /// `[spoiler]this[/spoiler]`.
@@ -42,7 +44,13 @@ impl SecretMarkup {
     pub fn encloses(self) -> bool {
         matches!(
             self,
-            Self::PairedComments | Self::Html | Self::BbCode | Self::Fence | Self::Spoiler | Self::Brackets
+            Self::PairedComments
+                | Self::Divider
+                | Self::Html
+                | Self::BbCode
+                | Self::Fence
+                | Self::Spoiler
+                | Self::Brackets
         )
     }
 }

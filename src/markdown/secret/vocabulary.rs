@@ -43,6 +43,10 @@ pub enum Role {
     Start,
     /// In a comment, it says that a secret ends.
     End,
+    /// After a marker, it makes the line a divider: "GM only below".
+    Below,
+    /// It may follow such a word: "below this line".
+    AfterBelow,
     /// A public title that has it is a near miss.
     Hint,
 }
@@ -74,7 +78,9 @@ const TABLE: &[(&[Role], &str)] = &[
          hidden motivation, hidden info, hidden truth, hidden notes, private note, private notes, true name, \
          true identity, secret name, behind the screen, plot twist, spoiler alert, spoiler warning, \
          players don't know, what the players don't know, unknown to players, unknown to the players, \
-         do not reveal, don't tell the players, wahrer name, vrai nom, истинное имя, \
+         players don't know this, the party doesn't know, unknown to the party, unbeknownst to the party, \
+         players keep out, for my eyes only, note to self, secretly, real identity, twist, the twist, unrevealed, \
+         not yet revealed, spoilers ahead, do not reveal, don't tell the players, wahrer name, vrai nom, истинное имя, \
          gmnote, gmnotes, dmnote, dmnotes, slinfo, meisterinformation, meisterinformationen, meisterwissen, \
          spielleiterinfo, spielleiterinformationen, spielleiternotizen, spielleiterwissen, \
          gmメモ, gm情報, gm専用, kp情報, gm笔记, dm笔记, 仅限gm, 仅限dm, gm 전용, gm 메모",
@@ -99,16 +105,21 @@ const TABLE: &[(&[Role], &str)] = &[
          nota, notas, solo, sólo, só, apenas, para, per, alleen, voor, notities, endast, för, tylko, dla, \
          notatki, только, для, заметка, заметки, примечание, нотатки, лише",
     ),
-    (&[Filler], "the, to, den, die, des, le, du, au, de, do, o, del, el, il"),
+    (&[Filler], "the, to, click, show, reveal, expand, den, die, des, le, du, au, de, do, o, del, el, il"),
     (&[Markup], "keeper, keepers, hide, secret block, spoiler block, secret text, gm block, dm block"),
     (&[Key], "real name, real identity, true motive, true nature, true allegiance, truename"),
     (&[KeyPart], "secret, geheim, secreto, segredo, segreto, секрет"),
     (&[Flag, Key], "is secret, is private, is hidden, gm, dm, for gm, for dm, nur sl, mj seulement"),
-    (&[PublicFlag], "player visible, players visible, visible to players, show to players, player facing"),
+    (
+        &[PublicFlag],
+        "visible, revealed, known to players, known to party, player visible, players visible, visible to players, show to players, player facing",
+    ),
     (&[AudienceKey], "visibility, audience, visible to, sichtbarkeit, visibilité, visibilidad, видимость"),
     (&[Audience], "keeper, admin, admins, only me, privée, privada"),
     (&[Tag], "gm, dm, secrets, gm note, gm notes, dm note, dm notes, nur sl, sl only, mj only"),
     (&[Start], "start, begin, open, on, anfang, début, inicio, начало"),
+    (&[Below], "below, beyond, past, from, after, ahead, ab, unterhalb, ниже"),
+    (&[AfterBelow], "this, the, here, line, point, on, onward, onwards, hier, dieser, linie"),
     (&[End], "end, stop, close, off, ende, fin, fim, конец"),
     (
         &[Hint],

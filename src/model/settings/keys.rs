@@ -81,8 +81,11 @@ pub fn guard_meant_by(key: &str) -> Option<&'static str> {
         return is_guard(setting).then_some(setting);
     }
     let written = letters(key);
-    if written.starts_with("exclu") {
+    if ["exclu", "ignore"].iter().any(|start| written.starts_with(start)) {
         return Some("exclude");
+    }
+    if ["private", "hide", "hidden", "spoilers", "gmonly", "dmonly"].contains(&written.as_str()) {
+        return Some(SECRET_FOLDERS);
     }
     let first_word = folded(key.split(['_', '-', ' ', '.']).next().unwrap_or_default());
     let says_secret = written.contains("secret") || damerau_levenshtein(&first_word, "secret") <= 1;

@@ -147,6 +147,9 @@ fn ensure_no_setting_is_misplaced(note: &Note) -> Result<()> {
         let line = if starts_entry { line.split_once('{').map_or("", |(_, map)| map) } else { line };
         let Some(setting) = guard_on_line(line) else { continue };
         let (cause, hint) = match offset.checked_sub(note.body_start()) {
+            None if !starts_entry && line.starts_with(char::is_alphabetic) => {
+                ("YAML needs a colon and a space after a key", "write it like `key: value`")
+            }
             None => ("it is inside another property", "start its line with it, without indentation"),
             // An example, in a note that has settings too.
             Some(in_body) if !entries.is_empty() && note.outline().in_code(in_body) => continue,
