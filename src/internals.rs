@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::markdown::secret_words::SecretRules;
 use crate::markdown::{Note, link, prose};
 use crate::model::identity::Identity;
+use crate::model::wording::OwnSection;
 use crate::model::{Property, Settings, Vocabulary, chronicle, summary};
 use crate::search::Row;
 pub use crate::search::tokens::count as count_tokens;
@@ -25,7 +26,7 @@ pub fn read_note(text: &str) -> Option<(String, Vec<String>)> {
     let secret_spans: Vec<_> = identity.secrets.iter().map(|secret| secret.span.clone()).collect();
     // These run only to show that they do not panic.
     black_box(Row::of(PATH, &note, &settings, false));
-    for line in chronicle::read(note.body(), note.outline(), chronicle::CHRONICLE) {
+    for line in chronicle::read(note.body(), note.outline(), OwnSection::Chronicle) {
         black_box(line.reason());
     }
     let thread_notes = summary::read(&note, &secret_spans).iter().map(summary::Block::as_note).collect();

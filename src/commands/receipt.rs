@@ -4,7 +4,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use super::registry;
+use super::{overwritten, registry};
 use crate::engine::command::{Render, call};
 use crate::engine::history::visible::{self, VisibleChange};
 use crate::engine::transaction::EFFECT;
@@ -50,6 +50,9 @@ pub struct Receipt {
     pub changes: Vec<VisibleChange>,
     /// What else came of it, such as a clock that ticked.
     pub effects: Vec<String>,
+    /// The values that it replaced and that the summary does not repeat, with a line for each note.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub overwritten: Vec<String>,
     /// Doubts about the call, which have no path, and then problems in the campaign.
     #[serde(serialize_with = "serialize_warnings")]
     pub warnings: Vec<Problem>,
@@ -119,6 +122,7 @@ impl Receipt {
             summary: if lines.is_empty() { NO_CALLS.to_owned() } else { lines.join("; ") },
             changes: event.changes.iter().filter_map(|change| visible::change(view, change)).collect(),
             effects: Vec::new(),
+            overwritten: Vec::new(),
             warnings: Vec::new(),
             follow_ups: Vec::new(),
             created: created.map(|change| identity::id(&change.note).to_owned()).collect(),
@@ -132,6 +136,8 @@ impl Receipt {
                 receipt.add_remark(remark);
             }
         }
+        receipt.overwritten =
+            overwritten::lines(view, event, &[&receipt.lines[..], &receipt.effects].concat());
         receipt
     }
 
@@ -172,7 +178,7 @@ impl Receipt {
     /// The text, without the line that points out an empty batch.
     pub(crate) fn text_of_calls(&self) -> String {
         let mut lines = self.lines.clone();
-        lines.extend(self.effects.iter().map(|effect| format!("  {effect}")));
+        lines.extend(self.effects.iter().chain(&self.overwritten).map(|line| format!("  {line}")));
         for FollowUp { why, command, .. } in &self.follow_ups {
             let conjunction = if why == ONCE_ANSWERED { "" } else { "as " };
             lines.push(format!("next, {conjunction}{why}:\n  {command}"));

@@ -16,6 +16,7 @@ use crate::markdown::{Fields, prose};
 use crate::model::NotePath;
 use crate::model::Property;
 use crate::model::session::text::SessionText;
+use crate::model::wording::OwnSection;
 use crate::model::{Kind, Status, chronicle, fact, identity};
 
 #[derive(Debug)]
@@ -111,7 +112,7 @@ impl Record {
         let headings = self.outline().headings.iter();
         let skipped: Vec<_> = headings
             .filter(|heading| {
-                heading.is_titled(chronicle::CHRONICLE)
+                OwnSection::Chronicle.has_title(&heading.title)
                     || fact::name_in_knows_heading(&heading.title).is_some()
             })
             .map(|heading| heading.span.start..heading.end)
@@ -131,7 +132,7 @@ impl Record {
     pub fn chronicle(&self) -> &[chronicle::Line] {
         self.derived
             .chronicle
-            .get_or_init(|| chronicle::read(&self.body, self.outline(), chronicle::CHRONICLE))
+            .get_or_init(|| chronicle::read(&self.body, self.outline(), OwnSection::Chronicle))
     }
 
     /// The name, with the status of anyone who is out of play.

@@ -1,25 +1,25 @@
 //! Reads and formats the lines of a note's `## Chronicle` section, which records each change to the
 //! note and the reason for it: `- Day 5 · clock 4/8 → 5/8 · The guards were bribed ^7shwar`.
+//! Where a table keeps no story days, a line starts with `Session 4`.
 
 use std::ops::Range;
 
 use super::chronicle_wording::TIME_PASSED;
+use super::wording::{LineDate, OwnSection};
 use crate::markdown::outline::Outline;
 use crate::markdown::prose::{self, split_block_id};
 use crate::markdown::secret::LinePrefix;
 use crate::markdown::{lines, literal, plain, spliced};
 
-/// The section's title.
-pub const CHRONICLE: &str = "Chronicle";
 const SEPARATOR: &str = " · ";
 
 /// The text of a new line, without its bullet and block id. Both parts may hold a caller's words, so all
 /// markup but links is escaped.
-pub fn entry(day: i64, change: &str, reason: Option<&str>) -> String {
+pub fn entry(date: &str, change: &str, reason: Option<&str>) -> String {
     let change = literal::inline(change);
     match reason {
-        Some(reason) => format!("Day {day}{SEPARATOR}{change}{SEPARATOR}{}", literal::inline(reason)),
-        None => format!("Day {day}{SEPARATOR}{change}"),
+        Some(reason) => format!("{date}{SEPARATOR}{change}{SEPARATOR}{}", literal::inline(reason)),
+        None => format!("{date}{SEPARATOR}{change}"),
     }
 }
 
@@ -37,7 +37,12 @@ pub struct Line {
 impl Line {
     /// The number in the leading `Day 5`.
     pub fn day(&self) -> Option<i64> {
-        day_of(&self.text)
+        self.date()?.day()
+    }
+
+    /// The leading `Day 5` or `Session 4`.
+    pub fn date(&self) -> Option<LineDate> {
+        LineDate::read(&self.text)
     }
 
     /// The part that says what changed, or the whole text if it has no parts.
@@ -54,11 +59,6 @@ impl Line {
     pub fn story_reason(&self) -> Option<String> {
         story_reason(&self.text)
     }
-}
-
-/// The number in the `Day 5` that a line's text starts with.
-pub fn day_of(text: &str) -> Option<i64> {
-    text.strip_prefix("Day ")?.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 
 fn reason_in(line: &str) -> Option<String> {
@@ -90,10 +90,10 @@ pub fn strike_through(line: &str) -> String {
     spliced(line, start..start + text.len(), &format!("~~{text}~~"))
 }
 
-/// The bullets under every heading titled `section`, from top to bottom. Struck ones are left out.
-pub fn read(body: &str, outline: &Outline, section: &str) -> Vec<Line> {
+/// The bullets under every heading of `section`, from top to bottom. Struck ones are left out.
+pub fn read(body: &str, outline: &Outline, section: OwnSection) -> Vec<Line> {
     let mut lines = Vec::new();
-    for heading in outline.headings.iter().filter(|heading| heading.is_titled(section)) {
+    for heading in outline.headings.iter().filter(|heading| section.has_title(&heading.title)) {
         let bullets = prose::bullets(body, heading.span.end..heading.end);
         lines.reserve(bullets.len());
         for span in bullets {
@@ -111,10 +111,8 @@ pub fn read(body: &str, outline: &Outline, section: &str) -> Vec<Line> {
 /// Removes a Chronicle heading that has nothing under it. Once secret lines are removed, such a
 /// heading would show that there were some.
 pub fn without_empty_section(body: String) -> String {
-    if !body.contains(CHRONICLE) {
-        return body;
-    }
-    let is_heading = |line: &str| line.trim_end().strip_prefix("## ") == Some(CHRONICLE);
+    let is_heading =
+        |line: &str| line.strip_prefix("## ").is_some_and(|title| OwnSection::Chronicle.has_title(title));
     let Some((start, heading)) = lines(&body).find(|(_, line)| is_heading(line)) else { return body };
     let rest = body[start + heading.len()..].trim_start();
     let is_empty = rest.is_empty() || rest.starts_with("# ") || rest.starts_with("## ");

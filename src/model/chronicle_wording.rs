@@ -40,10 +40,18 @@ pub fn clock_set(clock: Clock) -> String {
     format!("{CLOCK} set to {} of {}", clock.filled(), clock.segments())
 }
 
-/// Such as `toward [[jake]] +1 → +2`, or `toward [[jake]] stays +3`.
-pub fn tier_moved(link: &str, before: Tier, after: Tier) -> String {
-    if before == after {
-        return format!("{TOWARD}{link} stays {after}");
-    }
-    format!("{TOWARD}{link} {before} → {after}")
+/// Such as `toward [[jake]] +1 → +2`, `toward [[jake]] stays +3` or `toward [[ada]], [[bo]] 0 → +1`.
+/// Each move is a link, with the tiers before and after.
+pub fn tiers_moved(moves: &[(String, Tier, Tier)]) -> String {
+    let describe = |alike: &[(String, Tier, Tier)]| {
+        let links = alike.iter().map(|(link, ..)| link.as_str()).collect::<Vec<_>>().join(", ");
+        let (_, before, after) = &alike[0];
+        if before == after {
+            format!("{links} stays {after}")
+        } else {
+            format!("{links} {before} → {after}")
+        }
+    };
+    let groups: Vec<String> = moves.chunk_by(|a, b| (a.1, a.2) == (b.1, b.2)).map(describe).collect();
+    format!("{TOWARD}{}", groups.join("; "))
 }

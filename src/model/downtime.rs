@@ -6,9 +6,6 @@ use super::Vocabulary;
 use super::time::{TimeOfDay, Watch};
 use crate::markdown::plain::count_with_noun;
 
-/// The section's heading.
-pub const DOWNTIME: &str = "Downtime";
-
 const SEPARATOR: &str = " passed → ";
 /// Stands for the number of days when the day has not changed.
 const LESS_THAN_A_DAY: &str = "Time";

@@ -4,7 +4,8 @@ use memchr::memmem;
 
 use super::identity::{self, Identity};
 use super::time::{LAST_DAY, TimelineHeading};
-use super::{Kind, Property, chronicle};
+use super::wording::{LineDate, OwnSection};
+use super::{Kind, Property};
 use crate::markdown::fields::Lookup;
 use crate::markdown::{Note, line_end};
 
@@ -29,14 +30,15 @@ pub fn in_note(path: &str, note: &Note, identity: &Identity) -> Option<u32> {
         let public = headings.iter().filter(|heading| is_public(&heading.span.start));
         days.extend(public.filter_map(|heading| TimelineHeading::read(&heading.title)?.day));
     }
-    if let Some(section) = headings.iter().rfind(|heading| heading.is_titled(chronicle::CHRONICLE)) {
-        let starts = memmem::rfind_iter(&body.as_bytes()[..section.end], "\n- Day ")
-            .map(|newline| newline + "\n- ".len());
+    if let Some(section) = headings.iter().rfind(|heading| OwnSection::Chronicle.has_title(&heading.title)) {
+        let starts =
+            memmem::rfind_iter(&body.as_bytes()[..section.end], "\n- ").map(|newline| newline + "\n- ".len());
         let lines = starts.take_while(|start| *start > section.span.start).filter(is_public);
         days.extend(
             lines
+                .filter_map(|start| LineDate::read(&body[start..line_end(body, start)]))
                 .take(CHRONICLE_LINES_READ)
-                .filter_map(|start| chronicle::day_of(&body[start..line_end(body, start)])),
+                .filter_map(LineDate::day),
         );
     }
     days.into_iter().filter(|day| *day <= LAST_DAY).max()?.try_into().ok()

@@ -59,6 +59,7 @@ vocabulary! {
         Gold "gold",
         Gp "gp",
         Holders "holders",
+        Hometowns "hometowns",
         Hp "hp",
         HpCurrent "hp_current",
         HpMax "hp_max",

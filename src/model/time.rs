@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::vocabulary::vocabulary;
+use super::wording::LineDate;
 use super::{Property, Vocabulary};
 use crate::error::{Code, Error, Result};
 use crate::markdown::Fields;
@@ -164,7 +165,9 @@ impl TimelineHeading {
         let words = words(title);
         let number_after =
             |word: &str| words.get(words.iter().position(|other| other == word)? + 1)?.parse().ok();
-        let (day, session) = (number_after("day"), number_after("session"));
+        let dates = || title.split('(').filter_map(LineDate::read);
+        let day = number_after("day").or_else(|| dates().find_map(LineDate::day));
+        let session = number_after("session").or_else(|| dates().find_map(LineDate::session));
         day.or(session).map(|_| Self { day, session })
     }
 }

@@ -12,7 +12,8 @@ use crate::error::Result;
 use crate::markdown::fields::Lookup;
 use crate::markdown::line_end;
 use crate::markdown::plain::count_with_noun;
-use crate::model::chronicle::{self, CHRONICLE};
+use crate::model::chronicle;
+use crate::model::wording::OwnSection;
 use crate::model::{Kind, Property, Status};
 use crate::storage::change::FieldPath;
 
@@ -82,7 +83,7 @@ impl WriteCommand for Tidy {
 
 fn strike_line(transaction: &mut Transaction, note: &Record, block_id: &str) -> Result<()> {
     let file = transaction.open(&note.path)?;
-    let lines = chronicle::read(file.note.body(), file.note.outline(), CHRONICLE);
+    let lines = chronicle::read(file.note.body(), file.note.outline(), OwnSection::Chronicle);
     let Some(line) = lines.iter().find(|line| line.block_id.as_deref() == Some(block_id)) else {
         return Ok(());
     };
@@ -92,7 +93,7 @@ fn strike_line(transaction: &mut Transaction, note: &Record, block_id: &str) -> 
         &note.path,
         start..start + source.len(),
         &chronicle::strike_through(source),
-        Some(CHRONICLE),
+        Some(&transaction.section_title(&note.path, OwnSection::Chronicle)),
     )
 }
 

@@ -49,12 +49,14 @@ impl WriteCommand for UpdateRelationship {
         }
 
         let reason = transaction.reason();
-        let mut changes = Vec::new();
+        let (mut shifts, mut changes) = (Vec::new(), Vec::new());
         for target in &targets {
-            let shift = relationships::shift_tier(transaction, &who, target, self.delta, reason.as_deref())?;
+            let shift = relationships::shift_tier(transaction, &who, target, self.delta)?;
             self.write_labels(transaction, &who, &shift.entry_path)?;
             changes.push(self.describe(transaction, target, &shift));
+            shifts.push(shift);
         }
+        relationships::record_shifts(transaction, &who, &shifts, reason.as_deref())?;
         Ok(format!("{} {}", who.name, changes.join("; ")))
     }
 }

@@ -7,7 +7,7 @@ use crate::engine::transaction::Transaction;
 use crate::error::Result;
 use crate::markdown::fields::Lookup;
 use crate::markdown::literal;
-use crate::model::downtime::DOWNTIME;
+use crate::model::wording::OwnSection;
 use crate::model::{Clock, Kind, NotePath, Property};
 
 /// The Downtime section of the session that has ended. While a session runs, it records nothing.
@@ -42,7 +42,7 @@ impl DowntimeLog {
         } else {
             format!("Worked on {} → {clock}", note.name)
         };
-        transaction.append_log_line(session, DOWNTIME, &literal::line(&text))
+        transaction.append_log_line(session, OwnSection::Downtime, &literal::line(&text))
     }
 
     /// True if `Threads::is_known_to` holds for any member. That method scans for factions at each call.

@@ -12,15 +12,16 @@ use crate::model::tier::Disposition;
 use crate::model::{Kind, Property, Tier, Vocabulary, chronicle_wording};
 use crate::storage::change::FieldPath;
 
-/// The result of [`shift_tier`].
+/// One tier that has moved.
 pub struct TierShift {
+    pub toward: Arc<Record>,
     /// The path to the relationship's entry, which the shift creates if it is missing.
     pub entry_path: FieldPath,
     pub before: Tier,
     pub after: Tier,
 }
 
-/// Moves the tier of `who` toward another by `delta`, and writes the reason into the Chronicle of `who`.
+/// Moves the tier of `who` toward another by `delta`. The caller must then call [`record_shifts`].
 ///
 /// A secret call on a public note changes `gm_relationships`, which holds what someone really feels.
 pub fn shift_tier(
@@ -28,7 +29,6 @@ pub fn shift_tier(
     who: &Arc<Record>,
     toward: &Arc<Record>,
     delta: i64,
-    reason: Option<&str>,
 ) -> Result<TierShift> {
     if who == toward {
         return Err(Error::new(Code::RuledOut, format!("{} cannot have a tier toward themself", who.name))
@@ -67,15 +67,27 @@ pub fn shift_tier(
     })?;
     transaction.put(&who.path, &tier_path, Some(after.value().into()), true)?;
 
-    let change = chronicle_wording::tier_moved(&transaction.link(toward), before, after);
-    transaction.chronicle_on(&who, transaction.now()?.day, &change, reason)?;
-
-    let shift = TierShift { entry_path, before, after };
+    let shift = TierShift { toward: toward.clone(), entry_path, before, after };
     if !is_hidden_side {
         sync_disposition(transaction, &who, toward, after)?;
         report_consequences(transaction, &who, toward, &shift);
     }
     Ok(shift)
+}
+
+/// Writes one line into the Chronicle of `who` for all the tiers that moved for one reason.
+pub fn record_shifts(
+    transaction: &mut Transaction,
+    who: &Record,
+    shifts: &[TierShift],
+    reason: Option<&str>,
+) -> Result<()> {
+    if shifts.is_empty() {
+        return Ok(());
+    }
+    let moves: Vec<_> =
+        shifts.iter().map(|shift| (transaction.link(&shift.toward), shift.before, shift.after)).collect();
+    transaction.chronicle_on(who, transaction.now()?.day, &chronicle_wording::tiers_moved(&moves), reason)
 }
 
 /// In a campaign with one PC, `disposition` describes the tier toward that PC, so the two must agree.

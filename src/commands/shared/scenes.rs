@@ -23,8 +23,10 @@ pub fn open_note(transaction: &mut Transaction) -> Result<Arc<Record>> {
     transaction.view().resolve(path, Kind::ANY)
 }
 
-/// Replaces the current scene, and moves the party members who are in it to its location.
+/// Replaces the current scene, and moves the party members who are in it to its location, unless
+/// their `location` is a hometown.
 pub fn write(transaction: &mut Transaction, scene: &Scene) -> Result<()> {
+    let are_hometowns = transaction.narrator_view().scenes().may_be_hometowns();
     let note = open_note(transaction)?;
     let old_scene = transaction.view().scenes().current();
     let had_location = note.value(Property::Location).is_some();
@@ -54,11 +56,36 @@ pub fn write(transaction: &mut Transaction, scene: &Scene) -> Result<()> {
     }
 
     let Some(location) = &scene.location else { return Ok(()) };
+    if are_hometowns {
+        return remember_hometowns(transaction, &note);
+    }
     let party = transaction.view().people().party();
+    if has_sheets_without_locations(&party) {
+        return Ok(());
+    }
     for member in scene.present.iter().filter(|who| party.contains(who)) {
         transaction.set_reference(&transaction.reload(member), Property::Location, location)?;
     }
     Ok(())
+}
+
+/// Once a scene is set in someone's hometown, the notes alone would no longer show what `location` means.
+fn remember_hometowns(transaction: &mut Transaction, scene_note: &Record) -> Result<()> {
+    if scene_note.value(Property::Hometowns).is_some() {
+        return Ok(());
+    }
+    transaction.report_effect(format!(
+        "The PCs' `location` reads as where each is from, and is left alone; `hometowns: false` in {} changes that",
+        scene_note.path
+    ));
+    transaction.as_bookkeeping(|transaction| transaction.set_key(scene_note, Property::Hometowns, true))
+}
+
+/// True for a party in folders of the vault's own, whose sheets do not say where anyone is.
+fn has_sheets_without_locations(party: &[Arc<Record>]) -> bool {
+    let is_own_sheet = |member: &Arc<Record>| !member.path.starts_with(&member.kind.default_folder());
+    party.len() > 1
+        && party.iter().all(|member| is_own_sheet(member) && member.raw(Property::Location).is_none())
 }
 
 /// Puts a date before the scene's situation, after which it is no longer shown as the present one.
@@ -118,6 +145,9 @@ pub fn remove_person(transaction: &mut Transaction, who: &Record) -> Result<()> 
 pub fn follow_pc(transaction: &mut Transaction, pc: &Arc<Record>) -> Result<()> {
     let view = transaction.view();
     let Some(note) = view.scenes().note() else { return Ok(()) };
+    if view.scenes().stated_hometowns() == Some(true) {
+        return Ok(());
+    }
     let current_scene = view.scenes().current();
     let scene_around_pc = view.scenes().around(pc);
 

@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::markdown::{Fields, yaml_writer};
 use crate::model::session::SessionName;
 use crate::model::settings::{ancestors, last_part};
+use crate::model::wording::OwnSection;
 use crate::model::{Kind, Property};
 
 /// Returns the note of session `number`, and creates it if it is missing.
@@ -29,10 +30,26 @@ pub fn open_note(transaction: &mut Transaction, number: i64) -> Result<Arc<Recor
 
 /// Adds the caller's words to a section of a session's note. If they passed `secret`, it goes under a
 /// secret heading in place of `section`.
-pub fn add_summary(transaction: &mut Transaction, note: &Record, section: &str, text: &str) -> Result<()> {
-    let title =
-        if transaction.secrecy_requested() { format!("{section} (GM only)") } else { section.to_owned() };
+pub fn add_summary(
+    transaction: &mut Transaction,
+    note: &Record,
+    section: OwnSection,
+    text: &str,
+) -> Result<()> {
+    let title = if transaction.secrecy_requested() {
+        format!("{} (GM only)", transaction.campaign().wording().title(section))
+    } else {
+        transaction.section_title(&note.path, section)
+    };
     transaction.append(&note.path, &title, &transaction.literal_text(text))
+}
+
+/// Such as ` on Day 5, evening`. It is empty where the table keeps no story days.
+pub fn on_day(transaction: &Transaction) -> String {
+    if !transaction.campaign().keeps_story_days() {
+        return String::new();
+    }
+    format!(" on {}", transaction.view().describe().day_and_time())
 }
 
 /// The folder that the settings name, or else the one that holds the latest session.

@@ -6,6 +6,7 @@ use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::{literal, plain};
+use crate::model::wording::OwnSection;
 use crate::model::{Property, situation};
 use crate::storage::change::Actor;
 use crate::storage::git;
@@ -47,10 +48,10 @@ impl WriteCommand for EndSession {
         let note = sessions::open_note(transaction, now.session)?;
         transaction.set_key(&note, Property::EndDay, now.day)?;
         if let Some(summary) = summary {
-            sessions::add_summary(transaction, &note, "Summary", summary)?;
+            sessions::add_summary(transaction, &note, OwnSection::Summary, summary)?;
         }
         scenes::date_situation(transaction, |text| situation::dated_by_session(text, now.session));
-        Ok(format!("Session {} ends on {}", now.session, transaction.view().describe().day_and_time()))
+        Ok(format!("Session {} ends{}", now.session, sessions::on_day(transaction)))
     }
 }
 

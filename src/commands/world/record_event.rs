@@ -8,6 +8,7 @@ use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::{link, plain};
 use crate::model::time::TimeOfDay;
+use crate::model::wording::LineDate;
 
 /// Add a line to the timeline
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -46,6 +47,10 @@ impl WriteCommand for RecordEvent {
         };
         logs::note_in_timeline(transaction, day, watch, &text)?;
         let plain_text = link::strip_links(&text);
-        Ok(format!("Day {day}, {watch}: {}", plain::shortened(&plain_text, 200)))
+        let when = match transaction.campaign().line_date(day)? {
+            LineDate::Session(session) => format!("Session {session}"),
+            LineDate::Day(day) => format!("Day {day}, {watch}"),
+        };
+        Ok(format!("{when}: {}", plain::shortened(&plain_text, 200)))
     }
 }

@@ -43,33 +43,43 @@ impl WriteCommand for SpendTimeWith {
         ensure_living(&npc, "be visited")?;
         let today = transaction.now()?.day;
 
-        let mut visits = Vec::new();
+        let (mut shifts, mut visits) = (Vec::new(), Vec::new());
         // The name `party` also stands for companions, who pay no visits.
         for pc in visitors.iter().filter(|visitor| visitor.kind == Kind::Pc) {
-            visits.push(record_visit(transaction, &npc, pc, &activity, today)?);
+            let (shift, summary) = record_visit(transaction, &npc, pc, &activity, today)?;
+            shifts.push(shift);
+            visits.push(summary);
         }
+        relationships::record_shifts(transaction, &npc, &shifts, Some(&activity))?;
         Ok(visits.join("; "))
     }
 }
 
-/// Records one PC's visit, and returns its summary.
+/// Records one PC's visit, and returns its shift and its summary.
 fn record_visit(
     transaction: &mut Transaction,
     npc: &Arc<Record>,
     pc: &Arc<Record>,
     activity: &str,
     today: i64,
-) -> Result<String> {
+) -> Result<(relationships::TierShift, String)> {
     ensure_living(pc, "pay a visit")?;
     let is_repeat = last_visit_was_on(transaction, npc, pc, today);
     let delta = if is_repeat { 0 } else { 1 };
-    let shift = relationships::shift_tier(transaction, npc, pc, delta, Some(activity))?;
-    transaction.put(&npc.path, &shift.entry_path.then(Property::LastVisitDay), Some(today.into()), false)?;
+    let shift = relationships::shift_tier(transaction, npc, pc, delta)?;
+    transaction.put(
+        &npc.path,
+        &shift.entry_path.clone().then(Property::LastVisitDay),
+        Some(today.into()),
+        false,
+    )?;
 
     let visit = format!("{} spent time with {}", pc.name, npc.name);
     let tier = transaction.settings().describe_tier(shift.after);
     logs::note_downtime(transaction, &format!("{visit}: {activity} → {tier}"))?;
-    Ok(if is_repeat { format!("{visit} again today; still {tier}") } else { format!("{visit} → {tier}") })
+    let summary =
+        if is_repeat { format!("{visit} again today; still {tier}") } else { format!("{visit} → {tier}") };
+    Ok((shift, summary))
 }
 
 /// True if `pc` visited `npc` on `day`. A secret visit counts only for another secret call.

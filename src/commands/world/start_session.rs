@@ -8,6 +8,8 @@ use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Lookup;
 use crate::model::Property;
+use crate::model::wording::OwnSection;
+use crate::storage::paths::TEMPORAL_INDEX;
 
 /// Start the next session, which ends the downtime
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -37,12 +39,18 @@ impl WriteCommand for StartSession {
         // A new campaign counts as being in session 1 before that session has started.
         let is_new_campaign = now.session == 1 && transaction.view().sessions().latest_number() < Some(1);
         let number = if is_new_campaign { 1 } else { now.session + 1 };
-        logs::set_time(transaction, "session", number.into(), false)?;
+        // The new note is enough to move on a table that keeps no days, so it is given no time file.
+        if transaction.campaign().keeps_story_days() || transaction.file(TEMPORAL_INDEX)?.is_some() {
+            logs::set_time(transaction, "session", number.into(), false)?;
+        }
         let note = sessions::open_note(transaction, number)?;
         transaction.set_key(&note, Property::StartDay, now.day)?;
-        if let Some(summary) = self.summary.as_deref().filter(|summary| !summary.trim().is_empty()) {
-            sessions::add_summary(transaction, &note, "Opening", summary)?;
+        if transaction.now()?.session != number {
+            logs::set_time(transaction, "session", number.into(), false)?;
         }
-        Ok(format!("Session {number} starts on {}", transaction.view().describe().day_and_time()))
+        if let Some(summary) = self.summary.as_deref().filter(|summary| !summary.trim().is_empty()) {
+            sessions::add_summary(transaction, &note, OwnSection::Opening, summary)?;
+        }
+        Ok(format!("Session {number} starts{}", sessions::on_day(transaction)))
     }
 }

@@ -11,9 +11,8 @@ use crate::error::Result;
 use crate::markdown::fields::Lookup;
 use crate::markdown::literal;
 use crate::markdown::outline::{Heading, any_span_contains};
-use crate::markdown::words::words;
-use crate::model::downtime::DOWNTIME;
 use crate::model::time::{TimelineHeading, Watch};
+use crate::model::wording::{LineDate, OwnSection};
 use crate::model::{Now, Property};
 use crate::storage::change::FieldPath;
 use crate::storage::paths::TEMPORAL_INDEX;
@@ -39,7 +38,7 @@ pub fn note_downtime(transaction: &mut Transaction, text: &str) -> Result<()> {
         return Ok(());
     }
     let Some(session) = transaction.narrator_view().sessions().ended() else { return Ok(()) };
-    transaction.append_log_line(&session.path, DOWNTIME, &literal::line(text))
+    transaction.append_log_line(&session.path, OwnSection::Downtime, &literal::line(text))
 }
 
 /// Adds a bullet to the timeline under its day and time, making those headings if they are missing. A
@@ -55,6 +54,9 @@ pub fn note_in_timeline(transaction: &mut Transaction, day: i64, watch: Watch, t
         transaction.as_bookkeeping(|transaction| transaction.create_file(&path, empty))?;
     }
     let line = transaction.line_with_block_id(&path, &literal::line(text));
+    if let LineDate::Session(session) = transaction.campaign().line_date(day)? {
+        return note_under_session(transaction, &path, session, &line);
+    }
     let (section, session) = (watch.title(), transaction.now()?.session);
     let to = Destination { path: &path, key: &format!("{day} {session} {section}"), section: Some(&section) };
     transaction.append_line(to, &line, |transaction| {
@@ -63,11 +65,24 @@ pub fn note_in_timeline(transaction: &mut Transaction, day: i64, watch: Watch, t
     })
 }
 
+/// Where a table keeps no story days, the timeline has a heading for each session, and no times of day.
+fn note_under_session(transaction: &mut Transaction, path: &str, session: i64, line: &str) -> Result<()> {
+    let title = transaction.campaign().wording().date(LineDate::Session(session));
+    let to = Destination { path, key: &title, section: Some(&title) };
+    transaction.append_line(to, line, |transaction| {
+        let body = 0..transaction.open(path)?.note.body().len();
+        let session_of = |heading: &Heading| date_of(heading)?.session();
+        let heading = heading_in_order(transaction, path, body, &format!("## {title}"), session, session_of)?;
+        transaction.insert(path, heading.span.start..heading.content_end, line, to.section)
+    })
+}
+
 fn timeline_heading(transaction: &mut Transaction, path: &str, day: i64, watch: Watch) -> Result<Heading> {
     let now = transaction.now()?;
-    let mut day_line = format!("## Day {day}");
+    let wording = transaction.campaign().wording();
+    let mut day_line = format!("## {}", wording.date(LineDate::Day(day)));
     if day == now.day {
-        day_line += &format!(" (Session {:02} - {})", now.session, transaction.metadata.today);
+        day_line += &format!(" ({} - {})", wording.padded_session(now.session), transaction.metadata.today);
     }
     let body = 0..transaction.open(path)?.note.body().len();
     // A session that starts on the day on which the last one ended gets a heading of its own for that day.
@@ -75,7 +90,7 @@ fn timeline_heading(transaction: &mut Transaction, path: &str, day: i64, watch: 
         transaction.view().sessions().note(now.session).and_then(|note| note.int(Property::StartDay));
     let is_shared_day = day == now.day && start_day == Some(day);
     let rank = |heading: &Heading| {
-        let its_day = day_of(heading)?;
+        let its_day = date_of(heading)?.day()?;
         let session = || TimelineHeading::read(&heading.title)?.session;
         let is_of_earlier_session =
             is_shared_day && its_day == day && session().is_some_and(|session| session < now.session);
@@ -122,9 +137,7 @@ fn watch_of(heading: &Heading) -> Option<Watch> {
     if heading.level == 3 { Watch::from_word(&heading.title) } else { None }
 }
 
-fn day_of(heading: &Heading) -> Option<i64> {
-    match words(&heading.title).as_slice() {
-        [day, number, ..] if heading.level == 2 && day == "day" => number.parse().ok(),
-        _ => None,
-    }
+fn date_of(heading: &Heading) -> Option<LineDate> {
+    let title = heading.title.trim_start_matches(|c: char| !c.is_alphanumeric());
+    if heading.level == 2 { LineDate::read(title) } else { None }
 }

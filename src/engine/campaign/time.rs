@@ -5,7 +5,9 @@ use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Lookup;
 use crate::markdown::json;
 use crate::model::time::CURRENT_DAY;
+use crate::model::wording::{LineDate, Wording};
 use crate::model::{NotePath, Now};
+use crate::search::Row;
 use crate::storage::paths::TEMPORAL_INDEX;
 
 impl Campaign {
@@ -29,6 +31,30 @@ impl Campaign {
             Ok(Now { session: now.session.max(self.session_order().latest().unwrap_or(0)), ..now })
         };
         self.time.get_or_init(read).clone()
+    }
+
+    /// False for a table that has played a session through, has no calendar, and is still on day 1.
+    pub fn keeps_story_days(&self) -> bool {
+        let Ok(now) = self.now() else { return true };
+        let is_written_by_hand = |row: &Row| row.session.as_ref().is_some_and(|label| !label.is_tracked);
+        let has_played = || now.session > 1 || self.latest_session_row().is_some_and(is_written_by_hand);
+        now.day != Now::default().day || !has_played() || self.special_note("calendar").is_some()
+    }
+
+    /// What dates a line about `day`: that day, or the session where the table keeps no days.
+    pub fn line_date(&self, day: i64) -> Result<LineDate> {
+        let now = self.now()?;
+        let is_by_session = day == now.day && !self.keeps_story_days();
+        Ok(if is_by_session { LineDate::Session(now.session) } else { LineDate::Day(day) })
+    }
+
+    /// The headings and dates of the vault's language.
+    pub fn wording(&self) -> &'static Wording {
+        Wording::of(&self.settings().language, self.latest_session_row().map(Row::id))
+    }
+
+    fn latest_session_row(&self) -> Option<&Row> {
+        self.row(&self.session_order().played.last()?.notes[0])
     }
 
     /// The morning of the latest day that the notes name, in the last session that was played.

@@ -11,7 +11,7 @@ use crate::engine::campaign::{Campaign, Versions};
 use crate::error::{Code, Error, Result};
 use crate::markdown::Note;
 use crate::markdown::fields::same_key;
-use crate::model::chronicle::CHRONICLE;
+use crate::model::wording::OwnSection;
 use crate::model::{EventId, NotePath, Property};
 use crate::storage::change::{Change, Op, revert};
 use crate::storage::ledger::{ChangeKind, EventHeader};
@@ -216,7 +216,9 @@ impl<'a> Rewind<'a> {
             Some(Op::Field(edit)) => {
                 ROUTINE_PROPERTIES.iter().any(|&property| same_key(edit.path.key(), property))
             }
-            Some(Op::Text(edit)) => edit.section.as_deref() == Some(CHRONICLE),
+            Some(Op::Text(edit)) => {
+                edit.section.as_deref().is_some_and(|title| OwnSection::Chronicle.has_title(title))
+            }
             _ => false,
         };
         matches!(file.origin, Origin::File(origin) if origin == path)

@@ -16,7 +16,8 @@ use crate::engine::visibility::View;
 use crate::markdown::fields::{self, Lookup};
 use crate::markdown::words::same_name;
 use crate::markdown::{plain, prose};
-use crate::model::{Kind, NotePath, Property, Status, chronicle};
+use crate::model::wording::OwnSection;
+use crate::model::{Kind, NotePath, Property, Status};
 use crate::search::row::RowFlag;
 use crate::storage::paths::TEMPORAL_INDEX;
 
@@ -264,7 +265,7 @@ fn edited_sections(old: &Record, new: &Record, today: Option<&Record>) -> Vec<St
 fn section_texts(note: &Record) -> BTreeMap<String, String> {
     let mut sections: BTreeMap<String, String> = BTreeMap::new();
     let mut add = |title: String, text: &str| {
-        if title != chronicle::CHRONICLE && !text.trim().is_empty() {
+        if !OwnSection::Chronicle.has_title(&title) && !text.trim().is_empty() {
             *sections.entry(title).or_default() += &plain::one_line(text);
         }
     };

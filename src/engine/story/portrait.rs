@@ -10,7 +10,8 @@ use crate::engine::record::Record;
 use crate::markdown::readable::{self, Block, BlockKind};
 use crate::markdown::words::name_key;
 use crate::markdown::{fields, line_end, line_start};
-use crate::model::{chronicle, fact};
+use crate::model::fact;
+use crate::model::wording::OwnSection;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Trait {
@@ -126,7 +127,8 @@ impl Record {
     /// True if the block at this index of [`Self::blocks`] is in the note's Chronicle.
     pub fn is_in_chronicle(&self, index: usize) -> bool {
         let blocks = self.blocks();
-        readable::headings_above(blocks, index).any(|heading| blocks[heading].text == chronicle::CHRONICLE)
+        readable::headings_above(blocks, index)
+            .any(|heading| OwnSection::Chronicle.has_title(&blocks[heading].text))
     }
 
     /// True for a line that is only a link to a web page, whose words say nothing without it.

@@ -62,21 +62,6 @@ impl Scenes<'_> {
         first_with_location.map(|who| self.around(who)).unwrap_or_default()
     }
 
-    /// True if the PCs' `location` values say where they are from: no place holds more than half of them.
-    /// Two PCs in two places may just have split up, so they count only once sessions have been written.
-    fn are_locations_hometowns(&self, party: &[Arc<Record>]) -> bool {
-        let pcs = party.iter().filter(|member| member.kind == Kind::Pc);
-        let places: Vec<String> = pcs
-            .filter_map(|pc| self.names_in_property(pc, Property::Location))
-            .map(|place| name_key(&place))
-            .collect();
-        let holds_most =
-            |place: &String| places.iter().filter(|other| *other == place).count() * 2 > places.len();
-        let has_enough_evidence =
-            places.len() > 2 || (places.len() == 2 && self.sessions().latest_number().is_some());
-        has_enough_evidence && !places.iter().any(holds_most)
-    }
-
     /// The scene note's situation, unless it is of an earlier day or session.
     pub fn situation(&self, scene_note: &Record) -> Option<String> {
         scene_note.line(Property::Situation).filter(|text| !situation::is_over(text, self.now()))

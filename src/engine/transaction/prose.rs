@@ -3,14 +3,12 @@
 use std::ops::Range;
 
 use super::Transaction;
-use super::appends::Destination;
-use crate::engine::record::Record;
 use crate::error::{Code, Error, Result};
 use crate::markdown::outline::{Heading, any_span_contains, parse_heading_line};
 use crate::markdown::secret::{self, LinePrefix};
 use crate::markdown::{Note, bom_len, line_start, lines, literal, plain};
 use crate::markdown::{link, words};
-use crate::model::chronicle::{self, CHRONICLE};
+use crate::model::wording::OwnSection;
 use crate::search::Row;
 use crate::storage::change::{Op, TextEdit};
 
@@ -78,8 +76,8 @@ impl Transaction {
         let has_no_secrets = |note: &Note| self.secret_spans(note).is_empty();
         let words = |text: &str| words::words(&link::strip_links(text));
         let is_surely_visible = words(&edit.before) != words(&edit.after)
-            && !edit.after.contains(CHRONICLE)
-            && !edit.before.contains(CHRONICLE)
+            && !OwnSection::Chronicle.occurs_in(&edit.after)
+            && !OwnSection::Chronicle.occurs_in(&edit.before)
             && has_no_secrets(&edited)
             && self
                 .file(path)?
@@ -119,7 +117,7 @@ impl Transaction {
         let mut heading = self.find_heading(&file.note, &title);
         if heading.is_none() {
             // The Chronicle stays last.
-            let chronicle = self.find_heading(&file.note, CHRONICLE);
+            let chronicle = self.find_own_heading(&file.note, OwnSection::Chronicle);
             let end = chronicle.map_or(file.note.body().len(), |heading| heading.span.start);
             self.as_bookkeeping(|transaction| {
                 transaction.insert(path, 0..end, &format!("## {title}"), Some(&title))
@@ -129,15 +127,6 @@ impl Transaction {
         }
         let heading = heading.ok_or_else(|| no_place(path))?;
         self.insert(path, heading.span.start..heading.content_end, text, Some(&title))
-    }
-
-    /// Adds a bullet with this event's block id to a section of log lines, as bookkeeping.
-    pub fn append_log_line(&mut self, path: &str, section: &str, text: &str) -> Result<()> {
-        let line = self.line_with_block_id(path, text);
-        let to = Destination { path, key: section, section: Some(section) };
-        self.as_bookkeeping(|transaction| {
-            transaction.append_line(to, &line, |transaction| transaction.append(path, section, &line))
-        })
     }
 
     /// Adds lines at the end of `within`, a range of the body. If that would put them inside a secret, or
@@ -190,16 +179,6 @@ impl Transaction {
             return format!("- %% {text} %% ^{id}");
         }
         format!("- {text} ^{id}")
-    }
-
-    /// Adds a Chronicle line for today, with the call's reason.
-    pub fn chronicle(&mut self, note: &Record, what: &str) -> Result<()> {
-        self.chronicle_on(note, self.now()?.day, what, self.reason().as_deref())
-    }
-
-    pub fn chronicle_on(&mut self, note: &Record, day: i64, what: &str, reason: Option<&str>) -> Result<()> {
-        self.open_for_properties(&note.path)?;
-        self.append_log_line(&note.path, CHRONICLE, &chronicle::entry(day, what, reason))
     }
 
     /// `text`, which is to follow `prefix` on its line, with no marker left that would make it secret.

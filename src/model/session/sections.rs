@@ -8,11 +8,9 @@ use super::words::{
 use super::words::{SETTLED, SUMMARY, SURELY_PREP, TABLE_BUSINESS};
 use crate::markdown::readable;
 use crate::markdown::words::words;
-use crate::model::chronicle::CHRONICLE;
-use crate::model::downtime::DOWNTIME;
+use crate::model::wording::OwnSection;
 
-/// The headings under which `start-session` and `play` write.
-const OPENING: &str = "Opening";
+/// The heading under which `play` writes.
 const TRANSCRIPT: &str = "Transcript";
 /// A longer heading is the title of a scene, whatever words it has.
 const MAX_WORDS_IN_A_LABEL: usize = 4;
@@ -42,11 +40,13 @@ pub enum Section {
 /// one that the note gives itself.
 pub fn of_heading(heading: &str, number: Option<u32>) -> Option<Section> {
     let heading = heading.trim_start_matches(|c: char| !c.is_alphanumeric()).trim();
-    if [OPENING, TRANSCRIPT].contains(&heading) {
-        return Some(Section::Log);
-    }
-    if heading == DOWNTIME {
-        return Some(Section::Downtime);
+    match OwnSection::titled(heading) {
+        Some(OwnSection::Opening) => return Some(Section::Log),
+        Some(OwnSection::Downtime) => return Some(Section::Downtime),
+        Some(OwnSection::Summary) => return Some(Section::Summary),
+        Some(OwnSection::Chronicle) => return Some(Section::Aside),
+        None if heading == TRANSCRIPT => return Some(Section::Log),
+        None => {}
     }
     let stated =
         if heading.contains(char::is_numeric) { SessionName::parse(heading).stated_number } else { None };
@@ -77,10 +77,7 @@ pub fn of_heading(heading: &str, number: Option<u32>) -> Option<Section> {
         Some(Section::LooseEnds)
     } else if SURELY_PREP.occurs_in(&all_words) || is_only(title, &PREP) {
         Some(Section::Prep)
-    } else if NON_STORY_HEADINGS.occurs_in(&all_words)
-        || is_about_next_session(&all_words)
-        || heading == CHRONICLE
-    {
+    } else if NON_STORY_HEADINGS.occurs_in(&all_words) || is_about_next_session(&all_words) {
         Some(Section::Aside)
     } else if is_only(title, &AMBIGUOUS_HEADINGS)
         || (telling.is_empty() && all_words.iter().any(|word| word == "notes"))

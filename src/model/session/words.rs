@@ -5,7 +5,7 @@ use super::phrases::Phrases;
 /// One session. Next to a number, it makes a note a session in any folder.
 pub static SESSION: Phrases = Phrases::new(
     "session, sess, sitzung, spielabend, spielsitzung, séance, sesión, sessão, sessione, sessie, sesja, sezení, \
-    spelmöte, sessio, сессия, сесія, セッション, 세션, 跑团记录, 团录, 跑团",
+    spelmöte, sesjon, sesiunea, játékalkalom, oturum, συνεδρία, sessio, сессия, сесія, セッション, 세션, 跑团记录, 团录, 跑团",
 );
 /// These stand for a session only in a note that is known to be one.
 pub static EPISODE: Phrases =

@@ -11,8 +11,8 @@ use crate::markdown::Fields;
 use crate::markdown::fields::{Lookup, same_key};
 use crate::markdown::link::{self, Link};
 use crate::markdown::words::name_key;
-use crate::model::chronicle::CHRONICLE;
 use crate::model::identity::{self, strip_comments};
+use crate::model::wording::OwnSection;
 use crate::model::{Kind, Property, Settings};
 use crate::search::Row;
 use crate::search::inflection::Inflection;
@@ -132,7 +132,8 @@ pub fn of(document: &Document, inflection: &Inflection) -> String {
     let story = || {
         let passages = document.passages.iter().enumerate();
         let safe = passages.filter(|(index, _)| !document.story.hideable_passages.contains(index));
-        safe.map(|(_, passage)| passage).filter(|passage| is_log || passage.heading.ends_with(CHRONICLE))
+        safe.map(|(_, passage)| passage)
+            .filter(|passage| is_log || OwnSection::Chronicle.ends(&passage.heading))
     };
     if story().next().is_none() {
         return terms.0;

@@ -7,7 +7,7 @@ use similar::{MergeResolution, TextMerge};
 
 use super::{Versions, keyed};
 use crate::markdown::prose::split_block_id;
-use crate::markdown::words::words;
+use crate::model::wording::LineDate;
 
 /// Writes conflict markers, and remembers that it did.
 pub struct Markers {
@@ -116,7 +116,7 @@ fn merge_each_line(lines: &Versions<Vec<&str>>, kind: TextKind, markers: &Marker
         label.or(split_block_id(line).1).unwrap_or(line.trim_end()).to_owned()
     };
     let mut merged = String::new();
-    for line in keyed::line_up(lines.as_ref().map(Vec::as_slice), name, |line| day_of(line)) {
+    for line in keyed::line_up(lines.as_ref().map(Vec::as_slice), name, |line| place_in_log(line)) {
         let line = line.map(|line| line.copied().unwrap_or_default());
         match line.agreed() {
             Some(agreed) => merged += agreed,
@@ -128,8 +128,17 @@ fn merge_each_line(lines: &Versions<Vec<&str>>, kind: TextKind, markers: &Marker
 
 /// The 5 of a line or a title that starts with `Day 5`.
 pub fn day_of(text: &str) -> Option<i64> {
-    match words(text).as_slice() {
-        [day, number, ..] if day == "day" => number.parse().ok(),
-        _ => None,
-    }
+    date_of(text)?.day()
+}
+
+/// Lines that are dated by session come before those that are dated by day.
+fn place_in_log(line: &str) -> Option<i64> {
+    Some(match date_of(line)? {
+        LineDate::Session(session) => i64::MIN + session,
+        LineDate::Day(day) => day,
+    })
+}
+
+fn date_of(text: &str) -> Option<LineDate> {
+    LineDate::read(text.trim_start_matches(|c: char| !c.is_alphanumeric()))
 }

@@ -10,9 +10,9 @@ use crate::markdown::plain::shortened;
 use crate::markdown::readable::{self, Block, BlockKind};
 use crate::markdown::secret;
 use crate::markdown::words::name_key;
-use crate::model::chronicle::CHRONICLE;
 use crate::model::fact::{self, Truth};
 use crate::model::session::sections::is_placeholder;
+use crate::model::wording::OwnSection;
 use crate::model::{Kind, Property};
 
 const MAX_LINE_CHARS: usize = 240;
@@ -35,8 +35,9 @@ fn opening(view: &View<'_>, note: &Record) -> String {
     let secrets = secret::spans(&note.body, note.outline(), &view.settings().secrets);
     let blocks =
         readable::blocks(&secret::remove_spans(&note.body, secrets.into_iter().map(|secret| secret.span)));
-    let is_aside =
-        |heading: &Block| heading.text == CHRONICLE || fact::name_in_knows_heading(&heading.text).is_some();
+    let is_aside = |heading: &Block| {
+        OwnSection::Chronicle.has_title(&heading.text) || fact::name_in_knows_heading(&heading.text).is_some()
+    };
     let is_prose = |&index: &usize| {
         !matches!(
             blocks[index].kind,

@@ -9,7 +9,7 @@ use crate::engine::visibility::View;
 use crate::error::{Code, Error, Result};
 use crate::markdown::outline::Heading;
 use crate::markdown::{Note, literal};
-use crate::model::chronicle::CHRONICLE;
+use crate::model::wording::OwnSection;
 
 /// The highest level that a moved heading may have, so that it lies under `## From <name>`.
 const TOP_LEVEL: usize = 3;
@@ -32,7 +32,7 @@ pub fn merge(
     let text = parts.join("\n\n").replace("\r\n", "\n");
 
     let target_file = transaction.open(&target.path)?;
-    let chronicle = transaction.find_heading(&target_file.note, CHRONICLE);
+    let chronicle = transaction.find_own_heading(&target_file.note, OwnSection::Chronicle);
     let end = chronicle.map_or(target_file.note.body().len(), |heading| heading.span.start);
     transaction.insert(&target.path, 0..end, &text, None)
 }
@@ -91,8 +91,8 @@ fn with_lowered_headings(transaction: &Transaction, note: &Note, name: &str) -> 
 
 /// Returns a heading as written, without its `#` marks. The Chronicle is renamed, as the target has its own.
 fn heading_text(note: &Note, heading: &Heading, note_name: &str) -> String {
-    if heading.is_titled(CHRONICLE) {
-        return format!("{CHRONICLE} of {note_name}");
+    if OwnSection::Chronicle.has_title(&heading.title) {
+        return format!("{} of {note_name}", heading.title);
     }
     let line = note.body()[heading.span.clone()].lines().next().unwrap_or_default();
     let text = if heading.underlined { line } else { line.trim_start_matches([' ', '#']).trim_start() };

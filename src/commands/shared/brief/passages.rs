@@ -8,6 +8,7 @@ use crate::engine::visibility::search::Hit;
 use crate::markdown::plain::shortened;
 use crate::markdown::readable;
 use crate::markdown::words::words;
+use crate::model::wording::OwnSection;
 use crate::model::{Kind, chronicle, reference};
 use crate::search::analysis::is_function_word;
 
@@ -113,7 +114,7 @@ impl Brief<'_> {
 
     /// Returns a passage without markup, and of a Chronicle only the reasons.
     fn passage_text(&self, hit: &Hit) -> String {
-        let is_chronicle = hit.passage.heading.ends_with(chronicle::CHRONICLE);
+        let is_chronicle = OwnSection::Chronicle.ends(&hit.passage.heading);
         let mut sentences = Vec::new();
         for block in readable::blocks(&hit.passage.text) {
             let text = if is_chronicle { chronicle::story_reason(&block.text) } else { Some(block.text) };

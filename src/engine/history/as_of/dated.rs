@@ -14,9 +14,8 @@ use crate::markdown::outline::Heading;
 use crate::markdown::prose::{self, split_block_id};
 use crate::markdown::secret::{self, LinePrefix};
 use crate::markdown::{Note, edit, link, words};
-use crate::model::chronicle::CHRONICLE;
-use crate::model::downtime::DOWNTIME;
 use crate::model::session::SessionName;
+use crate::model::wording::{LineDate, OwnSection};
 use crate::model::{Kind, NotePath, Property};
 use crate::search::Row;
 use crate::search::row::RowFlag;
@@ -47,6 +46,9 @@ fn read_name(text: &str) -> Option<SessionName> {
 
 /// The number in a text that starts like `Day 2`.
 pub fn day_in(text: &str) -> Option<i64> {
+    if let Some(date) = LineDate::read(opening_of(text)) {
+        return date.day();
+    }
     let words = words::words(opening_of(text));
     let [label, number, ..] = words.as_slice() else { return None };
     if DAY_WORDS.contains(&label.as_str()) { number.parse().ok() } else { None }
@@ -105,7 +107,12 @@ impl Dating<'_> {
         if self.cutoff.ending.is_some() || self.note.fields().value(Property::EndDay).is_none() {
             return Vec::new();
         }
-        let section = self.note.outline().section(DOWNTIME);
+        let section = self
+            .note
+            .outline()
+            .headings
+            .iter()
+            .find(|heading| OwnSection::Downtime.has_title(&heading.title));
         section.map(|heading| heading.span.start..heading.end).into_iter().collect()
     }
 
@@ -114,7 +121,10 @@ impl Dating<'_> {
         let is_timeline = words::words(self.row.id()).iter().any(|word| word == "timeline");
         let is_in_log = |offset: usize| {
             let is_around = |heading: &Heading| (heading.span.end..heading.end).contains(&offset);
-            is_timeline || headings.iter().any(|heading| is_around(heading) && heading.is_titled(CHRONICLE))
+            is_timeline
+                || headings
+                    .iter()
+                    .any(|heading| is_around(heading) && OwnSection::Chronicle.has_title(&heading.title))
         };
         let sections = headings
             .iter()

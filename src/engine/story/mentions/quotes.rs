@@ -10,7 +10,7 @@ use crate::engine::record::Record;
 use crate::markdown::plain::shortened;
 use crate::markdown::readable::{self, Block, BlockKind};
 use crate::markdown::words::{self, is_slug};
-use crate::model::chronicle::CHRONICLE;
+use crate::model::wording::OwnSection;
 
 const MAX_SENTENCE_CHARS: usize = 500;
 /// A neighbouring sentence is added only while the passage stays this short.
@@ -85,7 +85,14 @@ impl Quoter<'_> {
                 && stretch.blocks().iter().any(|block| !self.spans_in(block).is_empty())
         };
         let is_own = self.pattern.note.as_ref() == Some(&self.note.path);
-        (is_own || is_named()).then(|| self.mention(stretch, CHRONICLE, reason, reason))
+        (is_own || is_named()).then(|| {
+            self.mention(
+                stretch,
+                self.setting.view.campaign.wording().title(OwnSection::Chronicle),
+                reason,
+                reason,
+            )
+        })
     }
 
     /// A heading or a bullet that is little more than the name introduces what is under it.

@@ -7,6 +7,7 @@ use crate::markdown::fields::Lookup;
 use crate::markdown::readable::{self, Block};
 use crate::markdown::{lines, words};
 use crate::model::chronicle_wording::TIME_PASSED;
+use crate::model::wording::LineDate;
 use crate::model::{Kind, Property, chronicle};
 use crate::search::proper_names::lacks_capitals;
 
@@ -20,7 +21,7 @@ pub struct StoryText {
 /// A whole session, one day of a timeline, or one line of a Chronicle.
 #[derive(Debug, Default)]
 pub struct Stretch {
-    /// The session that its heading names.
+    /// The session that its heading or its date names.
     pub session: Option<i64>,
     pub day: Option<i64>,
     /// For a line of a Chronicle, the reason that it gives. That is quoted in place of the whole line.
@@ -110,5 +111,10 @@ fn days_of_timeline(body: &str) -> Vec<Stretch> {
 fn chronicle_line(line: &chronicle::Line) -> Option<Stretch> {
     let reason = line.reason().filter(|reason| !reason.is_empty() && reason != TIME_PASSED)?;
     let text = line.text.replace("%%", "");
-    Some(Stretch { day: line.day(), reason: Some(reason), ..Stretch::new(text) })
+    Some(Stretch {
+        day: line.day(),
+        session: line.date().and_then(LineDate::session),
+        reason: Some(reason),
+        ..Stretch::new(text)
+    })
 }

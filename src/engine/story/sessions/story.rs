@@ -7,10 +7,11 @@ use crate::engine::story::Sessions;
 use crate::markdown::fields::Lookup;
 use crate::markdown::words::{is_slug, name_key, spans};
 use crate::markdown::{prose, readable};
-use crate::model::downtime::{self, DOWNTIME};
+use crate::model::downtime;
 use crate::model::session::text::{Line, SessionText};
 use crate::model::session::words::SUMMARY_KEYS;
 use crate::model::session::{Role, SessionLabel, SessionName, digest};
+use crate::model::wording::OwnSection;
 use crate::model::{Kind, NotePath, Property, chronicle};
 use crate::search::row::NameKind;
 
@@ -147,7 +148,7 @@ impl Sessions<'_> {
     /// What a session's note lists under `Downtime`, apart from the passing of time.
     pub fn downtime_after(&self, number: i64) -> Vec<String> {
         let Some(note) = self.note(number) else { return Vec::new() };
-        let lines = chronicle::read(&note.body, note.outline(), DOWNTIME);
+        let lines = chronicle::read(&note.body, note.outline(), OwnSection::Downtime);
         let texts = lines.iter().map(|line| prose::to_plain_line(&line.text));
         texts.filter(|text| !downtime::is_time_passed_line(text)).collect()
     }

@@ -1,0 +1,65 @@
+//! Finds the values that a write replaced and that its summary does not repeat.
+
+use serde_json::Value;
+
+use crate::engine::history::visible::{self, VisibleChange};
+use crate::engine::visibility::View;
+use crate::markdown::fields::{self, same_key};
+use crate::markdown::words::words;
+use crate::markdown::{link, plain};
+use crate::model::{Property, identity};
+use crate::storage::change::{Change, Event, Op, is_json};
+
+/// Only commands write these, so their old values are no one's words.
+const COUNTERS: [Property; 3] = [Property::LastUpdated, Property::NextTickDay, Property::GmNextTickDay];
+
+/// Returns a line such as `ada: location was Harbour` for each note that lost a value which `view` may see.
+/// `told` is what the receipt says already.
+pub fn lines(view: &View<'_>, event: &Event, told: &[String]) -> Vec<String> {
+    // An undo's summary names what it takes back.
+    if !event.reverts.is_empty() {
+        return Vec::new();
+    }
+    let told = words(&told.join(" "));
+    let mut seen = rustc_hash::FxHashSet::default();
+    let mut new_notes = rustc_hash::FxHashSet::default();
+    let mut by_note: Vec<(&str, Vec<String>)> = Vec::new();
+    for change in event.changes.iter().filter(|change| !is_json(&change.note)) {
+        if matches!(change.op, Op::File { before: None, .. }) {
+            new_notes.insert(&change.note);
+        }
+        let Op::Field(edit) = &change.op else { continue };
+        // Only the first change of a field replaces what the note had before.
+        let is_first = seen.insert((&change.note, edit.path.to_string()));
+        let is_counter = COUNTERS.iter().any(|counter| same_key(edit.path.key(), *counter));
+        if !is_first || is_counter || edit.before.is_none() || new_notes.contains(&change.note) {
+            continue;
+        }
+        let Some(visible) = visible::change(view, &Change { is_bookkeeping: false, ..change.clone() }) else {
+            continue;
+        };
+        let Some(phrase) = describe(&visible, &told) else { continue };
+        let id = identity::id(&change.note);
+        match by_note.last_mut() {
+            Some((last, phrases)) if *last == id => phrases.push(phrase),
+            _ => by_note.push((id, vec![phrase])),
+        }
+    }
+    by_note.into_iter().map(|(id, phrases)| format!("{id}: {}", phrases.join("; "))).collect()
+}
+
+/// Returns `None` if the new value or the receipt still has all of the old one.
+fn describe(change: &VisibleChange, told: &[String]) -> Option<String> {
+    let kept = words(&as_text(&change.after));
+    let is_lost = |item: &Value| {
+        let old = words(&as_text(item));
+        let is_in = |text: &[String]| text.windows(old.len()).any(|window| window == old);
+        !old.is_empty() && !is_in(&kept) && !is_in(told)
+    };
+    let has_loss = fields::list(&change.before).iter().any(is_lost);
+    has_loss.then(|| format!("{} was {}", change.field, as_text(&change.before)))
+}
+
+fn as_text(value: &Value) -> String {
+    if value.is_null() { String::new() } else { plain::one_line(&link::strip_links(&fields::display(value))) }
+}
