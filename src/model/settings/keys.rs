@@ -12,13 +12,17 @@ pub const SECRET_FOLDERS: &str = "secret_folders";
 pub const HIDING_LISTS: [&str; 5] =
     [SECRET_FOLDERS, "secret_tags", "secret_headings", "secret_properties", "exclude"];
 /// Every other setting but those that each type of note has, such as `npc_folders` and `npc_tags`.
-const OTHER_KEYS: [&str; 10] = [
+const OTHER_KEYS: [&str; 14] = [
     "new_note_folders",
     "format",
     "perspective",
     "policy",
     "file_names",
+    "property_words",
     "status_words",
+    "status_flags",
+    "priority_words",
+    "disposition_words",
     "public_headings",
     "tier_labels",
     "tier_unlocks",

@@ -12,7 +12,8 @@ use crate::markdown::fields::{self, Lookup, normalised_key};
 use crate::markdown::secret_words::SecretRules;
 use crate::markdown::words::name_key;
 use crate::markdown::{Fields, Note, link, plain, yaml_writer};
-use crate::model::{Kind, Status, Vocabulary};
+use crate::model::dialect::Mapping;
+use crate::model::{Kind, Vocabulary};
 
 const DEFAULT_TIER_LABELS: [&str; 7] =
     ["nemesis", "hostile", "wary", "neutral", "friendly", "trusted", "bonded"];
@@ -56,7 +57,7 @@ impl Settings {
             exclude: read_patterns(fields, "exclude"),
             secret_paths: reader.secret_paths(),
             placement: Placement::default(),
-            status_words: reader.status_words(),
+            mapping: reader.mapping(),
             tier_labels: reader.text_for_each_tier("tier_labels", DEFAULT_TIER_LABELS),
             tier_unlocks: reader.text_for_each_tier("tier_unlocks", DEFAULT_TIER_UNLOCKS),
             problems: reader.problems,
@@ -96,6 +97,20 @@ fn read_tags(fields: &Fields, key: &str) -> Vec<String> {
     let several = tags.iter().filter(|tag| tag.contains(" #") || (is_one_text && tag.contains(' ')));
     tags.extend(several.flat_map(|tags| tags.split_whitespace()).map(str::to_owned).collect::<Vec<_>>());
     tags
+}
+
+/// The items of a list such as `[Morto=deceased]`. YAML reads `Morto: deceased` as a map, in a list or not.
+fn read_pairs(fields: &Fields, key: &str) -> Vec<String> {
+    if fields.value(key).is_some_and(Value::is_string) {
+        return fields.comma_list(key);
+    }
+    let pairs_in = |item: &Value| match item.as_object() {
+        Some(map) => {
+            map.iter().map(|(word, meaning)| format!("{word}={}", fields::display(meaning))).collect()
+        }
+        None => Vec::from_iter(fields::text(item)),
+    };
+    fields.list(key).iter().flat_map(pairs_in).collect()
 }
 
 fn read_patterns(fields: &Fields, key: &str) -> Vec<PathPattern> {
@@ -206,27 +221,17 @@ impl SettingsReader<'_> {
         default.map(str::to_owned).to_vec()
     }
 
-    /// Reads a map such as `Morto: deceased`, or a list of items such as `Morto=deceased`.
-    fn status_words(&mut self) -> Vec<(String, Status)> {
-        const KEY: &str = "status_words";
-        let items = match self.fields.value(KEY) {
-            Some(Value::Object(map)) => {
-                map.keys().map(|word| format!("{word}={}", map.text(word).unwrap_or_default())).collect()
-            }
-            _ => self.fields.comma_list(KEY),
-        };
-        let mut status_words = Vec::new();
-        for item in items {
-            if let Some((word, status)) = item.split_once('=')
-                && let Some(status) = Status::from_word(status)
-            {
-                status_words.push((name_key(word), status));
-            } else {
-                let message = format!("`{item}` names no status");
-                self.warn(self.note.line_of(KEY), &message, "write it like `Morto=deceased`");
+    /// Each setting is a list of items such as `Morto=deceased`, or a map such as `Morto: deceased`.
+    fn mapping(&mut self) -> Mapping {
+        let mut mapping = Mapping::default();
+        for setting in Mapping::settings() {
+            for item in read_pairs(self.fields, setting) {
+                if let Err((message, fix)) = mapping.add(setting, &item) {
+                    self.warn(self.note.line_of(setting), &message, &fix);
+                }
             }
         }
-        status_words
+        mapping
     }
 
     /// Warns about each unknown key that is one typo away from a setting.
