@@ -263,7 +263,7 @@ pub struct Decisions {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Decision {
-    /// The proposal's id.
+    /// The id of the proposal, or of the suggestion whose box was ticked. It is empty if there is none to tell.
     pub id: String,
     /// What deciding it did.
     #[serde(skip_serializing_if = "Option::is_none")]

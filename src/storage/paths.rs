@@ -14,6 +14,11 @@ use crate::model::settings::{SETTINGS_FILE, is_secret_folders_key};
 pub const LOCAL_FOLDER: &str = ".palimpsest";
 pub const LEDGER: &str = "_gm/ledger";
 pub const PROPOSALS: &str = "_gm/proposals";
+/// The scan leaves this folder out, so the checklist is no story even if it loses its properties.
+pub const CATCH_UP: &str = "_gm/catch-up";
+/// The two notes in which a tick is the GM's decision.
+pub const CHECKLIST: &str = "_gm/catch-up/Checklist.md";
+pub const REVIEW_PAGE: &str = "_gm/dashboard/Review.md";
 /// Where undo moves a new note that a person has edited, instead of deleting it.
 pub const UNDONE: &str = "_gm/undone";
 /// The current session, day and time of day.
@@ -43,6 +48,10 @@ pub fn ensure_writable(path: &str) -> Result<()> {
 /// `secret_folders` follows a listed note.
 pub fn ensure_changeable(path: &str, op: &Op) -> Result<()> {
     let is_secret_folders = matches!(op, Op::Field(edit) if is_secret_folders_key(edit.path.key()));
+    if [CHECKLIST, REVIEW_PAGE].iter().any(|page| page.eq_ignore_ascii_case(path)) {
+        return Err(Error::new(Code::Forbidden, "no tool may write a note in which the GM ticks boxes")
+            .with_hint("choose another name or folder"));
+    }
     if path == SETTINGS_FILE && is_secret_folders { Ok(()) } else { ensure_writable(path) }
 }
 

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::conflict_copies::{has_copy_name, is_copy_of, possible_original};
-use super::paths::{LEDGER, PROPOSALS, UNDONE, is_missing};
+use super::paths::{CATCH_UP, LEDGER, PROPOSALS, UNDONE, is_missing};
 use crate::markdown::words::name_key;
 use crate::model::Settings;
 use crate::model::settings::{SETTINGS_FILE, ancestors, last_part};
@@ -184,7 +184,7 @@ fn is_note_folder(path: &str, settings: &Settings) -> bool {
     let name = last_part(path);
     let key = name_key(name);
     let is_templates = key.rsplit(' ').next().is_some_and(|last| TEMPLATES.contains(&last));
-    let is_ours = [LEDGER, PROPOSALS, UNDONE].iter().any(|ours| ours.eq_ignore_ascii_case(path));
+    let is_ours = [CATCH_UP, LEDGER, PROPOSALS, UNDONE].iter().any(|ours| ours.eq_ignore_ascii_case(path));
     !(name.starts_with('.') || name == "node_modules" || is_templates || is_ours || settings.excludes(path))
 }
 

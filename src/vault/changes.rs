@@ -36,7 +36,7 @@ impl Vault {
         })
     }
 
-    /// Approves or rejects each proposal whose note says so. For an agent or a character it does nothing.
+    /// Does what `review --sync` does. For an agent or a character it does nothing.
     pub(crate) fn carry_out_decisions(&self) -> Result<Vec<Decision>> {
         let call = registry::parse_call("review", &json!({"sync": true}))?;
         match self.decide_each(&call) {

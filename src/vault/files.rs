@@ -84,11 +84,14 @@ impl Vault {
         }
         let folder = if self.audience == Audience::Gm { "_gm/dashboard" } else { "dashboard" };
         let files = self.with_view(|view| Ok(dashboard::files(view)))?;
-        let written = derived::write_with_checksums(
+        let mut written = derived::write_with_checksums(
             self.disk_unless_dry_run(options),
             &self.root.join(folder),
             &files,
         )?;
+        if self.audience == Audience::Gm {
+            self.write_review_page(options.dry_run, &mut written)?;
+        }
         Ok(reply_with(&FolderReport::new(folder, written, options.dry_run)))
     }
 

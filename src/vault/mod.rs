@@ -2,6 +2,7 @@
 
 #[cfg(feature = "llm")]
 mod batch;
+mod boxes;
 #[cfg(feature = "cli")]
 pub mod changes;
 mod files;

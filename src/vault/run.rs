@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::boxes::with_checklist_path;
 use super::{Reply, Vault};
 use crate::commands::receipt::{Decision, Decisions, Receipt};
 use crate::commands::registry;
@@ -49,6 +50,9 @@ impl Vault {
     /// Like [`Self::call`], but a read is rendered only in the form that the caller will use.
     pub(crate) fn call_for(&self, tool: &str, args: Value, form: Form) -> Result<Reply> {
         let call = registry::parse_call(tool, &args)?;
+        if self.write_checklist_if_asked(&call)? {
+            return Ok(with_checklist_path(self.read(&call, form)?));
+        }
         if !call.is_write() {
             return self.read(&call, form);
         }
@@ -97,6 +101,7 @@ fn is_many_decisions(call: &Call) -> bool {
 
 impl Runner for Vault {
     fn run_read<T: ReadCommand>(&self, command: &T, call: &Call) -> Result<T::Output> {
+        self.write_checklist_if_asked(call)?;
         let mut events = Vec::new();
         if is_many_decisions(call) {
             events.extend(self.decide_each(call)?.results.iter().filter_map(Decision::event).cloned());

@@ -2,18 +2,19 @@
 
 use super::Vault;
 use super::retries::request_hash;
+use crate::commands::history::review::Review;
 use crate::commands::receipt::{Decision, Decisions, Outcome, Receipt, WriteStatus};
 use crate::commands::registry;
 use crate::engine::campaign::Campaign;
-use crate::engine::command::Role;
 use crate::engine::command::call::{self, Call};
+use crate::engine::command::{ReadCommand, Role};
 use crate::engine::history::visible;
 use crate::engine::review::policy;
 use crate::engine::transaction::{EventMetadata, Transaction};
 use crate::engine::visibility::Audience;
 use crate::error::{Code, Error, Problem, Result};
 use crate::markdown::fields::Lookup;
-use crate::storage::change::event::next_id;
+use crate::storage::change::event::{DECIDE_SUGGESTION, next_id};
 use crate::storage::change::{Actor, Plan};
 use crate::storage::lock::Lock;
 use crate::storage::{commit, git, ledger};
@@ -164,6 +165,10 @@ impl Vault {
                 Err(error) => return Err(error.after_commit(results.iter().filter_map(Decision::event))),
             });
         }
+        if call.definition.spec.name == Review::SPEC.name {
+            self.carry_out_ticks(call.is_dry_run(), &mut results)
+                .map_err(|error| error.after_commit(results.iter().filter_map(Decision::event)))?;
+        }
         let status = if call.is_dry_run() {
             WriteStatus::DryRun
         } else if results.iter().any(|decision| decision.receipt.is_some()) {
@@ -175,7 +180,8 @@ impl Vault {
     }
 }
 
-/// An undo is recorded even if it finds nothing left to change in the notes.
+/// An undo is recorded even if it finds nothing left to change in the notes, and so is a decision on a suggestion.
 fn is_empty(plan: &Plan) -> bool {
-    plan.files.is_empty() && plan.event.reverts.is_empty()
+    let is_decision = plan.event.calls.iter().any(|call| call.tool == DECIDE_SUGGESTION);
+    plan.files.is_empty() && plan.event.reverts.is_empty() && !is_decision
 }

@@ -2,6 +2,7 @@
 
 mod adopt;
 mod as_of;
+mod boxes;
 mod brief;
 mod budget;
 mod cache;

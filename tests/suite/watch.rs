@@ -7,6 +7,7 @@ use std::sync::mpsc::{Receiver, channel};
 use std::thread;
 use std::time::Duration;
 
+use crate::boxes::{CHECKLIST, REVIEW, tick};
 use crate::support::*;
 
 /// A running `watch`, and the lines that it prints.
@@ -65,4 +66,17 @@ fn watch_follows_saves_renames_checkouts_and_approvals() {
     table.edit(&path, "status: pending", "status: approved");
     watching.sees("Approved p-");
     watching.sees("Jorah is dead");
+
+    table.sh("dashboard --gm");
+    table.json("update-entity pip --set status=dead --agent");
+    eventually(|| table.read(REVIEW).contains("- [ ] Pip"));
+    tick(&table, REVIEW, "Pip");
+    watching.sees("Pip is dead");
+    table.write(
+        "sessions/session-09.md",
+        "They met [[Oswin Tarr]], a ferryman. [[Oswin Tarr]] said nothing.\n",
+    );
+    table.json("catch-up --write --session 9");
+    tick(&table, CHECKLIST, "Oswin");
+    watching.sees("Accepted suggestion");
 }

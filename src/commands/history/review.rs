@@ -14,7 +14,7 @@ use crate::error::Result;
 /// One that touches a secret shows nothing of it without `--gm`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Review {
-    /// Carry out those whose status has been set to approved or rejected in their notes
+    /// Carry out the ticks on the Review page and in the catch-up checklist, and each status set in a proposal
     #[serde(default)]
     pub sync: bool,
     #[doc(hidden)]

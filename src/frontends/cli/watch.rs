@@ -31,8 +31,8 @@ pub const COMMAND: BuiltinCommand = BuiltinCommand {
     name: "watch",
     group: SET_UP_GROUP,
     about: "Report what changes in the story as the notes are edited\n\n\
-            It also reports new problems, keeps the cache warm, and carries out proposals whose status is set to \
-            approved or rejected. With --json it prints one object a line.",
+            It also reports new problems, keeps the cache warm, and carries out the ticks on the Review page and in the \
+            catch-up checklist, and proposals whose status is set to approved or rejected. With --json it prints one object a line.",
     example: "--gm",
     add_arguments: |command| command,
     run,

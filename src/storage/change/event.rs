@@ -16,6 +16,9 @@ pub const END_SESSION: &str = "end_session";
 /// The name of the `redo` tool.
 pub const REDO: &str = "redo";
 
+/// The first call of an event that accepts a suggestion of `catch-up`, or turns it down.
+pub const DECIDE_SUGGESTION: &str = "decide_suggestion";
+
 /// Who made a change.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

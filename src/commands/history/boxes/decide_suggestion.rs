@@ -1,0 +1,67 @@
+//! The write that accepts a suggestion or turns it down.
+//!
+//! It is not in the list of commands, so no caller can name it. The terminal and the checklist use it.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::commands::history::apply;
+use crate::commands::knowledge::catch_up::Suggestion;
+use crate::engine::command::call::Call;
+use crate::engine::command::{CommandDefinition, CommandSpec, Group, Role, WriteCommand};
+use crate::engine::transaction::Transaction;
+use crate::error::{Code, Error, Result};
+use crate::storage::change::event::DECIDE_SUGGESTION;
+
+static DEFINITION: CommandDefinition =
+    CommandDefinition::write::<DecideSuggestion>(Group::History).with_role(Role::Decision);
+
+#[derive(Deserialize, JsonSchema)]
+struct DecideSuggestion {
+    id: String,
+    accept: bool,
+    /// Only the GM is offered it.
+    hidden: bool,
+    /// The suggested `{tool, args}`. It is passed as a file, so that it is neither escaped nor logged twice.
+    call: Option<Value>,
+}
+
+/// The call that accepts `suggestion`. With `is_hidden`, it may see secrets, and the narrator's log leaves it out.
+pub fn accept(suggestion: &Suggestion, is_hidden: bool) -> Result<Call> {
+    let call = json!({"tool": suggestion.tool, "args": suggestion.args});
+    Call::new(&DEFINITION, &json!({"id": suggestion.id, "accept": true, "hidden": is_hidden, "call": call}))
+}
+
+pub fn turn_down(id: &str, is_hidden: bool) -> Result<Call> {
+    Call::new(&DEFINITION, &json!({"id": id, "accept": false, "hidden": is_hidden}))
+}
+
+impl WriteCommand for DecideSuggestion {
+    const SPEC: CommandSpec = CommandSpec::new(DECIDE_SUGGESTION, &[], "").with_file("call");
+
+    fn plan(&self, transaction: &mut Transaction) -> Result<String> {
+        // `watch` may have carried out the same tick since the caller looked.
+        if transaction.gm_view().decided_suggestions()?.get(&self.id).is_some_and(Option::is_some) {
+            return Err(Error::new(Code::RuledOut, "the suggestion has been decided already")
+                .with_hint("`log` shows what came of it"));
+        }
+        if self.hidden {
+            transaction.mark_secret();
+        }
+        let calls = apply::parse(self.call.as_slice())?;
+        let caller_is_gm = transaction.gm;
+        transaction.gm |= self.hidden;
+        let planned = calls.iter().try_for_each(|call| call.plan(transaction));
+        transaction.gm = caller_is_gm;
+        if planned.is_err() && self.hidden && !caller_is_gm {
+            return Err(Error::new(
+                Code::RuledOut,
+                "a suggestion that touches a secret cannot be carried out",
+            )
+            .with_hint("the checklist says why, beside its box"));
+        }
+        planned?;
+        Ok(format!("{} suggestion {}", if self.accept { "Accepted" } else { "Turned down" }, self.id))
+    }
+}
