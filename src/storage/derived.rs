@@ -12,6 +12,7 @@ use serde_json::json;
 use super::disk::Disk;
 use super::{paths, scaffold};
 use crate::error::{Code, Error, Result};
+use crate::markdown::link;
 
 /// A placeholder in a generated file's text, which [`write_sealed`] replaces with the checksum.
 pub const CHECKSUM_PLACEHOLDER: &str = "palimpsest-00000000";
@@ -39,13 +40,27 @@ fn checksum(text: &str) -> String {
 }
 
 fn with_checksum(text: &str) -> String {
-    text.replacen(CHECKSUM_PLACEHOLDER, &format!("{SEAL_PREFIX}{}", checksum(text)), 1)
+    let checksum = checksum(&without_link_targets(text));
+    text.replacen(CHECKSUM_PLACEHOLDER, &format!("{SEAL_PREFIX}{checksum}"), 1)
+}
+
+/// Obsidian mends the links to a note that is moved or renamed, and that is no edit. Every word that a link
+/// shows still counts.
+fn without_link_targets(text: &str) -> String {
+    link::replace_links(text, |link| match &link.label {
+        Some(label) if link.wiki => Some(format!("[[{label}]]")),
+        None if link.wiki && link.embed => Some("![[]]".to_owned()),
+        _ => None,
+    })
 }
 
 /// True for a generated file that no one has edited.
 pub fn has_valid_checksum(text: &str) -> bool {
     let seal = text.find(SEAL_PREFIX).and_then(|start| text.get(start..start + CHECKSUM_PLACEHOLDER.len()));
-    seal.is_some_and(|seal| with_checksum(&text.replacen(seal, CHECKSUM_PLACEHOLDER, 1)) == text)
+    let Some(seal) = seal else { return false };
+    let unsealed = text.replacen(seal, CHECKSUM_PLACEHOLDER, 1);
+    // An earlier release counted the targets of links too.
+    with_checksum(&unsealed) == text || seal[SEAL_PREFIX.len()..] == checksum(&unsealed)
 }
 
 fn write_file(disk: Option<&dyn Disk>, path: &Path, before: Option<&str>, after: &str) -> Result<()> {

@@ -69,7 +69,7 @@ impl Vault {
         }))
     }
 
-    /// Writes Bases and a map to look at in Obsidian, in `dashboard/`; the GM's go in `_gm/dashboard/`.
+    /// Writes Bases, a map and pages to look at in Obsidian, in `dashboard/`; the GM's go in `_gm/dashboard/`.
     ///
     /// A file there that someone has made or edited is left alone, with a warning.
     pub fn dashboard(&self, options: &FileOptions) -> Result<Reply> {
@@ -82,7 +82,7 @@ impl Vault {
                 .in_argument(AS_OF)
                 .with_hint("leave `--as-of` out, or use `export`"));
         }
-        let folder = if self.audience == Audience::Gm { "_gm/dashboard" } else { "dashboard" };
+        let folder = dashboard_folder(&self.audience);
         let files = self.with_view(|view| Ok(dashboard::files(view)))?;
         let mut written = derived::write_with_checksums(
             self.disk_unless_dry_run(options),
@@ -157,6 +157,10 @@ impl Vault {
     fn disk_unless_dry_run(&self, options: &FileOptions) -> Option<&dyn Disk> {
         if options.dry_run { None } else { Some(&*self.options.disk) }
     }
+}
+
+pub(super) fn dashboard_folder(audience: &Audience) -> &'static str {
+    if *audience == Audience::Gm { "_gm/dashboard" } else { "dashboard" }
 }
 
 pub(super) fn reply_with(report: &impl Render) -> Reply {

@@ -9,7 +9,7 @@ use crate::search::Row;
 impl View<'_> {
     /// True for a note on a session that has not been played, and for any note that is marked as a draft or
     /// is filed as a plan.
-    pub(in crate::engine) fn is_unplayed(&self, row: &Row) -> bool {
+    pub fn is_unplayed(&self, row: &Row) -> bool {
         if row.kind == Kind::Session || row.session.is_some() {
             let is_played = row.session.as_ref().is_some_and(|label| label.is_played());
             return !is_played || self.campaign.session_order().number_of(&row.path).is_none();

@@ -80,7 +80,7 @@ pub fn confirm(question: &str) -> bool {
 pub const DASHBOARD: BuiltinCommand = BuiltinCommand {
     name: "dashboard",
     group: Group::Files.title(),
-    about: "Write Bases and a map to look at in Obsidian\n\n\
+    about: "Write tonight's prep, the story so far, Bases and a map to look at in Obsidian\n\n\
             They go in dashboard/, without secrets; with `--gm`, in _gm/dashboard/ with them. \
             They are never read as canon, and a file that someone has edited is left alone.",
     example: "",

@@ -31,7 +31,7 @@ pub const COMMAND: BuiltinCommand = BuiltinCommand {
     name: "watch",
     group: SET_UP_GROUP,
     about: "Report what changes in the story as the notes are edited\n\n\
-            It also reports new problems, keeps the cache warm, and carries out the ticks on the Review page and in the \
+            It also reports new problems, keeps the cache warm and the dashboards fresh, and carries out the ticks on the Review page and in the \
             catch-up checklist, and proposals whose status is set to approved or rejected. With --json it prints one object a line.",
     example: "--gm",
     add_arguments: |command| command,
@@ -49,6 +49,7 @@ fn run(matches: &ArgMatches) -> Result<Option<Reply>> {
         print_warning(&Problem::remark("polling".to_owned(), message));
     }
     let mut reporter = Reporter::default();
+    let mut notes_in_dashboards = None;
     loop {
         match reporter.check(&vault) {
             Ok(reports) => {
@@ -61,6 +62,9 @@ fn run(matches: &ArgMatches) -> Result<Option<Reply>> {
             }
             Err(error) if reporter.is_fatal(&error, &vault) => return Err(error),
             Err(error) => reporter.print_error_once(&error, printer),
+        }
+        if let Err(error) = vault.refresh_dashboards(&mut notes_in_dashboards) {
+            reporter.print_error_once(&error, printer);
         }
         wait_for_edit(&wake_ups);
     }

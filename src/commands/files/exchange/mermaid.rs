@@ -73,7 +73,7 @@ fn colour(tone: Tone) -> Option<&'static str> {
 }
 
 /// Escapes each character that could end a label, or start HTML or markdown in it: `"` becomes `#34;`.
-fn escaped(text: &str) -> String {
+pub fn escaped(text: &str) -> String {
     let is_syntax = |c: char| "\"#&<>`|\\*_%$;:".contains(c);
     text.chars().map(|c| if is_syntax(c) { format!("#{};", u32::from(c)) } else { c.to_string() }).collect()
 }

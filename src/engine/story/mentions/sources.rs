@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -58,11 +58,29 @@ impl<'a> Reader<'a> {
     }
 
     pub fn all(&self) -> Vec<Mention> {
+        self.all_sources().iter().flat_map(|((session, _), sources)| self.read(*session, sources)).collect()
+    }
+
+    /// Those of these sessions that name the subject. A secret counts only if no session is public.
+    pub fn sessions_among(&self, numbers: &BTreeSet<i64>) -> BTreeSet<i64> {
+        let is_told =
+            |mention: &Mention| !mention.is_secret || self.view.sessions().latest_number().is_none();
+        let sources = self.all_sources();
+        let numbered = sources.iter().filter_map(|((session, _), sources)| Some(((*session)?, sources)));
+        numbered
+            .filter(|(number, sources)| {
+                numbers.contains(number) && self.read(Some(*number), sources).iter().any(is_told)
+            })
+            .map(|(number, _)| number)
+            .collect()
+    }
+
+    fn all_sources(&self) -> Sources {
         let mut sources = self.logs();
         for path in self.subject.pattern.note.iter().chain(&self.subject.notes.chronicles) {
             self.add_stretches(&mut sources, path, |_, _| true);
         }
-        sources.iter().flat_map(|((session, _), sources)| self.read(*session, sources)).collect()
+        sources
     }
 
     /// With `wants_between`, it also reads the sessions that are nearest to the two ends.

@@ -140,6 +140,14 @@ impl Sessions<'_> {
         (digest::condensed(summary, ACCOUNT_BYTES), story)
     }
 
+    /// The headings under which a session's note tells its story, in order.
+    pub fn story_headings(&self, note: &Record) -> Vec<String> {
+        let headings = self.text_of(note).story.iter().map(|line| &line.heading);
+        let mut headings: Vec<String> = headings.filter(|heading| !heading.is_empty()).cloned().collect();
+        headings.dedup();
+        headings
+    }
+
     /// The notes that a session's story is quoted from.
     pub fn sources(&self, number: i64) -> Vec<NotePath> {
         self.telling(number).notes.iter().map(|note| note.path.clone()).collect()

@@ -102,6 +102,11 @@ impl<'a> Mention<'a> {
     }
 }
 
+/// True for a word such as `nods` or `said`, in lower case.
+pub fn is_action_verb(word: &str) -> bool {
+    action_base_form(word).is_some()
+}
+
 /// Returns the one of [`ACTION_VERBS`] that `word` is a present or past form of.
 fn action_base_form(word: &str) -> Option<&str> {
     let mut candidates = Vec::new();
