@@ -32,6 +32,6 @@ pub fn is_other_spelling(a: &str, b: &str) -> bool {
         && (sounds_alike || strsim::osa_distance(first, second) <= slips)
 }
 
-fn consonants(word: &str) -> impl Iterator<Item = char> + '_ {
+pub fn consonants(word: &str) -> impl Iterator<Item = char> + '_ {
     word.chars().filter(|letter| !"aeiouy".contains(*letter))
 }

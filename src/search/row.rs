@@ -319,6 +319,11 @@ impl Row {
         }
     }
 
+    /// The folded target of each link and reference, secret ones included.
+    pub fn targets(&self) -> impl Iterator<Item = &str> {
+        self.lines.split('\n').skip(1).filter_map(|line| line.strip_prefix([IN_PROPERTY, IN_PROSE]))
+    }
+
     /// The folded words of each property that may be a reference.
     pub fn values(&self) -> impl Iterator<Item = &str> {
         self.lines.split('\n').skip(1).filter_map(|line| line.strip_prefix(IN_PROPERTY))

@@ -158,6 +158,14 @@ pub fn scan(root: &Path, settings: &Settings) -> Scan {
     scan
 }
 
+/// The name of every markdown file under a folder, whatever the settings say. Dot folders are skipped.
+pub fn markdown_files(root: &Path) -> Vec<String> {
+    let entries = walkdir::WalkDir::new(root).min_depth(1).into_iter();
+    let visible = entries.filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let names = visible.flatten().map(|entry| entry.file_name().to_string_lossy().into_owned());
+    names.filter(|name| name.ends_with(".md")).collect()
+}
+
 /// True if the scan would list a file at this path.
 pub fn is_note(path: &str, settings: &Settings) -> bool {
     is_note_file(path, settings)

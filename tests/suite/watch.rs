@@ -80,3 +80,18 @@ fn watch_follows_saves_renames_checkouts_and_approvals() {
     tick(&table, CHECKLIST, "Oswin");
     watching.sees("Accepted suggestion");
 }
+
+#[test]
+fn watch_keeps_the_pages_that_exist_fresh() {
+    let table = Table::with(&[("palimpsest.md", ""), ("sessions/session-1.md", "We sailed.\n")]);
+    table.sh("dashboard");
+    table.sh("dashboard --gm");
+    fs::remove_file(table.root.join("dashboard/Map.md")).unwrap();
+    let child = table.command("watch").stdout(Stdio::null()).spawn().unwrap();
+    let _watching = Watching(child, channel().1);
+    table.write("sessions/session-2.md", "We sank.\n\n%%ZZZ did it%%\n");
+    eventually(|| table.read("_gm/dashboard/Tonight.md").contains("ZZZ did it"));
+    has(&table.read("dashboard/Story.md"), &["Session 2"]);
+    lacks(&table.read("dashboard/Tonight.md"), &["ZZZ"]);
+    assert!(!table.root.join("dashboard/Map.md").exists());
+}

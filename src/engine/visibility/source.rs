@@ -7,10 +7,13 @@ use std::sync::Arc;
 use super::View;
 use crate::engine::record::Record;
 use crate::markdown::fields::{Key, same_key};
-use crate::markdown::literal;
+use crate::markdown::outline::any_span_contains;
+use crate::markdown::{lines, literal};
 use crate::model::NotePath;
 use crate::model::identity::Identity;
 use crate::model::summary::{BULLETS, ThreadSection};
+use crate::search::proper_names::terms::link_key;
+use crate::storage::scan;
 
 /// A public block of `open-threads.md`, with the thread that it summarises.
 pub struct SummaryBlock {
@@ -37,6 +40,27 @@ pub struct SummaryBullet {
 }
 
 impl View<'_> {
+    /// The first line of a note's body that passes `test`. The test sees only what this audience may read.
+    pub fn line_in_body(&self, path: &str, test: impl Fn(&str) -> bool) -> Option<usize> {
+        let row = self.row(path)?;
+        let file = self.campaign.file_of(row)?;
+        let secrets = if self.is_gm() { Vec::new() } else { self.campaign.secret_spans(row, &file) };
+        let (start, _) = lines(file.note.body()).find(|(start, line)| {
+            let public = line.char_indices().filter(|(at, _)| !any_span_contains(&secrets, start + at));
+            test(&public.map(|(_, c)| c).collect::<String>())
+        })?;
+        Some(file.note.line_at(file.note.body_start() + start))
+    }
+
+    /// The [`link_key`] of every note in the Obsidian vault, such as those that are excluded or are outside the
+    /// campaign's folder. It walks the disk. Use it only to leave things out.
+    pub fn names_of_files_in_vault(&self) -> HashSet<String> {
+        let depth = self.folder_in_obsidian_vault().matches('/').count();
+        let root = self.campaign.root();
+        let files = scan::markdown_files(root.ancestors().nth(depth).unwrap_or(root));
+        files.iter().map(|name| link_key(name.trim_end_matches(".md"))).collect()
+    }
+
     /// The line of a property in a note's file: the one that holds `needle`, or else the property's first.
     /// Returns 1 if the note lacks the property.
     pub fn line_of_property(&self, note: &Record, key: impl Key, needle: &str) -> usize {

@@ -1,13 +1,28 @@
 //! Finds headings, labels, properties, tags and folders that sound secret, but that the narrator reads.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::{Finding, Lint, Scope};
+use crate::engine::visibility::survey::SecretPlace;
 use crate::error::{Problem, Severity};
+use crate::markdown::words::{name_key, words};
 use crate::model::identity;
+use crate::model::session::phrases::Phrases;
 use crate::model::settings::last_part;
 
 const CODE: &str = "secret-near-miss";
+
+/// These may describe a thing in the story, as in "The Hidden Grove".
+static ADJECTIVES: Phrases = Phrases::new("hidden, secret, secrets, private");
+/// After one of those, these say that the text is for the GM.
+static GM_MATTERS: Phrases = Phrases::new(
+    "agenda, agendas, motive, motives, motivation, motivations, goal, goals, plan, plans, plot, plots, truth, truths, knowledge, \
+     info, information, lore, note, notes, detail, details, identity, nature, past, history, backstory, background, reality, \
+     consequence, consequences, twist, twists, clue, clues, roll, rolls, stats, allegiance, loyalty, weakness, purpose, \
+     thoughts, doubts, stuff, section, from, for, gm, dm",
+);
+/// A longer title is a sentence.
+const MAX_WORDS_IN_A_LABEL: usize = 5;
 
 pub const LINT: Lint = Lint {
     codes: &[(
@@ -19,13 +34,10 @@ pub const LINT: Lint = Lint {
 };
 
 fn find(scope: &Scope<'_>) -> Vec<Finding> {
-    let mut reported_folders = HashSet::new();
+    let mut places = scope.view.near_misses();
+    places.retain(|place| !is_story(scope, place));
     let mut findings = Vec::new();
-    for place in scope.view.near_misses() {
-        // Every note in such a folder is a near miss, and one warning is enough.
-        if place.rule == "folder" && !reported_folders.insert(place.text.clone()) {
-            continue;
-        }
+    for (place, note_count) in first_of_each(&places) {
         let (setting, name) = match place.rule {
             "folder" => ("secret_folders", last_part(&place.text)),
             "note" => ("secret_folders", identity::id(&place.text)),
@@ -33,11 +45,42 @@ fn find(scope: &Scope<'_>) -> Vec<Finding> {
             "property" => ("secret_properties", place.text.as_str()),
             _ => ("secret_headings", place.text.as_str()),
         };
-        let message = format!("the {} \"{name}\" is not secret, so the narrator reads it", place.rule);
+        let mut message = format!("the {} \"{name}\" is not secret, so the narrator reads it", place.rule);
+        if note_count > 1 && place.rule != "folder" {
+            message += &format!(" (it is in {note_count} notes)");
+        }
         let fix = format!(
             "in palimpsest.md, list it under `{setting}` to hide it, or under `public_headings` if it is fine"
         );
         findings.push(Problem::warning(CODE, &place.path, place.line, message).with_fix(fix).into());
     }
     findings
+}
+
+/// True for a title whose "hidden" or "secret" is part of the story: a name such as "The Hidden Optimist", a
+/// sentence, or what the players found in a session. `secrets` lists these too.
+fn is_story(scope: &Scope<'_>, place: &SecretPlace) -> bool {
+    if !matches!(place.rule, "heading" | "label") {
+        return false;
+    }
+    let words = words(&place.text);
+    let Some(at) = (1..words.len()).find(|&next| ADJECTIVES.has(&words[next - 1..next])) else {
+        return false;
+    };
+    let is_name = words[0] == "the" && at == 2 && words[1] == "hidden";
+    let was_played = scope.view.sessions().number_of(&place.path).is_some();
+    !GM_MATTERS.occurs_in(&words) && (is_name || was_played || words.len() > MAX_WORDS_IN_A_LABEL)
+}
+
+/// One setting mends a title everywhere, so each is reported once, with the number of notes that have it.
+fn first_of_each(places: &[SecretPlace]) -> Vec<(&SecretPlace, usize)> {
+    let key = |place: &SecretPlace| {
+        let is_title = matches!(place.rule, "heading" | "label");
+        (if is_title { "heading" } else { place.rule }, name_key(&place.text))
+    };
+    let mut notes: HashMap<_, HashSet<&str>> = HashMap::new();
+    for place in places {
+        notes.entry(key(place)).or_default().insert(&place.path);
+    }
+    places.iter().filter_map(|place| Some((place, notes.remove(&key(place))?.len()))).collect()
 }

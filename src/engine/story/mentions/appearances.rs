@@ -118,10 +118,14 @@ impl Sightings {
             }
             let named = index.named_in(word);
             let is_known = |subject: &Subject| Reader::new(index.view, subject).is_named_in(word);
-            if let Some(unwritten) = named.unwritten.into_iter().next()
+            if let Some(mut unwritten) = named.unwritten.into_iter().next()
                 && named.notes.is_empty()
                 && !subjects.iter().any(is_known)
             {
+                // Two names with a dash between them can pass for one full name.
+                if !unwritten.name.split(' ').any(|part| part == word) {
+                    unwritten.name.clone_from(word);
+                }
                 subjects.push(index.subject_without_note(unwritten));
             }
         }

@@ -1,7 +1,7 @@
 //! Asks the search index how the story uses a word, and which notes may name a subject.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -55,7 +55,7 @@ impl<'v> NameIndex<'v> {
         self.searcher.corpus().name_counts(&term.to_string())
     }
 
-    fn notes(&self, term: NameTerm<'_>) -> BTreeSet<usize> {
+    pub fn notes(&self, term: NameTerm<'_>) -> BTreeSet<usize> {
         self.counts(term).into_iter().map(|(note, _)| note).collect()
     }
 
@@ -99,6 +99,20 @@ impl<'v> NameIndex<'v> {
     /// The longer names that have this word, each with how often the story uses it.
     pub fn full_names_with(&self, word: &str) -> Vec<(String, u32)> {
         self.spellings(NameTerm::InFullName(word, ""))
+    }
+
+    /// Every word that the story has with a capital, folded, with how often.
+    pub fn capitalised_words(&self) -> BTreeMap<String, u32> {
+        let prefix = NameTerm::Capitalised("").to_string();
+        let terms = self.searcher.corpus().name_terms_starting(&prefix);
+        terms.into_iter().map(|(term, uses)| (term[prefix.len()..].to_owned(), uses)).collect()
+    }
+
+    /// Every name of several words in the story. Each comes once for each of its words.
+    pub fn all_full_names(&self) -> Vec<String> {
+        let prefix = NameTerm::InFullName("", "").to_string();
+        let terms = self.searcher.corpus().name_terms_starting(prefix.trim_end_matches('='));
+        terms.keys().map(|term| spelling_in(term)).collect()
     }
 
     /// The words of the unlabelled links that start with this word.

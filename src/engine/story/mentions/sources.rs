@@ -131,6 +131,20 @@ impl<'a> Reader<'a> {
         readable::blocks(text).iter().any(|block| !self.subject.pattern.spans_in(block, &setting).is_empty())
     }
 
+    /// A quoted sentence as it is read again, and where it names the subject.
+    pub fn names_in(&self, sentence: &str) -> (String, Vec<Range<usize>>) {
+        let Some(block) = readable::blocks(sentence).into_iter().next() else { return Default::default() };
+        let setting =
+            Setting { view: self.view, inflection: &self.inflection, path: "", lacks_capitals: false };
+        let spans = self.subject.pattern.spans_in(&block, &setting);
+        (block.text, spans)
+    }
+
+    /// The latest session that had begun by a day.
+    pub fn last_session_on(&self, day: i64) -> Option<i64> {
+        self.session_of_day(day, &self.logs())
+    }
+
     fn logs(&self) -> Sources {
         let mut sources = Sources::new();
         for (session, path) in &self.subject.notes.sessions {

@@ -16,6 +16,14 @@ impl Sessions<'_> {
         self.campaign.session_order().doubts.iter().filter(is_visible).map(warning).collect()
     }
 
+    /// The numbers that two notes claim, whose dates do not show that they are of one session.
+    pub fn numbers_claimed_twice(&self) -> impl Iterator<Item = i64> {
+        self.campaign.session_order().doubts.iter().filter_map(|doubt| match doubt.kind {
+            DoubtKind::SameNumber(number) => Some(number),
+            _ => None,
+        })
+    }
+
     /// Like [`Self::order_doubts`], but only the latest few, for a command that has more to say.
     pub fn latest_order_doubts(&self) -> Vec<Problem> {
         const COUNT: usize = 3;

@@ -11,7 +11,8 @@ use crate::search::irregular;
 const ACTION_VERBS: &str = "say ask answer reply whisper mutter murmur shout call snap growl hiss laugh chuckle smile grin nod shrug \
     sigh frown scowl wink wave point look glance stare watch turn lean sit stand rise step walk stride run hurry enter \
     arrive appear come leave follow open close shut push pull pour drink sip eat hand pass toss throw grab seize take \
-    pick lift raise draw put set place slide tap knock reach shake spit cough speak tell add offer greet beckon bow kneel";
+    pick lift raise draw put set place slide tap knock reach shake spit cough speak tell add offer greet beckon bow kneel \
+    attack fight stab shoot strike charge flee meet join help warn explain agree refuse give buy sell lead return visit";
 const ARRIVAL_VERBS: &str = "enter arrive appear come walk step stride";
 /// A sentence with one of these words is about another time or place, or about something unreal.
 const NOT_HERE_AND_NOW: &str = "remember remembers remembered recall recalls recalled memory once used ago yesterday earlier last \
@@ -100,6 +101,19 @@ impl<'a> Mention<'a> {
             self.words.start.checked_sub(1).filter(|&word| draft.gap_before(word).contains(['"', '”']));
         after_name.into_iter().chain(after_speech).find_map(|word| action_base_form(&draft.words[word]))
     }
+}
+
+/// True if the one who is named at these bytes of a sentence does something there, in the here and now.
+pub fn is_acting(sentence: &str, name: Range<usize>) -> bool {
+    const BEFORE_NO_SUBJECT: &str =
+        "of for to with about from like by on at against over killed kills how what that";
+    let draft = Draft::new(sentence);
+    let mention = Mention::new(&draft, &sentence[name]);
+    let word_before = mention.words.start.checked_sub(1).filter(|&word| draft.gap_before(word + 1) == " ");
+    !draft.words.iter().any(|word| is_listed(NOT_HERE_AND_NOW, word))
+        && !word_before.is_some_and(|word| is_listed(BEFORE_NO_SUBJECT, &draft.words[word]))
+        && !mention.is_in_speech()
+        && mention.action_verb(draft.words.len()).is_some()
 }
 
 /// True for a word such as `nods` or `said`, in lower case.

@@ -9,10 +9,25 @@ use crate::markdown::words::is_unspaced;
 
 /// How many Latin letters fit across a box of the timeline.
 const BOX_WIDTH: usize = 18;
-const MAX_NAME_CHARS: usize = 22;
+const MAX_NAME_CHARS: usize = 24;
 /// Mermaid counts ticks within each minute, so these all divide 60.
 const TICK_STEPS: [i64; 5] = [1, 2, 5, 10, 20];
 const MAX_TICKS: i64 = 16;
+
+/// The boxes have colours of their own, since Mermaid's white on lilac is hard to read.
+const TIMELINE_STYLE: &str = "---
+config:
+  timeline: {disableMulticolor: true, leftMargin: 0, padding: 10}
+  themeVariables: {cScale0: '#35507a', cScaleLabel0: '#ffffff'}
+---
+";
+const CHART_STYLE: &str = "---
+displayMode: compact
+config:
+  gantt: {leftPadding: 170, rightPadding: 20, topAxis: true, sectionFontSize: 13, numberSectionStyles: 2}
+  themeCSS: '.grid .tick line {opacity: 0.15} .grid .tick text {font-size: 13px}'
+---
+";
 
 /// One session on the timeline.
 pub struct Period {
@@ -27,13 +42,13 @@ pub fn timeline(periods: &[Period]) -> String {
         let date = date.as_ref().map(|date| format!(" <br> {}", escaped(date))).unwrap_or_default();
         lines += &format!("  Session {number}{date}");
         for event in events {
-            lines += &format!(" : {}", escaped(&with_room_to_wrap(event)));
+            // Mermaid takes an escaped character for a long word when it wraps, so the usual two are avoided.
+            let text = event.replace(": ", " – ").replace('"', "'");
+            lines += &format!(" : {}", escaped(&with_room_to_wrap(&text)));
         }
         lines.push('\n');
     }
-    format!(
-        "```mermaid\n---\nconfig:\n  timeline:\n    disableMulticolor: true\n    leftMargin: 0\n---\ntimeline\n{lines}```"
-    )
+    format!("```mermaid\n{TIMELINE_STYLE}timeline\n{lines}```")
 }
 
 /// Mermaid wraps only at spaces, so a long word, or Chinese, would run out of its box.
@@ -73,8 +88,5 @@ pub fn appearances(people: &[&Appearances], sessions: RangeInclusive<i64>) -> St
             lines += &format!("  #160; :{style}b{row}x{bar}, {}, {end}\n", start.max(0));
         }
     }
-    format!(
-        "```mermaid\n---\ndisplayMode: compact\nconfig:\n  gantt:\n    leftPadding: 160\n    rightPadding: 20\n    topPadding: 40\n    \
-         topAxis: true\n    sectionFontSize: 13\n    numberSectionStyles: 2\n---\ngantt\n{lines}```"
-    )
+    format!("```mermaid\n{CHART_STYLE}gantt\n{lines}```")
 }

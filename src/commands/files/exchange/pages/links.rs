@@ -4,9 +4,11 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::engine::record::Record;
+use crate::engine::story::mentions::short_name;
 use crate::engine::visibility::View;
 use crate::engine::visibility::search::Searcher;
 use crate::markdown::literal;
+use crate::markdown::words::name_key;
 use crate::model::Kind;
 use crate::search::Row;
 
@@ -59,8 +61,7 @@ impl<'a> Linker<'a> {
         let mut names: Vec<(Range<usize>, &Row)> = Vec::new();
         for (row, name) in self.searcher.called_up(text) {
             let start = name.as_ptr().addr() - text.as_ptr().addr();
-            // A trigger in lower case, such as "the docks", is a topic and no name.
-            if self.is_worth_a_link(row) && name != name.to_lowercase() {
+            if self.is_worth_a_link(row) && is_name_of(row, name) {
                 names.push((start..start + name.len(), row));
             }
         }
@@ -80,6 +81,16 @@ impl<'a> Linker<'a> {
         !matches!(row.kind, Kind::Session | Kind::Index | Kind::Fact | Kind::Scene)
             && (self.view.is_gm() || !self.view.is_unplayed(row))
     }
+}
+
+/// A trigger in lower case, such as "the docks", is a topic. "End" alone does not name Mire's End.
+fn is_name_of(row: &Row, words: &str) -> bool {
+    let key = name_key(words);
+    let is_whole_name = row.names().any(|(_, name)| name.trim_start_matches("the ") == key);
+    let is_part_of_a_person =
+        row.kind.is_person() && name_key(short_name(row.name())).split(' ').any(|part| part == key);
+    !words.chars().all(|c| c.is_lowercase() || c == ' ')
+        && (key.contains(' ') || is_whole_name || is_part_of_a_person)
 }
 
 /// Keeps the spaces at both ends, which part the text from a link.

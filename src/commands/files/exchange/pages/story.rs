@@ -96,7 +96,7 @@ fn headline(view: &View<'_>, session: &PlayedSession) -> Option<String> {
     };
     first_sentence(&story.summary)
         .or_else(|| scenes(view, session))
-        .or_else(|| first_sentence(&story.ending))
+        .or_else(|| first_sentence(&story.ending).map(|text| format!("At the end: {text}")))
         .or_else(|| first_sentence(&story.events))
 }
 

@@ -1,0 +1,51 @@
+//! Finds two notes that each tell the whole of one session. If their dates disagree, `session-order` has them.
+
+use std::collections::HashSet;
+
+use super::{Finding, Lint, Scope};
+use crate::engine::story::sessions::PlayedSession;
+use crate::engine::visibility::View;
+use crate::error::{Problem, Severity};
+use crate::model::NotePath;
+use crate::model::session::Role;
+use crate::search::row::RowFlag;
+
+const CODE: &str = "duplicate-session";
+const FIX: &str =
+    "merge them, or put \"part 1\" and \"part 2\", or \"recap\", in their names; `recap` quotes only one";
+/// With this many such sessions, and more than half of all, it is how the table keeps its notes.
+const MIN_SESSIONS_FOR_A_HABIT: usize = 3;
+
+pub const LINT: Lint =
+    Lint { codes: &[(CODE, Severity::Warning, "Two notes are each the record of one session.")], find };
+
+fn find(scope: &Scope<'_>) -> Vec<Finding> {
+    let view = scope.view;
+    let played = view.sessions().played();
+    let mut doubled: Vec<_> =
+        played.iter().map(|session| (session.number, whole_records(view, session))).collect();
+    doubled.retain(|(_, notes)| notes.len() > 1);
+    if doubled.len() >= MIN_SESSIONS_FOR_A_HABIT && 2 * doubled.len() > played.len() {
+        return Vec::new();
+    }
+    let in_doubt: HashSet<i64> = view.sessions().numbers_claimed_twice().collect();
+    doubled.retain(|(number, _)| !in_doubt.contains(number));
+    let finding = |(number, notes): &(i64, Vec<&NotePath>)| {
+        let paths: Vec<String> = notes.iter().map(|path| format!("`{path}`")).collect();
+        let message = format!("session {number} has {} notes: {}", notes.len(), paths.join(", "));
+        Problem::warning(CODE, notes[1], 1, message).with_fix(FIX).into()
+    };
+    doubled.iter().map(finding).collect()
+}
+
+/// Parts, write-ups, the GM's own notes and the note of `start-session` all belong beside another.
+fn whole_records<'s>(view: &View<'_>, session: &'s PlayedSession) -> Vec<&'s NotePath> {
+    let is_whole_record = |path: &&NotePath| {
+        let label =
+            view.row(path).filter(|row| !row.is(RowFlag::Secret)).and_then(|row| row.session.as_ref());
+        label.is_some_and(|label| {
+            label.role == Role::Record && label.has_story && label.part.is_none() && !label.is_tracked
+        })
+    };
+    session.notes.iter().filter(is_whole_record).collect()
+}
