@@ -110,6 +110,20 @@ impl Cache {
         file.persist(folder.join("catalogue")).ok().map(drop)
     }
 
+    /// Stores a short list of numbers under `name`, and returns the list that was there. It writes only a change.
+    #[cfg(feature = "cli")]
+    pub fn replace_list(&self, name: &str, numbers: &[u64]) -> Vec<u64> {
+        let bytes = self.folder.as_ref().and_then(|folder| fs::read(folder.join(name)).ok());
+        let earlier: Vec<u64> = bytes.and_then(|bytes| postcard::from_bytes(&bytes).ok()).unwrap_or_default();
+        if earlier != numbers
+            && let Some(folder) = self.private_folder()
+            && let Ok(bytes) = postcard::to_stdvec(numbers)
+        {
+            let _ = fs::write(folder.join(name), bytes);
+        }
+        earlier
+    }
+
     /// The index holds secrets, so only its user may enter.
     fn private_folder(&self) -> Option<&Path> {
         let folder = self.folder.as_deref()?;

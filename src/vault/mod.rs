@@ -21,6 +21,8 @@ mod run;
 pub mod tool_info;
 #[cfg(feature = "llm")]
 mod turns;
+#[cfg(feature = "cli")]
+mod warn_once;
 mod write;
 
 use std::path::Path;

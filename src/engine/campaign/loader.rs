@@ -40,6 +40,11 @@ impl Loader {
         Self { root, named_root, cache, watcher, latest: Mutex::default() }
     }
 
+    #[cfg(feature = "cli")]
+    pub fn cache(&self) -> &Cache {
+        &self.cache
+    }
+
     fn latest(&self) -> MutexGuard<'_, Option<Latest>> {
         self.latest.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -91,6 +91,11 @@ impl View<'_> {
         }
     }
 
+    /// True if the campaign's folder has this file or folder. It is meant for those that are not notes.
+    pub fn has_file(&self, path: &str) -> bool {
+        self.campaign.root().join(path).exists()
+    }
+
     /// The folders that Obsidian's own settings name as holding templates.
     pub fn template_folders(&self) -> Vec<String> {
         let read_setting = |(file, key): (&str, &str)| {

@@ -27,6 +27,9 @@ impl NoteReader<'_> {
         {
             return name;
         }
+        if let Some(title) = self.exported_title().filter(|title| !title.is_empty()) {
+            return title;
+        }
         let id = id(self.path);
         if words::is_slug(id)
             && let Some(title) = self.opening_heading(kind)
@@ -54,7 +57,8 @@ impl NoteReader<'_> {
         }
         let secrets_above = self.secret_spans.iter().filter(|span| span.end <= heading.span.start).cloned();
         let text_above = secret::remove_spans(&self.note.body()[..heading.span.start], secrets_above);
-        (text_above.trim().is_empty() && !title.is_empty()).then_some(title)
+        let is_blank_or_picture = |line: &str| line.trim().is_empty() || line.starts_with("![");
+        (text_above.lines().all(is_blank_or_picture) && !title.is_empty()).then_some(title)
     }
 }
 

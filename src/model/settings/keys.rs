@@ -12,7 +12,8 @@ pub const SECRET_FOLDERS: &str = "secret_folders";
 pub const HIDING_LISTS: [&str; 5] =
     [SECRET_FOLDERS, "secret_tags", "secret_headings", "secret_properties", "exclude"];
 /// Every other setting but those that each type of note has, such as `npc_folders` and `npc_tags`.
-const OTHER_KEYS: [&str; 14] = [
+const OTHER_KEYS: [&str; 15] = [
+    "player_folders",
     "new_note_folders",
     "format",
     "perspective",

@@ -54,6 +54,7 @@ impl Settings {
             kind_folders: read_for_each_kind(fields, "folders", PathPattern::new),
             kind_tags: read_for_each_kind(fields, "tags", name_key),
             new_note_folders: read_new_note_folders(fields),
+            player_folders: read_patterns(fields, "player_folders"),
             exclude: read_patterns(fields, "exclude"),
             secret_paths: reader.secret_paths(),
             placement: Placement::default(),

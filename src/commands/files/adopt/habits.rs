@@ -58,12 +58,19 @@ fn status_word(settings: &Settings, note: &Record) -> Option<String> {
 
 /// The note's headings, bold labels and callouts that sound secret, and that no setting covers.
 fn secret_headings(settings: &Settings, note: &Record) -> Vec<String> {
-    let headings = note.outline().headings.iter().filter(|heading| heading.level > 1);
-    let mut titles: Vec<&str> = headings.map(|heading| heading.title.as_str()).collect();
+    let is_rulebook = words::is_about_rules(note.id());
+    let headings = note.outline().headings.iter().filter(|heading| heading.level > 1 && !is_rulebook);
+    let mut titles: Vec<&str> = headings.map(|heading| without_remark(&heading.title)).collect();
     for line in note.body.lines() {
-        titles.extend(secret::labels(line).map(|(label, _)| label));
+        // An open question gives nothing away.
+        let labels = secret::labels(line).filter(|_| !line.trim_end().ends_with('?'));
+        titles.extend(
+            labels
+                .map(|(label, _)| without_remark(label))
+                .filter(|label| words::is_likely_secret_label(label)),
+        );
         if let Some((callout_type, title)) = secret::callout(line) {
-            titles.extend([callout_type, title]);
+            titles.extend([callout_type, title].map(without_remark));
         }
     }
     let is_secret_marker = |title: &&str| {
@@ -71,8 +78,9 @@ fn secret_headings(settings: &Settings, note: &Record) -> Vec<String> {
             && words::is_likely_secret(title)
             && settings.secrets.is_undecided(title)
     };
-    let markers = titles.into_iter().map(without_remark).filter(is_secret_marker);
-    markers.map(|title| plain::one_line(&link::strip_links(title))).collect()
+    let bare =
+        |title: &str| plain::one_line(link::strip_links(title).trim_matches(|c: char| !c.is_alphanumeric()));
+    titles.into_iter().filter(is_secret_marker).map(bare).collect()
 }
 
 /// `The Truth` for `The Truth (Act 3)`. The remark differs from note to note, and the setting matches a

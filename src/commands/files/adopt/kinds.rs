@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::new_notes::{self, Layout};
-use super::{Suggestion, by_folder, party, tags_of, words};
+use super::{Suggestion, by_folder, party, player_folders, read_type, tags_of, words};
 use crate::engine::record::Record;
 use crate::engine::visibility::View;
 use crate::markdown::fields::Lookup;
 use crate::markdown::link;
 use crate::markdown::words::name_key;
-use crate::model::identity::CATEGORY_KEYS;
+use crate::model::identity::{CATEGORY_KEYS, stem, without_notion_id};
 use crate::model::settings::{ancestors, last_part};
 use crate::model::{Kind, Property, Settings};
 
@@ -65,10 +65,9 @@ struct Survey<'a> {
 pub fn suggest(view: &View<'_>, notes: &[&Record], all_notes: &[&Record]) -> Vec<Suggestion> {
     let settings = view.settings();
     let mut survey = Survey::default();
-    for folder in by_folder(notes).into_keys() {
-        if let Some(kind) =
-            settings.kind_of_folder(folder).or_else(|| words::kind_of_folder(last_part(folder)))
-        {
+    for (folder, inside) in by_folder(notes) {
+        let by_name = || words::kind_of_folder(folder_title(folder, &inside));
+        if let Some(kind) = settings.kind_of_folder(folder).or_else(by_name) {
             survey.folder_kinds.insert(folder, kind);
         }
     }
@@ -81,6 +80,7 @@ pub fn suggest(view: &View<'_>, notes: &[&Record], all_notes: &[&Record]) -> Vec
         left_out.add_note(settings, note);
     }
     survey.add_exceptions(&left_out.typed);
+    let player_folders = survey.add_player_folders(settings, notes);
 
     let mut rules: Vec<_> = survey.notes_by_rule.into_iter().filter(|(_, notes)| !notes.is_empty()).collect();
     // New notes go in the first folder of their type, so the fullest one comes first.
@@ -94,7 +94,15 @@ pub fn suggest(view: &View<'_>, notes: &[&Record], all_notes: &[&Record]) -> Vec
     };
     let new_rules = rules.iter().filter(|(rule, _)| !rule.is_default());
     let suggestions = new_rules.map(|(rule, notes)| Suggestion::new(rule.setting(), &rule.value, notes));
-    suggestions.chain(new_notes::suggest(settings, &layout)).collect()
+    suggestions.chain(player_folders).chain(new_notes::suggest(settings, &layout)).collect()
+}
+
+/// A folder's name without an exporter's id. Foundry names a journal's folder by its id alone, and puts the
+/// title in a note of the same name.
+fn folder_title<'a>(folder: &'a str, inside: &[&'a Record]) -> &'a str {
+    let name = last_part(folder);
+    let own_note = inside.iter().find(|note| name.starts_with("JournalEntry.") && note.id() == name);
+    own_note.map_or(without_notion_id(name), |note| &note.name)
 }
 
 impl<'a> Survey<'a> {
@@ -102,7 +110,17 @@ impl<'a> Survey<'a> {
     fn add_note(&mut self, settings: &Settings, note: &'a Record) {
         let folder = ancestors(&note.path).find_map(|folder| Some((folder, *self.folder_kinds.get(folder)?)));
         let folder_kind = folder.map(|(_, kind)| kind);
-        let kind = if let Some((tag, kind)) = type_tag(settings, note) {
+        let tagged = type_tag(settings, note);
+        let likely_kind = tagged.as_ref().map(|(_, kind)| *kind).or(folder_kind);
+        let (exported, is_misfiled) = read_type(settings, note, |reader| {
+            let exported = reader.exported();
+            (exported, exported.or(likely_kind).is_some_and(|kind| reader.is_misfiled_as(kind)))
+        });
+        let kind = if is_misfiled {
+            Kind::Note
+        } else if let Some(kind) = exported {
+            kind
+        } else if let Some((tag, kind)) = tagged {
             self.add_tagged_note(settings, note, &tag, kind, folder_kind)
         } else if let Some(kind) = folder_kind {
             self.loosely_typed.insert(note.path.as_str());
@@ -149,7 +167,25 @@ impl<'a> Survey<'a> {
     /// Gives a rule of its own to each note that its folder or tag would give the wrong type.
     fn add_exceptions(&mut self, left_out: &[TypedNote<'a>]) {
         let is_loose = |note: &Record| self.loosely_typed.contains(note.path.as_str());
-        let exceptions = party::exceptions(&self.typed, is_loose, left_out);
+        let mut exceptions = party::exceptions(&self.typed, is_loose, left_out);
+        // A README stands for its folder, which is not a person or a quest if it holds some.
+        let is_about_its_folder = |&&(note, kind): &&TypedNote<'a>| {
+            let is_beside = |other: &Record| {
+                other != note && ancestors(&other.path).next() == ancestors(&note.path).next()
+            };
+            let is_excepted = |other: &Record| exceptions.iter().any(|(listed, _)| *listed == other);
+            stem(&note.path).eq_ignore_ascii_case("readme")
+                && (kind.is_person() || kind.is_thread())
+                && is_loose(note)
+                && !is_excepted(note)
+                && self
+                    .typed
+                    .iter()
+                    .any(|(other, its_kind)| *its_kind == kind && is_beside(other) && !is_excepted(other))
+        };
+        let readmes: Vec<_> =
+            self.typed.iter().filter(is_about_its_folder).map(|(note, _)| (*note, Kind::Index)).collect();
+        exceptions.extend(readmes);
         let kinds: HashMap<&str, Kind> =
             exceptions.iter().map(|(note, kind)| (note.path.as_str(), *kind)).collect();
         for notes in self.notes_by_rule.values_mut() {
@@ -161,6 +197,28 @@ impl<'a> Survey<'a> {
         for (note, kind) in exceptions {
             self.add_to_rule(kind, Signal::Folder, &note.path, note);
         }
+    }
+
+    /// Puts one entry of `player_folders` in the place of the rules for a player's notes, so that those which
+    /// are written later are side notes too. Only a note that the entry would misread keeps a rule.
+    fn add_player_folders(&mut self, settings: &Settings, notes: &[&'a Record]) -> Vec<Suggestion> {
+        let folders = player_folders::find(&self.typed, &self.folder_kinds);
+        let is_listed = |note: &Record| ancestors(&note.path).any(|folder| settings.is_player_folder(folder));
+        let new_folder = |note: &'a Record| ancestors(&note.path).find(|folder| folders.contains_key(folder));
+        for (_, notes) in self.notes_by_rule.iter_mut().filter(|(rule, _)| !rule.names_a_whole_folder()) {
+            notes.retain(|note| !is_listed(note) && new_folder(note).is_none());
+        }
+        let kinds: HashMap<&str, Kind> =
+            self.typed.iter().map(|(note, kind)| (note.path.as_str(), *kind)).collect();
+        for &note in notes.iter().filter(|note| !is_listed(note)) {
+            let Some(folder) = new_folder(note) else { continue };
+            let kind = kinds.get(note.path.as_str()).copied().unwrap_or(Kind::Note);
+            let by_folder = read_type(settings, note, |reader| reader.in_player_folder(folder));
+            if kind != by_folder && (kind.is_person() || by_folder.is_person()) {
+                self.add_to_rule(kind, Signal::Folder, &note.path, note);
+            }
+        }
+        folders.iter().map(|(folder, pcs)| Suggestion::new("player_folders", *folder, pcs)).collect()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Suggests the folders to exclude from the campaign, and the folders and notes to keep from the narrator.
 
-use super::{Suggestion, by_folder, words};
+use super::{Suggestion, by_folder, sites, words};
 use crate::engine::record::Record;
 use crate::engine::visibility::View;
 use crate::markdown::fields::Lookup;
@@ -15,8 +15,12 @@ const CONVERTER_PREFIXES: [&str; 4] = ["compendium/", "ttrpg-cli/", "json5e-", "
 /// Returns values for `exclude` and `secret_folders`, and removes the notes that they cover from `notes`.
 pub fn suggest(view: &View<'_>, notes: &mut Vec<&Record>) -> Vec<Suggestion> {
     let template_folders = view.template_folders();
-    let note_count = notes.len();
     let mut suggestions: Vec<Suggestion> = Vec::new();
+    for (path, inside) in sites::find(view, notes) {
+        suggestions.push(Suggestion::new("exclude", path, &inside));
+        notes.retain(|note| &*note.path != path && !is_inside(&note.path, path));
+    }
+    let note_count = notes.len();
     for (folder, inside) in by_folder(notes) {
         if suggestions.iter().any(|outer| is_inside(folder, &outer.value)) {
             continue;

@@ -6,25 +6,12 @@ use crate::engine::record::Record;
 use crate::markdown::fields::Lookup;
 use crate::markdown::words::{name_key, words};
 use crate::model::identity::name::{SHEET, before_separator, person_name};
-use crate::model::session::phrases::Phrases;
+use crate::model::identity::side_notes::{COMPANIONS, SIDE_NOTES, is_a_player};
 use crate::model::settings::{ancestors, last_part};
 use crate::model::{Kind, Property};
 
 /// With more PCs than this, comparing each with all the others takes too long.
 const MAX_COMPARED_PCS: usize = 500;
-/// Values of `player` that mean that nobody plays the character.
-const NO_PLAYER: [&str; 5] = ["gm", "dm", "npc", "none", "false"];
-/// What a player keeps beside a sheet.
-static SIDE_NOTES: Phrases = Phrases::new(
-    "backstory, back story, background, history, art, ai art, artwork, prompts, portraits, development, progression, \
-    advancement, character arc, journal, journals, diary, diaries, letters, notes, character notes, roleplay, \
-    motivations, goals, relationships, spells, spellbook, inventory, resources, prep, hintergrund, vorgeschichte, \
-    tagebuch, notizen, historique, histoire, trasfondo, historia, diario, notas, antecedentes, storia, appunti, \
-    dziennik, notatki, предыстория, квента, дневник, заметки, 背景, 日記, 日记",
-);
-static COMPANIONS: Phrases = Phrases::new(
-    "companion, familiar, pet, sidekick, hireling, steed, begleiter, vertrauter, familier, mascota, фамильяр, питомец",
-);
 
 /// How likely a note is to be the character's own, the likeliest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -134,7 +121,7 @@ impl<'a> Character<'a> {
         let is_companion = claim != Claim::SideLabel
             && (COMPANIONS.occurs_in(&title_words[name.len()..])
                 || tags_of(note).iter().any(|tag| COMPANIONS.has(&words(tag))));
-        let player = player.filter(|player| !NO_PLAYER.contains(&player.as_str()));
+        let player = player.filter(|player| is_a_player(player));
         Self { note, kind, name, player, claim, is_companion }
     }
 
@@ -185,7 +172,7 @@ fn is_only_labels(text: &[String]) -> bool {
 }
 
 /// A person's name has lost its label, so the note's first line is read too.
-fn is_sheet(note: &Record) -> bool {
+pub fn is_sheet(note: &Record) -> bool {
     let heading = note.body.lines().next().filter(|line| line.starts_with("# ")).unwrap_or_default();
     [note.id(), &note.name, heading].iter().any(|text| SHEET.occurs_in(&words(text)))
 }

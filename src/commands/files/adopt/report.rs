@@ -16,6 +16,8 @@ pub struct AdoptionReport {
     /// The vault's folder.
     pub path: String,
     pub suggestions: Vec<Suggestion>,
+    /// How many earlier suggestions the GM has taken out of the settings.
+    pub taken_out: usize,
 }
 
 impl Render for AdoptionReport {
@@ -28,6 +30,12 @@ impl Render for AdoptionReport {
             for suggestion in group {
                 text += &format!("{}\n", render_suggestion(suggestion, width));
             }
+        }
+        if self.taken_out > 0 {
+            text += &format!(
+                "Not repeated: {} that you took out. Delete adopt's comment in palimpsest.md to see all.\n",
+                count_with_noun(self.taken_out as u64, "suggestion")
+            );
         }
         text += match self.status {
             WriteStatus::Applied => {

@@ -98,7 +98,15 @@ const STATUSES: &[(Status, &str)] = &[
 const GM_WORDS: &str = "gm, gms, dm, dms, for keepers, for the keeper, game master, dungeon master, spoiler, spoilers, prep, kp, sl, spielleiter, spielleitung, \
     meisterinformationen, mj, do mestre, del narrador, del máster, mg, для мастера, заметки мастера, мастеру, гм, гма, дм, дма, спойлер, спойлеры, 主持人, 守秘人, 剧透, \
     真相, ネタバレ, マスター用, 마스터용, 스포일러";
-/// These make a title secret if it starts with them.
+/// Beside one of those, these make a title that of a rule or of an event at the table: "GM Spends Fear".
+const RULE_WORDS: &str = "move, moves, spends, spend, spent, gains, gained, takes, uses, rolls, roll, rolled, rules, ruling, rulings, \
+    mechanics, principles, best practices, turn, action, actions, intrusion, intrusions, fear, dice, tokens, points, inspiration, \
+    profile, style, role, spell, spells, magical, meal, combat, battle, travel, time";
+/// What a bold label may say beside a word for the GM. Any other is likely to begin an ordinary bullet.
+const LABEL_WORDS: &str = "notes, note, plan, plans, hint, hints, reminder, reminders, context, background, info, guidance, \
+    idea, ideas, hook, hooks, twist, aside, comment, tip, tips, lore, truth, for, the, to, s";
+const SECRET_LABELS: &str = "dark secrets, personal secrets, his secrets, her secrets, their secrets, family secrets, deepest secrets";
+/// These make a title secret if they are all of it, or if it goes on with "about", "of" or "behind".
 const SECRET_OPENINGS: &str = "the truth, true nature, true identity, behind the screen, behind the scenes, hidden agenda, hidden motive, \
     hidden motives, hidden information, hidden info, hidden truth, secret agenda, secret goal, secret goals, what really happened, plot twist";
 /// These make a title secret only if they are all of it.
@@ -169,10 +177,38 @@ pub fn status_of(word: &str) -> Option<Status> {
 /// a near miss, because its result goes into the settings.
 pub fn is_likely_secret(title: &str) -> bool {
     let bare_title = without_sort_prefix(title);
-    contains_one_of(title, GM_WORDS)
+    let is_marked = contains_one_of(title, GM_WORDS) || bare_title.ends_with(" secrets");
+    (is_marked && !contains_one_of(title, RULE_WORDS))
         || is_one_of(title, SECRET_TITLES)
-        || bare_title.ends_with(" secrets")
-        || phrases(SECRET_OPENINGS).any(|opening| bare_title.starts_with(&opening))
+        || has_secret_opening(&bare_title)
+}
+
+fn has_secret_opening(bare_title: &str) -> bool {
+    phrases(SECRET_OPENINGS).any(|opening| {
+        bare_title.strip_prefix(&opening).is_some_and(|rest| {
+            rest.is_empty() || [" about ", " of ", " behind "].iter().any(|word| rest.starts_with(word))
+        })
+    })
+}
+
+/// Like [`is_likely_secret`], but stricter still, because people begin any bullet with a few bold words.
+pub fn is_likely_secret_label(label: &str) -> bool {
+    let bare_label = without_sort_prefix(label);
+    let is_label_word = |word: &str| is_one_of(word, GM_WORDS) || is_one_of(word, LABEL_WORDS);
+    is_likely_secret(label)
+        && (has_secret_opening(&bare_label)
+            || [GM_WORDS, SECRET_TITLES, SECRET_LABELS].iter().any(|list| is_one_of(label, list))
+            || bare_label.ends_with(" and secrets")
+            || !bare_label.is_ascii()
+            || bare_label.split(' ').all(is_label_word))
+}
+
+/// True for a note such as `House Rules`.
+pub fn is_about_rules(name: &str) -> bool {
+    contains_one_of(
+        name,
+        "rules, rulebook, mechanics, srd, regeln, hausregeln, règles, reglas, regras, правила",
+    )
 }
 
 /// Like [`is_likely_secret`], but false for `DM/`, under which many vaults keep the whole campaign.
