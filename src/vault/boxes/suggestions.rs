@@ -57,7 +57,7 @@ impl Vault {
         let questions = pages::suggestion_questions(&self.with_view(|view| suggestions(view, session))?);
         let old_keys = Checklist::parse(&self.read_boxes(CHECKLIST)?.unwrap_or_default()).open_keys();
         let others = old_keys.iter().filter(|key| questions.iter().all(|question| question.key != **key));
-        let offers = self.offers_in(others.filter_map(|key| SuggestionKey::parse(key)))?;
+        let offers = self.offers_for(others.filter_map(|key| SuggestionKey::parse(key)).collect())?;
         let current: BTreeSet<String> =
             offers.iter().map(|offer| pages::key_of(&offer.suggestion).text()).collect();
         self.edit_boxes(CHECKLIST, Some(&pages::new_checklist()), false, |checklist| {
@@ -77,24 +77,27 @@ impl Vault {
         self.with_view(|view| view.settings().ensure_known_format())
     }
 
-    /// What anyone is offered in the sessions of these keys, in the order in which it should be carried out.
-    fn offers_in(&self, keys: impl Iterator<Item = SuggestionKey>) -> Result<Vec<Offer>> {
-        let sessions: BTreeSet<i64> = keys.map(|key| key.session).collect();
+    /// What anyone is still offered under these keys, in the order in which it should be carried out.
+    fn offers_for(&self, mut keys: Vec<SuggestionKey>) -> Result<Vec<Offer>> {
+        let sessions: BTreeSet<i64> = keys.iter().map(|key| key.session).collect();
         self.with_campaign(|campaign, _| {
             let mut offers = Vec::new();
-            for session in sessions {
-                // A session whose note is gone suggests nothing.
-                let offered = |view: View<'_>| suggestions(&view, Some(session)).unwrap_or_default();
-                let mut public = offered(campaign.narrator());
-                for suggestion in offered(campaign.gm()) {
-                    let same =
-                        public.iter().position(|other| pages::key_of(other) == pages::key_of(&suggestion));
-                    offers.push(match same {
-                        Some(index) => Offer { suggestion: public.remove(index), is_hidden: false },
-                        None => Offer { suggestion, is_hidden: true },
-                    });
+            // A session can suggest other things by itself than it does among the rest, so both are tried.
+            let scopes: Vec<Option<i64>> = sessions.into_iter().map(Some).chain([None]).collect();
+            for view in [campaign.narrator(), campaign.gm()] {
+                for &scope in &scopes {
+                    if !keys.iter().any(|key| scope.is_none_or(|session| key.session == session)) {
+                        continue;
+                    }
+                    // A session whose note is gone suggests nothing.
+                    for suggestion in suggestions(&view, scope).unwrap_or_default() {
+                        let wanted = pages::key_of(&suggestion);
+                        if let Some(index) = keys.iter().position(|key| *key == wanted) {
+                            keys.swap_remove(index);
+                            offers.push(Offer { suggestion, is_hidden: view.is_gm() });
+                        }
+                    }
                 }
-                offers.extend(public.into_iter().map(|suggestion| Offer { suggestion, is_hidden: false }));
             }
             offers.sort_by_key(|offer| (offer.suggestion.session, offer.suggestion.kind));
             Ok(offers)
@@ -131,7 +134,7 @@ impl Vault {
                 None => drop(open.insert(text, (key, *is_accepted))),
             }
         }
-        for offer in self.offers_in(open.values().map(|(key, _)| key.clone()))? {
+        for offer in self.offers_for(open.values().map(|(key, _)| key.clone()).collect())? {
             let key = pages::key_of(&offer.suggestion).text();
             let Some((_, is_accepted)) = open.remove(key.as_str()) else { continue };
             let id = if offer.is_hidden { "" } else { &offer.suggestion.id };
@@ -143,7 +146,7 @@ impl Vault {
                     untick it, and run `catch-up --write`";
                 progress.refuse(CHECKLIST, text, reason);
             } else {
-                self.carry_out(text, "", false, decide_suggestion::turn_down(&key.id, true), progress)?;
+                self.carry_out(text, "", false, decide_suggestion::turn_down(&key.id, None, true), progress)?;
             }
         }
         Ok(())
@@ -155,7 +158,7 @@ impl Offer {
         if is_accepted {
             decide_suggestion::accept(&self.suggestion, self.is_hidden)
         } else {
-            decide_suggestion::turn_down(&self.suggestion.id, self.is_hidden)
+            decide_suggestion::turn_down(&self.suggestion.id, Some(&self.suggestion.summary), self.is_hidden)
         }
     }
 }

@@ -23,6 +23,8 @@ struct DecideSuggestion {
     accept: bool,
     /// Only the GM is offered it.
     hidden: bool,
+    /// What is turned down. Only the GM is told, because no change would tie it to a note that is hidden later.
+    summary: Option<String>,
     /// The suggested `{tool, args}`. It is passed as a file, so that it is neither escaped nor logged twice.
     call: Option<Value>,
 }
@@ -33,8 +35,8 @@ pub fn accept(suggestion: &Suggestion, is_hidden: bool) -> Result<Call> {
     Call::new(&DEFINITION, &json!({"id": suggestion.id, "accept": true, "hidden": is_hidden, "call": call}))
 }
 
-pub fn turn_down(id: &str, is_hidden: bool) -> Result<Call> {
-    Call::new(&DEFINITION, &json!({"id": id, "accept": false, "hidden": is_hidden}))
+pub fn turn_down(id: &str, summary: Option<&str>, is_hidden: bool) -> Result<Call> {
+    Call::new(&DEFINITION, &json!({"id": id, "accept": false, "hidden": is_hidden, "summary": summary}))
 }
 
 impl WriteCommand for DecideSuggestion {
@@ -48,6 +50,9 @@ impl WriteCommand for DecideSuggestion {
         }
         if self.hidden {
             transaction.mark_secret();
+        }
+        if let Some(summary) = &self.summary {
+            transaction.with_gm_access(|transaction| transaction.report_effect(format!("It was: {summary}")));
         }
         let calls = apply::parse(self.call.as_slice())?;
         let caller_is_gm = transaction.gm;
