@@ -237,3 +237,41 @@ fn a_review_note_that_a_person_wrote_is_left_alone() {
     table.json("review --sync");
     assert_eq!(table.read(REVIEW), "- [x] Read the rules\n");
 }
+
+#[test]
+fn what_is_no_longer_suggested_can_still_be_turned_down() {
+    let table = with_checklist(STORY);
+    turn_down(&table, CHECKLIST, "Oswin");
+    turn_down(&table, CHECKLIST, "Berrit");
+    table.write(SESSION, STORY.replace("Oswin Tarr", "Quill Marsh"));
+    assert!(!table.try_do("review --sync").unwrap().failed);
+    table.write(SESSION, STORY);
+    assert!(!offers_a_note_for(&table, "Oswin"));
+    has(&table.json("log --gm").to_string(), &["Berrit Vole"]);
+    lacks(&table.json("log").to_string(), &["Berrit"]);
+}
+
+#[test]
+fn outside_a_terminal_catch_up_changes_nothing() {
+    let table = Table::with(&[("palimpsest.md", "---\n---\n"), (SESSION, STORY)]);
+    let (before, answers) = (files_in(&table.root), table.home.path().join("answers"));
+    fs::write(&answers, "y\nall\n").unwrap();
+    let output = table.command("catch-up").stdin(fs::File::open(answers).unwrap()).output().unwrap();
+    has(&printed(&output), &["Oswin Tarr"]);
+    assert_eq!(files_in(&table.root), before);
+}
+
+#[test]
+fn a_secret_proposal_is_shown_on_the_review_page_and_to_no_one_else() {
+    let table = Table::seagate();
+    table.write("_gm/Zzzed.md", "---\ntype: npc\nstatus: alive\n---\n");
+    table.json("update-entity zzzed --set status=dead --agent --gm");
+    table.sh("dashboard --gm");
+    tick(&table, REVIEW, "Zzzed");
+    table.edit("_gm/Zzzed.md", "alive", "missing");
+    lacks(&table.json("review --sync").to_string(), &["Zzzed"]);
+    has(&table.read(REVIEW), &["Not done:", "in \u{2060}\\_gm/Zzzed.md has changed since"]);
+    table.edit("_gm/Zzzed.md", "missing", "alive");
+    lacks(&table.json("review --sync").to_string(), &["Zzzed"]);
+    assert_ne!(table.field("zzzed", "status"), "alive");
+}
