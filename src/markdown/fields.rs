@@ -135,7 +135,7 @@ pub fn text(value: &Value) -> Option<String> {
     }
 }
 
-/// A number, or a string that holds one, as an exact decimal.
+/// A plain number, or a string that holds one, as an exact decimal. For `40 gp`, see [`super::amount::Amount`].
 pub fn amount(value: &Value) -> Option<Decimal> {
     if let Some(integer) = value.as_i64() {
         return Some(integer.into());

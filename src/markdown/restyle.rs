@@ -166,10 +166,11 @@ impl Restyler<'_> {
         self.replace_keeping_comments(span, &format!("{space_after_colon}{inline}"))
     }
 
-    /// Formats a value on one line. A string gets the same kind of quotes as `example` has.
+    /// Formats a value on one line. A string gets the same kind of quotes as `example` has, and a number its plus sign.
     fn format_like(&self, example: Option<&Node>, value: &Value, in_brackets: bool) -> String {
         let quote = example.and_then(|node| self.source[node.span.clone()].chars().next());
         match (quote, value) {
+            (Some('+'), Value::Number(number)) if number.is_u64() => format!("+{number}"),
             (Some('"'), Value::String(text)) => yaml_writer::double_quoted(text),
             (Some('\''), Value::String(text)) if !text.contains(yaml_writer::needs_escape) => {
                 format!("'{}'", text.replace('\'', "''"))

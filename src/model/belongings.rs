@@ -5,6 +5,8 @@ use serde_json::Value;
 
 use super::Property;
 use super::vocabulary::vocabulary;
+use crate::markdown::amount::{Amount, AmountError};
+use crate::markdown::count::Counted;
 use crate::markdown::fields::{self, Lookup};
 use crate::markdown::words::name_key;
 use crate::markdown::{Fields, link};
@@ -28,49 +30,92 @@ pub struct Resource {
     pub keys: Vec<String>,
     pub current: Decimal,
     pub max: Option<Decimal>,
+    /// The amount as the note has it, which a new amount is spelt like.
+    pub written: Amount,
+}
+
+/// A resource whose amount is written in words that cannot be counted with, such as `lots`.
+#[derive(Debug, Clone)]
+pub struct UnreadableResource {
+    pub name: String,
+    pub keys: Vec<String>,
+    pub text: String,
+    pub cause: AmountError,
+}
+
+type ReadResource = Result<Resource, UnreadableResource>;
+
+/// Many character sheets write `hp` and `gp`.
+const HIT_POINT_KEYS: [Property; 2] = [Property::HpCurrent, Property::Hp];
+const GOLD_KEYS: [Property; 2] = [Property::Gold, Property::Gp];
+
+fn unless_blank(value: Option<&Value>) -> Option<&Value> {
+    value.filter(|value| !fields::list(value).is_empty())
 }
 
 impl Resource {
-    /// Every resource in a note's properties. One with a maximum and no current amount is full.
+    /// A resource that the note does not list yet.
+    pub fn none_of(name: &str, keys: Vec<String>) -> Self {
+        Self { name: name.to_owned(), keys, current: Decimal::ZERO, max: None, written: Amount::default() }
+    }
+
+    /// Every resource in a note's properties that has a number.
     pub fn all(fields: &Fields) -> Vec<Self> {
-        // Many character sheets write `hp` and `gp`.
-        let key_in_use = |usual: Property, short: Property| {
-            if fields.value(usual).is_none() && fields.amount(short).is_some() { short } else { usual }
+        Self::read_all(fields).into_iter().flatten().collect()
+    }
+
+    /// The resources that [`Self::all`] leaves out.
+    pub fn unreadable(fields: &Fields) -> Vec<UnreadableResource> {
+        Self::read_all(fields).into_iter().filter_map(Result::err).collect()
+    }
+
+    pub fn read_all(fields: &Fields) -> Vec<ReadResource> {
+        let top_level = |name: &str, keys: [Property; 2], max: Option<&Value>| {
+            let key =
+                keys.into_iter().find(|key| unless_blank(fields.value(*key)).is_some()).unwrap_or(keys[0]);
+            Self::read(name.to_owned(), vec![key.into()], fields.value(key), max)
         };
-        let hp_key = key_in_use(Property::HpCurrent, Property::Hp);
         let mut resources = Vec::new();
-        resources.extend(Self::top_level(fields, "hp", hp_key, fields.amount(Property::HpMax)));
-        resources.extend(Self::top_level(fields, "gold", key_in_use(Property::Gold, Property::Gp), None));
+        resources.extend(top_level("hp", HIT_POINT_KEYS, fields.value(Property::HpMax)));
+        resources.extend(top_level("gold", GOLD_KEYS, None));
         for group in [Property::SpellSlots, Property::Resources] {
-            if let Some(Value::Object(members)) = fields.value(group) {
-                resources.extend(members.iter().filter_map(|(key, value)| Self::in_group(group, key, value)));
+            for (key, value) in fields.value(group).and_then(Value::as_object).into_iter().flatten() {
+                let name =
+                    if group == Property::SpellSlots { format!("{group}.{key}") } else { key.to_owned() };
+                resources.extend(Self::read(name, vec![group.into(), key.to_owned()], Some(value), None));
             }
         }
         resources
     }
 
-    fn top_level(fields: &Fields, name: &str, property: Property, max: Option<Decimal>) -> Option<Self> {
-        let current = fields.value(property).map_or(max, fields::amount)?;
-        Some(Self { name: name.to_owned(), keys: vec![property.into()], current, max })
+    /// Reads `12`, `12/20` or `{current: 12, max: 20}`. One with a maximum and no current amount is full.
+    fn read(
+        name: String,
+        mut keys: Vec<String>,
+        value: Option<&Value>,
+        max: Option<&Value>,
+    ) -> Option<ReadResource> {
+        let (current, max) = match value {
+            Some(map) if map.raw(Property::Current).or(map.raw(Property::Max)).is_some() => {
+                keys.push(Property::Current.into());
+                (map.value(Property::Current), map.value(Property::Max))
+            }
+            _ => (value, max),
+        };
+        let value = unless_blank(current).or(unless_blank(max))?;
+        let max = max.and_then(|max| Amount::read(max).ok()).map(|max| max.value);
+        Some(match Amount::read(value) {
+            Ok(written) => Ok(Self { name, keys, current: written.value, max: written.max.or(max), written }),
+            Err(cause) => Err(UnreadableResource { name, keys, text: fields::display(value), cause }),
+        })
     }
 
-    /// Reads `arrows: 12` or `arrows: {current: 12, max: 20}`.
-    fn in_group(group: Property, key: &str, value: &Value) -> Option<Self> {
-        let max = value.amount(Property::Max);
-        let current = fields::amount(value).or(value.amount(Property::Current)).or(max)?;
-        let mut keys = vec![group.into(), key.to_owned()];
-        if value.is_object() {
-            keys.push(Property::Current.into());
-        }
-        let name = if group == Property::SpellSlots { format!("{group}.{key}") } else { key.to_owned() };
-        Some(Self { name, keys, current, max })
-    }
-
-    /// The amount as text, such as `4`, or `2/9` if there is a maximum.
+    /// The amount in its author's spelling, such as `40 gp`, or `2/9` if there is a maximum.
     pub fn amount_text(&self) -> String {
+        let current = self.written.spell(self.current);
         match self.max {
-            Some(max) => format!("{}/{}", self.current.normalize(), max.normalize()),
-            None => self.current.normalize().to_string(),
+            Some(max) if self.written.max.is_none() => format!("{current}/{}", max.normalize()),
+            _ => current,
         }
     }
 }
@@ -85,8 +130,10 @@ pub fn condition_key(condition: &str) -> String {
 pub struct Belonging {
     /// The key of the list that it is in, such as `carried`. `None` if `inventory` is a plain list.
     pub slot: Option<String>,
-    /// A name, a link, or a map such as `{item: rope, quantity: 2}`.
+    /// A name, a link, text such as `Torch x3`, or a map such as `{item: rope, quantity: 2}`.
     pub entry: Value,
+    /// Set if the entry is text with a count in it.
+    pub counted: Option<Counted>,
 }
 
 impl Belonging {
@@ -100,7 +147,8 @@ impl Belonging {
         let mut belongings = Vec::new();
         for (slot, list) in lists {
             for entry in fields::list(list) {
-                belongings.push(Self { slot: slot.cloned(), entry: entry.clone() });
+                let counted = entry.as_str().and_then(Counted::parse);
+                belongings.push(Self { slot: slot.cloned(), entry: entry.clone(), counted });
             }
         }
         belongings
@@ -108,6 +156,9 @@ impl Belonging {
 
     /// The item as it is written: a name or a link.
     pub fn item(&self) -> String {
+        if let Some(counted) = &self.counted {
+            return counted.name().to_owned();
+        }
         let item = self.entry.text(Property::Item).or_else(|| self.entry.text(Property::Name));
         item.unwrap_or_else(|| fields::display(&self.entry))
     }
@@ -117,16 +168,26 @@ impl Belonging {
         link::strip_links(&self.item())
     }
 
+    /// What may refer to an item note: the entry, without a count that is in its text.
+    pub fn subject(&self) -> Value {
+        self.counted.as_ref().map_or_else(|| self.entry.clone(), |counted| counted.name().into())
+    }
+
+    /// The `quantity` of an entry that is a map, if it has one.
+    pub fn written_quantity(&self) -> Option<Result<Amount, AmountError>> {
+        unless_blank(self.entry.value(Property::Quantity)).map(Amount::read)
+    }
+
+    /// How many there are. A quantity such as `some` counts as 1 here, and no tool changes it.
     pub fn quantity(&self) -> i64 {
-        self.entry.int(Property::Quantity).unwrap_or(1)
+        let written = || self.written_quantity()?.ok()?.value.try_into().ok();
+        self.counted.as_ref().map(|counted| counted.count).or_else(written).unwrap_or(1)
     }
 
     /// The quantity, condition and notes as text to put after the name, such as ` ×2 (frayed)`.
     pub fn details(&self) -> String {
-        let mut details = String::new();
-        if self.quantity() != 1 {
-            details += &format!(" ×{}", self.quantity());
-        }
+        let quantity = self.entry.text(Property::Quantity).unwrap_or_else(|| self.quantity().to_string());
+        let mut details = if quantity == "1" { String::new() } else { format!(" ×{quantity}") };
         let remarks: Vec<String> = [Property::Condition, Property::Notes]
             .into_iter()
             .filter_map(|key| self.entry.text(key))

@@ -5,13 +5,14 @@ use std::ops::RangeInclusive;
 use rust_decimal::Decimal;
 use serde_json::Value;
 
-use super::belongings::{Belonging, Resource};
+use super::belongings::{Belonging, Resource, UnreadableResource};
 use super::fact::{FactSource, Stance, Truth};
 use super::thread::{Priority, ThreadOutcome};
 use super::tier::{Disposition, Temperament};
 use super::time::{LAST_DAY, MAX_DAYS_PER_STEP, TimeOfDay};
 use super::{Kind, Property, Vocabulary, clock};
 use crate::markdown::Fields;
+use crate::markdown::amount::Amount;
 use crate::markdown::fields::{self, Key, Lookup, same_key};
 
 const LOCATION_TYPES: [&str; 5] = ["city", "district", "building", "wilderness", "dungeon"];
@@ -142,13 +143,22 @@ impl<'a> Checker<'a> {
 
     fn check_character(&mut self) {
         self.check_integer(self.top_level(Property::Level), 0..=MAX_LEVEL);
-        for property in [Property::Gold, Property::HpCurrent, Property::HpMax] {
-            let field = self.top_level(property);
-            let Some(value) = field.value else { continue };
-            let amount = fields::amount(value);
-            // Negative gold and hit points are reported below, with the other resources.
-            if amount.is_none_or(|amount| property == Property::HpMax && amount < Decimal::ZERO) {
-                self.report(field, "use a number, 0 or more".to_owned(), amount.is_some());
+        let hp_max = self.top_level(Property::HpMax);
+        if let Some(amount) = hp_max.value.map(Amount::read)
+            && !amount.as_ref().is_ok_and(|amount| amount.value >= Decimal::ZERO)
+        {
+            self.report(hp_max, "use a number, 0 or more".to_owned(), amount.is_ok());
+        }
+        for UnreadableResource { keys, text, cause, .. } in Resource::unreadable(self.fields) {
+            let property = Property::parse(&keys[0]).unwrap_or(Property::Resources);
+            // With no amount of its own, it has the text of its maximum.
+            if self.fields.value(property).is_some() {
+                let field = Field { property, name: &keys.join("."), value: Some(&text.into()) };
+                self.report(
+                    field,
+                    format!("{cause}; use a number, 0 or more, such as `40` or `40 gp`"),
+                    false,
+                );
             }
         }
         if self.fields.int(Property::HpMax).is_none_or(|max| max >= 0) {
@@ -163,7 +173,12 @@ impl<'a> Checker<'a> {
         }
         for belonging in Belonging::all(self.fields) {
             let quantity = Field::nested(Property::Inventory, &belonging.entry, Property::Quantity);
-            self.check_integer(quantity, 0..=MAX_QUANTITY);
+            let is_typed_count = |amount: Amount| {
+                amount.value.is_integer() && (0..=MAX_QUANTITY).contains(&belonging.quantity())
+            };
+            if !belonging.written_quantity().is_some_and(|amount| amount.is_ok_and(is_typed_count)) {
+                self.check_integer(quantity, 0..=MAX_QUANTITY);
+            }
         }
     }
 
@@ -171,10 +186,7 @@ impl<'a> Checker<'a> {
         if resource.current >= Decimal::ZERO && resource.max.is_none_or(|max| resource.current <= max) {
             return;
         }
-        let property = [Property::HpCurrent, Property::Gold, Property::SpellSlots]
-            .into_iter()
-            .find(|property| property.as_str() == resource.keys[0])
-            .unwrap_or(Property::Resources);
+        let property = Property::parse(&resource.keys[0]).unwrap_or(Property::Resources);
         let hint = resource.max.map_or("use 0 or more".to_owned(), |max| format!("use 0 to {max}"));
         let value = resource.current.to_string().into();
         self.report(Field { property, name: &resource.keys.join("."), value: Some(&value) }, hint, true);

@@ -8,6 +8,7 @@ use crate::engine::command::{CommandSpec, NonExhaustive, ReadCommand, Render, li
 use crate::engine::record::Record;
 use crate::engine::visibility::View;
 use crate::error::Result;
+use crate::markdown::amount::Amount;
 use crate::markdown::words::name_key;
 use crate::markdown::{Fields, fields, link};
 use crate::model::reference;
@@ -119,7 +120,7 @@ fn has_value(view: &View<'_>, note: &Record, key: &str, wanted: &str) -> bool {
 }
 
 fn is_same_number_or_name(value: &Value, wanted: &str) -> bool {
-    match (fields::amount(value), fields::amount(&wanted.into())) {
+    match (Amount::read(value).ok().map(|amount| amount.value), fields::amount(&wanted.into())) {
         (Some(amount), Some(wanted_amount)) => amount == wanted_amount,
         _ => name_key(&link::strip_links(&fields::display(value))) == name_key(wanted),
     }

@@ -55,7 +55,12 @@ impl WriteCommand for AdjustResource {
         let mut holders = transaction.find_all(slice::from_ref(&self.who), Kind::ACTORS)?;
         // For `party`, a companion who does not track this amount is skipped, and is not given one.
         if holders.len() > 1 {
-            holders.retain(|who| who.kind == Kind::Pc || self.find_existing(who).is_some());
+            holders.retain(|who| {
+                let is_unreadable = || {
+                    Resource::unreadable(&who.fields).iter().any(|found| self.names(&found.name, &found.keys))
+                };
+                who.kind == Kind::Pc || self.find_existing(who).is_some() || is_unreadable()
+            });
         }
         let mut changes = Vec::new();
         for who in &holders {
@@ -70,13 +75,14 @@ impl AdjustResource {
     /// Returns the amount that the call names. A spell slot, for one, can be named `spell_slots.1st`,
     /// `spell_slots.1st.current` or `1st slots`.
     fn find_existing(&self, who: &Record) -> Option<Resource> {
-        let wanted = name_key(&self.resource);
-        Resource::all(&who.fields).into_iter().find(|resource| {
-            let path = resource.keys.join(".");
-            let parent_path = without_suffix(&path, Property::Current);
-            let as_slots = format!("{} slots", without_prefix(&resource.name, Property::SpellSlots));
-            [&resource.name, &path, parent_path, &as_slots].iter().any(|name| name_key(name) == wanted)
-        })
+        Resource::all(&who.fields).into_iter().find(|resource| self.names(&resource.name, &resource.keys))
+    }
+
+    fn names(&self, name: &str, keys: &[String]) -> bool {
+        let path = keys.join(".");
+        let parent_path = without_suffix(&path, Property::Current);
+        let as_slots = format!("{} slots", without_prefix(name, Property::SpellSlots));
+        [name, &path, parent_path, &as_slots].iter().any(|name| name_key(name) == name_key(&self.resource))
     }
 
     /// Returns the amount that the call names. A gain under a new name starts an entry in `resources`.
@@ -90,10 +96,11 @@ impl AdjustResource {
             Some("spell") => Property::SpellSlots,
             _ => Property::Resources,
         };
-        ensure_number_is_readable(transaction, who, property)?;
+        resources::ensure_readable(transaction, who, property, |name, keys| self.names(name, keys))?;
         if let Some(resource) = self.find_existing(who) {
             return Ok(resource);
         }
+        ensure_number_is_readable(transaction, who, property)?;
 
         let known_names: Vec<String> =
             Resource::all(&who.fields).into_iter().map(|resource| resource.name).collect();
@@ -107,7 +114,7 @@ impl AdjustResource {
         }
         transaction.warn("new-resource", format!("{} had no `{name}` before", who.name));
         let keys = vec![property.into(), name.to_owned()];
-        Ok(Resource { name: name.to_owned(), keys, current: Decimal::ZERO, max: None })
+        Ok(Resource::none_of(name, keys))
     }
 
     fn unknown_resource(&self, who: &Record, known_names: Vec<String>) -> Error {

@@ -13,6 +13,7 @@ use crate::engine::transaction::Transaction;
 use crate::engine::visibility::View;
 use crate::error::{Code, Error, Result};
 use crate::markdown::Fields;
+use crate::markdown::count::Counted;
 use crate::markdown::fields::{self, Lookup};
 use crate::model::belongings::{Belonging, Slot};
 use crate::model::{Kind, Property, Vocabulary};
@@ -55,6 +56,30 @@ impl WriteCommand for MoveItem {
     );
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
+        match self.with_count_as_quantity(transaction)? {
+            Some(call) => call.carry_out(transaction),
+            None => self.carry_out(transaction),
+        }
+    }
+}
+
+fn find_holder(transaction: &mut Transaction, name: Option<&str>) -> Result<Option<Arc<Record>>> {
+    name.map(|name| transaction.find(name, HOLDER_KINDS)).transpose()
+}
+
+impl MoveItem {
+    /// Reads an `item` such as `3 torches` as a name and a quantity, unless an item note has that very name.
+    fn with_count_as_quantity(&self, transaction: &Transaction) -> Result<Option<Self>> {
+        let Some(counted) = Counted::parse(&self.item).filter(|_| self.quantity.is_none()) else {
+            return Ok(None);
+        };
+        if transaction.view().resolve_whole_name(&self.item, &[Kind::Item])?.is_some() {
+            return Ok(None);
+        }
+        Ok(Some(Self { item: counted.name().to_owned(), quantity: Some(counted.count), ..self.clone() }))
+    }
+
+    fn carry_out(&self, transaction: &mut Transaction) -> Result<String> {
         let from = find_holder(transaction, self.from.as_deref())?;
         let to = find_holder(transaction, self.to.as_deref())?;
         self.validate(from.as_deref(), to.as_deref())?;
@@ -79,13 +104,7 @@ impl WriteCommand for MoveItem {
             && giver.is_some_and(|giver| transaction.view_for_messages().row(&giver.path).is_none());
         Ok(transfer.summary(if is_giver_hidden { None } else { giver }, price))
     }
-}
 
-fn find_holder(transaction: &mut Transaction, name: Option<&str>) -> Result<Option<Arc<Record>>> {
-    name.map(|name| transaction.find(name, HOLDER_KINDS)).transpose()
-}
-
-impl MoveItem {
     fn quantity(&self) -> i64 {
         self.quantity.unwrap_or(1)
     }
@@ -113,7 +132,7 @@ impl MoveItem {
         let view = transaction.view();
         if let Some(from) = from
             && let Some(belonging) = plain_item.entries_in(&view, from).first()
-            && view.targets(from, &belonging.entry, &[Kind::Item]).is_empty()
+            && view.targets(from, &belonging.subject(), &[Kind::Item]).is_empty()
         {
             return Ok(plain_item);
         }
@@ -123,8 +142,9 @@ impl MoveItem {
 
     /// Refuses unless the giver lists enough of the item, has it according to its note, or is a merchant.
     fn ensure_can_give(&self, view: &View<'_>, giver: &Arc<Record>, item: &Item) -> Result<()> {
-        let listed =
-            item.entries_in(view, giver).iter().map(Belonging::quantity).fold(0, i64::saturating_add);
+        let entries = item.entries_in(view, giver);
+        entries.iter().try_for_each(|entry| inventory::ensure_countable(giver, entry))?;
+        let listed = entries.iter().map(Belonging::quantity).fold(0, i64::saturating_add);
         let owner = item.note.as_ref().and_then(|note| inventory::owner_of(view, note));
         let has_it_by_note = owner.as_ref() == Some(giver)
             || item.note.as_ref().is_some_and(|note| view.refers(note, Property::Location, giver));
@@ -230,7 +250,10 @@ impl Transfer {
                 }
             }
             if self.item.note.is_none() {
-                self.item.name = belonging.item();
+                let is_english = inventory::is_english(transaction);
+                let name_for_quantity =
+                    belonging.counted.as_ref().map(|counted| counted.name_for(self.quantity, is_english));
+                self.item.name = name_for_quantity.unwrap_or_else(|| belonging.item());
             }
         }
         Ok(())

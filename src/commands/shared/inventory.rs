@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::engine::visibility::View;
-use crate::error::Result;
-use crate::markdown::Fields;
+use crate::error::{Code, Error, Result};
+use crate::markdown::count::is_same_thing;
 use crate::markdown::fields::{self, Key, Lookup, same_key};
-use crate::markdown::words::name_key;
+use crate::markdown::{Fields, link};
 use crate::model::belongings::{Belonging, Slot};
 use crate::model::{Kind, Property, Vocabulary};
 use crate::storage::change::FieldPath;
@@ -29,18 +29,60 @@ impl Item {
     /// Returns the entries for this item in the inventory of `holder`.
     pub fn entries_in(&self, view: &View<'_>, holder: &Record) -> Vec<Belonging> {
         let mut belongings = Belonging::all(&holder.fields);
-        belongings.retain(|belonging| match &self.note {
-            Some(note) => view.value_refers_to(holder, &belonging.entry, note),
-            None => is_same_name(&belonging.name(), &self.name),
+        belongings.retain_mut(|belonging| {
+            let whole_text = link::strip_links(&fields::display(&belonging.entry));
+            // The number may be part of the name, as in `7 Veils`.
+            if is_same_thing(&whole_text, &self.name) && !belonging.item().contains('[') {
+                belonging.counted = None;
+            }
+            match &self.note {
+                Some(note) => {
+                    let is_plural_of_note =
+                        belonging.counted.is_some() && is_same_thing(&belonging.item(), &note.name);
+                    is_plural_of_note || view.value_refers_to(holder, &belonging.subject(), note)
+                }
+                None => is_same_thing(&belonging.name(), &self.name),
+            }
         });
         belongings
     }
 }
 
-/// True if two names differ at most in case, punctuation or a plural ending: `Torch` and `torches`.
-fn is_same_name(a: &str, b: &str) -> bool {
-    let (a, b) = (name_key(a), name_key(b));
-    matches!(a.strip_prefix(&b).or(b.strip_prefix(&a)), Some("" | "s" | "es"))
+/// True if `1 torch` should become `2 torches`. Words of other languages are left as they are.
+pub fn is_english(transaction: &Transaction) -> bool {
+    transaction.settings().language == "english"
+}
+
+/// Refuses an entry whose `quantity` is not a whole number, such as `some`.
+pub fn ensure_countable(holder: &Record, belonging: &Belonging) -> Result<()> {
+    let cause = match belonging.written_quantity() {
+        Some(Err(cause)) => cause.to_string(),
+        Some(Ok(amount)) if !amount.value.is_integer() => "it is not whole".to_owned(),
+        _ => return Ok(()),
+    };
+    let quantity = belonging.entry.value(Property::Quantity).map(fields::display).unwrap_or_default();
+    let message = format!("`{quantity}` is no quantity of `{}`, since {cause}", belonging.name());
+    Err(Error::new(Code::BrokenNote, message).in_file(&holder.path).with_hint("write a whole number there"))
+}
+
+/// Changes how many an entry counts, in the way that it is written.
+fn set_quantity(
+    transaction: &mut Transaction,
+    holder: &Record,
+    belonging: &Belonging,
+    quantity: i64,
+) -> Result<()> {
+    let path = transaction.entry_path(holder, &list_path(belonging.slot.as_deref()), &belonging.entry);
+    if let Some(counted) = &belonging.counted {
+        let entry = Some(counted.with_count(quantity, is_english(transaction)).into());
+        // An entry with a comment in it is not what the caller sees, and `set` keeps the comment.
+        if path != path.parent().item(&belonging.entry) {
+            return transaction.set(holder, &path, entry);
+        }
+        return transaction.put(&holder.path, &path, entry, true);
+    }
+    let written = belonging.written_quantity().and_then(std::result::Result::ok).unwrap_or_default();
+    transaction.put(&holder.path, &path.then(Property::Quantity), written.with_value(quantity.into()), true)
 }
 
 /// Returns the path to a slot's list, or to the inventory itself if that is one plain list.
@@ -64,8 +106,7 @@ pub fn take(
         transaction.remove(holder, &list, &belonging.entry)?;
         return Ok(belonging.quantity());
     }
-    let path = transaction.entry_path(holder, &list, &belonging.entry).then(Property::Quantity);
-    transaction.put(&holder.path, &path, Some((belonging.quantity() - quantity).into()), true)?;
+    set_quantity(transaction, holder, belonging, belonging.quantity() - quantity)?;
     Ok(quantity)
 }
 
@@ -87,7 +128,9 @@ pub fn give(
     let list = list_path(has_slots.then_some(slot.word()));
 
     let can_join = |belonging: &Belonging| {
-        belonging.slot.as_deref().is_none_or(|other_slot| same_key(other_slot, slot.word()))
+        // Text such as `Torch x3` has no place for details.
+        (belonging.counted.is_none() || details.is_empty())
+            && belonging.slot.as_deref().is_none_or(|other_slot| same_key(other_slot, slot.word()))
             && belonging.entry.value(Property::Condition) == details.value(Property::Condition)
     };
     if let Some(stack) = item.entries_in(&transaction.view(), &holder).into_iter().find(can_join) {
@@ -100,6 +143,20 @@ pub fn give(
     };
     if quantity == 1 && details.is_empty() {
         return transaction.add(&holder, &list, name);
+    }
+    // `3 torches` is no model for another entry, since the name would need its plural.
+    let neighbour = Belonging::all(&holder.fields)
+        .into_iter()
+        .filter_map(|other| other.counted)
+        .find(|other| !other.is_phrase());
+    if details.is_empty()
+        && let Some(neighbour) = neighbour
+    {
+        return transaction.add(
+            &holder,
+            &list,
+            neighbour.for_other(&fields::display(&name), quantity).into(),
+        );
     }
     let mut entry = json!({Property::Item: name});
     add_details(&mut entry, details);
@@ -118,15 +175,19 @@ fn add_to_stack(
     quantity: i64,
     details: &Fields,
 ) -> Result<()> {
+    ensure_countable(holder, stack)?;
     let total = quantity.saturating_add(stack.quantity());
+    if stack.counted.is_some() {
+        return set_quantity(transaction, holder, stack, total);
+    }
     let mut entry =
         if stack.entry.is_object() { stack.entry.clone() } else { json!({Property::Item: stack.item()}) };
     add_details(&mut entry, details);
 
     let path = transaction.entry_path(holder, list, &stack.entry);
-    let only_quantity_changes = entry == stack.entry && entry.int(Property::Quantity).is_some();
+    let only_quantity_changes = entry == stack.entry && stack.written_quantity().is_some();
     if only_quantity_changes {
-        return transaction.put(&holder.path, &path.then(Property::Quantity), Some(total.into()), true);
+        return set_quantity(transaction, holder, stack, total);
     }
     entry[Property::Quantity.key()] = total.into();
     transaction.set(holder, &path, Some(entry))

@@ -2,13 +2,13 @@
 
 use rust_decimal::Decimal;
 
-use crate::commands::shared::ensure_number_is_readable;
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
-use crate::markdown::fields::{self, Key};
+use crate::markdown::edit;
+use crate::markdown::fields::Key;
 use crate::model::Property;
-use crate::model::belongings::Resource;
+use crate::model::belongings::{Resource, UnreadableResource};
 use crate::storage::change::FieldPath;
 
 /// The name of the resource that is stored in `hp_current`.
@@ -46,14 +46,20 @@ pub fn adjust(
         // A note that gives only a maximum is read as full. The ledger's delta needs that value written first.
         if path.get(&who.fields).is_none() && !before.is_zero() {
             transaction.as_bookkeeping(|transaction| {
-                transaction.put(&who.path, &path, fields::number(before), false)
+                transaction.put(&who.path, &path, resource.written.with_value(before), false)
             })?;
         }
-        let number = fields::number(after).ok_or_else(inexact)?;
+        let number = resource.written.with_value(after).ok_or_else(inexact)?;
         transaction.put(&who.path, &path, Some(number), true)?;
     }
     let adjusted = Resource { current: after, ..resource.clone() };
-    Ok(format!("{}: {} {} → {}", who.name, resource.name, before.normalize(), adjusted.amount_text()))
+    Ok(format!(
+        "{}: {} {} → {}",
+        who.name,
+        resource.name,
+        resource.written.spell(before),
+        adjusted.amount_text()
+    ))
 }
 
 /// Returns `amount`, limited to `max` and never negative.
@@ -63,11 +69,32 @@ pub fn clamp(amount: Decimal, max: Option<Decimal>) -> Decimal {
 
 /// Returns someone's gold, which is 0 if their note lists none.
 pub fn gold(transaction: &Transaction, who: &Record) -> Result<Resource> {
-    ensure_number_is_readable(transaction, who, Property::Gold)?;
-    let name = String::from(Property::Gold);
-    let is_top_level_gold = |resource: &Resource| resource.name == name && resource.keys.len() == 1;
-    if let Some(gold) = Resource::all(&who.fields).into_iter().find(is_top_level_gold) {
-        return Ok(gold);
-    }
-    Ok(Resource { keys: vec![name.clone()], name, current: Decimal::ZERO, max: None })
+    let name = Property::Gold.key();
+    let is_top_level_gold =
+        |other: &str, keys: &[String]| other == name && keys[0] != Property::Resources.key();
+    ensure_readable(transaction, who, Property::Gold, is_top_level_gold)?;
+    let listed =
+        Resource::all(&who.fields).into_iter().find(|gold| is_top_level_gold(&gold.name, &gold.keys));
+    Ok(listed.unwrap_or_else(|| Resource::none_of(name, vec![name.to_owned()])))
+}
+
+/// Refuses if `property` has broken YAML, or if the resource whose name and keys pass `is_wanted` has no number.
+pub fn ensure_readable(
+    transaction: &Transaction,
+    who: &Record,
+    property: Property,
+    is_wanted: impl Fn(&str, &[String]) -> bool,
+) -> Result<()> {
+    let Some(file) = transaction.file(&who.path)? else { return Ok(()) };
+    edit::ensure_writable(&file.note, Some(property.key())).map_err(|error| error.in_file(&who.path))?;
+    let unreadable =
+        Resource::unreadable(&who.fields).into_iter().find(|found| is_wanted(&found.name, &found.keys));
+    let Some(UnreadableResource { keys, text, cause, .. }) = unreadable else { return Ok(()) };
+    Err(Error::new(
+        Code::BrokenNote,
+        format!("`{}` is not a number: `{text}` cannot be counted with, since {cause}", keys.join(".")),
+    )
+    .in_file(&who.path)
+    .at_line(file.note.line_of(&keys[0]))
+    .with_hint("write one number there, such as `40`, `1,250` or `40 gp`"))
 }

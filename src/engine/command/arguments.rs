@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::CommandSpec;
 use crate::error::{Code, Error, Result};
+use crate::markdown::amount::Amount;
 use crate::markdown::fields::{self, Lookup, normalised_key};
 use crate::markdown::{Fields, plain, yaml};
 
@@ -89,8 +90,10 @@ fn value_for(name: &str, schema: &Value, value: &Value) -> Result<Value> {
         "string" if value.is_string() => Ok(value.clone()),
         "string" => fields::text(value).map(Value::from).ok_or_else(|| wrong_type("text")),
         "boolean" => fields::flag(value).map(Value::from).ok_or_else(|| wrong_type("true or false")),
-        "number" => fields::amount(value)
-            .and_then(fields::number)
+        "number" => Amount::read(value)
+            .ok()
+            .filter(Amount::is_bare)
+            .and_then(|amount| fields::number(amount.value))
             .ok_or_else(|| wrong_type("a number of at most 15 digits")),
         "integer" => match schema.int("minimum") {
             Some(least) => fields::int(value)

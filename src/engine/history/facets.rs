@@ -186,7 +186,7 @@ impl FacetBuilder<'_> {
         let mut counts: BTreeMap<(String, String), i64> = BTreeMap::new();
         for belonging in Belonging::all(properties) {
             // Each quantity is capped so that the sum cannot overflow.
-            *counts.entry(self.subject_of(&belonging.entry)).or_default() +=
+            *counts.entry(self.subject_of(&belonging.subject())).or_default() +=
                 belonging.quantity().min(i32::MAX.into());
         }
         for ((id, name), count) in counts {

@@ -78,7 +78,15 @@ impl Describe<'_> {
 
     /// Returns amounts and conditions, such as `HP 14/18, gold 15, 1st slots 3/4; exhaustion 1`.
     pub fn state(&self, who: &Record) -> String {
-        let amounts: Vec<String> = Resource::all(&who.fields).iter().map(describe_resource).collect();
+        let amounts: Vec<String> = Resource::read_all(&who.fields)
+            .into_iter()
+            .map(|resource| match resource {
+                Ok(resource) => describe_resource(&resource.name, &resource.amount_text()),
+                Err(unreadable) => {
+                    describe_resource(&unreadable.name, &prose::to_plain_line(&unreadable.text))
+                }
+            })
+            .collect();
         let mut parts = Vec::new();
         if !amounts.is_empty() {
             parts.push(amounts.join(", "));
@@ -106,6 +114,11 @@ impl Describe<'_> {
 
     fn belonging(&self, owner: &Record, item: &Belonging) -> String {
         let name = match self.targets(owner, &item.entry, &[Kind::Item]).first() {
+            None if item.counted.is_some() => return prose::to_plain_line(&fields::display(&item.entry)),
+            // The number is part of the note's name, as in `7 League Boots`.
+            Some(row) if item.counted.is_some() && !item.item().contains('[') => {
+                return row.name().to_owned();
+            }
             Some(row) => row.name().to_owned(),
             None => item.name(),
         };
@@ -113,12 +126,11 @@ impl Describe<'_> {
     }
 }
 
-fn describe_resource(resource: &Resource) -> String {
-    let amount = resource.amount_text();
-    match resource.name.split_once('.') {
+fn describe_resource(name: &str, amount: &str) -> String {
+    match name.split_once('.') {
         Some((group, level)) if group == Property::SpellSlots.key() => format!("{level} slots {amount}"),
-        _ if resource.name == "hp" => format!("HP {amount}"),
-        _ => format!("{} {amount}", resource.name),
+        _ if name == "hp" => format!("HP {amount}"),
+        _ => format!("{name} {amount}"),
     }
 }
 

@@ -1,8 +1,11 @@
 //! Decides what a note is called.
 
+use serde_json::Value;
+
 use super::{NoteReader, id};
+use crate::markdown::fields::Lookup;
 use crate::markdown::outline::any_span_contains;
-use crate::markdown::{link, plain, secret, words};
+use crate::markdown::{link, placeholder, plain, secret, words};
 use crate::model::session::phrases::Phrases;
 use crate::model::{Kind, Property};
 
@@ -20,14 +23,18 @@ impl NoteReader<'_> {
     /// The `name` or `title` property; or else the opening heading, if the file's name is a slug; or
     /// else the file's name.
     pub(super) fn title(&self, kind: Kind) -> String {
-        let first_text = |property: Property| self.public_texts(property).into_iter().next();
-        let is_placeholder = |name: &str| name.contains("{{") || name.contains("<%");
-        if let Some(name) = first_text(Property::Name).or_else(|| first_text(Property::Title))
-            && !is_placeholder(&name)
-        {
+        let first_text = |property: Property| {
+            // YAML reads `name: [Name]` as a list.
+            let is_list = self.note.fields().value(property).is_some_and(Value::is_array);
+            let name = self.public_texts(property).into_iter().next()?;
+            (!(is_list && placeholder::asks_for_a_name(&name))).then_some(name)
+        };
+        if let Some(name) = first_text(Property::Name).or_else(|| first_text(Property::Title)) {
             return name;
         }
-        if let Some(title) = self.exported_title().filter(|title| !title.is_empty()) {
+        if let Some(title) =
+            self.exported_title().filter(|title| !title.is_empty() && !placeholder::is_unfilled(title))
+        {
             return title;
         }
         let id = id(self.path);
@@ -58,7 +65,8 @@ impl NoteReader<'_> {
         let secrets_above = self.secret_spans.iter().filter(|span| span.end <= heading.span.start).cloned();
         let text_above = secret::remove_spans(&self.note.body()[..heading.span.start], secrets_above);
         let is_blank_or_picture = |line: &str| line.trim().is_empty() || line.starts_with("![");
-        (text_above.lines().all(is_blank_or_picture) && !title.is_empty()).then_some(title)
+        let is_name = !title.is_empty() && !placeholder::is_unfilled(&title);
+        (text_above.lines().all(is_blank_or_picture) && is_name).then_some(title)
     }
 }
 

@@ -16,8 +16,8 @@ pub const LINT: Lint = Lint {
     find,
 };
 
-/// Vaults use these properties in ways of their own, such as `gold: 15 gp`, so words in them are no error.
-const LOOSELY_USED: [Property; 7] = [
+/// Vaults use these properties in ways of their own, such as `gold: plenty`, so words in them are no error.
+const LOOSELY_USED: [Property; 12] = [
     Property::Temperament,
     Property::Disposition,
     Property::Priority,
@@ -25,6 +25,11 @@ const LOOSELY_USED: [Property; 7] = [
     Property::Gold,
     Property::HpCurrent,
     Property::HpMax,
+    Property::Hp,
+    Property::Gp,
+    Property::Resources,
+    Property::SpellSlots,
+    Property::Inventory,
 ];
 
 fn find(scope: &Scope<'_>) -> Vec<Finding> {

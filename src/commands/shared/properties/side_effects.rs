@@ -7,18 +7,21 @@ use crate::commands::shared::{clocks, inventory, resources, scenes};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
-use crate::markdown::fields::{self, Lookup};
+use crate::markdown::amount::Amount;
+use crate::markdown::fields::Lookup;
 use crate::model::belongings::Belonging;
 use crate::model::{Kind, Property};
 
 /// If the hit points or their maximum changed, keeps `hp_current` between 0 and `hp_max`.
 pub fn clamp_hit_points(transaction: &mut Transaction, before: &Record, after: &Record) -> Result<()> {
     let changed = |property: Property| before.value(property) != after.value(property);
-    if let Some(hit_points) = after.amount(Property::HpCurrent)
+    let amount = |property: Property| Amount::read(after.value(property)?).ok();
+    if let Some(hit_points) = amount(Property::HpCurrent)
         && (changed(Property::HpCurrent) || changed(Property::HpMax))
     {
-        let clamped = resources::clamp(hit_points, after.amount(Property::HpMax));
-        transaction.set_given(after, Property::HpCurrent, fields::number(clamped))?;
+        let max = hit_points.max.or_else(|| Some(amount(Property::HpMax)?.value));
+        let clamped = resources::clamp(hit_points.value, max);
+        transaction.set_given(after, Property::HpCurrent, hit_points.with_value(clamped))?;
     }
     Ok(())
 }

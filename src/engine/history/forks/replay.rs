@@ -6,7 +6,8 @@ use serde_json::Value;
 use super::graph::EventGraph;
 use super::steps::{Step, StepKind, follows_hand_edit};
 use crate::markdown::Fields;
-use crate::markdown::fields::{self, Lookup, same_key, same_value};
+use crate::markdown::amount::Amount;
+use crate::markdown::fields::{Lookup, same_key, same_value};
 use crate::model::belongings::Resource;
 use crate::model::clock::PROJECT_SEGMENTS;
 use crate::model::{Property, Tier};
@@ -64,7 +65,10 @@ pub fn replay(
     if (1..=steps.len()).any(|count| follows_hand_edit(&steps[..count], graph)) {
         return None;
     }
-    let amount = |value: &Option<Value>| value.as_ref().map_or(Some(Decimal::ZERO), fields::amount);
+    let written = |value: &Option<Value>| {
+        value.as_ref().map_or(Some(Amount::default()), |value| Amount::read(value).ok())
+    };
+    let amount = |value: &Option<Value>| Some(written(value)?.value);
     let played: Vec<&Step> = steps.iter().filter(|step| is_in_effect(step)).collect();
     let mut value = steps.first()?.before.clone();
     // Each paced step, with all that time had added on its side by then.
@@ -118,12 +122,12 @@ pub fn replay(
             _ => limits.at_least(current),
         };
         let sum = sum.min(limits.most.unwrap_or(sum).max(current));
-        value = Some(fields::number(if limits.is_spent { sum } else { limits.at_least(sum) })?);
+        value =
+            Some(written(&value)?.with_value(if limits.is_spent { sum } else { limits.at_least(sum) })?);
     }
-    let overspent =
-        value.as_ref().and_then(fields::amount).filter(|sum| limits.is_spent && *sum < Decimal::ZERO);
+    let overspent = amount(&value).filter(|sum| limits.is_spent && *sum < Decimal::ZERO);
     Some(match overspent {
-        Some(sum) => Total { value: Some(0.into()), shortfall: -sum },
+        Some(sum) => Total { value: written(&value)?.with_value(Decimal::ZERO), shortfall: -sum },
         None => Total { value, shortfall: Decimal::ZERO },
     })
 }

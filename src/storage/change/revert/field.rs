@@ -3,13 +3,15 @@
 use serde_json::Value;
 
 use super::{Reverted, WasWritten};
+use crate::markdown::amount::Amount;
+use crate::markdown::count::{Counted, is_same_thing};
 use crate::markdown::fields::{self, same_value};
 use crate::markdown::{Fields, Note};
-use crate::storage::change::{FieldEdit, Op, Splice, fields_of, is_json};
+use crate::storage::change::{FieldEdit, FieldPath, Op, Splice, fields_of, is_json};
 
 /// Reverts `edit` in `text`. It restores the exact source lines if it can, and otherwise the value.
 pub fn field(file: &str, text: &str, edit: &FieldEdit, was_written: WasWritten) -> Reverted {
-    let path = edit.path.leading_to(edit.after.as_ref());
+    let mut path = edit.path.leading_to(edit.after.as_ref());
     if let Some(restored) = restore_source_lines(file, text, edit) {
         let reversal = FieldEdit {
             path,
@@ -24,6 +26,10 @@ pub fn field(file: &str, text: &str, edit: &FieldEdit, was_written: WasWritten) 
     let current = path.get(&fields);
     let wanted = if same_value(current, edit.after.as_ref()) {
         edit.before.clone()
+    } else if edit.delta && was_written == WasWritten::Certainly && path.ends_at_item() {
+        let Some((entry_path, entry)) = subtract_from_count(&fields, edit) else { return Reverted::Conflict };
+        path = entry_path;
+        Some(entry)
     } else if edit.delta && was_written == WasWritten::Certainly {
         let Some(amount) = subtract_delta(current, edit) else { return Reverted::Conflict };
         Some(amount)
@@ -95,7 +101,23 @@ fn simplify(value: Value) -> Value {
 
 /// The current amount less what `edit` added to it.
 fn subtract_delta(current: Option<&Value>, edit: &FieldEdit) -> Option<Value> {
-    let amount = |value: &Option<Value>| value.as_ref().and_then(fields::amount).unwrap_or_default();
-    let added = amount(&edit.after).checked_sub(amount(&edit.before))?;
-    fields::number(fields::amount(current?)?.checked_sub(added)?)
+    let amount =
+        |value: &Option<Value>| value.as_ref().and_then(|value| Amount::read(value).ok()).unwrap_or_default();
+    let added = amount(&edit.after).value.checked_sub(amount(&edit.before).value)?;
+    let current = Amount::read(current?).ok()?;
+    current.with_value(current.value.checked_sub(added)?)
+}
+
+/// For an edit such as `Torch x3` to `Torch x2`, whose entry has changed again: the path to that entry, and
+/// the entry less what the edit added.
+fn subtract_from_count(fields: &Fields, edit: &FieldEdit) -> Option<(FieldPath, Value)> {
+    let counted = |value: &Value| Counted::parse(value.as_str()?);
+    let (before, after) = (counted(edit.before.as_ref()?)?, counted(edit.after.as_ref()?)?);
+    let list = edit.path.parent();
+    let (entry, current) = fields::list(list.get(fields)?).iter().find_map(|entry| {
+        Some((entry, counted(entry).filter(|current| is_same_thing(current.name(), after.name()))?))
+    })?;
+    let count = current.count.checked_sub(after.count - before.count).filter(|count| *count > 0)?;
+    let is_english = [&after, &current].iter().any(|other| other.name() != before.name());
+    Some((list.item(entry), current.with_count(count, is_english).into()))
 }
