@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
+use super::amount::Amount;
 use super::layout::{Layout, Node, Pair, Shape};
 use super::{Fields, indent_of, line_end, line_start, spliced, yaml_writer};
 
@@ -168,8 +169,17 @@ impl Restyler<'_> {
 
     /// Formats a value on one line. A string gets the same kind of quotes as `example` has, and a number its plus sign.
     fn format_like(&self, example: Option<&Node>, value: &Value, in_brackets: bool) -> String {
-        let quote = example.and_then(|node| self.source[node.span.clone()].chars().next());
-        match (quote, value) {
+        let old = example.map_or("", |node| &self.source[node.span.clone()]);
+        let is_unquoted_amount = |text: &str| {
+            Amount::parse(text).is_ok() && super::yaml::parse(text).is_ok_and(|read| read == text)
+        };
+        match (old.chars().next(), value) {
+            // `1,250` would get quotes, since some readers take it for a number. Its author wants none.
+            (_, Value::String(text))
+                if !in_brackets && is_unquoted_amount(old) && is_unquoted_amount(text) =>
+            {
+                text.clone()
+            }
             (Some('+'), Value::Number(number)) if number.is_u64() => format!("+{number}"),
             (Some('"'), Value::String(text)) => yaml_writer::double_quoted(text),
             (Some('\''), Value::String(text)) if !text.contains(yaml_writer::needs_escape) => {

@@ -86,7 +86,7 @@ fn a_count_keeps_its_spelling() {
         ("2 potions of healing", "'Potion of Healing' --from", "1 potion of healing"),
         ("1,000 nails", "nail --to", "1,001 nails"),
         ("Torch x3", "'Arrow x20' --to", "Torch x3\n  - Arrow x20"),
-        ("50 ft rope", "'50 ft rope' --to", "item: 50 ft rope\n    quantity: 2"),
+        ("50 ft rope", "'50 ft rope' --to", "{item: 50 ft rope, quantity: 2}"),
         ("Box 3", "Box --to", "Box 3\n  - Box"),
     ] {
         let line = format!("move-item {call} Tamsin");

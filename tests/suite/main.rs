@@ -7,6 +7,7 @@ mod boxes;
 mod brief;
 mod budget;
 mod cache;
+mod calendar;
 mod check;
 mod check_reply;
 mod classic;

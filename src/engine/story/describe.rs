@@ -3,11 +3,11 @@
 use serde_json::Value;
 
 use super::Describe;
+use crate::engine::campaign::FoundCalendar;
 use crate::engine::record::Record;
 use crate::markdown::fields::{self, Key, Lookup};
 use crate::markdown::{plain, prose, secret};
 use crate::model::belongings::{Belonging, Resource};
-use crate::model::calendar::Calendar;
 use crate::model::{Kind, Property, Status};
 use crate::search::Row;
 
@@ -42,8 +42,11 @@ fn text_after_role_label(line: &str) -> Option<String> {
 impl Describe<'_> {
     /// Returns a day's name in the campaign's calendar. Every character knows the calendar.
     pub fn date(&self, day: i64) -> Option<String> {
-        let note = self.campaign.narrator().record(&self.campaign.special_note("calendar")?.path)?;
-        Calendar::read(&note.fields).name(day).map(|name| prose::to_plain_line(&name))
+        self.calendar().calendar.name(day).map(|name| prose::to_plain_line(&name))
+    }
+
+    pub fn calendar(&self) -> FoundCalendar {
+        self.campaign.calendar()
     }
 
     /// Returns the story's day and time, such as `Day 5 (Anvilday, 3 Frostfall), morning`.
