@@ -27,6 +27,12 @@ pub struct Link {
 }
 
 impl Link {
+    /// The same link, in a text that has this many more bytes before it.
+    pub fn moved_by(self, bytes: usize) -> Self {
+        let moved = |span: Range<usize>| span.start + bytes..span.end + bytes;
+        Self { span: moved(self.span), target_span: moved(self.target_span), ..self }
+    }
+
     /// The text that a reader sees: the label, or else the target's file name.
     pub fn display_text(&self) -> &str {
         match (&self.label, &self.anchor) {
@@ -49,6 +55,21 @@ pub fn find(text: &str) -> Vec<Link> {
         links.dedup_by(|link, previous| link.span.start < previous.span.end);
     }
     links
+}
+
+/// Each `[label]: path.md` that reference-style links can use, as a link that spans the definition.
+pub fn definitions(text: &str) -> Vec<Link> {
+    if memchr::memmem::find(text.as_bytes(), b"]:").is_none() {
+        return Vec::new();
+    }
+    let parser = Parser::new(text);
+    let definitions = parser.reference_definitions().iter().filter(|(label, _)| !label.starts_with('^'));
+    let links = definitions
+        .filter_map(|(_, found)| markdown_link(text, found.span.clone(), &found.dest, "]:", false));
+    // A line such as `[Odo]: Hob` is more likely speech.
+    links
+        .filter(|link| link.target.contains('/') || text[link.target_span.clone()].ends_with(".md"))
+        .collect()
 }
 
 /// Returns `text` with each link replaced by what `replace` returns for it. `None` keeps the link.
@@ -123,23 +144,29 @@ fn wikilink_at(text: &str, opening: usize) -> Option<Link> {
 fn markdown_links(text: &str) -> impl Iterator<Item = Link> + '_ {
     Parser::new(text).into_offset_iter().filter_map(|(event, span)| match event {
         Event::Start(Tag::Link { link_type: LinkType::Inline, dest_url, .. }) => {
-            markdown_link(text, span, &dest_url, false)
+            markdown_link(text, span, &dest_url, "](", false)
         }
         Event::Start(Tag::Image { link_type: LinkType::Inline, dest_url, .. }) => {
-            markdown_link(text, span, &dest_url, true)
+            markdown_link(text, span, &dest_url, "](", true)
         }
         _ => None,
     })
 }
 
-fn markdown_link(text: &str, span: Range<usize>, destination: &str, embed: bool) -> Option<Link> {
+fn markdown_link(
+    text: &str,
+    span: Range<usize>,
+    destination: &str,
+    after_label: &str,
+    embed: bool,
+) -> Option<Link> {
     let (target, anchor) = split_anchor(destination);
     let has_url_scheme = target.contains(':');
     if has_url_scheme {
         return None;
     }
     let source = &text[span.clone()];
-    let label_end = source.rfind("](")?;
+    let label_end = source.rfind(after_label)?;
     let target_start = span.start + label_end + source[label_end..].find(target)?;
     let decode = |encoded: &str| percent_decode_str(encoded).decode_utf8_lossy().into_owned();
     Some(Link {

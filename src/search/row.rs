@@ -10,7 +10,7 @@ use super::passage;
 use crate::markdown::fields::Key;
 use crate::markdown::fields::Lookup;
 use crate::markdown::words::{name_key, words};
-use crate::markdown::{Note, link};
+use crate::markdown::{Note, embedded, link};
 use crate::model::NotePath;
 use crate::model::Property;
 use crate::model::identity::{self, Identity};
@@ -152,7 +152,8 @@ impl Row {
             (RowFlag::HasKnows, !knowers.is_empty()),
         ];
         fields.iter().for_each(|(key, value)| reference::collect_nested(key, value, &mut references));
-        let target = |text: &str| name_key(identity::id(&format!("{text}.md")));
+        let target =
+            |text: &str| name_key(identity::id(&format!("{}.md", text.strip_suffix(".md").unwrap_or(text))));
         let names = [
             vec![identity::id(path).to_owned()],
             [&identity.name].into_iter().chain(&identity.full_title).cloned().collect(),
@@ -172,6 +173,11 @@ impl Row {
         let mut targets: Vec<_> = (references.iter().flat_map(|r| [target(&r.target), name_key(&r.target)]))
             .chain(knowers.iter().map(|name| name_key(name)))
             .map(|key| (IN_PROPERTY, key))
+            .chain(
+                embedded::find(note.body(), note.outline())
+                    .iter()
+                    .map(|found| (IN_PROSE, target(&found.link.target))),
+            )
             .chain(link::find(note.body()).iter().map(|link| (IN_PROSE, target(&link.target))))
             .collect();
         targets.sort();

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use super::change::{FileEdit, Op};
+use super::scan::is_canvas;
 use crate::error::{Code, Error, Result};
 use crate::markdown::Note;
 use crate::markdown::encoding::{self, Decoded};
@@ -44,9 +45,17 @@ pub fn ensure_writable(path: &str) -> Result<()> {
     Ok(())
 }
 
-/// Like [`ensure_writable`], but it allows the one change to the settings that a command makes:
-/// `secret_folders` follows a listed note.
+/// A canvas may be edited wherever a note may, but is never made or removed.
+fn is_editable_canvas(path: &str) -> bool {
+    is_canvas(path) && ensure_writable(&format!("{path}.md")).is_ok()
+}
+
+/// Like [`ensure_writable`], but it allows what follows a renamed note: the text of a canvas, and
+/// `secret_folders` in the settings.
 pub fn ensure_changeable(path: &str, op: &Op) -> Result<()> {
+    if matches!(op, Op::Text(_)) && is_editable_canvas(path) {
+        return Ok(());
+    }
     let is_secret_folders = matches!(op, Op::Field(edit) if is_secret_folders_key(edit.path.key()));
     if [CHECKLIST, REVIEW_PAGE].iter().any(|page| page.eq_ignore_ascii_case(path)) {
         return Err(Error::new(Code::Forbidden, "no tool may write a note in which the GM ticks boxes")
@@ -57,6 +66,9 @@ pub fn ensure_changeable(path: &str, op: &Op) -> Result<()> {
 
 /// The same for a file's whole text.
 pub fn ensure_replaceable(file: &FileEdit) -> Result<()> {
+    if file.before.is_some() && file.after.is_some() && is_editable_canvas(&file.path) {
+        return Ok(());
+    }
     let the_rest = |text: &Option<String>| {
         let note = Note::parse(text.clone()?);
         let mut fields = note.fields().clone();

@@ -166,6 +166,25 @@ pub fn markdown_files(root: &Path) -> Vec<String> {
     names.filter(|name| name.ends_with(".md")).collect()
 }
 
+/// The paths of the campaign's `.canvas` and `.base` files, in order. Symlinks are not followed.
+pub fn canvases_and_bases(root: &Path, settings: &Settings) -> Vec<String> {
+    let path_of =
+        |entry: &walkdir::DirEntry| Some(entry.path().strip_prefix(root).ok()?.to_str()?.replace('\\', "/"));
+    let entries = walkdir::WalkDir::new(root).min_depth(1).into_iter().filter_entry(|entry| {
+        !entry.file_type().is_dir() || path_of(entry).is_some_and(|path| is_note_folder(&path, settings))
+    });
+    let files =
+        entries.flatten().filter(|entry| entry.file_type().is_file()).filter_map(|entry| path_of(&entry));
+    let is_wanted = |path: &String| (is_canvas(path) || path.ends_with(".base")) && !settings.excludes(path);
+    let mut paths: Vec<String> = files.filter(is_wanted).collect();
+    paths.sort();
+    paths
+}
+
+pub fn is_canvas(path: &str) -> bool {
+    path.ends_with(".canvas")
+}
+
 /// True if the scan would list a file at this path.
 pub fn is_note(path: &str, settings: &Settings) -> bool {
     is_note_file(path, settings)

@@ -52,6 +52,7 @@ mod short_names;
 mod side_doors;
 mod stored;
 mod story;
+mod structure;
 mod support;
 mod sync;
 mod true_names;

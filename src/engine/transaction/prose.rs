@@ -6,7 +6,7 @@ use super::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::outline::{Heading, any_span_contains, parse_heading_line};
 use crate::markdown::secret::{self, LinePrefix};
-use crate::markdown::{Note, bom_len, line_start, lines, literal, plain};
+use crate::markdown::{Note, bom_len, closing, line_start, lines, literal, plain};
 use crate::markdown::{link, words};
 use crate::model::wording::OwnSection;
 use crate::search::Row;
@@ -129,8 +129,8 @@ impl Transaction {
         self.insert(path, heading.span.start..heading.content_end, text, Some(&title))
     }
 
-    /// Adds lines at the end of `within`, a range of the body. If that would put them inside a secret, or
-    /// uncover one, they go before the secrets at the end of the range.
+    /// Adds lines at the end of `within`, a range of the body, but above a closing rule and the like. If that
+    /// would put them inside a secret, or uncover one, they go before the secrets at the end of the range.
     pub fn insert(
         &mut self,
         path: &str,
@@ -143,10 +143,10 @@ impl Transaction {
         let secrets = self.secret_spans(note);
         let is_meant_to_be_secret =
             section.is_some_and(|title| self.settings().secrets.is_secret_heading(title));
-        let secrets_within = secrets.iter().rev().filter(|span| within.contains(&span.start));
-        let places =
-            [within.end].into_iter().chain(secrets_within.map(|span| line_start(note.body(), span.start)));
-        for place in places.take(MAX_PLACES) {
+        let end = closing::end_of_text(note.body(), note.outline(), within.clone());
+        let secrets_within = secrets.iter().rev().filter(|span| (within.start..end).contains(&span.start));
+        let places = [end].into_iter().chain(secrets_within.map(|span| line_start(note.body(), span.start)));
+        for place in places.take(MAX_PLACES).chain((end < within.end).then_some(within.end)) {
             let (at, addition) = with_line_breaks(note, note.body_start() + place, text);
             let edited = note.with_replaced(at..at, &addition);
             let new_secrets = self.secret_spans(&edited);
@@ -259,7 +259,11 @@ fn with_line_breaks(note: &Note, end: usize, text: &str) -> (usize, String) {
     }
     let at = file[last_word_end..end].find(['\r', '\n']).map_or(end, |line_end| last_word_end + line_end);
     let previous_line = &file[line_start(file, last_word_end)..at];
-    (at, newline.repeat(if needs_blank_line(previous_line, &text) { 2 } else { 1 }) + &text)
+    // A rule right under a paragraph would make a heading of it.
+    let is_above_rule = file[at..].lines().nth(1).is_some_and(|line| line.starts_with("---"));
+    let last_line = &text[line_start(&text, text.len())..];
+    let gap_below = if is_above_rule && !LinePrefix::of(last_line).bullet { newline } else { "" };
+    (at, newline.repeat(if needs_blank_line(previous_line, &text) { 2 } else { 1 }) + &text + gap_below)
 }
 
 /// A heading always has a blank line above it. Other text follows a heading directly, and a bullet its list.
