@@ -115,13 +115,13 @@ impl Row {
         settings: &Settings,
         links_to_secret: bool,
     ) -> Self {
-        let fields = note.fields();
+        let fields = identity.fields(note);
         let knowers: Vec<String> =
             note.outline().headings.iter().filter_map(|h| fact::name_in_knows_heading(&h.title)).collect();
         let flag = |property: Property| {
             fields.flag(property) && !settings.secrets.is_secret_property(property.key())
         };
-        let mut references = passage::references_in_prose(fields, settings);
+        let mut references = passage::references_in_prose(note.fields(), settings);
         let flags = [
             (RowFlag::SearchedPropertyRefers, !references.is_empty()),
             (RowFlag::Secret, identity.hidden_by.is_some()),

@@ -7,11 +7,14 @@ use rayon::prelude::*;
 
 use super::{Campaign, File};
 use crate::engine::record::Record;
+use crate::markdown::fields::Key;
 use crate::markdown::{Fields, Note};
 use crate::model::Settings;
+use crate::model::dialect::Translator;
 use crate::model::identity::Identity;
 use crate::search::Row;
 use crate::search::row::RowFlag;
+use crate::storage::change;
 
 impl File {
     pub(super) fn make_row(&self, path: &str, settings: &Settings, links_to_secret: bool) -> Row {
@@ -32,6 +35,30 @@ impl Campaign {
         file.identity.get_or_init(|| self.identity(row, &file.note))
     }
 
+    /// A note's properties under our names, secrets included.
+    pub fn fields_of<'f>(&self, row: &Row, file: &'f File) -> &'f Fields {
+        self.identity_of(row, file).fields(&file.note)
+    }
+
+    /// Returns `None` for a file that is no note of the story, such as the time file or a proposal.
+    pub fn translator<'a>(&'a self, path: &'a str, file: &'a File) -> Option<Translator<'a>> {
+        Some(self.identity_of(self.row(path)?, file).translator(path, &file.note, self.settings()))
+    }
+
+    /// Every value in a file that an edit in the ledger can name, or `None` if it cannot be read.
+    pub fn recorded_values(&self, path: &str) -> Option<Fields> {
+        let file = self.file(path).ok()??;
+        match self.translator(path, &file) {
+            Some(translator) => Some(translator.all_values()),
+            None => change::fields_of(path, file.note.text()).ok(),
+        }
+    }
+
+    /// The line on which a file has one of our properties, or 1 if it lacks it.
+    pub fn line_of(&self, path: &str, file: &File, key: impl Key) -> usize {
+        self.translator(path, file).map_or_else(|| file.note.line_of(key), |note| note.line_of(key.key()))
+    }
+
     /// The secret parts of a note's body.
     pub fn secret_spans(&self, row: &Row, file: &File) -> Vec<Range<usize>> {
         self.identity_of(row, file).secrets.iter().map(|secret| secret.span.clone()).collect()
@@ -40,7 +67,7 @@ impl Campaign {
     /// A note with its secrets.
     pub(in crate::engine) fn gm_record(&self, row: &Row) -> Option<Arc<Record>> {
         let file = self.file_of(row)?;
-        let make = || self.make_record(row, &file, file.note.fields().clone(), file.note.body());
+        let make = || self.make_record(row, &file, self.fields_of(row, &file).clone(), file.note.body());
         Some(file.gm_record.get_or_init(make).clone())
     }
 
@@ -56,9 +83,9 @@ impl Campaign {
             return None;
         }
         let public_body = identity.public_body(&file.note);
-        let fields = self.redact_fields(&row.path, file.note.fields());
+        let fields = self.redact_fields(&row.path, identity.fields(&file.note));
         let body = self.redact_prose(&row.path, &public_body);
-        let record = if body == file.note.body() && fields == *file.note.fields() {
+        let record = if body == file.note.body() && fields == *identity.fields(&file.note) {
             file.gm_record.get_or_init(|| self.make_record(row, &file, fields, &body)).clone()
         } else {
             self.make_record(row, &file, fields, &body)

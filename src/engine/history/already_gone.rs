@@ -17,7 +17,7 @@ use crate::markdown::Fields;
 use crate::markdown::fields::same_value;
 use crate::model::{EventId, NotePath};
 use crate::storage::change::revert::line_with_block_id;
-use crate::storage::change::{Change, Event, FieldEdit, Op, fields_of};
+use crate::storage::change::{Change, Event, FieldEdit, Op};
 use crate::storage::ledger::{ChangeKind, EventHeader};
 
 /// How many earlier events on a note an older file is assumed to have missed at most.
@@ -108,7 +108,7 @@ impl<'a> Trail<'a> {
             step.change = spellings.apply(change);
         }
         let is_readable = campaign.file(path).ok()??.note.parse_errors().is_empty();
-        let fields = fields_of(path, &text).ok().filter(|_| is_readable)?;
+        let fields = campaign.recorded_values(path).filter(|_| is_readable)?;
         Some(Self { history, steps, text, fields })
     }
 

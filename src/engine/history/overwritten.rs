@@ -11,7 +11,7 @@ use crate::engine::visibility::View;
 use crate::error::Problem;
 use crate::markdown::Fields;
 use crate::markdown::fields::same_value;
-use crate::storage::change::{Change, Event, FieldEdit, Op, fields_of};
+use crate::storage::change::{Change, Event, FieldEdit, Op};
 
 /// The greatest number of events that a stale buffer is assumed to have missed.
 const MAX_MISSED_EVENTS: usize = 8;
@@ -43,7 +43,7 @@ impl History {
 
 fn check_note(view: &View<'_>, path: &str, updates: &[NoteUpdate<'_>]) -> Option<Problem> {
     let file = view.campaign.file(path).ok()??;
-    let fields = fields_of(path, file.note.text()).ok()?;
+    let fields = view.campaign.recorded_values(path)?;
     let lost = find_lost_updates(updates, &fields, file.note.text())?;
     let last = lost.last()?;
     let (change, edit) = last.changes.iter().find_map(|change| Some((change, story_edit(change)?)))?;
@@ -57,8 +57,13 @@ fn check_note(view: &View<'_>, path: &str, updates: &[NoteUpdate<'_>]) -> Option
     let message = format!("the note has lost what event {} did: {summary}", last.event.id.short());
     let fix = "if an editor saved over it, make the change again; if it was meant, this ends in two sessions";
     Some(
-        Problem::warning("overwritten-change", path, file.note.line_of(edit.path.key()), message)
-            .with_fix(fix),
+        Problem::warning(
+            "overwritten-change",
+            path,
+            view.campaign.line_of(path, &file, edit.path.key()),
+            message,
+        )
+        .with_fix(fix),
     )
 }
 

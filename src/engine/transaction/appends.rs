@@ -114,7 +114,7 @@ impl Transaction {
         let mut points = self.append_points(path).to_vec();
         match op {
             _ if points.is_empty() => return,
-            Op::Field(_) => return,
+            Op::Field(edit) if !edit.changes_body() => return,
             Op::Text(edit) if edit.before.is_empty() && edit.at >= body_start => {
                 let inserted_at = edit.at - body_start;
                 points.retain(|point| point.offset != inserted_at);

@@ -9,20 +9,26 @@ use crate::markdown::fields::Key;
 use crate::markdown::fields::{self, Lookup};
 use crate::markdown::outline::Outline;
 use crate::markdown::words::words;
+use crate::model::dialect::Translator;
 use crate::model::reference;
 use crate::storage::change::{FieldEdit, FieldPath, Op, fields_of, is_json};
 
 impl Transaction {
     /// Puts a value at a path, or with `None` removes what is there. With `delta`, undo subtracts the
     /// difference in place of restoring the old value.
+    ///
+    /// The value is changed wherever the note has it, under the note's own key and in its own word.
     pub fn put(&mut self, file: &str, path: &FieldPath, value: Option<Value>, delta: bool) -> Result<()> {
+        let path = &self.in_our_names(file, path);
         if self.is_secret_path(path) && !(self.gm || self.secrecy_requested() || self.has_gm_access()) {
             return Err(Error::new(Code::Forbidden, format!("`{path}` is a secret property"))
                 .with_hint("pass `--gm` to change it"));
         }
         let stored = self.stored_value(file, path);
         let is_sound = self.file(file)?.is_none_or(|file| file.note.parse_errors().is_empty());
-        if is_sound && fields::same_value(stored.as_ref(), value.as_ref()) {
+        // A second copy in the body may disagree with the stored value.
+        let is_in_body = self.translating(file, |note| note.is_in_body(path.key())) == Some(true);
+        if is_sound && !is_in_body && fields::same_value(stored.as_ref(), value.as_ref()) {
             return Ok(());
         }
         if let Some(old) = stored
@@ -32,10 +38,12 @@ impl Transaction {
             let former = FieldPath::of(&format!("gm_former_{}", path.key())).item(&old);
             self.with_gm_access(|transaction| transaction.put(file, &former, Some(old), false))?;
         }
-        let opened = self.open_for_properties(file)?;
-        let made =
-            FieldEdit::make(file, opened.note.text(), path, value).map_err(|error| error.in_file(file))?;
-        let Some((text, mut edit)) = made else { return Ok(()) };
+        let opened = if is_in_body { self.open(file)? } else { self.open_for_properties(file)? };
+        let made = match self.campaign().translator(file, &opened).filter(|note| !note.is_plain(path.key())) {
+            Some(note) => FieldEdit::make_translated(&note, path, value),
+            None => FieldEdit::make(file, opened.note.text(), path, value),
+        };
+        let Some((text, mut edit)) = made.map_err(|error| error.in_file(file))? else { return Ok(()) };
         edit.delta = delta;
         // A GM's summary may quote the old value or the new.
         let is_partly_hidden = |value: &Value| self.redacted(file, path, value).as_ref() != Some(value);
@@ -45,8 +53,9 @@ impl Transaction {
         }
         let public_before = self.public_value(file, path.key());
         let edited = opened.note.with_replaced(0..opened.note.text().len(), &text);
+        let may_be_secret = !is_json(file) && !edit.changes_body();
         self.record_note_change(file, Some(edited), Op::Field(edit), |transaction| {
-            !is_json(file) && transaction.public_value(file, path.key()) == public_before
+            may_be_secret && transaction.public_value(file, path.key()) == public_before
         })
     }
 
@@ -58,6 +67,16 @@ impl Transaction {
             value = self.with_hidden_parts(&note.path, path, &stored, value);
         }
         self.put(&note.path, path, value, false)
+    }
+
+    /// A path with our name for its property, if it has the vault's: `role` for `occupation`.
+    pub fn in_our_names(&self, file: &str, path: &FieldPath) -> FieldPath {
+        self.translating(file, |note| path.with_key(note.our_key(path.key()))).unwrap_or_else(|| path.clone())
+    }
+
+    fn translating<T>(&self, file: &str, ask: impl FnOnce(&Translator<'_>) -> T) -> Option<T> {
+        let opened = self.campaign().file_of(self.campaign().row(file)?)?;
+        Some(ask(&self.campaign().translator(file, &opened)?))
     }
 
     fn is_secret_path(&self, path: &FieldPath) -> bool {
@@ -77,7 +96,7 @@ impl Transaction {
     /// The value in the file, secrets included.
     fn stored_value(&self, file: &str, path: &FieldPath) -> Option<Value> {
         match self.campaign().row(file) {
-            Some(row) => path.get(self.campaign().file_of(row)?.note.fields()).cloned(),
+            Some(row) => path.get(self.campaign().fields_of(row, &*self.campaign().file_of(row)?)).cloned(),
             None => path.get(&fields_of(file, self.file(file).ok()??.note.text()).ok()?).cloned(),
         }
     }

@@ -45,8 +45,9 @@ impl View<'_> {
             return None;
         }
         let passages_of = |fields| passage::property_passages(fields, self.settings(), false);
-        let (file, record) = (self.campaign.file_of(row)?, self.campaign.public_record(row)?);
-        let (all, visible) = (passages_of(file.note.fields()), passages_of(&record.fields));
+        let file = self.campaign.file_of(row)?;
+        let public_fields = self.campaign.redact_fields(&row.path, file.note.fields());
+        let (all, visible) = (passages_of(file.note.fields()), passages_of(&public_fields));
         let hidden: Vec<usize> = (0..all.len()).filter(|&index| !visible.contains(&all[index])).collect();
         if hidden.is_empty() { None } else { Some(HiddenPassages(hidden)) }
     }

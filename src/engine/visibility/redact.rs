@@ -204,7 +204,10 @@ impl View<'_> {
         }
         let record = self.record(path)?;
         let mut properties = String::new();
-        for (key, value) in &record.fields {
+        // The record has our names for the properties, and a diff must show the note's own.
+        let as_written =
+            self.character().is_none().then(|| self.campaign.redact_fields(path, file.note.fields()));
+        for (key, value) in as_written.as_ref().unwrap_or(&record.fields) {
             let entry = file.note.property_sources().iter().find(|entry| entry.key == *key);
             properties += &match entry.map(|entry| &file.note.text()[entry.span.clone()]) {
                 // Whatever follows a `#` may be a YAML comment, which only the GM sees.

@@ -66,7 +66,7 @@ impl View<'_> {
     pub fn line_of_property(&self, note: &Record, key: impl Key, needle: &str) -> usize {
         let Ok(Some(file)) = self.campaign.file(&note.source_path) else { return 1 };
         let Some(entry) = file.note.property_sources().iter().find(|entry| same_key(&entry.key, key)) else {
-            return 1;
+            return self.campaign.line_of(&note.source_path, &file, key);
         };
         let offset = file.note.text()[entry.span.clone()].find(needle).unwrap_or(0);
         file.note.line_at(entry.span.start + offset)

@@ -93,6 +93,10 @@ pub struct Mapping {
 }
 
 impl Mapping {
+    pub fn has_keys(&self) -> bool {
+        !self.keys.is_empty()
+    }
+
     /// Every setting that [`Self::add`] takes.
     pub fn settings() -> impl Iterator<Item = &'static str> {
         [PROPERTY_WORDS, STATUS_FLAGS].into_iter().chain(WORD_SETTINGS.map(|(_, setting)| setting))

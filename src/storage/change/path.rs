@@ -98,6 +98,11 @@ impl FieldPath {
         self
     }
 
+    /// The same path in the top-level property `key`.
+    pub fn with_key(&self, key: &str) -> Self {
+        Self([Step::Key(key.to_owned())].into_iter().chain(self.0.iter().skip(1).cloned()).collect())
+    }
+
     /// The path without its last step.
     pub fn parent(&self) -> Self {
         Self(self.0[..self.0.len().saturating_sub(1)].to_vec())

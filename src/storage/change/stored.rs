@@ -5,7 +5,7 @@
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::{Change, FieldEdit, FieldPath, Op, Splice, TextEdit};
+use super::{Change, FieldEdit, FieldPath, Op, Splice, TextEdit, Written};
 use crate::model::NotePath;
 
 /// The `op` key of a stored change.
@@ -38,6 +38,8 @@ pub struct StoredChange {
     delta: bool,
     #[serde(default)]
     source: Splice,
+    #[serde(default)]
+    written: Vec<Written>,
     at: Option<usize>,
     #[serde(default)]
     lead: String,
@@ -48,7 +50,7 @@ pub struct StoredChange {
 }
 
 /// Reads `null` as `Some(Null)`: a property that is set to null differs from one that is absent.
-fn keep_null<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Value>, D::Error> {
+pub fn keep_null<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Value>, D::Error> {
     Value::deserialize(source).map(Some)
 }
 
@@ -71,6 +73,7 @@ impl TryFrom<StoredChange> for Change {
                 after: stored.after,
                 delta: stored.delta,
                 source: stored.source,
+                written: stored.written,
             }),
             OpName::Text => Op::Text(TextEdit {
                 at: stored.at.ok_or("`at` is missing")?,

@@ -24,8 +24,12 @@ pub struct Ledgers<'a> {
 struct LoggedEdit<'a> {
     event: &'a EventId,
     edit: &'a FieldEdit,
+    is_delta: bool,
     is_bookkeeping: bool,
 }
+
+/// Gives a logged edit as it was written, or in our words.
+type PartsOf = fn(&FieldEdit) -> Vec<&FieldEdit>;
 
 impl<'a> Ledgers<'a> {
     pub fn new(note: &'a str, load: &'a dyn Fn() -> NewEvents) -> Self {
@@ -45,7 +49,26 @@ impl<'a> Ledgers<'a> {
         path: &FieldPath,
         values: Versions<Option<&'v Value>>,
     ) -> Option<Option<&'v Value>> {
-        let [our_edits, their_edits] = self.events().each_ref().map(|events| self.edits_of(path, events));
+        self.choose_by(path, values, |edit| edit.in_frontmatter().collect())
+    }
+
+    /// Like [`Self::choose`], for a field in the body. Its path and values are in our names and words.
+    pub fn choose_in_our_words<'v>(
+        &self,
+        path: &FieldPath,
+        values: Versions<Option<&'v Value>>,
+    ) -> Option<Option<&'v Value>> {
+        self.choose_by(path, values, |edit| vec![edit])
+    }
+
+    fn choose_by<'v>(
+        &self,
+        path: &FieldPath,
+        values: Versions<Option<&'v Value>>,
+        parts_of: PartsOf,
+    ) -> Option<Option<&'v Value>> {
+        let [our_edits, their_edits] =
+            self.events().each_ref().map(|events| self.edits_of(path, events, parts_of));
         let ours = last_to_write(&our_edits, values.ours);
         let theirs = last_to_write(&their_edits, values.theirs);
         let is_only_bookkeeping = |last: Option<&LoggedEdit<'_>>, edits: &[LoggedEdit<'_>]| {
@@ -62,21 +85,25 @@ impl<'a> Ledgers<'a> {
         }
         let edits = our_edits.iter().chain(&their_edits).filter(|logged| !logged.is_bookkeeping);
         let start = edits.clone().min_by_key(|logged| logged.event)?.edit.before.as_ref();
-        let only_adds = edits.clone().all(|logged| logged.edit.delta) && has_no_hand_edit(edits, start);
+        let only_adds = edits.clone().all(|logged| logged.is_delta) && has_no_hand_edit(edits, start);
         if only_adds { newer() } else { None }
     }
 
-    fn edits_of<'e>(&self, path: &FieldPath, events: &'e [Event]) -> Vec<LoggedEdit<'e>> {
+    fn edits_of<'e>(&self, path: &FieldPath, events: &'e [Event], parts_of: PartsOf) -> Vec<LoggedEdit<'e>> {
         let names = self.names_of_note();
         let mut edits = Vec::new();
         for event in events {
             for change in event.changes.iter().filter(|change| names.contains(&change.note.as_str())) {
-                if let Op::Field(edit) = &change.op
-                    && edit.path.overlaps(path)
-                    && edit.path.keys().count() == path.keys().count()
-                {
-                    edits.push(LoggedEdit { event: &event.id, edit, is_bookkeeping: change.is_bookkeeping });
-                }
+                let Op::Field(whole) = &change.op else { continue };
+                let is_at_path = |edit: &&FieldEdit| {
+                    edit.path.overlaps(path) && edit.path.keys().count() == path.keys().count()
+                };
+                edits.extend(parts_of(whole).into_iter().filter(is_at_path).map(|edit| LoggedEdit {
+                    event: &event.id,
+                    edit,
+                    is_delta: whole.delta,
+                    is_bookkeeping: change.is_bookkeeping,
+                }));
             }
         }
         edits

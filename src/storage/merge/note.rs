@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::ledgers::Ledgers;
 use super::lines::{Markers, TextKind};
 use super::values::ValueMerger;
-use super::{Merged, Versions, properties, sections};
+use super::{Merged, Versions, properties, sections, text_fields};
 use crate::markdown::Note;
 use crate::model::identity::{self, Identity};
 use crate::model::{Kind, Settings};
@@ -21,7 +21,7 @@ pub fn merge(
     settings: &Settings,
     ledgers: &Ledgers<'_>,
 ) -> Merged {
-    let notes = texts.map(|text| Note::parse(text.to_owned()));
+    let notes = text_fields::settle(path, texts.map(|text| Note::parse(text.to_owned())), settings, ledgers);
     let identity_of = |note: &Note| Identity::of(path, note, settings, false);
     let sides = [&notes.ours, &notes.theirs].map(|note| (note, identity_of(note)));
 

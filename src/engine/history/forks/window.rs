@@ -10,7 +10,6 @@ use super::replay::{Limits, Total, replay};
 use super::steps::{Step, StepKind, Track, follows_hand_edit, tips};
 use crate::engine::campaign::Campaign;
 use crate::markdown::fields::same_value;
-use crate::storage::change::fields_of;
 
 /// A property's changes from some point to the present, and what the note holds now.
 pub struct Window<'a> {
@@ -46,7 +45,7 @@ impl Forks<'_> {
         blocks: &[Range<usize>],
         start: usize,
     ) -> Option<Window<'w>> {
-        let fields = fields_of(&track.note, campaign.file(&track.note).ok()??.note.text()).ok()?;
+        let fields = campaign.recorded_values(&track.note)?;
         let steps = &track.steps[self.start_before_undone_steps(track, blocks, start..track.steps.len())..];
         let (current, limits) = (track.path.get(&fields).cloned(), Limits::of(&track.path, &fields));
         Some(Window { steps, current, limits, graph: &self.graph })

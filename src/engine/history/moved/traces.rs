@@ -109,7 +109,7 @@ impl Traces {
     /// Returns `None` unless there is good reason to take `row` for the note.
     pub fn fit(&self, campaign: &Campaign, row: &Row) -> Option<Fit> {
         let file = campaign.file(&row.path).ok()??;
-        let (text, fields) = (file.note.text(), file.note.fields());
+        let (text, fields) = (file.note.text(), campaign.fields_of(row, &file));
         let score_line = |(id, line): (&String, &String)| {
             Some(1 + usize::from(text[line_with_block_id(text, id)?].trim() == line))
         };

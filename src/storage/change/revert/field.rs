@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::written::written;
 use super::{Reverted, WasWritten};
 use crate::markdown::amount::Amount;
 use crate::markdown::count::{Counted, is_same_thing};
@@ -11,6 +12,9 @@ use crate::storage::change::{FieldEdit, FieldPath, Op, Splice, fields_of, is_jso
 
 /// Reverts `edit` in `text`. It restores the exact source lines if it can, and otherwise the value.
 pub fn field(file: &str, text: &str, edit: &FieldEdit, was_written: WasWritten) -> Reverted {
+    if !edit.written.is_empty() {
+        return written(file, text, edit, was_written);
+    }
     let mut path = edit.path.leading_to(edit.after.as_ref());
     if let Some(restored) = restore_source_lines(file, text, edit) {
         let reversal = FieldEdit {
@@ -19,6 +23,7 @@ pub fn field(file: &str, text: &str, edit: &FieldEdit, was_written: WasWritten) 
             after: edit.before.clone(),
             delta: edit.delta,
             source: Splice::between(text, &restored),
+            written: Vec::new(),
         };
         return Reverted::To(restored, Box::new(Op::Field(reversal)));
     }
@@ -31,7 +36,9 @@ pub fn field(file: &str, text: &str, edit: &FieldEdit, was_written: WasWritten) 
         path = entry_path;
         Some(entry)
     } else if edit.delta && was_written == WasWritten::Certainly {
-        let Some(amount) = subtract_delta(current, edit) else { return Reverted::Conflict };
+        let Some(amount) = subtract_delta(current, &edit.before, &edit.after) else {
+            return Reverted::Conflict;
+        };
         Some(amount)
     } else if same_value(edit.path.get(&fields), edit.before.as_ref()) {
         return Reverted::AlreadyGone;
@@ -99,11 +106,11 @@ fn simplify(value: Value) -> Value {
     }
 }
 
-/// The current amount less what `edit` added to it.
-fn subtract_delta(current: Option<&Value>, edit: &FieldEdit) -> Option<Value> {
+/// The current amount less what an edit from `before` to `after` added to it.
+pub(super) fn subtract_delta(current: Option<&Value>, before: &Option<Value>, after: &Option<Value>) -> Option<Value> {
     let amount =
         |value: &Option<Value>| value.as_ref().and_then(|value| Amount::read(value).ok()).unwrap_or_default();
-    let added = amount(&edit.after).value.checked_sub(amount(&edit.before).value)?;
+    let added = amount(after).value.checked_sub(amount(before).value)?;
     let current = Amount::read(current?).ok()?;
     current.with_value(current.value.checked_sub(added)?)
 }

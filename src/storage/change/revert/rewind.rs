@@ -2,9 +2,10 @@
 
 use super::field::{are_equivalent, restore_source_lines};
 use super::text::text as revert_text;
+use super::written::with_recorded_line;
 use super::{Reverted, WasWritten};
 use crate::markdown::line_end;
-use crate::storage::change::{FieldEdit, Op, fields_of, is_json};
+use crate::storage::change::{FieldEdit, Op, Written, fields_of, is_json};
 
 /// The text that `file` had before `edits`, which are given newest first.
 ///
@@ -25,9 +26,7 @@ fn revert_each(file: &str, text: &str, edits: &[&Op], restore_lines: RestoreLine
     let mut text = text.to_owned();
     for op in edits {
         let earlier = match op {
-            Op::Field(edit) => {
-                restore_lines(file, &text, edit).or_else(|| set_recorded_value(file, &text, edit))
-            }
+            Op::Field(edit) => revert_field(file, &text, edit, restore_lines),
             Op::Text(edit) => match revert_text(&text, edit, WasWritten::Certainly) {
                 Reverted::To(earlier, _) => Some(earlier),
                 _ => None,
@@ -37,6 +36,20 @@ fn revert_each(file: &str, text: &str, edits: &[&Op], restore_lines: RestoreLine
         text = earlier.unwrap_or(text);
     }
     text
+}
+
+fn revert_field(file: &str, text: &str, edit: &FieldEdit, restore_lines: RestoreLines) -> Option<String> {
+    if edit.written.is_empty() {
+        return restore_lines(file, text, edit).or_else(|| set_recorded_value(file, text, edit));
+    }
+    let revert_part = |text: String, part: &Written| {
+        let earlier = match part {
+            Written::Property(edit) => revert_field(file, &text, edit, restore_lines),
+            Written::Line(edit) => with_recorded_line(&text, edit),
+        };
+        earlier.unwrap_or(text)
+    };
+    Some(edit.written.iter().rev().fold(text.to_owned(), revert_part))
 }
 
 /// Puts back the lines that `edit` replaced, and checks only that the note's body is untouched.
@@ -61,8 +74,8 @@ fn has_recorded_values(file: &str, current: &str, edits: &[&Op], rewound: &str) 
         return false;
     };
     let mut edits_a_list = false;
-    for op in edits {
-        let Op::Field(edit) = op else { continue };
+    let field_edits = edits.iter().filter_map(|op| if let Op::Field(edit) = op { Some(edit) } else { None });
+    for edit in field_edits.flat_map(|edit| edit.in_frontmatter().rev()) {
         if edit.path.leading_to(edit.after.as_ref()).put(&mut expected, edit.before.clone()).is_err() {
             return false;
         }

@@ -1,0 +1,85 @@
+//! How an edit to one of our properties was written, in a note that has its own keys, words or fields.
+//!
+//! Each part says enough to be reverted with no settings, which may have changed since.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::FieldEdit;
+use crate::markdown::fields::same_key;
+use crate::markdown::text_fields::{self, TextField};
+use crate::markdown::{Note, spliced};
+
+/// One of the places that an edit changed.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Written {
+    /// A property of the frontmatter, under the note's own key and in its own words.
+    Property(FieldEdit),
+    Line(LineEdit),
+}
+
+/// A change to the value of a field in the body, such as `gold:: 40`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct LineEdit {
+    key: String,
+    /// The title of the heading above the field.
+    section: String,
+    /// How many fields with this key come before it in that section.
+    position: usize,
+    pub before: String,
+    pub after: String,
+}
+
+impl LineEdit {
+    /// Replaces the value at `span` of the body. Returns the note's new text and the edit, or `None` if no
+    /// field's value starts there.
+    pub fn make(note: &Note, span: Range<usize>, after: &str) -> Option<(String, Self)> {
+        let (body, outline) = (note.body(), note.outline());
+        let fields = text_fields::find(body, outline);
+        let index = fields.iter().position(|field| field.value.start == span.start)?;
+        let (key, section) = (fields[index].key, fields[index].section(outline));
+        let is_alike = |field: &&TextField<'_>| same_key(field.key, key) && field.section(outline) == section;
+        let edit = Self {
+            key: key.to_owned(),
+            section: section.to_owned(),
+            position: fields[..index].iter().filter(is_alike).count(),
+            before: body[span.clone()].to_owned(),
+            after: after.to_owned(),
+        };
+        // A blank field has no space after its colon, and a filled one has.
+        let (mut span, mut text) = (span, after.to_owned());
+        let follows_space = body[..span.start].ends_with(' ');
+        if span.is_empty() && !follows_space {
+            text.insert(0, ' ');
+        } else if after.is_empty() && follows_space && !body[span.end..].starts_with(' ') {
+            span.start -= 1;
+        }
+        let start = note.body_start();
+        Some((spliced(note.text(), start + span.start..start + span.end, &text), edit))
+    }
+
+    /// Where the field's value is in the body today, without any secret that follows it.
+    pub fn locate(&self, note: &Note) -> Option<Range<usize>> {
+        let (body, outline) = (note.body(), note.outline());
+        let mut fields = text_fields::find(body, outline);
+        fields.retain(|field| same_key(field.key, &self.key));
+        // With only one such field left, it may have been moved, or its heading reworded.
+        let has_section = self.section.is_empty() || outline.section(&self.section).is_some();
+        let holds = |field: &TextField<'_>, value: &str| {
+            let rest = body[field.value.clone()].strip_prefix(value).map(str::trim_start);
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['[', '<', '|', '{']))
+        };
+        if fields.len() > 1 || (has_section && !fields.iter().any(|field| holds(field, &self.after))) {
+            fields.retain(|field| field.section(outline) == self.section);
+        }
+        let in_place = fields.get(self.position).or(fields.last());
+        for value in [&self.after, &self.before] {
+            if let Some(field) = in_place.into_iter().chain(&fields).find(|field| holds(field, value)) {
+                return Some(field.value.start..field.value.start + value.len());
+            }
+        }
+        in_place.map(|field| field.value.clone())
+    }
+}
