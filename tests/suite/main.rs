@@ -63,3 +63,4 @@ mod undo;
 mod undo_gone;
 mod watch;
 mod watching;
+mod your_words;

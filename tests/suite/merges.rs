@@ -59,6 +59,27 @@ fn settle(table: &Table) {
 }
 
 #[test]
+fn spends_add_up_in_an_inline_field_and_under_another_key() {
+    for sheet in ["gold:: 40\nhp:: 9\n", "---\noro: 40\nhp: 9\n---\n"] {
+        let [ours, theirs] = clones();
+        ours.write("canon/pcs/tam.md", sheet);
+        save(&ours);
+        merge(&theirs, &ours, "--no-rebase");
+        play(
+            &ours,
+            &[
+                "adjust-resource canon/pcs/tam.md gold -5 --reason Rent",
+                "adjust-resource canon/pcs/tam.md hp -1 --reason Cut",
+            ],
+        );
+        play(&theirs, &["adjust-resource canon/pcs/tam.md gold -3 --reason Ink"]);
+        merge(&ours, &theirs, "--no-rebase");
+        settle(&ours);
+        has(&ours.read("canon/pcs/tam.md"), &[": 32\n", ": 8\n"]);
+    }
+}
+
+#[test]
 fn two_spends_add_up_once_and_either_can_be_undone() {
     for (how, amount) in [("--no-rebase", 5), ("--no-rebase", 3), ("--rebase", 3)] {
         let [ours, theirs] = clones();

@@ -28,11 +28,20 @@ impl Flag {
             .map(|status| if status == Status::Active { Self::Active } else { Self::Is(status) })
     }
 
+    /// What `status_flags` calls it.
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Is(status) => status.word(),
+            Self::Alive => ALIVE,
+            Self::Active => Status::Active.word(),
+        }
+    }
+
     /// The flag's value in a note with this status.
     pub fn value_for(self, status: Status) -> bool {
         match self {
             Self::Is(meant) => meant == status,
-            Self::Alive => status != Status::Deceased,
+            Self::Alive => !status.is_gone(),
             Self::Active => status.is_live(),
         }
     }

@@ -16,7 +16,7 @@ use crate::markdown::outline::{Heading, any_span_contains};
 use crate::markdown::text_fields::{self, Form, TextField};
 use crate::markdown::words::{name_key, same_name, words};
 use crate::markdown::{line_end, link};
-use crate::model::chronicle::CHRONICLE;
+use crate::model::wording::OwnSection;
 use crate::model::{Kind, Property, Vocabulary, identity};
 
 /// The properties that a label can give. `Outcome:` and `Type:` mean too many other things.
@@ -232,7 +232,7 @@ impl<'a> Translator<'a> {
             let outer = open.last().map_or(Topic::Itself, |(_, topic)| *topic);
             let is_about_itself = outer == Topic::Itself && self.is_about_itself(&heading.title);
             is_title_certain |= index == 0 && is_about_itself;
-            let topic = if outer == Topic::Chronicle || heading.is_titled(CHRONICLE) {
+            let topic = if outer == Topic::Chronicle || OwnSection::Chronicle.has_title(&heading.title) {
                 Topic::Chronicle
             } else if is_about_itself || (index == 0 && heading.level == 1) {
                 Topic::Itself

@@ -101,6 +101,31 @@ impl Settings {
         word.map_or(ours, |word| in_old_gender(word).unwrap_or(word.text)).to_owned()
     }
 
+    /// The word in a value, if it would do for every note with that meaning: `Muerto` for `💀 Muerta (day 3)`.
+    /// "Murdered" and "abandoned" would not, since they say more than deceased and failed.
+    pub fn general_word(&self, property: Property, text: &str) -> Option<String> {
+        let word = split_remark(text).0.trim_matches(|c: char| !c.is_alphanumeric());
+        let known = self.likeliest(languages::find(property.key(), word), "");
+        let usual = known.and_then(|known| languages::usual_word(known.language, known.group, known.meaning));
+        if let Some((known, usual)) = known.zip(usual).filter(|(known, _)| known.is_feminine()) {
+            return (known.feminine == usual.feminine).then(|| cased_like(usual.text, word));
+        }
+        let is_general = property != Property::Status
+            || matches!(self.status_of_word(word)?, Status::Active | Status::Resolved)
+            || ["dead", "paused", "on hold"].iter().any(|other| same_name(other, word))
+            || usual.is_some_and(|usual| same_name(usual.text, word));
+        is_general.then(|| word.to_owned())
+    }
+
+    /// True if a setting has an entry for this word, given as a name key, that holds for such notes.
+    pub fn lists(&self, setting: &str, word: &str, subject: Subject<'_>) -> bool {
+        let is_listed = |entry: &Entry| entry.name_key == word && entry.is_for(subject);
+        match WORD_SETTINGS.iter().find(|(_, name)| *name == setting) {
+            Some((property, _)) => self.words_for(*property).any(is_listed),
+            None => self.mapping.keys.iter().chain(&self.mapping.flags).any(is_listed),
+        }
+    }
+
     /// Of the words that several languages spell alike, the one in the vault's language, or else in `key`'s.
     pub(super) fn likeliest(
         &self,

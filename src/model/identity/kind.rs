@@ -26,7 +26,7 @@ pub struct TypeReader<'a>(NoteReader<'a>);
 
 impl<'a> TypeReader<'a> {
     pub fn new(path: &'a str, note: &'a Note, tags: &'a [String], settings: &'a Settings) -> Self {
-        Self(NoteReader { path, note, settings, secret_spans: &[], tags })
+        Self(NoteReader { path, note, fields: note.fields(), settings, secret_spans: &[], tags })
     }
 
     /// The type that the program which wrote the note gave it.

@@ -1,15 +1,14 @@
-//! Suggests settings for how a vault's author writes: status words, ways to mark a secret, and file names.
+//! Suggests settings for how a vault's author writes: ways to mark a secret, and file names.
 
 use std::collections::BTreeMap;
 
 use super::{Suggestion, tags_of, words};
 use crate::engine::record::Record;
 use crate::engine::visibility::View;
-use crate::markdown::fields::{self, Lookup};
+use crate::markdown::fields;
 use crate::markdown::words::name_key;
 use crate::markdown::{link, plain, secret};
 use crate::model::Settings;
-use crate::model::identity::STATUS_KEYS;
 
 /// A longer heading or label is a sentence, not a marker.
 const MAX_MARKER_CHARS: usize = 40;
@@ -27,7 +26,6 @@ pub fn suggest(view: &View<'_>, notes: &[&Record]) -> Vec<Suggestion> {
     let mut usages: BTreeMap<(&str, String), Usage<'_>> = BTreeMap::new();
     for &note in notes {
         let values_by_setting = [
-            ("status_words", Vec::from_iter(status_word(settings, note))),
             ("secret_headings", secret_headings(settings, note)),
             ("secret_tags", secret_tags(note)),
             ("secret_properties", secret_properties(settings, note)),
@@ -45,15 +43,6 @@ pub fn suggest(view: &View<'_>, notes: &[&Record]) -> Vec<Suggestion> {
     let suggestions =
         usages.into_iter().map(|((setting, _), usage)| Suggestion::new(setting, usage.value, &usage.notes));
     suggestions.chain(file_names(notes)).collect()
-}
-
-/// A pair such as `Morto=deceased`, if the note's status is a word that the settings do not know yet.
-fn status_word(settings: &Settings, note: &Record) -> Option<String> {
-    let word = STATUS_KEYS.into_iter().find_map(|key| note.text(key))?;
-    if settings.status_of_word(&word).is_some() {
-        return None;
-    }
-    Some(format!("{word}={}", words::status_of(&word)?))
 }
 
 /// The note's headings, bold labels and callouts that sound secret, and that no setting covers.

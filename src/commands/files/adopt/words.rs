@@ -1,7 +1,7 @@
 //! What people call things in their vaults, in the languages in which campaigns are commonly kept.
 
 use crate::markdown::words::{is_unspaced, name_key, words};
-use crate::model::{Kind, Status};
+use crate::model::Kind;
 
 /// Each type with its words, separated by commas. The first list that fits wins, so narrower meanings come
 /// first: "player characters" before "characters".
@@ -59,38 +59,6 @@ const KINDS: &[(Kind, &str)] = &[
         Kind::Session,
         "session, sessions, session notes, session logs, recap, recaps, sitzung, sitzungen, spielabende, séance, séances, sesión, \
         sesiones, sessão, sessões, sessione, sessioni, sessies, sesje, сессия, сессии, сесії, 跑团记录, 团录, セッション, 세션",
-    ),
-];
-
-const STATUSES: &[(Status, &str)] = &[
-    (
-        Status::Deceased,
-        "died, murdered, kia, tot, verstorben, mort, morte, décédé, décédée, muerto, muerta, fallecido, morto, morta, falecido, \
-        deceduto, dood, martwy, martwa, död, мёртв, мертва, мертвый, погиб, погибла, убит, умер, мертвий, 死亡, 已故, 故人, 사망",
-    ),
-    (
-        Status::Active,
-        "started, accepted, current, lebendig, lebt, aktiv, offen, vivant, vivante, en cours, vivo, viva, activo, activa, ativo, \
-        ativa, attivo, em andamento, en curso, levend, żywy, жив, жива, живой, активен, в процессе, 存活, 生存, 进行中, 進行中, 생존",
-    ),
-    (
-        Status::Unknown,
-        "lost, mia, vermisst, unbekannt, disparu, inconnu, desaparecido, desconocido, desconhecido, scomparso, zaginiony, пропал, \
-        неизвестно, 失踪, 不明, 실종",
-    ),
-    (
-        Status::Resolved,
-        "solved, succeeded, success, abgeschlossen, erledigt, terminé, terminée, completado, completada, concluído, concluída, \
-        completa, completato, ukończone, завершён, завершено, выполнен, выполнено, 完成, 完了, 완료",
-    ),
-    (
-        Status::Failed,
-        "cancelled, canceled, gescheitert, échoué, fallido, fallida, falhou, fallito, провален, провалено, 失败, 失敗, 실패",
-    ),
-    (Status::Dormant, "not started, planned, backlog, pausiert, en pause, pausado, отложен, 搁置, 保留"),
-    (
-        Status::Destroyed,
-        "ruined, razed, zerstört, détruit, destruido, distrutto, уничтожен, разрушен, 毁灭, 파괴",
     ),
 ];
 
@@ -166,11 +134,6 @@ pub fn kind_of_folder(name: &str) -> Option<Kind> {
             && (name.ends_with(&format!(" {phrase}")) || name.starts_with(&format!("{phrase} and ")))
     };
     KINDS.iter().find(|(_, list)| phrases(list).any(fits)).map(|(kind, _)| *kind)
-}
-
-/// The status that a word such as "Morto" means.
-pub fn status_of(word: &str) -> Option<Status> {
-    STATUSES.iter().find(|(_, list)| is_one_of(word, list)).map(|(status, _)| *status)
 }
 
 /// True for "Notes du MJ" and "True Nature", but not for "Hidden Paths". This is stricter than the test for

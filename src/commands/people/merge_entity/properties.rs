@@ -46,8 +46,11 @@ pub fn merge(
     target: &Arc<Record>,
 ) -> Result<Vec<String>> {
     let mut bullets = Vec::new();
+    let translated = transaction.gm_view().record(&source.path);
     for (key, value) in source_note.fields() {
-        let Some(conflict) = merge_property(transaction, target, key, value)? else { continue };
+        let ours = transaction.in_our_names(&source.path, &FieldPath::of(key));
+        let value = translated.as_ref().and_then(|source| ours.get(&source.fields)).unwrap_or(value);
+        let Some(conflict) = merge_property(transaction, target, ours.key(), value)? else { continue };
         let public_part = transaction.campaign().redact_property(&source.path, key, &conflict);
         let text = literal::line(&format!("{key}: {}", fields::display(&conflict)));
         bullets.push(if public_part == Some(conflict) {
