@@ -113,7 +113,7 @@ fn a_label_about_something_else_is_not_the_notes_own() {
 fn a_quest_closes_and_reopens_in_its_own_words() {
     let close = "resolve-thread goat --reason Found";
     check("", QUEST, "---\ncomplete: false\n---\n", close, "---\ncomplete: true\n---");
-    check("", QUEST, "---\nactive: true\ndone: no\n---\n", close, "---\nactive: false\ndone: yes\n---");
+    check("", QUEST, "---\nactive: true\ndone: no\n---\n", close, "---\nactive: false\ndone: \"yes\"\n---");
     check("", QUEST, "erledigt:: false\n", close, "erledigt:: true");
     check("", QUEST, "Status: offen\n", close, "Status: abgeschlossen");
     check("status_words: [Done=resolved]", QUEST, "- **Status:** Open\n", close, "- **Status:** Done");

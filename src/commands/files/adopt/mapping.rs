@@ -73,7 +73,9 @@ impl<'a> Census<'a> {
         }
         let translated = settings.our_key(key, subject);
         let ours = normalised_key(translated.or(synonym.map(|(property, ..)| property.key())).unwrap_or(key));
-        if translated.is_some() || synonym.is_none_or(|(property, ..)| same_key(key, *property)) {
+        if same_key(key, &ours)
+            || (synonym.is_none() && !settings.lists(PROPERTY_WORDS, &name_key(key), subject))
+        {
             self.count((PROPERTY_WORDS, ours.clone(), None), key, note);
         }
         let Some((property, setting)) =
