@@ -43,8 +43,9 @@ fn check(settings: &str, path: &str, before: &str, line: &str, after: &str) {
 #[track_caller]
 fn check_status(path: &str, text: &str, expected: &str) {
     let table = table("", path, text);
-    let name = path.rsplit('/').next().unwrap().trim_end_matches(".md");
-    assert_eq!(table.json(&format!("show {name}"))["status"], expected, "{text}");
+    let listing = table.text("list");
+    let status = listing.rsplit_once('(').map_or("active", |(_, rest)| rest.trim().trim_end_matches(')'));
+    assert_eq!(status, expected, "{text}");
 }
 
 #[test]
@@ -131,7 +132,7 @@ fn a_quest_closes_and_reopens_in_its_own_words() {
 fn other_fields_are_changed_in_place() {
     let pay = "adjust-resource tam gold 5 --reason Paid";
     for form in
-        ["gold:: 40", "Has [gold:: 40].", "**Gold**:: 40", "## Inventory\n- Gold: 40", "---\noro: 40\n---"]
+        ["gold:: 40", "Has [gold:: 40].", "**Gold**:: 40", "## Inventory\n- Gold: 40 gp", "---\noro: 40\n---"]
     {
         check("", PC, &format!("{form}\n"), pay, &form.replace("40", "45"));
     }

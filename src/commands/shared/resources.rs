@@ -95,6 +95,6 @@ pub fn ensure_readable(
         format!("`{}` is not a number: `{text}` cannot be counted with, since {cause}", keys.join(".")),
     )
     .in_file(&who.path)
-    .at_line(file.note.line_of(&keys[0]))
+    .at_line(transaction.campaign().line_of(&who.path, &file, &keys[0]))
     .with_hint("write one number there, such as `40`, `1,250` or `40 gp`"))
 }

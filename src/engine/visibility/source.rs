@@ -72,6 +72,12 @@ impl View<'_> {
         file.note.line_at(entry.span.start + offset)
     }
 
+    /// True if a note has this property only as a labelled line of its text, such as `Gold: a handful`.
+    pub fn is_only_a_label(&self, note: &Record, key: &str) -> bool {
+        let Ok(Some(file)) = self.campaign.file(&note.source_path) else { return false };
+        self.campaign.translator(&note.source_path, &file).is_some_and(|note| note.is_only_a_label(key))
+    }
+
     /// The blocks of `open-threads.md` that belong to a thread, in order. A character gets none.
     pub fn summary_blocks(&self) -> Vec<SummaryBlock> {
         if self.character().is_some() {

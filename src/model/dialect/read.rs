@@ -10,7 +10,8 @@ use super::languages::{self, ENGLISH};
 use super::own_fields::OwnField;
 use super::words::{split_remark, word_property};
 use crate::markdown::fields::{self, Key, Lookup, same_key};
-use crate::markdown::{Fields, secret};
+use crate::markdown::text_fields::Form;
+use crate::markdown::{Fields, ParseError, secret};
 use crate::model::identity::strip_comments;
 use crate::model::thread::Priority;
 use crate::model::tier::Disposition;
@@ -58,6 +59,14 @@ impl Translator<'_> {
         fields
     }
 
+    /// True if the property's value is read from a label, and not from the frontmatter or an inline field.
+    pub fn is_only_a_label(&self, key: &str) -> bool {
+        let own_fields = self.own_fields();
+        let first = own_fields.iter().find(|field| same_key(&field.key, key) && field.value().is_some());
+        first.is_some_and(|field| field.written.form != Form::Inline)
+            && self.frontmatter_keys(key).iter().all(|key| self.note.fields().list(key).is_empty())
+    }
+
     /// The frontmatter's keys that stand for one of ours. The one that is read comes first.
     pub(super) fn frontmatter_keys(&self, ours: &str) -> Vec<&str> {
         let stands_for_it =
@@ -102,9 +111,8 @@ impl Translator<'_> {
         own_fields: impl Iterator<Item = &'f OwnField<'f>>,
     ) {
         for field in own_fields {
-            let is_broken = |error: &crate::markdown::ParseError| {
-                error.key.as_ref().is_some_and(|key| same_key(key, &field.key))
-            };
+            let is_broken =
+                |error: &ParseError| error.key.as_ref().is_some_and(|key| same_key(key, &field.key));
             let is_unset =
                 fields.list(&field.key).is_empty() && !self.note.parse_errors().iter().any(is_broken);
             if let Some(value) = field.value().filter(|_| is_unset) {

@@ -11,6 +11,7 @@ use super::own_fields::OwnField;
 use super::read::{is_understood, with_secrets_of};
 use super::words::{Replaced, cased_like, split_remark, word_property};
 use crate::error::{Code, Error, Result};
+use crate::markdown::amount::Amount;
 use crate::markdown::fields::{self, Key, Lookup, same_key};
 use crate::markdown::link;
 use crate::markdown::text_fields::Form;
@@ -222,9 +223,9 @@ impl Translator<'_> {
 /// True if two values differ at most in links, letter case, a unit, and being a list or a line.
 fn say_the_same(a: &Value, b: &Value) -> bool {
     let words = |value: &Value| link::strip_links(&fields::display(value));
-    let amounts = fields::amount(a).zip(fields::amount(b));
+    let amounts = Amount::read(a).ok().zip(Amount::read(b).ok());
     same_name(&words(a), &words(b))
-        || amounts.is_some_and(|(a, b)| a == b)
+        || amounts.is_some_and(|(a, b)| a.value == b.value)
         || yes_or_no(a).is_some() && yes_or_no(b).is_some()
 }
 

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::Suggestion;
 use crate::engine::record::Record;
 use crate::engine::visibility::View;
+use crate::markdown::amount::Amount;
 use crate::markdown::fields::{self, Key, normalised_key, same_key};
 use crate::markdown::words::{name_key, same_name};
 use crate::markdown::{Fields, Note};
@@ -137,9 +138,7 @@ fn fits(settings: &Settings, property: Property, value: &Value) -> bool {
         Property::Status | Property::Priority | Property::Disposition => {
             settings.our_word(property, &text).is_some()
         }
-        Property::Gold | Property::HpMax | Property::HpCurrent => {
-            text.starts_with(|c: char| c.is_ascii_digit())
-        }
+        Property::Gold | Property::HpMax | Property::HpCurrent => Amount::read(value).is_ok(),
         _ => !value.is_object(),
     }
 }

@@ -40,6 +40,10 @@ fn find(scope: &Scope<'_>) -> Vec<Finding> {
             if same_key(violation.key, Property::LocationType) {
                 continue;
             }
+            // `Gold: a handful` on a character sheet is prose.
+            if !violation.numeric && scope.view.is_only_a_label(note, violation.key) {
+                continue;
+            }
             let is_loosely_used = LOOSELY_USED.into_iter().any(|property| same_key(violation.key, property));
             let code = if is_loosely_used && !violation.numeric { UNKNOWN_WORD } else { OUT_OF_RANGE };
             let place = scope.at_value(note, violation.key, &violation.value);

@@ -107,7 +107,11 @@ fn simplify(value: Value) -> Value {
 }
 
 /// The current amount less what an edit from `before` to `after` added to it.
-pub(super) fn subtract_delta(current: Option<&Value>, before: &Option<Value>, after: &Option<Value>) -> Option<Value> {
+pub(super) fn subtract_delta(
+    current: Option<&Value>,
+    before: &Option<Value>,
+    after: &Option<Value>,
+) -> Option<Value> {
     let amount =
         |value: &Option<Value>| value.as_ref().and_then(|value| Amount::read(value).ok()).unwrap_or_default();
     let added = amount(after).value.checked_sub(amount(before).value)?;
