@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use crate::model::publishing::Publishers;
 use super::passage;
 use crate::markdown::fields::Key;
 use crate::markdown::fields::Lookup;
@@ -36,6 +37,8 @@ pub struct Row {
     pub session: Option<Box<SessionLabel>>,
     /// The latest story day that its public part names.
     pub latest_day: Option<u32>,
+    /// The publishing tools that its properties speak to.
+    pub publishers: Publishers,
     flags: u16,
     /// One bit for each reference in a property, so that most rows are ruled out without reading `lines`.
     #[serde(with = "postcard::fixint::le")]
@@ -200,6 +203,7 @@ impl Row {
                 .clone()
                 .map(|label| Box::new(label.with_body(&identity.public_body(note), fields))),
             latest_day: latest_day::in_note(path, note, identity),
+            publishers: Publishers::named_in(fields),
             flags: flags.iter().map(|&(flag, is_set)| u16::from(is_set) << flag as u16).sum(),
             reference_bits: targets
                 .iter()

@@ -85,8 +85,8 @@ impl CreateEntity {
     fn initial_body(&self, transaction: &Transaction, kind: Kind) -> String {
         let mut body = transaction.sanitize_markdown(self.body_without_title(), 0);
         let outline = Outline::read(&body);
-        let mut missing_sections =
-            kind.usual_sections().iter().filter(|title| outline.section(title).is_none());
+        let usual_sections = if transaction.gets_usual_sections(kind) { kind.usual_sections() } else { &[] };
+        let mut missing_sections = usual_sections.iter().filter(|title| outline.section(title).is_none());
         if !body.is_empty()
             && !body.starts_with('#')
             && let Some(title) = missing_sections.next()

@@ -2,29 +2,19 @@
 
 use std::sync::Arc;
 
+use super::new_session;
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
-use crate::markdown::{Fields, yaml_writer};
-use crate::model::session::SessionName;
-use crate::model::settings::{ancestors, last_part};
 use crate::model::wording::OwnSection;
-use crate::model::{Kind, Property};
+use crate::model::Kind;
 
 /// Returns the note of session `number`, and creates it if it is missing.
 pub fn open_note(transaction: &mut Transaction, number: i64) -> Result<Arc<Record>> {
     if let Some(note) = transaction.view().sessions().note(number) {
         return Ok(note);
     }
-    let folder = folder_for_new_note(transaction);
-    let path = transaction.campaign().free_path(&folder, &format!("Session {number:02}"));
-    let properties = Fields::from_iter([
-        (Property::Type.into(), Kind::Session.into()),
-        (Property::Session.into(), number.into()),
-        (Property::Date.into(), transaction.metadata.today.clone().into()),
-    ]);
-    let text = format!("{}\n# Session {number}\n", yaml_writer::frontmatter(&properties));
-    transaction.create_file(&path, text)?;
+    let path = new_session::create(transaction, number)?;
     transaction.view().resolve(&path, Kind::ANY)
 }
 
@@ -52,17 +42,3 @@ pub fn on_day(transaction: &Transaction) -> String {
     format!(" on {}", transaction.view().describe().day_and_time())
 }
 
-/// The folder that the settings name, or else the one that holds the latest session.
-fn folder_for_new_note(transaction: &Transaction) -> String {
-    let configured = transaction.settings().folder_for(Kind::Session);
-    let view = transaction.narrator_view();
-    let sessions = view.sessions();
-    let in_use = sessions.latest_note().and_then(|row| ancestors(&row.path).next());
-    let is_of_one_session = |folder: &str| SessionName::parse(last_part(folder)).stated_number.is_some();
-    match in_use {
-        Some(folder) if configured == Kind::Session.default_folder() && !is_of_one_session(folder) => {
-            folder.to_owned()
-        }
-        _ => configured,
-    }
-}

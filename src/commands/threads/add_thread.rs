@@ -1,6 +1,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::search::row::RowFlag;
+use crate::search::Row;
 use crate::commands::shared::properties::{NoteAge, PropertyUpdates};
 use crate::commands::shared::required_line;
 use crate::commands::shared::thread_terms::{ThreadTerms, warn_if_description_is_vague};
@@ -43,7 +45,7 @@ impl WriteCommand for AddThread {
             (Property::Priority.into(), self.terms.priority.unwrap_or(Priority::Medium).into()),
             (Property::Description.into(), required_line(&self.description, "description")?.into()),
         ]);
-        let thread = transaction.create_note(Kind::Thread, &self.name, properties, "")?;
+        let thread = transaction.create_note(kind_in_use(transaction), &self.name, properties, "")?;
         self.terms.write(transaction, &thread, updates, NoteAge::New)?;
 
         let thread = transaction.reload(&thread);
@@ -55,6 +57,16 @@ impl WriteCommand for AddThread {
             None => format!("Opened {}", thread.name),
         })
     }
+}
+
+/// A vault that keeps quests in a folder of its own, and has no threads, gets another quest.
+fn kind_in_use(transaction: &Transaction) -> Kind {
+    let has_own_folder = |kind: Kind| transaction.settings().folder_for(kind) != kind.default_folder();
+    let has_threads = || {
+        let is_public = |row: &Row| !row.is(RowFlag::Secret);
+        !transaction.campaign().rows_of(&[Kind::Thread], is_public).is_empty()
+    };
+    if has_own_folder(Kind::Quest) && !has_own_folder(Kind::Thread) && !has_threads() { Kind::Quest } else { Kind::Thread }
 }
 
 /// If one person in the thread is hostile to another, links the last change between them as a cause.

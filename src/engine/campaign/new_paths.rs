@@ -33,7 +33,7 @@ impl Campaign {
             .unwrap_or_default()
     }
 
-    fn is_vacant(&self, path: &str) -> bool {
+    pub fn is_vacant(&self, path: &str) -> bool {
         let is_on_disk = !self.edits.contains_key(path) && self.root().join(path).symlink_metadata().is_ok();
         !is_on_disk && !matches!(self.file(path), Ok(Some(_)))
     }

@@ -142,7 +142,7 @@ impl Proposal {
             for `watch` or `review --sync` to carry out.\n\n```json\n{:#}\n```\n",
             json!(held),
         );
-        transaction.create_file(&path_of(&id), text)?;
+        transaction.create_file(&path_of(&id), transaction.campaign().publishers().mark_text(&text))?;
         Ok(id)
     }
 

@@ -95,6 +95,7 @@ impl Transaction {
                 if note.secret || has_public_change {
                     transaction.update_date(&note);
                 }
+                transaction.keep_unpublished(before, &note, has_public_change)?;
                 if note.kind.is_thread() {
                     summary::keep_summary_in_step(transaction, before, &path)
                 } else {

@@ -8,8 +8,7 @@ use crate::engine::campaign::File;
 use crate::engine::record::Record;
 use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Key;
-use crate::markdown::{Fields, Note, edit, link, literal, plain, yaml_writer};
-use crate::model::identity::Identity;
+use crate::markdown::{Note, edit, link, literal, plain};
 use crate::model::{Kind, Property, settings};
 use crate::search::Row;
 use crate::search::row::{NameKind, RowFlag};
@@ -17,8 +16,6 @@ use crate::storage::change::{Change, Op};
 use crate::storage::paths;
 
 const MAX_NAME_CHARS: usize = 200;
-/// A new name at least this like an old one, from 0 to 1, may be a misspelling of it.
-const NEAR_NAME_LIKENESS: f64 = 0.75;
 
 impl Transaction {
     /// A file that is about to be edited. A thread without a note is given one first.
@@ -167,72 +164,5 @@ impl Transaction {
         )
         .with_hint(format!("change it with `update-entity {reference}`, or choose another name"))
         .with_candidates(vec![reference]))
-    }
-
-    /// Makes a note in its type's folder, or under `_gm/` if the caller passed `secret`. `body` follows its title.
-    pub fn create_note(
-        &mut self,
-        kind: Kind,
-        name: &str,
-        properties: Fields,
-        body: &str,
-    ) -> Result<Arc<Record>> {
-        let name = self.available_name(name, None)?;
-        if !matches!(kind, Kind::Fact | Kind::Session) {
-            self.warn_of_similar_name(kind, &name);
-        }
-        let folder = if self.secrecy_requested() {
-            format!("_gm/{}", settings::last_part(&kind.default_folder()).replace("canon", "notes"))
-        } else {
-            self.settings().folder_for(kind)
-        };
-        self.create_note_in(&folder, kind, name, properties, body)
-    }
-
-    fn warn_of_similar_name(&mut self, kind: Kind, name: &str) {
-        // "Guard 2" is not a misspelling of "Guard 1".
-        if name.ends_with(|c: char| c.is_ascii_digit()) {
-            return;
-        }
-        let similar = self.view_for_messages().most_similar(name, &[kind], NEAR_NAME_LIKENESS, 1);
-        if let Some(id) = similar.first().map(|(_, row)| row.id().to_owned()) {
-            self.warn(
-                "near-name",
-                format!("`{name}` is close to the {kind} `{id}`; if they are one, use `merge-entity`"),
-            );
-        }
-    }
-
-    /// Makes a note in `folder`, with a name that is known to be available.
-    pub fn create_note_in(
-        &mut self,
-        folder: &str,
-        kind: Kind,
-        name: String,
-        properties: Fields,
-        body: &str,
-    ) -> Result<Arc<Record>> {
-        let path = self.campaign().free_path(folder, &name);
-        let mut fields = Fields::new();
-        if kind != Kind::Note {
-            fields.insert(Property::Type.into(), kind.into());
-        }
-        let name_position = fields.len();
-        fields.extend(properties);
-        fields.insert(Property::LastUpdated.into(), self.metadata.today.clone().into());
-        // A title such as "Secrets of the Deep" would hide the whole note.
-        let is_secret_title = self.settings().secrets.is_secret_heading(&name);
-        let title = if is_secret_title { String::new() } else { format!("\n# {}\n", literal::inline(&name)) };
-        let body = if body.trim().is_empty() { String::new() } else { format!("\n{}\n", body.trim()) };
-        let text_with = |fields: &Fields| format!("{}{title}{body}", yaml_writer::frontmatter(fields));
-        if Identity::of(&path, &Note::parse(text_with(&fields)), self.settings(), false).name != name {
-            fields.shift_insert(name_position, Property::Name.into(), name.into());
-        }
-        self.create_file(&path, text_with(&fields))?;
-        self.gm_view().record(&path).ok_or_else(|| {
-            Error::new(Code::BadSettings, format!("a new {kind} would go in `{folder}`, which is excluded"))
-                .in_file(settings::SETTINGS_FILE)
-                .with_hint(format!("change `exclude` or `{kind}_folders`"))
-        })
     }
 }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::model::publishing::Publishers;
 use super::View;
 use crate::engine::record::Record;
 use crate::markdown::fields::{self, Key, Lookup};
@@ -9,13 +10,6 @@ use crate::markdown::{json, plain};
 use crate::model::reference::Reference;
 use crate::model::{Kind, Property};
 use crate::search::row::RowFlag;
-use crate::storage::paths;
-
-/// The file and the key in which each of Obsidian's two template plugins stores its folder.
-const TEMPLATE_SETTINGS: [(&str, &str); 2] = [
-    (".obsidian/templates.json", "folder"),
-    (".obsidian/plugins/templater-obsidian/data.json", "templates_folder"),
-];
 
 /// How a query that Obsidian runs, such as a Base, can leave the secret notes out.
 pub struct SecretFilter {
@@ -98,12 +92,14 @@ impl View<'_> {
 
     /// The folders that Obsidian's own settings name as holding templates.
     pub fn template_folders(&self) -> Vec<String> {
-        let read_setting = |(file, key): (&str, &str)| {
-            let text = paths::read_text(self.campaign.root(), file).ok()??.text;
-            let folder = json::read(&text).ok()?.text(key)?;
-            Some(folder.trim_matches('/').to_owned())
-        };
-        TEMPLATE_SETTINGS.into_iter().filter_map(read_setting).collect()
+        let in_vault = self.folder_in_obsidian_vault();
+        let folders = self.campaign.template_folders();
+        folders.iter().filter_map(|folder| folder.strip_prefix(&in_vault)).map(str::to_owned).collect()
+    }
+
+    /// The tools that put this vault on the web.
+    pub fn publishers(&self) -> Publishers {
+        self.campaign.publishers()
     }
 
     /// The campaign's folder inside its Obsidian vault, such as `Games/Seagate/`.

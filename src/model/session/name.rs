@@ -47,6 +47,24 @@ impl<'a> Tokens<'a> {
         &self.text[self.spans[index - 1].end..self.spans[index].start]
     }
 
+    /// The bytes of the text that these tokens cover.
+    pub fn span_of(&self, tokens: &Range<usize>) -> Range<usize> {
+        self.spans[tokens.start].start..self.spans[tokens.end - 1].end
+    }
+
+    /// A number that is said to be a session's, and the tokens that say so.
+    pub fn stated_number(&self) -> Option<(u32, Range<usize>)> {
+        (self.number_after(&SESSION))
+            .or_else(|| self.number_before_session())
+            .or_else(|| self.number_before_counter())
+            .or_else(|| self.abbreviated_number())
+    }
+
+    /// What would be the number in the name of a note that is known to be a session.
+    pub fn likely_number(&self) -> Option<(u32, Range<usize>)> {
+        self.number_after(&EPISODE).or_else(|| self.leading_number())
+    }
+
     /// Reads `4`, `four` or `IV`.
     fn number(&self, index: usize) -> Option<u32> {
         let word = self.words.get(index)?;
@@ -164,11 +182,7 @@ impl SessionName {
         let undated = date.as_ref().map(|(_, tokens)| without(&whole, tokens));
         let tokens = undated.as_deref().map_or(whole, Tokens::of);
 
-        let stated = (tokens.number_after(&SESSION))
-            .or_else(|| tokens.number_before_session())
-            .or_else(|| tokens.number_before_counter())
-            .or_else(|| tokens.abbreviated_number());
-        let likely = tokens.number_after(&EPISODE).or_else(|| tokens.leading_number());
+        let (stated, likely) = (tokens.stated_number(), tokens.likely_number());
         let marker = stated.as_ref().or(likely.as_ref()).map(|(_, marker)| marker.clone());
         let part = tokens.number_after(&PART);
         let is_other = |index: &usize| part.as_ref().is_none_or(|(_, part)| !part.contains(index));

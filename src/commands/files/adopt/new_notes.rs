@@ -35,7 +35,9 @@ pub struct Layout<'a> {
 pub fn suggest(settings: &Settings, layout: &Layout<'_>) -> Vec<Suggestion> {
     let mut suggestions = Vec::new();
     for kind in CREATED_KINDS {
-        let has_folder = layout.used_folders.iter().any(|(folder_kind, _)| *folder_kind == kind);
+        // Where a vault has quests, a new thread joins them.
+        let takes_kind = |other: Kind| other == kind || (kind, other) == (Kind::Thread, Kind::Quest);
+        let has_folder = layout.used_folders.iter().any(|(folder_kind, _)| takes_kind(*folder_kind));
         if has_folder || settings.folder_for(kind) != kind.default_folder() {
             continue;
         }
