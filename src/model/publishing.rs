@@ -22,7 +22,11 @@ impl Publishers {
     pub fn named_in(fields: &Fields) -> Self {
         let has = |key: &str| fields.raw(key).is_some();
         let is_no_draft = fields.value("draft").is_some() && !fields.flag("draft");
-        let signs = [(has("publish"), Self::OBSIDIAN_PUBLISH), (is_no_draft, Self::QUARTZ), (has("dg-publish"), Self::DIGITAL_GARDEN)];
+        let signs = [
+            (has("publish"), Self::OBSIDIAN_PUBLISH),
+            (is_no_draft, Self::QUARTZ),
+            (has("dg-publish"), Self::DIGITAL_GARDEN),
+        ];
         Self::those_with(signs)
     }
 
@@ -43,7 +47,8 @@ impl Publishers {
     /// True unless the note is kept from all of these tools. Digital Garden takes only what asks for it.
     pub fn may_publish(self, fields: &Fields) -> bool {
         let is_kept_off = |key: &str, off: bool| fields.value(key).is_some() && fields.flag(key) == off;
-        self.marks().any(|(key, off)| if key == "dg-publish" { fields.flag(key) } else { !is_kept_off(key, off) })
+        self.marks()
+            .any(|(key, off)| if key == "dg-publish" { fields.flag(key) } else { !is_kept_off(key, off) })
     }
 
     /// A generated note with the marks at the top of its properties.

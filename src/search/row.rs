@@ -6,7 +6,6 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::model::publishing::Publishers;
 use super::passage;
 use crate::markdown::fields::Key;
 use crate::markdown::fields::Lookup;
@@ -15,6 +14,7 @@ use crate::markdown::{Note, embedded, link};
 use crate::model::NotePath;
 use crate::model::Property;
 use crate::model::identity::{self, Identity};
+use crate::model::publishing::Publishers;
 use crate::model::session::SessionLabel;
 use crate::model::settings::last_part;
 use crate::model::{Kind, Settings, Status, fact, latest_day, reference, short_names};

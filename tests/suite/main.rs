@@ -34,6 +34,8 @@ mod merges;
 mod moved_notes;
 mod moves;
 mod pages;
+mod new_notes;
+mod own_words;
 mod play;
 mod player_vault;
 mod power;

@@ -104,7 +104,8 @@ fn new_path(transaction: &Transaction, number: i64, latest: Option<&Latest>) -> 
     }
     let folder = folder.trim_start_matches('/');
     let Some(stem) = stem else { return campaign.free_path(folder, &usual_name) };
-    let mut paths = numbered_names(&stem).map(|stem| NotePath::from(format!("{folder}/{stem}.md").trim_start_matches('/')));
+    let mut paths = numbered_names(&stem)
+        .map(|stem| NotePath::from(format!("{folder}/{stem}.md").trim_start_matches('/')));
     paths.find(|path| campaign.is_vacant(path)).unwrap_or_default()
 }
 
@@ -112,12 +113,16 @@ fn new_path(transaction: &Transaction, number: i64, latest: Option<&Latest>) -> 
 fn numbered_and_dated(transaction: &Transaction, chosen: ChosenForm, path: &str, number: i64) -> Form {
     let ChosenForm { mut form, neighbours, .. } = chosen;
     let key_among = |form: &Form, keys: &[&str]| {
-        let mut used = form.fields.keys().chain(neighbours.iter().take(2).flat_map(|note| note.fields.keys()));
+        let mut used =
+            form.fields.keys().chain(neighbours.iter().take(2).flat_map(|note| note.fields.keys()));
         used.find(|used| keys.iter().any(|key| same_key(*used, *key))).cloned()
     };
     let name = SessionName::parse(identity::id(path));
-    let is_in_name = name.chapter.is_none() && name.stated_number.or(name.likely_number).map(i64::from) == Some(number);
-    if let Some(key) = key_among(&form, &NUMBER_KEYS).or_else(|| (!is_in_name).then(|| Property::Session.into())) {
+    let is_in_name =
+        name.chapter.is_none() && name.stated_number.or(name.likely_number).map(i64::from) == Some(number);
+    if let Some(key) =
+        key_among(&form, &NUMBER_KEYS).or_else(|| (!is_in_name).then(|| Property::Session.into()))
+    {
         form.set(&key, number.into());
     }
     if let Some(key) = key_among(&form, &DATE_KEYS).filter(|key| form.fields.value(key).is_none()) {

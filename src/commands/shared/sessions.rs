@@ -6,8 +6,8 @@ use super::new_session;
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
-use crate::model::wording::OwnSection;
 use crate::model::Kind;
+use crate::model::wording::OwnSection;
 
 /// Returns the note of session `number`, and creates it if it is missing.
 pub fn open_note(transaction: &mut Transaction, number: i64) -> Result<Arc<Record>> {
@@ -41,4 +41,3 @@ pub fn on_day(transaction: &Transaction) -> String {
     }
     format!(" on {}", transaction.view().describe().day_and_time())
 }
-

@@ -1,8 +1,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::search::row::RowFlag;
-use crate::search::Row;
 use crate::commands::shared::properties::{NoteAge, PropertyUpdates};
 use crate::commands::shared::required_line;
 use crate::commands::shared::thread_terms::{ThreadTerms, warn_if_description_is_vague};
@@ -13,6 +11,8 @@ use crate::error::Result;
 use crate::markdown::Fields;
 use crate::model::thread::Priority;
 use crate::model::{Kind, Property, Status, Tier};
+use crate::search::Row;
+use crate::search::row::RowFlag;
 
 /// Open a thread: a plot, threat, promise or debt
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -66,7 +66,11 @@ fn kind_in_use(transaction: &Transaction) -> Kind {
         let is_public = |row: &Row| !row.is(RowFlag::Secret);
         !transaction.campaign().rows_of(&[Kind::Thread], is_public).is_empty()
     };
-    if has_own_folder(Kind::Quest) && !has_own_folder(Kind::Thread) && !has_threads() { Kind::Quest } else { Kind::Thread }
+    if has_own_folder(Kind::Quest) && !has_own_folder(Kind::Thread) && !has_threads() {
+        Kind::Quest
+    } else {
+        Kind::Thread
+    }
 }
 
 /// If one person in the thread is hostile to another, links the last change between them as a cause.

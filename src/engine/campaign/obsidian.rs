@@ -47,7 +47,10 @@ impl Campaign {
     pub fn template_folders(&self) -> Vec<String> {
         let folders = [(CORE_TEMPLATES, "folder"), (TEMPLATER, "templates_folder")].into_iter();
         let folders = folders.filter_map(|(file, key)| self.obsidian_settings(file).text(key));
-        folders.map(|folder| folder.trim_matches('/').to_owned()).filter(|folder| !folder.is_empty()).collect()
+        folders
+            .map(|folder| folder.trim_matches('/').to_owned())
+            .filter(|folder| !folder.is_empty())
+            .collect()
     }
 
     /// It lists folders and opens no note, once for each request that makes one.
@@ -72,7 +75,9 @@ impl Campaign {
         };
         let entries = WalkDir::new(self.vault_root().join(folder)).max_depth(SEARCH_DEPTH).into_iter();
         let files = entries.filter_entry(is_listed).flatten().filter(|entry| entry.file_type().is_file());
-        let paths = files.filter_map(|entry| Some(entry.path().strip_prefix(self.vault_root()).ok()?.to_str()?.replace('\\', "/")));
+        let paths = files.filter_map(|entry| {
+            Some(entry.path().strip_prefix(self.vault_root()).ok()?.to_str()?.replace('\\', "/"))
+        });
         paths.filter(|path| path.ends_with(".md")).collect()
     }
 
@@ -81,7 +86,9 @@ impl Campaign {
         if settings.value("enable_folder_templates") == Some(&Value::Bool(false)) {
             return Vec::new();
         }
-        let pair = |entry: &Value| Some((entry.text("folder")?.trim_matches('/').to_owned(), entry.text("template")?));
+        let pair = |entry: &Value| {
+            Some((entry.text("folder")?.trim_matches('/').to_owned(), entry.text("template")?))
+        };
         settings.list("folder_templates").iter().filter_map(pair).collect()
     }
 
@@ -91,7 +98,8 @@ impl Campaign {
             let exists = |path: &str| self.vault_root().join(path).exists();
             // Quartz keeps the notes in a folder `content`, beside its settings.
             let mut folders = self.root().ancestors().take(SEARCH_DEPTH);
-            let has_quartz = folders.any(|folder| QUARTZ_SETTINGS.iter().any(|name| folder.join(name).exists()));
+            let has_quartz =
+                folders.any(|folder| QUARTZ_SETTINGS.iter().any(|name| folder.join(name).exists()));
             let signs = [
                 (has_quartz, Publishers::QUARTZ),
                 (exists(".obsidian/publish.json"), Publishers::OBSIDIAN_PUBLISH),

@@ -28,7 +28,14 @@ impl Transaction {
     /// Returns `None` if the vault has no way of its own for this type. `folder` is where public ones go.
     pub fn form_for(&self, kind: Kind, name: &str, folder: &str, is_secret: bool) -> Option<ChosenForm> {
         let neighbours = self.neighbours(kind, folder);
-        let new = NewNote { kind, name, folder, now: self.real_time(), settings: self.settings(), neighbours: &neighbours };
+        let new = NewNote {
+            kind,
+            name,
+            folder,
+            now: self.real_time(),
+            settings: self.settings(),
+            neighbours: &neighbours,
+        };
         if let Some(template) = self.template_for(&new, is_secret) {
             let form = Form::from_template(&template, &new);
             return Some(ChosenForm { form, neighbours, is_from_template: true });
@@ -55,9 +62,11 @@ impl Transaction {
             let played = self.campaign().session_order().played.iter().rev();
             paths.extend(played.take(NEIGHBOURS).map(|session| session.notes[0].as_str()));
         } else if kind != Kind::Note {
-            let is_example = |row: &Row| row.is_story() && !row.is(RowFlag::Secret) && !row.is(RowFlag::Unwritten);
+            let is_example =
+                |row: &Row| row.is_story() && !row.is(RowFlag::Secret) && !row.is(RowFlag::Unwritten);
             let mut rows = self.campaign().rows_of(&[kind], is_example);
-            let rank = |row: &&Row| (ancestors(&row.path).next().unwrap_or_default() != folder, row.path.clone());
+            let rank =
+                |row: &&Row| (ancestors(&row.path).next().unwrap_or_default() != folder, row.path.clone());
             if rows.len() > NEIGHBOURS {
                 rows.select_nth_unstable_by_key(NEIGHBOURS, rank);
                 rows.truncate(NEIGHBOURS);
@@ -67,7 +76,11 @@ impl Transaction {
         }
         let records = paths.into_iter().filter_map(|path| view.record(path));
         records
-            .map(|note| Neighbour { name: note.name.clone(), fields: Clone::clone(&note.fields), body: note.body.to_string() })
+            .map(|note| Neighbour {
+                name: note.name.clone(),
+                fields: Clone::clone(&note.fields),
+                body: note.body.to_string(),
+            })
             .collect()
     }
 
@@ -78,11 +91,13 @@ impl Transaction {
         let (templates, in_vault) = (campaign.templates(), &settings.placement().in_obsidian_vault);
         // Even the headings of a template among the GM's notes may be secrets.
         let read = |path: &str| {
-            let is_hidden = path.strip_prefix(in_vault.as_str()).is_some_and(|path| self.is_secret_file(path));
+            let is_hidden =
+                path.strip_prefix(in_vault.as_str()).is_some_and(|path| self.is_secret_file(path));
             if is_hidden && !is_secret { None } else { campaign.vault_text(path) }
         };
         let of_folder = |folder: &str| {
-            let (_, path) = templates.by_folder.iter().find(|(listed, _)| listed == folder && !listed.is_empty())?;
+            let (_, path) =
+                templates.by_folder.iter().find(|(listed, _)| listed == folder && !listed.is_empty())?;
             read(path).or_else(|| read(&format!("{path}.md")))
         };
         let stated_kind = |text: &str| {
@@ -94,14 +109,17 @@ impl Transaction {
             let is_named = |path: &&String| {
                 let is_beside_notes = ancestors(path).next() == Some(&format!("{in_vault}{}", new.folder));
                 names::is_for(identity::stem(path), new.kind, new.folder, settings)
-                    || (is_beside_notes && !new.folder.is_empty() && names::says_only_template(identity::stem(path)))
+                    || (is_beside_notes
+                        && !new.folder.is_empty()
+                        && names::says_only_template(identity::stem(path)))
             };
             let mut named: Vec<&String> = templates.paths.iter().filter(is_named).collect();
             named.sort_by_key(|path| (!path.starts_with(in_vault.as_str()), path.len()));
             named.into_iter().find_map(|path| read(path))
         };
         let by_properties = || {
-            let paths = templates.paths.iter().filter(|path| !identity::is_prep(new.kind, identity::stem(path)));
+            let paths =
+                templates.paths.iter().filter(|path| !identity::is_prep(new.kind, identity::stem(path)));
             let texts = paths.take(MAX_TEMPLATES_OPENED).filter_map(|path| read(path));
             let mut fitting = texts.filter(|text| new.kind != Kind::Note && stated_kind(text) == new.kind);
             fitting.next().filter(|_| fitting.next().is_none())

@@ -63,7 +63,8 @@ impl Transaction {
     /// False if the vault's template, its notes or its language say what sections a new note has.
     pub fn gets_usual_sections(&self, kind: Kind) -> bool {
         let folder = self.settings().folder_for(kind);
-        self.campaign().wording().is_english() && self.form_for(kind, "", &folder, self.secrecy_requested()).is_none()
+        self.campaign().wording().is_english()
+            && self.form_for(kind, "", &folder, self.secrecy_requested()).is_none()
     }
 
     /// Makes a note in `folder`, with a name that is known to be available.
@@ -77,6 +78,7 @@ impl Transaction {
     ) -> Result<Arc<Record>> {
         let is_secret = self.settings().in_secret_folder(&format!("{folder}/note.md"));
         let path = self.path_for(folder, kind, &name, is_secret || properties.flag(Property::Confidential));
+        let properties = self.settings().in_their_words(kind, &properties);
         let contents = Contents { path: &path, kind, name: &name, properties, body };
         let plain = self.text_of(self.plain_form(&contents), &contents);
         let usual_folder = if is_secret { self.settings().folder_for(kind) } else { folder.to_owned() };
@@ -120,14 +122,17 @@ impl Transaction {
         if self.settings().secrets.is_secret_heading(contents.name) {
             form.title = None;
         }
-        let identity = |form: &Form| Identity::of(contents.path, &Note::parse(form.text(contents.body)), self.settings(), false);
+        let identity = |form: &Form| {
+            Identity::of(contents.path, &Note::parse(form.text(contents.body)), self.settings(), false)
+        };
         let mut read = identity(&form);
         if read.kind != contents.kind && contents.kind != Kind::Note {
             form.set(Property::Type.as_str(), contents.kind.into());
             read = identity(&form);
         }
         if read.name != contents.name {
-            let position = usize::from(form.fields.keys().next().is_some_and(|key| key == Property::Type.as_str()));
+            let position =
+                usize::from(form.fields.keys().next().is_some_and(|key| key == Property::Type.as_str()));
             form.fields.shift_insert(position, Property::Name.into(), contents.name.into());
         }
         form.text(contents.body)
@@ -146,7 +151,8 @@ impl Transaction {
         if reading(&text) == reading(&plain) {
             return text;
         }
-        let message = "the vault's template would change the note's type, status or secrecy, so it was not used";
+        let message =
+            "the vault's template would change the note's type, status or secrecy, so it was not used";
         self.warn("template-not-used", message.to_owned());
         plain
     }

@@ -17,7 +17,12 @@ fn is_private(row: &Row) -> bool {
 impl Transaction {
     /// Marks a note that the call has made private, or that is private and has been given more to hide. For a
     /// secret in a public note it can only warn, since the rest of that note is meant to be read.
-    pub(super) fn keep_unpublished(&mut self, before: &Campaign, note: &Record, has_public_change: bool) -> Result<()> {
+    pub(super) fn keep_unpublished(
+        &mut self,
+        before: &Campaign,
+        note: &Record,
+        has_public_change: bool,
+    ) -> Result<()> {
         let is_private = self.campaign().row(&note.path).is_some_and(is_private);
         let has_new_secret = self.secrecy_requested();
         if !(is_private || has_new_secret) || self.campaign().publishers().is_empty() {
@@ -26,7 +31,10 @@ impl Transaction {
         let publishers = self.campaign().publishers();
         if !is_private {
             if publishers.may_publish(&note.fields) {
-                self.warn("published-secret", format!("{} is published, and your site may show its secret parts", note.path));
+                self.warn(
+                    "published-secret",
+                    format!("{} is published, and your site may show its secret parts", note.path),
+                );
             }
             return Ok(());
         }
@@ -46,7 +54,8 @@ impl Transaction {
         }
         let is_named_by_statement = name_key(&note.statement()).starts_with(&name_key(note.id()));
         if note.kind == Kind::Fact && note.flag(Property::Confidential) && is_named_by_statement {
-            let message = format!("the file name of `{}` gives it away; change it with `rename-entity`", note.id());
+            let message =
+                format!("the file name of `{}` gives it away; change it with `rename-entity`", note.id());
             self.warn("published-name", message);
         }
         Ok(())

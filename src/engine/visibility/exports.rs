@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use crate::model::publishing::Publishers;
 use super::View;
 use crate::engine::record::Record;
 use crate::markdown::fields::{self, Key, Lookup};
-use crate::markdown::{json, plain};
+use crate::markdown::plain;
+use crate::model::publishing::Publishers;
 use crate::model::reference::Reference;
 use crate::model::{Kind, Property};
 use crate::search::row::RowFlag;

@@ -29,7 +29,9 @@ pub fn next_name(latest: &str, earlier: Option<&str>, step: i64, today: NaiveDat
         Some((date, span)) => name.replace(DATE, &spelt_like(&latest[span], date, today)),
         None => name,
     };
-    let closer = [('(', ")"), ('[', "]")].into_iter().find(|(open, close)| name.contains(*open) && !name.contains(close));
+    let closer = [('(', ")"), ('[', "]")]
+        .into_iter()
+        .find(|(open, close)| name.contains(*open) && !name.contains(close));
     Some(name + closer.map_or("", |(_, close)| close))
 }
 
@@ -53,20 +55,33 @@ fn with_next_number(name: &str, earlier: Option<&str>, step: i64) -> Option<Stri
         _ => "",
     };
     let after = &name[whole.end..];
-    let date = after.find(DATE).map(|at| if words(&after[..at]).is_empty() { &after[..=at] } else { " \u{1}" });
-    Some([before, &name[whole.start..span.start], &digits, &name[span.end..whole.end], date.unwrap_or_default()].concat())
+    let date =
+        after.find(DATE).map(|at| if words(&after[..at]).is_empty() { &after[..=at] } else { " \u{1}" });
+    Some(
+        [
+            before,
+            &name[whole.start..span.start],
+            &digits,
+            &name[span.end..whole.end],
+            date.unwrap_or_default(),
+        ]
+        .concat(),
+    )
 }
 
 /// True for text that every session of a chapter could start with: `Session `, `Arc 2 - `, or nothing.
 fn is_label(text: &str) -> bool {
     let words = Tokens::of(text).words;
-    let rest = [&SESSION, &EPISODE, &CHAPTER, &PART].iter().fold(words, |rest, phrases| phrases.removed_from(&rest));
-    rest.iter().all(|word| word.len() == 1 || word.starts_with(char::is_numeric)) || SessionName::parse(text).chapter.is_some()
+    let rest =
+        [&SESSION, &EPISODE, &CHAPTER, &PART].iter().fold(words, |rest, phrases| phrases.removed_from(&rest));
+    rest.iter().all(|word| word.len() == 1 || word.starts_with(char::is_numeric))
+        || SessionName::parse(text).chapter.is_some()
 }
 
 /// Today's date, with the order and the separators of `example`. One with a month's name gives `2024-03-01`.
 fn spelt_like(example: &str, date: WrittenDate, today: NaiveDate) -> String {
-    let parts: Vec<&str> = example.split(|c: char| !c.is_ascii_digit()).filter(|part| !part.is_empty()).collect();
+    let parts: Vec<&str> =
+        example.split(|c: char| !c.is_ascii_digit()).filter(|part| !part.is_empty()).collect();
     let (year, month, day) = (today.year().unsigned_abs(), today.month(), today.day());
     let values = match parts.as_slice() {
         [digits] if digits.len() == 8 => return today.format("%Y%m%d").to_string(),

@@ -20,7 +20,9 @@ pub fn read(template: &Note, filled: &Filled, new: &NewNote<'_>) -> Form {
     for line in structure(template, filled, new) {
         let text = filled.resolve(&line.text, literal::inline);
         match parse_heading_line(&text).filter(|_| line.is_heading) {
-            Some((1, title)) if line.text.contains(NAME) && form.title.is_none() && form.sections.is_empty() => {
+            Some((1, title))
+                if line.text.contains(NAME) && form.title.is_none() && form.sections.is_empty() =>
+            {
                 form.title = Some(title.to_owned());
                 continue;
             }
@@ -50,8 +52,13 @@ struct KeptLine {
 fn structure(template: &Note, filled: &Filled, new: &NewNote<'_>) -> Vec<KeptLine> {
     // A comment, or a secret between two markers, goes whole: half of one would hide or show the wrong text.
     let secrets_of = |note: &Note| secret::spans(note.body(), note.outline(), &new.settings.secrets);
-    let enclosed = secrets_of(template).into_iter().filter(|secret| secret.marker.is_empty() || !secret.closer.is_empty());
-    let note = Note::parse(format!("\n{}", secret::remove_spans(template.body(), enclosed.map(|secret| secret.span))));
+    let enclosed = secrets_of(template)
+        .into_iter()
+        .filter(|secret| secret.marker.is_empty() || !secret.closer.is_empty());
+    let note = Note::parse(format!(
+        "\n{}",
+        secret::remove_spans(template.body(), enclosed.map(|secret| secret.span))
+    ));
     let (body, outline, secrets) = (note.body(), note.outline(), secrets_of(&note));
 
     let mut kept = Vec::new();
@@ -106,31 +113,43 @@ fn heading_text(title: &str, is_title: bool) -> Option<String> {
     if !is_sample(&title) {
         return Some(title);
     }
-    let fixed = title.split(['[', '<', '{', UNFILLED]).next()?.trim_end_matches([' ', ':', '-', '–', '(', '*']);
+    let fixed =
+        title.split(['[', '<', '{', UNFILLED]).next()?.trim_end_matches([' ', ':', '-', '–', '(', '*']);
     (fixed.contains(char::is_alphabetic) && !is_sample(fixed)).then(|| fixed.to_owned())
 }
 
 /// What stays of a line that is no heading. `following` is the text after it.
-fn line_text(line: &str, following: &str, is_secret: bool, filled: &Filled, new: &NewNote<'_>) -> Option<String> {
+fn line_text(
+    line: &str,
+    following: &str,
+    is_secret: bool,
+    filled: &Filled,
+    new: &NewNote<'_>,
+) -> Option<String> {
     let text = LinePrefix::of(line).text;
     let prefix = &line[..line.len() - text.len()];
     let is_rule = |text: &str| text.contains("--") && text.chars().all(|c| "-|: ".contains(c));
-    let is_table_head = text.starts_with('|') && following.lines().next().is_some_and(|next| is_rule(LinePrefix::of(next).text));
+    let is_table_head = text.starts_with('|')
+        && following.lines().next().is_some_and(|next| is_rule(LinePrefix::of(next).text));
     if line.trim_matches(['>', ' ']).is_empty() || is_rule(text) || is_table_head {
         return Some(line.to_owned());
     }
     if let Some((_, title)) = secret::callout(line) {
-        return Some(if is_sample(title) { line.trim_end_matches(title).trim_end() } else { line }.to_owned());
+        return Some(
+            if is_sample(title) { line.trim_end_matches(title).trim_end() } else { line }.to_owned(),
+        );
     }
     if text.starts_with('#') && text.split_whitespace().all(|word| word.starts_with('#')) {
         let tags: Vec<&str> = text.split_whitespace().filter_map(|tag| usable_tag(tag, new)).collect();
         return (!tags.is_empty()).then(|| format!("{prefix}{}", tags.join(" ")));
     }
-    let is_query = |text: &str| ["`=", "`$=", "`INPUT[", "`VIEW["].iter().any(|start| text.starts_with(start));
+    let is_query =
+        |text: &str| ["`=", "`$=", "`INPUT[", "`VIEW["].iter().any(|start| text.starts_with(start));
     if let Some((label, value)) = split_label(text) {
         let is_kept = filled.is_complete(value) || (is_query(value) && !value.contains(UNFILLED));
         let is_about_the_template = is_sample(label) || names::says_template(label);
-        return (!is_about_the_template).then(|| if is_kept { line.to_owned() } else { format!("{prefix}{label}") });
+        return (!is_about_the_template)
+            .then(|| if is_kept { line.to_owned() } else { format!("{prefix}{label}") });
     }
     let is_task = text.strip_prefix("[ ] ").is_some_and(|task| !is_sample(task));
     let is_view = (text.starts_with("![[") && text.contains(".base")) || is_query(text);
@@ -143,9 +162,11 @@ fn line_text(line: &str, following: &str, is_secret: bool, filled: &Filled, new:
 fn split_label(text: &str) -> Option<(&str, &str)> {
     let colon = text.find(':')?;
     let value = text[colon..].trim_start_matches(':');
-    let value = value.strip_prefix("**").filter(|_| text[..colon].matches("**").count() == 1).unwrap_or(value);
+    let value =
+        value.strip_prefix("**").filter(|_| text[..colon].matches("**").count() == 1).unwrap_or(value);
     let label = &text[..text.len() - value.len()];
-    let is_whole = label.matches('*').count().is_multiple_of(2) && (value.is_empty() || value.starts_with(' '));
+    let is_whole =
+        label.matches('*').count().is_multiple_of(2) && (value.is_empty() || value.starts_with(' '));
     let is_short = label.split_whitespace().count() <= MAX_WORDS_IN_A_LABEL || label.starts_with("**");
     (is_whole && is_short).then_some((label, value.trim()))
 }

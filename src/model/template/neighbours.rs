@@ -21,13 +21,15 @@ impl Form {
                 form.fields.insert(key.clone(), value);
             }
         }
-        let outlines: Vec<Outline> = new.neighbours.iter().map(|neighbour| Outline::read(&neighbour.body)).collect();
+        let outlines: Vec<Outline> =
+            new.neighbours.iter().map(|neighbour| Outline::read(&neighbour.body)).collect();
         if new.is_usual(|neighbour| neighbour.body.trim_start().starts_with("# ")) {
             form.title = Some(literal::inline(new.name));
         }
         // One note's headings may be about that note alone.
         let [first, _, ..] = outlines.as_slice() else { return form };
-        for title in first.headings.iter().filter(|heading| heading.level == 2).map(|heading| &heading.title) {
+        for title in first.headings.iter().filter(|heading| heading.level == 2).map(|heading| &heading.title)
+        {
             let is_new = form.sections.iter().all(|section| section.title != *title);
             let is_ours = matches!(OwnSection::titled(title), Some(own) if own != OwnSection::Summary);
             if is_new && !is_ours && outlines.iter().all(|outline| outline.section(title).is_some()) {
@@ -50,7 +52,8 @@ fn shared_value(key: &str, value: &Value, new: &NewNote<'_>) -> Option<Value> {
     }
     if same_key(key, Property::Type) || is_among(key, &CATEGORY_KEYS) {
         let means_kind = |item: &&Value| {
-            fields::text(item).is_some_and(|word| new.settings.kind_of_word(&link::strip_links(&word)) == Some(new.kind))
+            fields::text(item)
+                .is_some_and(|word| new.settings.kind_of_word(&link::strip_links(&word)) == Some(new.kind))
         };
         let word = fields::list(value).iter().find(means_kind)?;
         let is_usual = new.is_usual(|neighbour| neighbour.fields.list(key).contains(word));

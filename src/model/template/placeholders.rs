@@ -7,8 +7,8 @@ use chrono::TimeDelta;
 
 use super::NewNote;
 use super::dates::format_date;
-use crate::markdown::words::{name_key, words};
 use crate::markdown::link;
+use crate::markdown::words::{name_key, words};
 use crate::model::settings::last_part;
 
 /// Stands for a placeholder that only a person or a script could fill.
@@ -34,12 +34,16 @@ impl Filled {
             let is_templater = rest[start..].starts_with("<%");
             let inside = &rest[start + 2..];
             // What is left open is code up to the end, or in braces up to the end of its line.
-            let unclosed = if is_templater { "" } else { &inside[inside.find('\n').unwrap_or(inside.len())..] };
-            let (code, after) = inside.split_once(if is_templater { "%>" } else { "}}" }).unwrap_or(("?", unclosed));
+            let unclosed =
+                if is_templater { "" } else { &inside[inside.find('\n').unwrap_or(inside.len())..] };
+            let (code, after) =
+                inside.split_once(if is_templater { "%>" } else { "}}" }).unwrap_or(("?", unclosed));
             rest = after;
             if !is_templater {
                 filled.push(in_braces(code.trim(), new));
-            } else if filled.push_command(code, new) && (filled.text.is_empty() || filled.text.ends_with('\n')) {
+            } else if filled.push_command(code, new)
+                && (filled.text.is_empty() || filled.text.ends_with('\n'))
+            {
                 rest = rest.strip_prefix('\n').unwrap_or(rest);
             }
         }
@@ -89,7 +93,8 @@ impl Filled {
 }
 
 fn in_braces(code: &str, new: &NewNote<'_>) -> Option<String> {
-    let (word, format) = code.split_once(':').map_or((code, None), |(word, format)| (word, Some(format.trim())));
+    let (word, format) =
+        code.split_once(':').map_or((code, None), |(word, format)| (word, Some(format.trim())));
     match word.trim().to_lowercase().as_str() {
         "title" | "name" | "value" if format.is_none_or(is_word_for_name) => Some(new.name.to_owned()),
         "date" => Some(format_date(new.now, format.unwrap_or(DATE_FORMAT))),
@@ -105,7 +110,9 @@ fn in_templater(code: &str, new: &NewNote<'_>) -> Option<String> {
     let (function, arguments) = code.strip_suffix(')')?.split_once('(')?;
     let arguments = arguments.trim();
     let (format, rest) = match arguments.chars().next() {
-        Some(quote @ ('"' | '\'')) => arguments[1..].split_once(quote).map(|(format, rest)| (Some(format), rest))?,
+        Some(quote @ ('"' | '\'')) => {
+            arguments[1..].split_once(quote).map(|(format, rest)| (Some(format), rest))?
+        }
         _ => (None, arguments),
     };
     let rest = rest.trim_matches([',', ' ']);
@@ -126,13 +133,16 @@ fn in_templater(code: &str, new: &NewNote<'_>) -> Option<String> {
 pub fn is_word_for_name(text: &str) -> bool {
     const NAMES: [&str; 9] = ["name", "title", "titel", "nom", "titre", "nombre", "nome", "имя", "название"];
     let is_plain = text.chars().all(|c| c.is_alphabetic() || c == ' ');
-    is_plain && words(text).len() <= 2 && NAMES.iter().any(|name| name_key(text).split(' ').any(|word| word == *name))
+    is_plain
+        && words(text).len() <= 2
+        && NAMES.iter().any(|name| name_key(text).split(' ').any(|word| word == *name))
 }
 
 /// True for text that asks to be replaced: `[Occupation]`, `<region>`, `alive | dead`, `YYYY-MM-DD`, `…`.
 pub fn is_sample(text: &str) -> bool {
     let text = link::strip_links_cow(text);
-    let encloses = |open: char, close: char| text.find(open).is_some_and(|start| text[start..].contains(close));
+    let encloses =
+        |open: char, close: char| text.find(open).is_some_and(|start| text[start..].contains(close));
     text.contains([UNFILLED, '|', '…'])
         || ["YYYY", "...", "___", "???", "TBD", "TODO", "XX"].iter().any(|sign| text.contains(sign))
         || [('[', ']'), ('<', '>'), ('{', '}')].into_iter().any(|(open, close)| encloses(open, close))

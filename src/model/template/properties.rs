@@ -13,13 +13,32 @@ use crate::model::{Property, Status};
 
 /// These say how a note is shown or filed, and nothing about the story.
 const LAYOUT_KEYS: [&str; 11] = [
-    "type", "cssclass", "cssclasses", "icon", "obsidianuimode", "obsidianeditingmode", "layout", "publish",
-    "dg-publish", "campaign", "world",
+    "type",
+    "cssclass",
+    "cssclasses",
+    "icon",
+    "obsidianuimode",
+    "obsidianeditingmode",
+    "layout",
+    "publish",
+    "dg-publish",
+    "campaign",
+    "world",
 ];
 /// These hold the day on which a note was made or changed.
 pub const CREATION_KEYS: [&str; 12] = [
-    "created", "created_at", "date_created", "creation_date", "updated", "modified", "date_modified",
-    "last_updated", "erstellt", "créé", "creado", "создано",
+    "created",
+    "created_at",
+    "date_created",
+    "creation_date",
+    "updated",
+    "modified",
+    "date_modified",
+    "last_updated",
+    "erstellt",
+    "créé",
+    "creado",
+    "создано",
 ];
 
 pub fn read(template: &Note, filled: &Filled, new: &NewNote<'_>) -> Fields {
@@ -48,7 +67,9 @@ fn starting_value(key: &str, value: &Value, filled: &Filled, new: &NewNote<'_>) 
     let is_layout = is_among(key, &LAYOUT_KEYS) || is_among(key, &CATEGORY_KEYS);
     match value {
         Value::String(text) if filled.is_complete(text) => filled.resolve(text, str::to_owned).into(),
-        _ if new.is_usual(|neighbour| neighbour.fields.text(key).as_ref() == Some(&neighbour.name)) => new.name.into(),
+        _ if new.is_usual(|neighbour| neighbour.fields.text(key).as_ref() == Some(&neighbour.name)) => {
+            new.name.into()
+        }
         Value::Array(items) => {
             let items = items.iter().map(|item| starting_value(key, item, filled, new));
             let is_kept = |item: &Value| !item.is_null() && !item.is_object() && !item.is_array();
@@ -59,7 +80,11 @@ fn starting_value(key: &str, value: &Value, filled: &Filled, new: &NewNote<'_>) 
             entries.map(|(key, value)| (key.clone(), starting_value(key, value, filled, new))).collect()
         }
         _ if is_among(key, &CREATION_KEYS) => new.today(),
-        Value::Bool(flag) if !flag || is_layout || is_flag_key(key) || is_among(key, &["alive", "active"]) => value.clone(),
+        Value::Bool(flag)
+            if !flag || is_layout || is_flag_key(key) || is_among(key, &["alive", "active"]) =>
+        {
+            value.clone()
+        }
         Value::String(text) if is_sample(text) || names::says_template(text) => Value::Null,
         Value::String(text) if is_among(key, &STATUS_KEYS) => {
             let is_in_play = new.settings.status_of_word(text) == Some(Status::Active);
@@ -74,7 +99,11 @@ fn tags(value: &Value, filled: &Filled, new: &NewNote<'_>) -> Value {
     let texts = fields::list(value).iter().filter_map(fields::text);
     let mut kept: Vec<String> = Vec::new();
     for text in texts {
-        let tags = if is_sample(&text) || value.is_array() { vec![&*text] } else { text.split([',', ' ']).collect() };
+        let tags = if is_sample(&text) || value.is_array() {
+            vec![&*text]
+        } else {
+            text.split([',', ' ']).collect()
+        };
         for tag in tags.into_iter().filter_map(|tag| usable_tag(tag, new)) {
             let tag = filled.resolve(tag, |value| value.replace(' ', "-"));
             if !kept.contains(&tag) {
