@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
-use super::{literal, plain, prose};
+use super::{empty_labels, literal, plain, prose};
 
 /// A line at least this long that stops in mid-sentence was wrapped by an editor, and the next continues it.
 const WRAPPED_LINE_CHARS: usize = 50;
@@ -60,7 +60,7 @@ pub fn headings_above(blocks: &[Block], index: usize) -> impl Iterator<Item = us
 pub fn blocks(body: &str) -> Vec<Block> {
     let mut reader = Reader::default();
     reader.read(body, 0);
-    reader.blocks
+    empty_labels::removed_from(reader.blocks)
 }
 
 /// Any piece of markdown as one line of plain text.

@@ -64,6 +64,19 @@ fn a_template_gives_its_structure_and_no_samples() {
 }
 
 #[test]
+fn a_brief_leaves_out_labels_that_were_never_filled_in() {
+    let table = vault(&[(
+        "Templates/NPC.md",
+        "## Voice\n- **Accent**: [theirs]\n- [[a-rival]]: why\n- **Quirks**: [any]\n",
+    )]);
+    table.play(&["create-entity npc Wren --body 'Sells eels.'"]);
+    lacks(&table.read("People/Wren.md"), &["a-rival"]);
+    let brief = table.text("context 'We talk to Wren'");
+    has(&brief, &["Sells eels"]);
+    lacks(&brief, &["Accent", "Quirks"]);
+}
+
+#[test]
 fn the_template_is_found_by_settings_name_or_properties() {
     let templater = r#"{"folder_templates": [{"folder": "People", "template": "Meta/a.md"}]}"#;
     let cases: [&[(&str, &str)]; 6] = [
@@ -108,7 +121,7 @@ fn a_templates_secret_sections_neither_hide_nor_show_the_callers_words() {
 fn without_a_template_the_neighbours_are_followed() {
     let cases = [
         (["Old.", "Young."], ""),
-        (["---\ntype: NPC\n---\n", "---\ntype: NPC\nage: 4\n---\n"], "---\ntype: NPC\n---\n"),
+        (["---\ntype: NPC\n---\n", "---\ntype: NPC\nage: 4\n---\n"], "---\ntype: NPC\n---\n\n# Wren\n"),
         (
             [
                 "---\ntags: [npc/major, location/ford, saga]\n---\n",

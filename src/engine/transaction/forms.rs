@@ -93,7 +93,11 @@ impl Transaction {
         let read = |path: &str| {
             let is_hidden =
                 path.strip_prefix(in_vault.as_str()).is_some_and(|path| self.is_secret_file(path));
-            if is_hidden && !is_secret { None } else { campaign.vault_text(path) }
+            if is_hidden && !is_secret {
+                None
+            } else {
+                campaign.vault_text(path).filter(|text| !text.trim().is_empty())
+            }
         };
         let of_folder = |folder: &str| {
             let (_, path) =

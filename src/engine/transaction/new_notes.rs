@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use super::Transaction;
 use super::forms::ChosenForm;
 use crate::engine::record::Record;
 use crate::error::{Code, Error, Result};
-use crate::markdown::fields::Lookup;
+use crate::markdown::fields::{Lookup, same_key};
 use crate::markdown::{Fields, Note, literal};
 use crate::model::identity::Identity;
 use crate::model::template::Form;
-use crate::model::{Kind, NotePath, Property, Status, settings};
+use crate::model::{Kind, NotePath, Property, Settings, Status, settings};
 
 /// A new name at least this like an old one, from 0 to 1, may be a misspelling of it.
 const NEAR_NAME_LIKENESS: f64 = 0.75;
@@ -84,7 +86,7 @@ impl Transaction {
         let usual_folder = if is_secret { self.settings().folder_for(kind) } else { folder.to_owned() };
         let text = match self.form_for(kind, &name, &usual_folder, is_secret) {
             Some(chosen) => {
-                let text = self.text_of(with_properties(chosen, &contents), &contents);
+                let text = self.text_of(with_properties(chosen, &contents, self.settings()), &contents);
                 self.unless_misread(&path, text, plain, body)
             }
             None => plain,
@@ -158,12 +160,22 @@ impl Transaction {
     }
 }
 
-/// The form with the caller's properties. A note is active without saying so, and says so only if others do.
-fn with_properties(ChosenForm { mut form, neighbours, .. }: ChosenForm, contents: &Contents<'_>) -> Form {
+/// The form with the caller's properties. A note is active without saying so. It says so only where the form
+/// asks or a neighbour does, and then in that neighbour's words.
+fn with_properties(chosen: ChosenForm, contents: &Contents<'_>, settings: &Settings) -> Form {
+    let ChosenForm { mut form, neighbours, .. } = chosen;
+    let means_active =
+        |value: &Value| value.as_str().and_then(|word| settings.status_of_word(word)) == Some(Status::Active);
     for (key, value) in &contents.properties {
-        let is_implied = key == Property::Status.as_str() && *value == Status::Active.as_str();
-        if !is_implied || (form.knows(key, &neighbours) && form.fields.value(key).is_none()) {
+        if key != Property::Status.as_str() || *value != Status::Active.as_str() {
             form.set(key, value.clone());
+        } else if form.fields.value(key).is_none() {
+            let mut entries = neighbours.iter().flat_map(|neighbour| &neighbour.fields);
+            match entries.find(|(their_key, word)| same_key(*their_key, key) && means_active(word)) {
+                Some((their_key, word)) => form.set(their_key, word.clone()),
+                None if form.fields.raw(key).is_some() => form.set(key, value.clone()),
+                None => {}
+            }
         }
     }
     form

@@ -147,7 +147,7 @@ fn line_text(
         |text: &str| ["`=", "`$=", "`INPUT[", "`VIEW["].iter().any(|start| text.starts_with(start));
     if let Some((label, value)) = split_label(text) {
         let is_kept = filled.is_complete(value) || (is_query(value) && !value.contains(UNFILLED));
-        let is_about_the_template = is_sample(label) || names::says_template(label);
+        let is_about_the_template = is_sample(label) || label.contains("[[") || names::says_template(label);
         return (!is_about_the_template)
             .then(|| if is_kept { line.to_owned() } else { format!("{prefix}{label}") });
     }

@@ -23,7 +23,8 @@ impl Form {
         }
         let outlines: Vec<Outline> =
             new.neighbours.iter().map(|neighbour| Outline::read(&neighbour.body)).collect();
-        if new.is_usual(|neighbour| neighbour.body.trim_start().starts_with("# ")) {
+        let are_all_blank = new.neighbours.iter().all(|neighbour| neighbour.body.trim().is_empty());
+        if are_all_blank || new.is_usual(|neighbour| neighbour.body.trim_start().starts_with("# ")) {
             form.title = Some(literal::inline(new.name));
         }
         // One note's headings may be about that note alone.
@@ -62,8 +63,7 @@ fn shared_value(key: &str, value: &Value, new: &NewNote<'_>) -> Option<Value> {
     if is_among(key, &CREATION_KEYS) {
         return new.is_usual(|neighbour| neighbour.fields.value(key).is_some()).then(|| new.today());
     }
-    let is_name = |neighbour: &Neighbour| neighbour.fields.text(key).as_ref() == Some(&neighbour.name);
-    (value.is_string() && new.is_usual(is_name)).then(|| new.name.into())
+    (value.is_string() && new.is_usual(|neighbour| neighbour.is_named_in(key))).then(|| new.name.into())
 }
 
 /// The tags that say the type, and those that every neighbour has. Of `npc/major` and `npc/minor` that is `npc`.
@@ -80,7 +80,8 @@ fn shared_tags(key: &str, new: &NewNote<'_>) -> Vec<String> {
             && (Property::parse(root).is_some() || Kind::from_word(root).is_some() || root == "relationship");
         let is_under = |other: &String| other.split('/').next() == Some(root);
         let kept = if !is_detail && new.all_agree(|neighbour| tags_of(neighbour).contains(&tag))
-            || says_kind(&tag) && new.is_usual(|neighbour| tags_of(neighbour).contains(&tag))
+            || (says_kind(&tag) || (new.kind == Kind::Session && says_kind(root)))
+                && new.is_usual(|neighbour| tags_of(neighbour).contains(&tag))
         {
             &tag
         } else if says_kind(root) && new.is_usual(|neighbour| tags_of(neighbour).iter().any(is_under)) {
@@ -92,5 +93,9 @@ fn shared_tags(key: &str, new: &NewNote<'_>) -> Vec<String> {
             shared.push(kept.to_owned());
         }
     }
+    // A root that only stood in for nested tags is not needed beside one of them.
+    let roots: Vec<String> =
+        shared.iter().filter_map(|tag| Some(tag.split_once('/')?.0.to_owned())).collect();
+    shared.retain(|tag| !roots.contains(tag) || new.is_usual(|neighbour| tags_of(neighbour).contains(tag)));
     shared
 }

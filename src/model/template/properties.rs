@@ -67,9 +67,7 @@ fn starting_value(key: &str, value: &Value, filled: &Filled, new: &NewNote<'_>) 
     let is_layout = is_among(key, &LAYOUT_KEYS) || is_among(key, &CATEGORY_KEYS);
     match value {
         Value::String(text) if filled.is_complete(text) => filled.resolve(text, str::to_owned).into(),
-        _ if new.is_usual(|neighbour| neighbour.fields.text(key).as_ref() == Some(&neighbour.name)) => {
-            new.name.into()
-        }
+        _ if new.neighbours.iter().any(|neighbour| neighbour.is_named_in(key)) => new.name.into(),
         Value::Array(items) => {
             let items = items.iter().map(|item| starting_value(key, item, filled, new));
             let is_kept = |item: &Value| !item.is_null() && !item.is_object() && !item.is_array();

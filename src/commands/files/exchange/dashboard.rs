@@ -15,16 +15,13 @@ pub fn files(view: &View<'_>) -> Files {
     let map = Map::of(view);
     files.insert("Map.canvas".to_owned(), canvas::render(&map));
     files.insert("Map.md".to_owned(), mermaid::render(&map));
-<<<<<<< HEAD
     files.insert("Tonight.md".to_owned(), tonight::render(view));
     files.insert("Story.md".to_owned(), story::render(view));
-=======
     if view.is_gm() {
         for (_, text) in files.iter_mut().filter(|(name, _)| name.ends_with(".md")) {
             *text = view.publishers().mark_text(text);
         }
     }
->>>>>>> 0267404 (Test new notes, hometowns, receipts and dates)
     files
 }
 
