@@ -127,7 +127,7 @@ fn without_a_template_the_neighbours_are_followed() {
                 "---\ntags: [npc/major, location/ford, saga]\n---\n",
                 "---\ntags: [npc/minor, location/ford, saga]\n---\n",
             ],
-            "---\ntags:\n  - npc\n  - saga\n---\n",
+            "---\ntags:\n  - npc\n  - saga\n---\n\n# Wren\n",
         ),
         (["# Hob\n## Voice\n## Mill\n## Secrets\n", "# Gus\n## Voice\n## Secrets\n"], "# Wren\n\n## Voice\n"),
     ];
