@@ -50,6 +50,10 @@ fn one_name_in_several_spellings_is_one_finding() {
             .len(),
         1
     );
+    assert_eq!(
+        found("spelt-differently", &[("npcs/davrith.md", "# Davrith\nAsk Davrinth.\n")], &[]).len(),
+        1
+    );
     let aliased = ("npcs/davrith.md", "---\naliases: [Davirith, Davrinth]\n---\n");
     assert_eq!(found("spelt-differently", &[aliased], &sessions), [""; 0]);
     for text in [

@@ -26,6 +26,7 @@ fn tonight_links_into_the_notes_and_only_the_gm_gets_the_plans() {
 fn story_charts_who_is_in_which_session_and_escapes_titles() {
     let table = Table::with(&[
         ("npcs/bo.md", "# Boris\n"),
+        ("palimpsest.md", ""),
         ("npcs/wren.md", "# Wren\n"),
         (
             "sessions/session-1.md",

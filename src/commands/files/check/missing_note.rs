@@ -101,6 +101,6 @@ fn finding(view: &View<'_>, typos: &TypoIndex<'_>, links: &[Unwritten]) -> Findi
 
 /// Davrith, for `davrith-researcher`.
 fn person_of_that_name<'a>(view: &View<'a>, name: &str) -> Option<&'a Row> {
-    let (first_word, _) = name.split_once(['-', '_'])?;
+    let (first_word, _) = name.split_once('-').filter(|(_, rest)| !rest.contains('-'))?;
     view.follow_link("", first_word).filter(|row| row.kind.is_person())
 }

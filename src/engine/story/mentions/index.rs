@@ -108,13 +108,6 @@ impl<'v> NameIndex<'v> {
         terms.into_iter().map(|(term, uses)| (term[prefix.len()..].to_owned(), uses)).collect()
     }
 
-    /// Every name of several words in the story. Each comes once for each of its words.
-    pub fn all_full_names(&self) -> Vec<String> {
-        let prefix = NameTerm::InFullName("", "").to_string();
-        let terms = self.searcher.corpus().name_terms_starting(prefix.trim_end_matches('='));
-        terms.keys().map(|term| spelling_in(term)).collect()
-    }
-
     /// The words of the unlabelled links that start with this word.
     pub fn links_starting(&self, word: &str) -> Vec<String> {
         if self.counts(NameTerm::StartsLink(word)).is_empty() {
