@@ -3,8 +3,8 @@
 use rust_decimal::Decimal;
 use serde_json::Value;
 
-use super::Property;
 use super::vocabulary::vocabulary;
+use super::{Property, Vocabulary};
 use crate::markdown::amount::{Amount, AmountError};
 use crate::markdown::count::Counted;
 use crate::markdown::fields::{self, Lookup};
@@ -132,8 +132,18 @@ pub struct Belonging {
     pub slot: Option<String>,
     /// A name, a link, text such as `Torch x3`, or a map such as `{item: rope, quantity: 2}`.
     pub entry: Value,
-    /// Set if the entry is text with a count in it.
+    /// Set if the entry is text with a count in it, or a pair such as `Arrows: 20`.
     pub counted: Option<Counted>,
+}
+
+/// YAML reads `- Arrows: 20` as a map.
+fn counted_pair(entry: &Value) -> Option<Counted> {
+    let (name, count) = entry.as_object().filter(|map| map.len() == 1)?.iter().next()?;
+    if Property::parse(name).is_some() {
+        None
+    } else {
+        Counted::parse(&format!("{name} x{}", count.as_u64()?))
+    }
 }
 
 impl Belonging {
@@ -147,7 +157,7 @@ impl Belonging {
         let mut belongings = Vec::new();
         for (slot, list) in lists {
             for entry in fields::list(list) {
-                let counted = entry.as_str().and_then(Counted::parse);
+                let counted = entry.as_str().map_or_else(|| counted_pair(entry), Counted::parse);
                 belongings.push(Self { slot: slot.cloned(), entry: entry.clone(), counted });
             }
         }

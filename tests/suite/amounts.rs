@@ -87,6 +87,7 @@ fn a_count_keeps_its_spelling() {
         ("1,000 nails", "nail --to", "1,001 nails"),
         ("Torch x3", "'Arrow x20' --to", "Torch x3\n  - Arrow x20"),
         ("50 ft rope", "'50 ft rope' --to", "{item: 50 ft rope, quantity: 2}"),
+        ("Arrows: 20", "arrow --from", "Arrows: 19"),
         ("Box 3", "Box --to", "Box 3\n  - Box"),
     ] {
         let line = format!("move-item {call} Tamsin");

@@ -47,6 +47,7 @@ fn the_real_calendar_is_known_by_name_and_by_its_months() {
     check_calendar(&format!("calendar: gregorian\n{week}day_one: 29 February 1924"), &dates);
     check_calendar(&format!("{months}day_one: 28 February 1900"), &[(2, "1 March 1900")]);
     check_calendar(&format!("{months}leap_days: []\nday_one: 28 February 1924"), &[(2, "1 March 1924")]);
+    check_calendar(&format!("{months}day_one: 29 February"), &[(1, "29 February"), (2, "1 March")]);
     check_calendar("calendar: julian\nday_one: March 15, 44 BC", &[(1, "Wednesday, 15 March 44 BC")]);
 }
 

@@ -74,7 +74,7 @@ fn a_rename_mends_canvases_definitions_and_plugins_blocks() {
         table.write(path, named(text, "Old Odo"));
     }
     let before = table.notes();
-    lacks(&table.text(RENAME), &["still names", "Plot"]);
+    lacks(&table.json(RENAME).to_string(), &["still names", "Plot"]);
     for (path, text) in files {
         assert_eq!(table.read(path), named(text, "Odo Reed"));
     }
@@ -100,17 +100,17 @@ fn a_rename_lists_the_mentions_that_it_leaves() {
         ("_gm/Traitors.base", "filters: file.hasLink(\"Old Odo\")\n"),
         ("Aside.md", &format!("## GM Notes\n{query}")),
     ];
-    let receipt = with_odo(&files).text(RENAME);
+    let receipt = with_odo(&files).sh(RENAME);
     has(&receipt, &["Query.md still names `Old Odo` in a query", "Code.md", "Cast.base", "Torn.canvas"]);
     lacks(&receipt, &["Traitor", "Aside"]);
-    has(&with_odo(&files).text(&format!("{RENAME} --gm")), &["Traitor.md", "Traitors.base", "Aside.md"]);
+    has(&with_odo(&files).sh(&format!("{RENAME} --gm")), &["Traitor.md", "Traitors.base", "Aside.md"]);
 }
 
 #[test]
 fn a_secret_note_s_new_name_stays_out_of_public_definitions() {
     let log = "Ask [her][hag].\n\n[hag]: _gm/Hag.md\n";
     let table = with_odo(&[("_gm/Hag.md", "---\ntype: npc\n---\n"), ("Log.md", log)]);
-    has(&table.text("rename-entity Hag 'Queen Mab' --gm"), &["Log.md still names `Hag`"]);
+    has(&table.sh("rename-entity Hag 'Queen Mab' --gm"), &["Log.md still names `Hag`"]);
     assert_eq!(table.read("Log.md"), log);
     lacks(&table.text("log"), &["Mab", "Log.md"]);
 }

@@ -243,7 +243,9 @@ impl Transfer {
                 break;
             }
             remaining -= inventory::take(transaction, giver, belonging, remaining)?;
-            for (key, value) in belonging.entry.as_object().into_iter().flatten() {
+            for (key, value) in
+                belonging.entry.as_object().filter(|_| belonging.counted.is_none()).into_iter().flatten()
+            {
                 if !matches!(Property::parse(key), Some(Property::Item | Property::Name | Property::Quantity))
                 {
                     self.details.insert(key.clone(), value.clone());

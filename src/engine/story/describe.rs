@@ -117,7 +117,9 @@ impl Describe<'_> {
 
     fn belonging(&self, owner: &Record, item: &Belonging) -> String {
         let name = match self.targets(owner, &item.entry, &[Kind::Item]).first() {
-            None if item.counted.is_some() => return prose::to_plain_line(&fields::display(&item.entry)),
+            None if item.counted.is_some() && item.entry.is_string() => {
+                return prose::to_plain_line(&fields::display(&item.entry));
+            }
             // The number is part of the note's name, as in `7 League Boots`.
             Some(row) if item.counted.is_some() && !item.item().contains('[') => {
                 return row.name().to_owned();

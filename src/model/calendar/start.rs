@@ -221,10 +221,13 @@ impl Calendar {
         }
         let (year, day) = (self.gapless_year(written.year.unwrap_or(1)), written.day.unwrap_or(1));
         let Some(name) = &written.month else { return Ok(Date { year, day_of_year: day - 1 }) };
-        let date = match self.months.iter().position(|month| month.name == *name) {
+        let date_in = |year: i64| match self.months.iter().position(|month| month.name == *name) {
             Some(month) => self.date_in_month(year, month, day),
             None => self.find_date(year, day, |run| run.name == Some(name)),
         };
+        // A leap day without a year is in the first year that has it.
+        let last_year = if written.year.is_some() { year } else { self.cycle().unwrap_or(year) };
+        let date = (year..=last_year).find_map(date_in);
         date.ok_or_else(|| {
             let in_year = written.year.map(|year| format!(" in {year}")).unwrap_or_default();
             Mistake::fatal(

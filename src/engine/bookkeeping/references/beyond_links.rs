@@ -7,10 +7,11 @@ use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::markdown::embedded::{self, Embedded, Place};
 use crate::markdown::outline::{Outline, any_span_contains};
-use crate::markdown::words::{folded, words};
+use crate::markdown::words::{folded, same_name, words};
 use crate::markdown::{canvas, link};
 use crate::model::Kind;
 use crate::model::reference::Reference;
+use crate::model::settings::last_part;
 use crate::storage::{derived, scan};
 
 const UNMENDED: &str = "unmended-mention";
@@ -62,7 +63,11 @@ impl Redirect<'_> {
                         .edits
                         .push((link.span, if is_in_single_quotes { path.replace('\'', "''") } else { path }));
                 }
-                _ => mending.left.push((link.span.start, place)),
+                // An alias or a short name in code is not what the move has broken.
+                _ if same_name(last_part(&link.target), self.old.id()) => {
+                    mending.left.push((link.span.start, place))
+                }
+                _ => {}
             }
         }
         mending.edits.sort_by_key(|(span, _)| span.start);
