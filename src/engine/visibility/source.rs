@@ -9,9 +9,9 @@ use crate::engine::record::Record;
 use crate::markdown::fields::{Key, same_key};
 use crate::markdown::outline::any_span_contains;
 use crate::markdown::{lines, literal};
-use crate::model::NotePath;
 use crate::model::identity::Identity;
 use crate::model::summary::{BULLETS, ThreadSection};
+use crate::model::{NotePath, Property, Status};
 use crate::search::proper_names::terms::link_key;
 use crate::storage::scan;
 
@@ -76,6 +76,23 @@ impl View<'_> {
     pub fn is_only_a_label(&self, note: &Record, key: &str) -> bool {
         let Ok(Some(file)) = self.campaign.file(&note.source_path) else { return false };
         self.campaign.translator(&note.source_path, &file).is_some_and(|note| note.is_only_a_label(key))
+    }
+
+    /// Each status that a public field in a note's text gives to the note, with its line. A character gets none.
+    pub fn statuses_in_text(&self, note: &Record) -> Vec<(usize, Status)> {
+        let file = self.campaign.file(&note.path).ok().flatten().filter(|_| self.character().is_none());
+        let Some(translator) = file.as_ref().and_then(|file| self.campaign.translator(&note.path, file))
+        else {
+            return Vec::new();
+        };
+        let fields =
+            translator.own_fields().into_iter().filter(|field| same_key(&field.key, Property::Status));
+        let line_at = |offset_in_body| translator.note.line_at(translator.note.body_start() + offset_in_body);
+        fields
+            .filter_map(|field| {
+                Some((line_at(field.span().start), self.settings().status_of_word(field.text)?))
+            })
+            .collect()
     }
 
     /// The blocks of `open-threads.md` that belong to a thread, in order. A character gets none.

@@ -8,6 +8,9 @@ use crate::markdown::fields::{self, Key};
 use crate::markdown::words::same_name;
 use crate::model::{Kind, Property, Settings, Status, Vocabulary};
 
+/// A longer value is not looked up as a word for yes or no.
+const MAX_FLAG_BYTES: usize = 12;
+
 /// What a flag says.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Flag {
@@ -71,6 +74,9 @@ impl Flag {
 
 /// A boolean, or a word for yes or no in any known language.
 pub fn yes_or_no(value: &Value) -> Option<bool> {
+    if value.as_str().is_some_and(|text| text.len() > MAX_FLAG_BYTES) {
+        return None;
+    }
     fields::flag(value).or_else(|| match value.as_str()?.trim() {
         "✅" | "✔" | "✔️" | "☑" | "[x]" => Some(true),
         "❌" | "☐" | "[ ]" => Some(false),

@@ -130,8 +130,11 @@ impl<'a> Translator<'a> {
     /// The note's own public fields, in order.
     pub fn own_fields(&self) -> Vec<OwnField<'a>> {
         let (body, outline) = (self.note.body(), self.note.outline());
-        let mut found = text_fields::find(body, outline);
         let has_labels = !matches!(self.kind, Kind::Session | Kind::Index | Kind::Scene);
+        if !has_labels && !body.contains("::") {
+            return Vec::new();
+        }
+        let mut found = text_fields::find(body, outline);
         found.retain(|field| {
             (has_labels || field.form == Form::Inline) && !self.is_hidden(field.value.start.saturating_sub(1))
         });
