@@ -212,6 +212,6 @@ fn adopt_proposes_the_mapping_once() {
     );
     lacks(&proposal, &["condition", "Abandoned"]);
     has(&table.sh("adopt"), &["fits the vault already"]);
-    assert_eq!(table.field("ana", "/role"), json!("cook"));
-    assert_eq!(table.field("ana", "/disposition"), json!("ally"));
+    assert_eq!(table.field("ana", "role"), json!("cook"));
+    assert_eq!(table.field("ana", "disposition"), json!("ally"));
 }
