@@ -34,7 +34,7 @@ pub fn with_checklist_path(mut reply: Reply) -> Reply {
     if let Some(json) = reply.json.as_object_mut() {
         json.insert("checklist".to_owned(), CHECKLIST.into());
     }
-    let next = format!("Tick the boxes in {CHECKLIST}; `watch` or `review --sync` carries them out.");
+    let next = format!("The checklist is {CHECKLIST}; `watch` or `review --sync` carries out its ticks.");
     reply.text = format!("{}\n\n{next}", reply.text.trim_end()).trim_start().to_owned();
     reply
 }
@@ -83,7 +83,8 @@ impl Vault {
         self.with_campaign(|campaign, _| {
             let mut offers = Vec::new();
             // A session can suggest other things by itself than it does among the rest, so both are tried.
-            let scopes: Vec<Option<i64>> = sessions.into_iter().map(Some).chain([None]).collect();
+            let mut scopes: Vec<Option<i64>> = sessions.into_iter().map(Some).collect();
+            scopes.insert(if scopes.len() == 1 { 1 } else { 0 }, None);
             for view in [campaign.narrator(), campaign.gm()] {
                 for &scope in &scopes {
                     if !keys.iter().any(|key| scope.is_none_or(|session| key.session == session)) {

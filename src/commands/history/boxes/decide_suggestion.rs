@@ -55,8 +55,8 @@ impl WriteCommand for DecideSuggestion {
             transaction.with_gm_access(|transaction| transaction.report_effect(format!("It was: {summary}")));
         }
         let calls = apply::parse(self.call.as_slice())?;
-        let caller_is_gm = transaction.gm;
-        transaction.gm |= self.hidden;
+        // The call's names are looked up in the view that suggested it, whoever carries it out.
+        let caller_is_gm = std::mem::replace(&mut transaction.gm, self.hidden);
         let planned = calls.iter().try_for_each(|call| call.plan(transaction));
         transaction.gm = caller_is_gm;
         if planned.is_err() && self.hidden && !caller_is_gm {
