@@ -103,7 +103,8 @@ impl Translator<'_> {
         }
         for field in in_body.into_iter().rev() {
             let old = field.value();
-            if !is_copy(old.as_ref()) && !(old.is_some() && field.written.form == Form::Inline) {
+            let is_filled_inline = old.is_some() && field.written.form == Form::Inline;
+            if !is_filled_inline && !is_copy(old.as_ref()) {
                 continue;
             }
             let value = value.map(|value| {
