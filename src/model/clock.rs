@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use serde::Serialize;
 
-use super::{Kind, Property};
+use super::{Kind, Property, iron_vault};
 use crate::error::{Code, Error, Result};
 use crate::markdown::Fields;
 use crate::markdown::fields::Lookup;
@@ -40,10 +40,11 @@ impl Clock {
     }
 
     /// The clock in a note's properties, if it has one. Any positive size is accepted, since people
-    /// write these by hand.
+    /// write these by hand. The segments of a progress track are its ticks.
     pub fn read(kind: Kind, fields: &Fields) -> Option<Self> {
         let default_segments = (kind == Kind::Project).then_some(PROJECT_SEGMENTS);
-        let segments = fields.int(Property::ClockSegments).or(default_segments)?;
+        let segments =
+            iron_vault::track_size(fields).or(fields.int(Property::ClockSegments)).or(default_segments)?;
         if segments <= 0 {
             return None;
         }
@@ -69,7 +70,10 @@ impl Clock {
 
     /// Draws the clock, as in `[█████░░░] 5/8`. One with over twelve segments is scaled down.
     pub fn bar(self) -> String {
-        let width = self.segments.min(*SEGMENTS.end());
+        let width = match self.segments {
+            iron_vault::TRACK_TICKS => iron_vault::TRACK_TICKS / iron_vault::TICKS_PER_BOX,
+            segments => segments.min(*SEGMENTS.end()),
+        };
         let filled = (i128::from(self.filled) * i128::from(width) / i128::from(self.segments)) as usize;
         format!("[{}{}] {self}", "█".repeat(filled), "░".repeat(width as usize - filled))
     }

@@ -193,7 +193,9 @@ impl<'a> Checker<'a> {
     }
 
     fn check_clock_and_deadline(&mut self) {
-        let segments = self.fields.int(Property::ClockSegments).unwrap_or(*clock::SEGMENTS.end());
+        let segments = super::iron_vault::track_size(self.fields)
+            .or(self.fields.int(Property::ClockSegments))
+            .unwrap_or(*clock::SEGMENTS.end());
         let ranges = [
             (Property::ClockSegments, clock::SEGMENTS),
             (Property::ClockFilled, 0..=segments),

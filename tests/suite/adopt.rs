@@ -141,7 +141,7 @@ fn adopt_suggests_a_language_only_if_search_can_stem_it() {
 }
 
 /// Adopts the notes, and checks the type and the name that each id then has.
-fn assert_adopted(notes: &[(&str, &str)], expected: &[(&str, &str, &str)]) -> Table {
+pub fn assert_adopted(notes: &[(&str, &str)], expected: &[(&str, &str, &str)]) -> Table {
     let table = Table::with(notes);
     table.sh("adopt --yes");
     for (id, kind, name) in expected {
@@ -216,4 +216,117 @@ fn a_pc_who_has_only_a_backstory_or_shares_a_name_stays_a_pc() {
             ("Troll - Character Sheet", "npc", "Troll"),
         ],
     );
+}
+
+#[test]
+fn what_a_player_writes_later_is_a_side_note_too() {
+    let sams = |title: &str| format!("---\nplayer: Sam\ntags: [pc, location/ford]\n---\n# {title}\n");
+    let table = assert_adopted(
+        &[("PCs/sam/ada-sheet.md", &sams("Ada")), ("PCs/Bo.md", "A drover."), ("PCs/Retired/Cy.md", "")],
+        &[("Ada", "pc", "Ada")],
+    );
+    for (path, kind) in [
+        ("PCs/sam/musings.md", "note"),
+        ("PCs/sam/journals/the-ford.md", "note"),
+        ("PCs/sam/dov-sheet.md", "pc"),
+        ("PCs/Bo's Diary.md", "note"),
+        ("PCs/Retired/Eve.md", "pc"),
+    ] {
+        table.write(path, sams("Words"));
+        assert_eq!(table.vault.get_entity(path).unwrap().kind, kind, "{path}");
+    }
+    table.play(&["rename-entity Ada 'Ada Finch'"]);
+    assert_eq!(table.vault.get_entity("Ada Finch").unwrap().kind, "pc");
+}
+
+#[test]
+fn indexes_queries_templates_and_diaries_are_not_cast_or_quests() {
+    let query = "# All\n\n```dataview\nLIST FROM #quest\n```\n";
+    let notes = [
+        ("Quests/_open.md", query, "index"),
+        ("Quests/Still To Do.md", query, "index"),
+        ("Quests/Quest Log.md", "- The well", "index"),
+        ("Quests/The Lost Diary.md", "Find it.", "quest"),
+        ("Quests/Open the Gate.md", "Do it.", "quest"),
+        ("NPCs/00 Index.md", "Hob, Odo.", "index"),
+        ("NPCs/Townsfolk.md", "![[NPCs.base]]\n", "index"),
+        ("NPCs/Harbour/README.md", "# Harbour\n- [[Hob]]\n- [[Odo]]\n", "index"),
+        ("NPCs/NPC Template.md", "---\ntype: npc\n---\n", "note"),
+        ("NPCs/Diary of Hob.md", "Rain.", "note"),
+        ("NPCs/Hob.md", "```dataview\nLIST FROM [[]]\n```\n", "npc"),
+        ("NPCs/Odo.md", "---\nrole: cook\n---\n```dataview\nLIST FROM #session\n```\n", "npc"),
+        ("NPCs/Pell the Journal Keeper.md", "Writes.", "npc"),
+        ("Factions/The Directory.md", "Rules.", "faction"),
+        ("Daily/2024-03-05.md", "Think of a new #quest", "note"),
+    ];
+    let table = Table::with(&notes.map(|(path, text, _)| (path, text)));
+    for (path, _, kind) in notes {
+        assert_eq!(table.vault.get_entity(path).unwrap().kind, kind, "{path}");
+    }
+    let in_words = [("NPCs/Docks/README.md", "Who works here."), ("NPCs/Docks/Hob.md", "Hauls.")];
+    assert_adopted(&in_words, &[("Docks", "index", "Docks"), ("Hob", "npc", "Hob")]);
+}
+
+#[test]
+fn a_site_generators_own_notes_are_excluded_and_the_campaigns_are_not() {
+    for (config, own, campaign) in [
+        ("quartz.config.ts", "docs/features/search.md", "content/Docs/Charter.md"),
+        ("hugo.toml", "themes/paper/README.md", "content/Themes/Loss.md"),
+        ("mkdocs.yml", "site/about.md", "docs/Hob.md"),
+        ("wiki/_config.yml", "wiki/vendor/bundle/README.md", "wiki/docs/Hob.md"),
+    ] {
+        let table =
+            Table::with(&[(config, ""), (own, "zqx"), (campaign, "Eels."), ("node_modules/a/b.md", "zqx")]);
+        table.vault.adopt(&Default::default()).unwrap();
+        assert_eq!(table.json("search zqx --gm")["hits"], json!([]), "{config}");
+        assert!(table.vault.get_entity(campaign).is_ok(), "{config}");
+    }
+}
+
+#[test]
+fn play_bullets_and_rule_headings_are_not_proposed_as_secrets() {
+    for (line, is_proposed) in [
+        ("- **True Nature Revealed**: robbers", false),
+        ("- **GM Spends Fear**: the river rises", false),
+        ("- **Truth Seeking**: Bo asks around", false),
+        ("- **Ancient Secrets**: a theme", false),
+        ("- **True Nature**: what is the fog?", false),
+        ("## GM Moves", false),
+        ("## Magical Secrets", false),
+        ("## The Truth Seekers", false),
+        ("- **True Nature**: a vampire", true),
+        ("## The Truth About Hob", true),
+        ("## GM Guidance", true),
+    ] {
+        let table = Table::with(&[("a.md", &format!("Words.\n\n{line}\nMore.\n"))]);
+        let report = table.vault.adopt(&Default::default()).unwrap().text;
+        assert_eq!(report.contains("secret_headings"), is_proposed, "{line}");
+    }
+}
+
+#[test]
+fn a_second_run_proposes_only_what_is_new() {
+    let table = assert_adopted(&[("Villains/Hob.md", ""), ("Towns/Ford.md", ""), ("Loot/Lamp.md", "")], &[]);
+    table.edit("palimpsest.md", "location_folders: [Towns]\n", "");
+    table.write("Guilds/Eelers.md", "");
+    let report = table.sh("adopt --yes");
+    has(&report, &["faction_folders", "1 suggestion that you took out"]);
+    lacks(&report, &["Towns", "Villains", "Loot"]);
+    assert_eq!(table.read("palimpsest.md").matches("%% adopt").count(), 1);
+}
+
+#[test]
+fn a_person_is_told_of_a_broken_note_once() {
+    const BROKEN: &str = "---\nrole: [cook\n---\n";
+    let table =
+        Table::with(&[("palimpsest.md", "---\nperspective: sideways\n---\n"), ("npcs/hob.md", BROKEN)]);
+    let is_told = |line: &str| printed(&table.run(line)).contains("broken-frontmatter");
+    assert!(is_told("status"));
+    assert!(is_told("check") && is_told("list --json") && is_told("list --agent"));
+    assert!(!is_told("list") && !is_told("advance-time 1"));
+    has(&table.sh("list"), &["bad-settings"]);
+    table.write("npcs/hob.md", "Mended.");
+    assert!(!is_told("list"));
+    table.write("npcs/hob.md", BROKEN);
+    assert!(is_told("list"));
 }

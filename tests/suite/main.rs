@@ -34,6 +34,7 @@ mod merges;
 mod moved_notes;
 mod moves;
 mod new_notes;
+mod other_tools;
 mod own_words;
 mod pages;
 mod play;

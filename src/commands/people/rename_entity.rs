@@ -51,6 +51,11 @@ impl WriteCommand for RenameEntity {
         rename_in_properties(transaction, &path, &new_name)?;
 
         let renamed = transaction.gm_view().resolve(&path, Kind::ANY)?;
+        // The old file name may be what gave the note its type, as a character sheet's or an export's does.
+        if renamed.kind != original.kind && (original.kind.is_thread() || KEPT_KINDS.contains(&original.kind))
+        {
+            transaction.set_key(&renamed, Property::Type, original.kind)?;
+        }
         if name_key(&original.name) != name_key(&new_name) {
             transaction.add(&renamed, &FieldPath::of(Property::Aliases), original.name.clone().into())?;
         }
@@ -61,6 +66,9 @@ impl WriteCommand for RenameEntity {
         Ok(format!("{} is now {new_name}", original.name))
     }
 }
+
+/// The types, besides those of threads, that a note keeps whatever it is renamed to.
+const KEPT_KINDS: [Kind; 5] = [Kind::Pc, Kind::Npc, Kind::Location, Kind::Item, Kind::Faction];
 
 /// Refuses a note that Palimpsest finds by its file name, such as the scene or the timeline.
 pub fn ensure_movable(transaction: &Transaction, note: &Record) -> Result<()> {

@@ -13,7 +13,7 @@ use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Lookup;
 use crate::model::thread::ThreadOutcome;
-use crate::model::{Clock, Kind, Property, Status, chronicle_wording};
+use crate::model::{Clock, Kind, Property, Status, chronicle_wording, iron_vault};
 use crate::storage::change::FieldPath;
 
 /// Returns the clock of a thread or project. Refuses one that is closed, or has no readable clock.
@@ -47,11 +47,23 @@ pub fn advance(
     let before = running_clock(transaction, note)?;
     let clock_move = ClockMove {
         before,
-        after: before.advanced(segments),
+        after: before.advanced(segments.saturating_mul(step_of(note)?)),
         day: transaction.now()?.day,
         reason: transaction.reason(),
     };
     record_move(transaction, note, &clock_move, downtime)
+}
+
+/// How many segments one step fills: one, or on a progress track as many ticks as its rank gives.
+fn step_of(note: &Record) -> Result<i64> {
+    if !iron_vault::is_track(&note.fields) {
+        return Ok(1);
+    }
+    iron_vault::ticks_per_mark(&note.fields).ok_or_else(|| {
+        Error::new(Code::BrokenNote, format!("{} is a progress track with no known `rank`", note.name))
+            .in_file(&note.source_path)
+            .with_hint(format!("use one of {}", iron_vault::RANKS.map(|(rank, _)| rank).join(", ")))
+    })
 }
 
 /// One change to how full a clock is.
@@ -83,6 +95,8 @@ pub fn record_move(
     if after.is_full() && note.kind == Kind::Project {
         transaction.set_key(note, Property::Status, Status::Resolved)?;
         transaction.report_effect(format!("{} is complete", note.name));
+    } else if after.is_full() && iron_vault::is_track(&note.fields) {
+        transaction.report_effect(format!("every box of {} is filled", note.name));
     } else if after.is_full() {
         announce_due(transaction, note);
     }
@@ -139,6 +153,14 @@ pub fn resize(
     filled: Option<i64>,
     age: NoteAge,
 ) -> Result<Option<String>> {
+    if iron_vault::is_track(&note.fields) {
+        return Err(Error::new(
+            Code::RuledOut,
+            format!("{} is a progress track, which has ten boxes", note.name),
+        )
+        .in_file(&note.source_path)
+        .with_hint("mark progress with `advance-clock`, or change its `rank`"));
+    }
     let before = note.clock();
     let filled = filled.unwrap_or(before.map_or(0, Clock::filled).min(segments));
     let after = Clock::new(segments, filled)?;

@@ -8,6 +8,7 @@ use crate::markdown::fields::{Key, Lookup};
 use crate::markdown::words::words;
 use crate::markdown::{link, literal, plain};
 use crate::model::chronicle_wording::{DEADLINE_MISSED, TIME_PASSED, Topic};
+use crate::model::iron_vault;
 use crate::model::thread::{Deadline, Due, Priority};
 use crate::model::{Clock, Kind, Now, Property, Status, Vocabulary, chronicle};
 use crate::search::Row;
@@ -35,7 +36,9 @@ pub struct Thread {
 impl Thread {
     fn read(record: Arc<Record>, now: Now) -> Self {
         let clock = record.clock();
-        let due = if record.status.is_closed() { Vec::new() } else { Due::all(clock, &record.fields, now) };
+        // A full progress track is no threat: the vow is ready to be fulfilled.
+        let threat = clock.filter(|_| !iron_vault::is_track(&record.fields));
+        let due = if record.status.is_closed() { Vec::new() } else { Due::all(threat, &record.fields, now) };
         Self { priority: record.priority(), clock, deadline: Deadline::read(&record.fields), due, record }
     }
 

@@ -13,6 +13,7 @@ use crate::markdown::fields::{self, Key, Lookup, same_key};
 use crate::markdown::text_fields::Form;
 use crate::markdown::{Fields, ParseError, secret};
 use crate::model::identity::strip_comments;
+use crate::model::iron_vault;
 use crate::model::thread::Priority;
 use crate::model::tier::Disposition;
 use crate::model::{Kind, Property, Status, Vocabulary};
@@ -154,6 +155,9 @@ impl Translator<'_> {
 
     /// `complete: true` overrules the status word. `active: false` gives way to a word that says more.
     fn flagged_status(&self, fields: &Fields, own_fields: &[OwnField<'_>]) -> Option<Status> {
+        if let Some(status) = iron_vault::status(fields, self.status_in_words(fields)) {
+            return Some(status);
+        }
         let statuses = self
             .flags(fields, own_fields)
             .filter_map(|(_, flag, value)| Some((flag, flag.status(value, self.kind)?)));

@@ -4,6 +4,7 @@ use super::languages::{self, ALIVE, ENGLISH, KEY, Word};
 use super::mapping::{Entry, Subject, WORD_SETTINGS, built_in_meaning};
 use crate::markdown::fields::{Key, same_key};
 use crate::markdown::words::{name_key, same_name};
+use crate::model::iron_vault;
 use crate::model::{Property, Settings, Status, Vocabulary};
 
 /// What a value is about to replace. It shows which language to write in.
@@ -31,7 +32,10 @@ impl Settings {
     pub fn our_key(&self, key: &str, subject: Subject<'_>) -> Option<&str> {
         let mut entries = self.mapping.keys.iter();
         let listed = entries.find(|entry| same_name(&entry.theirs, key) && entry.is_for(subject));
-        let ours = listed.map(|entry| entry.ours.as_str()).or_else(|| languages::meaning(KEY, key))?;
+        let ours = listed
+            .map(|entry| entry.ours.as_str())
+            .or_else(|| iron_vault::our_key(key, subject.fields))
+            .or_else(|| languages::meaning(KEY, key))?;
         (!same_key(ours, key) && self.are_public([key, ours])).then_some(ours)
     }
 
@@ -40,7 +44,8 @@ impl Settings {
     pub fn their_key<'a>(&'a self, key: &'a str, subject: Subject<'_>) -> &'a str {
         let entries = self.mapping.keys.iter().filter(|entry| same_key(&entry.ours, key));
         let usable = entries.filter(|entry| self.are_public([key, &entry.theirs]));
-        narrowest(usable, subject).map_or(key, |entry| &entry.theirs)
+        let listed = || narrowest(usable, subject).map_or(key, |entry| &entry.theirs);
+        iron_vault::their_key(key, subject.fields).unwrap_or_else(listed)
     }
 
     fn are_public(&self, keys: [&str; 2]) -> bool {

@@ -17,6 +17,7 @@ use crate::markdown::link;
 use crate::markdown::text_fields::Form;
 use crate::markdown::words::same_name;
 use crate::model::identity::strip_comments;
+use crate::model::iron_vault;
 use crate::model::{Kind, Property, Status, Vocabulary};
 
 /// One change to a note as it is written.
@@ -137,6 +138,12 @@ impl Translator<'_> {
         let key = Property::Status.key();
         let has_word =
             !self.frontmatter_keys(key).is_empty() || own_fields.iter().any(|field| field.key == key);
+        if let Some(tags) = iron_vault::tags_for(self.note.fields(), status) {
+            let needs_word = has_word || !matches!(status, Status::Active | Status::Resolved);
+            let flags = flags.iter().map(|(key, flag)| ((*key).to_owned(), flag.value_for(status).into()));
+            let word = needs_word.then(|| (key.to_owned(), status.into()));
+            return flags.chain([(Property::Tags.key().to_owned(), tags)]).chain(word).collect();
+        }
         let gives_it =
             |(_, flag): &(&str, Flag)| flag.status(flag.value_for(status), self.kind) == Some(status);
         if !has_word && !flags.iter().any(gives_it) {

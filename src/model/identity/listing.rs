@@ -137,10 +137,11 @@ impl NoteReader<'_> {
                 return false;
             };
             match link.target.split_once(".base") {
-                // Another Base may show who is in the note, or where.
+                // Any other Base may show where the note's own subject has appeared.
                 Some((base, _)) if same_name(base, id) || is_word_for(kind, &words(last_part(base))) => {
                     has_query = true
                 }
+                Some(_) => {}
                 None if may_list_links && !text.starts_with('!') => link_count += 1,
                 _ => return false,
             }

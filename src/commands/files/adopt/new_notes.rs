@@ -71,9 +71,12 @@ impl<'a> Layout<'a> {
         Some((folder.to_owned(), notes))
     }
 
-    /// A folder for a type that has no notes yet, beside the other typed folders and spelt like them.
+    /// A folder for a type that has no notes yet: one named for it, or else beside the others and spelt like them.
     /// In a vault without folders it is the root. Returns `None` if the vault has the default layout.
     fn new_folder(&self, kind: Kind) -> Option<String> {
+        if let Some((folder, _)) = self.folder_kinds.iter().find(|(_, other)| **other == kind) {
+            return Some((*folder).to_owned());
+        }
         let is_flat = !self.typed.is_empty() && self.typed.iter().all(|(note, _)| !note.path.contains('/'));
         if is_flat {
             return Some(String::new());

@@ -10,6 +10,7 @@ use crate::markdown::amount::Amount;
 use crate::markdown::fields::{Lookup, same_key, same_value};
 use crate::model::belongings::Resource;
 use crate::model::clock::PROJECT_SEGMENTS;
+use crate::model::iron_vault;
 use crate::model::{Property, Tier};
 use crate::storage::change::FieldPath;
 
@@ -31,7 +32,12 @@ impl Limits {
         };
         let is_at_path = |resource: &Resource| FieldPath::of_keys(&resource.keys).overlaps(path);
         if same_key(path.key(), Property::ClockFilled) {
-            between(0, fields.int(Property::ClockSegments).unwrap_or(PROJECT_SEGMENTS))
+            between(
+                0,
+                iron_vault::track_size(fields)
+                    .or(fields.int(Property::ClockSegments))
+                    .unwrap_or(PROJECT_SEGMENTS),
+            )
         } else if same_key(path.last_key(), Property::Tier) {
             between(Tier::clamped(i64::MIN).value(), Tier::clamped(i64::MAX).value())
         } else if let Some(resource) = Resource::all(fields).into_iter().find(is_at_path) {
