@@ -33,7 +33,7 @@ pub fn kind_of(word: &str) -> Option<Kind> {
     }
 }
 
-fn is_clock_or_track(fields: &Fields) -> bool {
+pub fn is_clock_or_track(fields: &Fields) -> bool {
     fields.text(KIND_KEY).is_some_and(|word| kind_of(&word) == Some(Kind::Thread))
 }
 

@@ -255,6 +255,7 @@ fn indexes_queries_templates_and_diaries_are_not_cast_or_quests() {
         ("NPCs/Diary of Hob.md", "Rain.", "note"),
         ("NPCs/Hob.md", "```dataview\nLIST FROM [[]]\n```\n", "npc"),
         ("NPCs/Odo.md", "---\nrole: cook\n---\n```dataview\nLIST FROM #session\n```\n", "npc"),
+        ("NPCs/Gus.md", "A cook. %%A spy.%%\n```dataview\nLIST FROM #session\n```\n", "npc"),
         ("NPCs/Pell the Journal Keeper.md", "Writes.", "npc"),
         ("Factions/The Directory.md", "Rules.", "faction"),
         ("Daily/2024-03-05.md", "Think of a new #quest", "note"),

@@ -159,7 +159,7 @@ fn an_iron_vault_track_is_marked_by_its_rank() {
         let receipt = table.text(&format!("advance-clock Vow {marks} --reason Onward"));
         has(&table.read("Progress/Vow.md"), &[&format!("rank: {rank}\nprogress: {ticks}\ntags:")]);
         lacks(&(table.read("Progress/Vow.md") + &receipt + &table.text("status")), &["clock_", "DUE"]);
-        lacks(&table.text("check"), &["out-of-range"]);
+        lacks(&table.text("check"), &["out-of-range", "vague-description"]);
         table.play(&["undo"]);
         assert_eq!(table.read("Progress/Vow.md"), track(rank));
     }

@@ -8,9 +8,8 @@ use crate::markdown::fields::{Key, Lookup};
 use crate::markdown::words::words;
 use crate::markdown::{link, literal, plain};
 use crate::model::chronicle_wording::{DEADLINE_MISSED, TIME_PASSED, Topic};
-use crate::model::iron_vault;
 use crate::model::thread::{Deadline, Due, Priority};
-use crate::model::{Clock, Kind, Now, Property, Status, Vocabulary, chronicle};
+use crate::model::{Clock, Kind, Now, Property, Status, Vocabulary, chronicle, iron_vault};
 use crate::search::Row;
 use crate::search::row::RowFlag;
 

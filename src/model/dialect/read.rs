@@ -13,10 +13,9 @@ use crate::markdown::fields::{self, Key, Lookup, same_key};
 use crate::markdown::text_fields::Form;
 use crate::markdown::{Fields, ParseError, secret};
 use crate::model::identity::strip_comments;
-use crate::model::iron_vault;
 use crate::model::thread::Priority;
 use crate::model::tier::Disposition;
-use crate::model::{Kind, Property, Status, Vocabulary};
+use crate::model::{Kind, Property, Status, Vocabulary, iron_vault};
 
 /// A note's properties as commands see them.
 #[derive(Debug, Default)]

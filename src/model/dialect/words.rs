@@ -4,8 +4,7 @@ use super::languages::{self, ALIVE, ENGLISH, KEY, Word};
 use super::mapping::{Entry, Subject, WORD_SETTINGS, built_in_meaning};
 use crate::markdown::fields::{Key, same_key};
 use crate::markdown::words::{name_key, same_name};
-use crate::model::iron_vault;
-use crate::model::{Property, Settings, Status, Vocabulary};
+use crate::model::{Property, Settings, Status, Vocabulary, iron_vault};
 
 /// What a value is about to replace. It shows which language to write in.
 #[derive(Debug, Clone, Copy, Default)]

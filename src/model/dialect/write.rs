@@ -17,8 +17,7 @@ use crate::markdown::link;
 use crate::markdown::text_fields::Form;
 use crate::markdown::words::same_name;
 use crate::model::identity::strip_comments;
-use crate::model::iron_vault;
-use crate::model::{Kind, Property, Status, Vocabulary};
+use crate::model::{Kind, Property, Status, Vocabulary, iron_vault};
 
 /// One change to a note as it is written.
 #[derive(Debug, Clone, PartialEq)]

@@ -3,9 +3,9 @@
 use super::exported::without_notion_id;
 use super::{NoteReader, id, stem};
 use crate::markdown::fields::{self, same_key};
+use crate::markdown::link;
 use crate::markdown::outline::any_span_contains;
 use crate::markdown::words::{name_key, same_name, words};
-use crate::markdown::{lines, link};
 use crate::model::Kind;
 use crate::model::session::phrases::Phrases;
 use crate::model::settings::{ancestors, last_part};
@@ -122,14 +122,17 @@ impl NoteReader<'_> {
         if has_query && id.starts_with('_') {
             return true;
         }
-        for (start, line) in lines(body) {
+        let mut left_out = [self.secret_spans, &outline.queries].concat();
+        left_out.sort_by_key(|span| span.start);
+        let mut prose = String::new();
+        let mut position = 0;
+        for span in left_out {
+            prose += &body[position..span.start.max(position)];
+            position = position.max(span.end);
+        }
+        for line in (prose + &body[position..]).lines() {
             let text = line.trim().trim_start_matches(['-', '*', ' ']);
-            let last = start + line.trim_end().len().saturating_sub(1);
-            if text.is_empty()
-                || text.starts_with('#')
-                || !is_public(last)
-                || any_span_contains(&outline.queries, last)
-            {
+            if text.is_empty() || text.starts_with('#') {
                 continue;
             }
             let links = link::find(text);

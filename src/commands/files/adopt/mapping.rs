@@ -13,7 +13,7 @@ use crate::markdown::words::{name_key, same_name};
 use crate::markdown::{Fields, Note};
 use crate::model::dialect::{self, PROPERTY_WORDS, Replaced, STATUS_FLAGS, Subject, WORD_SETTINGS};
 use crate::model::identity::Identity;
-use crate::model::{Kind, Property, Settings, Status};
+use crate::model::{Kind, Property, Settings, Status, iron_vault};
 
 /// English keys that mean one of our properties in notes of these types.
 const SYNONYMS: &[(Property, &[Kind], &[&str])] = &[
@@ -98,7 +98,8 @@ impl<'a> Census<'a> {
 /// `settings` has the other suggestions in it already, since they decide each note's type.
 pub fn suggest(view: &View<'_>, notes: &[&Record], settings: &Settings) -> Vec<Suggestion> {
     let mut census = Census::default();
-    for &record in notes {
+    // The plugin's keys are understood already, and mean something else in other notes.
+    for &record in notes.iter().filter(|note| !iron_vault::is_clock_or_track(&note.fields)) {
         let note = Note::parse(view.source_text(&record.path).unwrap_or_default());
         let identity = Identity::of(&record.path, &note, settings, false);
         if matches!(identity.kind, Kind::Note | Kind::Index | Kind::Session | Kind::Scene | Kind::Mode) {

@@ -3,7 +3,7 @@
 use super::{Finding, Lint, Scope};
 use crate::error::Severity;
 use crate::markdown::fields::Lookup;
-use crate::model::{Kind, Property};
+use crate::model::{Kind, Property, iron_vault};
 
 const CODE: &str = "vague-description";
 
@@ -15,8 +15,9 @@ pub const LINT: Lint = Lint {
 fn find(scope: &Scope<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for thread in scope.entities(Kind::THREADS).filter(|thread| thread.status.is_live()) {
-        // The first paragraph of a quest or an arc was never meant as a description.
-        if thread.kind != Kind::Thread && thread.value(Property::Description).is_none() {
+        // The first paragraph of a quest or an arc was never meant as a description, and a plugin's clock has none.
+        let needs_one = thread.kind == Kind::Thread && !iron_vault::is_clock_or_track(&thread.fields);
+        if !needs_one && thread.value(Property::Description).is_none() {
             continue;
         }
         if let Some(gap) = scope.view.threads().description_gaps(thread).into_iter().next() {

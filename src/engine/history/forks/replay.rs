@@ -10,8 +10,7 @@ use crate::markdown::amount::Amount;
 use crate::markdown::fields::{Lookup, same_key, same_value};
 use crate::model::belongings::Resource;
 use crate::model::clock::PROJECT_SEGMENTS;
-use crate::model::iron_vault;
-use crate::model::{Property, Tier};
+use crate::model::{Property, Tier, iron_vault};
 use crate::storage::change::FieldPath;
 
 /// The bounds that the game's rules put on an amount.
