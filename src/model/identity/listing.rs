@@ -3,9 +3,9 @@
 use super::exported::without_notion_id;
 use super::{NoteReader, id, stem};
 use crate::markdown::fields::{self, same_key};
-use crate::markdown::link;
 use crate::markdown::outline::any_span_contains;
 use crate::markdown::words::{name_key, same_name, words};
+use crate::markdown::{link, secret};
 use crate::model::Kind;
 use crate::model::session::phrases::Phrases;
 use crate::model::settings::{ancestors, last_part};
@@ -124,13 +124,7 @@ impl NoteReader<'_> {
         }
         let mut left_out = [self.secret_spans, &outline.queries].concat();
         left_out.sort_by_key(|span| span.start);
-        let mut prose = String::new();
-        let mut position = 0;
-        for span in left_out {
-            prose += &body[position..span.start.max(position)];
-            position = position.max(span.end);
-        }
-        for line in (prose + &body[position..]).lines() {
+        for line in secret::remove_spans(body, left_out).lines() {
             let text = line.trim().trim_start_matches(['-', '*', ' ']);
             if text.is_empty() || text.starts_with('#') {
                 continue;
