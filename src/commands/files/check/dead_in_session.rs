@@ -20,10 +20,8 @@ pub const LINT: Lint = Lint {
 fn find(scope: &Scope<'_>) -> Vec<Finding> {
     let view = scope.view;
     let mut findings = Vec::new();
-    for who in scope.entities(Kind::PEOPLE).filter(|who| who.status.is_gone()) {
-        let Some(ActAfterDeath { died_in, mention, act }) = view.mentions().act_after_death(who) else {
-            continue;
-        };
+    let dead = scope.entities(Kind::PEOPLE).filter(|who| who.status.is_gone());
+    for ActAfterDeath { who, died_in, mention, act } in view.mentions().acts_after_death(dead) {
         let message = format!(
             "{} died in session {died_in}, and acts in session {}: \"{}\"",
             short_name(&who.name),

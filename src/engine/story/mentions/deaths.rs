@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::index::NameIndex;
 use super::sources::Reader;
 use super::{Mention, Mentions};
 use crate::engine::record::Record;
@@ -40,6 +41,7 @@ static OWN_DEATH: Phrases =
 
 /// The first thing that someone does after their death.
 pub struct ActAfterDeath {
+    pub who: Arc<Record>,
     pub died_in: i64,
     pub mention: Mention,
     /// The part of its sentence from their name on.
@@ -47,9 +49,14 @@ pub struct ActAfterDeath {
 }
 
 impl Mentions<'_> {
-    /// Gives `None` too if nothing says in which session they died.
-    pub fn act_after_death(&self, who: &Arc<Record>) -> Option<ActAfterDeath> {
-        let subject = self.subject_of(who);
+    /// At most one for each of the dead, and none if nothing says in which session they died.
+    pub fn acts_after_death<'d>(&self, dead: impl Iterator<Item = &'d Arc<Record>>) -> Vec<ActAfterDeath> {
+        let index = NameIndex::new(self);
+        dead.filter_map(|who| self.act_after_death(&index, who)).collect()
+    }
+
+    fn act_after_death(&self, index: &NameIndex<'_>, who: &Arc<Record>) -> Option<ActAfterDeath> {
+        let subject = index.subject_of_note(who.clone());
         subject.notes.latest_session()?;
         let reader = Reader::new(self, &subject);
         let recorded = self.recorded_death(who, &reader);
@@ -72,7 +79,12 @@ impl Mentions<'_> {
                 && !NO_LIVING_PERSON.occurs_in(&words(&format!("{} {}", mention.heading, mention.passage)))
                 && let Some(name) = names.into_iter().find(|name| is_acting(&sentence, name.clone()))
             {
-                first_act = Some(ActAfterDeath { died_in, act: sentence[name.start..].to_owned(), mention });
+                first_act = Some(ActAfterDeath {
+                    who: who.clone(),
+                    died_in,
+                    act: sentence[name.start..].to_owned(),
+                    mention,
+                });
             }
         }
         first_act
