@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::leap::{Interval, LeapRule};
 use super::note::{MAX_MONTH_DAYS, SOURCE, weekday_names};
-use super::{Calendar, LeapDay, Mistake, Month};
+use super::{Calendar, Date, LeapDay, Mistake, Month};
 use crate::markdown::bom_len;
 use crate::markdown::fields::{self, Lookup};
 use crate::markdown::words::same_name;
@@ -168,16 +168,17 @@ fn fantasy_calendar(data: &Value, current: &Value) -> Option<Calendar> {
 
 impl Calendar {
     /// Reads the file's own date, whose month counts from 0. A day past the month's last is a leap day in it.
+    fn date_in_file(&self, current: &Value, month_key: &str) -> Option<Date> {
+        let (year, day) = (self.gapless_year(small_int(current, "year")?), small_int(current, "day")?);
+        let month = current.int(month_key)?.try_into().ok()?;
+        let is_leap_day = day > self.months.get::<usize>(month)?.days;
+        let leap_day =
+            || self.find_date(year, 1, |run| is_leap_day && run.month == month && run.name.is_some());
+        self.date_in_month(year, month, day).or_else(leap_day)
+    }
+
     fn stand_on(&mut self, current: &Value, month_key: &str) {
-        let date = || {
-            let (year, day) = (self.gapless_year(small_int(current, "year")?), small_int(current, "day")?);
-            let month = current.int(month_key)?.try_into().ok()?;
-            let is_leap_day = day > self.months.get::<usize>(month)?.days;
-            let leap_day =
-                || self.find_date(year, 1, |run| is_leap_day && run.month == month && run.name.is_some());
-            self.date_in_month(year, month, day).or_else(leap_day)
-        };
-        self.current_date = date();
+        self.current_date = self.date_in_file(current, month_key);
         if self.current_date.is_none() && !current.is_null() {
             let message = "the current date in the calendar's file is no day of that calendar".to_owned();
             self.mistakes.push(Mistake::minor(
