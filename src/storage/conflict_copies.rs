@@ -30,11 +30,13 @@ const SHARED_PERCENT_IF_SUSPECT: usize = 50;
 
 /// True if the file's name alone shows that it is a copy.
 pub fn has_copy_name(name: &str) -> bool {
-    let has_mark = name.contains("onflict") && {
-        let name = name.to_lowercase();
-        CONFLICT_MARKS.iter().any(|mark| name.contains(mark))
-    };
-    has_mark || (name.contains("TOP-") && WINDOWS_HOSTS.iter().any(|host| ends_in_host(name, host)))
+    // Every request asks this of every note, so most names are ruled out by their bytes.
+    if !name.as_bytes().windows(4).any(|letters| matches!(letters, b"flic" | b"TOP-")) {
+        return false;
+    }
+    let lower_case = name.to_lowercase();
+    CONFLICT_MARKS.iter().any(|mark| lower_case.contains(mark))
+        || WINDOWS_HOSTS.iter().any(|host| ends_in_host(name, host))
 }
 
 fn ends_in_host(name: &str, host: &str) -> bool {
@@ -50,6 +52,10 @@ fn is_upper_case_name(text: &str) -> bool {
 /// The note that `path` may be a copy of, by its name: `jake.md` for iCloud's `jake 2.md`, Google Drive's
 /// `jake (1).md` and OneDrive's `jake-STUDY-PC.md`. People name notes like this too, so see [`is_copy_of`].
 pub fn possible_original(path: &str) -> Option<String> {
+    let may_start_suffix = |pair: &[u8]| matches!(pair, [b' ', b'0'..=b'9' | b'('] | [b'-', b'A'..=b'Z']);
+    if !path.as_bytes().windows(2).rev().take_while(|pair| pair[0] != b'/').any(may_start_suffix) {
+        return None;
+    }
     let (stem, file_name) = (identity::stem(path), last_part(path));
     let original = before_copy_number(stem).or_else(|| before_device_name(stem))?;
     Some([&path[..path.len() - file_name.len()], original, &file_name[stem.len()..]].concat())

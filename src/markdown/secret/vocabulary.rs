@@ -150,7 +150,9 @@ static ROLES: LazyLock<FxHashMap<String, Roles>> = LazyLock::new(|| {
     for (roles, phrases) in TABLE {
         let bits = roles.iter().fold(0, |bits, role| bits | (1 << *role as u32));
         for phrase in phrases.split(',') {
-            by_phrase.entry(words::words(phrase).join(" ")).or_default().0 |= bits;
+            let is_folded = phrase.is_ascii() && !phrase.contains('\'');
+            let folded = if is_folded { phrase.trim().to_owned() } else { words::words(phrase).join(" ") };
+            by_phrase.entry(folded).or_default().0 |= bits;
         }
     }
     by_phrase
