@@ -8,6 +8,7 @@ mod brief;
 mod budget;
 mod cache;
 mod calendar;
+mod catch_up_finding;
 mod check;
 mod check_reply;
 mod classic;

@@ -1,45 +1,105 @@
 //! Reads the sessions, and gathers what each implies.
 
-use serde_json::json;
+use std::sync::Arc;
 
-use super::suggestion::{Suggestion, SuggestionKind, id_of};
+use super::cast::{Cast, Member};
+use super::prose::{self, Sentence};
+use super::reading::Reading;
+use super::recorded::Recorded;
+use super::suggestion::Suggestion;
+use crate::engine::record::Record;
+use crate::engine::story::sessions::PlayedSession;
 use crate::engine::visibility::View;
-use crate::error::Result;
-use crate::markdown::readable;
+use crate::error::{Code, Error, Result};
+use crate::markdown::words::words;
 use crate::model::Kind;
+use crate::model::cues::Cues;
 
 /// What one session implies, or else all of them. They are in an order in which their calls can run.
 pub fn suggestions(view: &View<'_>, only: Option<i64>) -> Result<Vec<Suggestion>> {
-    let mut found: Vec<Suggestion> = Vec::new();
     let public = view.without_secrets();
-    for session in view.sessions().played().iter().filter(|it| only.is_none_or(|number| it.number == number))
-    {
-        for note in session.notes.iter().filter_map(|path| public.record(path)) {
-            for block in note.blocks() {
-                for (span, name) in &block.links {
-                    let id = id_of(SuggestionKind::NewName, name);
-                    let is_known = view.follow_link(&note.path, name).is_some()
-                        || !view.candidates(name, Kind::ANY).is_empty();
-                    if is_known || found.iter().any(|earlier| earlier.id == id) {
-                        continue;
-                    }
-                    let range =
-                        readable::sentences(&block.text).into_iter().find(|it| it.contains(&span.start));
-                    let sentence = range.map_or(&*block.text, |range| &block.text[range]);
-                    found.push(Suggestion {
-                        id,
-                        kind: SuggestionKind::NewName,
-                        session: session.number,
-                        path: note.path.to_string(),
-                        sentence: sentence.to_owned(),
-                        summary: format!("Make a note for {name}"),
-                        tool: "create_entity".to_owned(),
-                        args: json!({"type": "npc", "name": name, "reason": sentence}),
-                        needs: Vec::new(),
-                    });
-                }
+    let latest = public.sessions().played().last().map(|session| session.number);
+    let recorded = Recorded::read(view)?;
+    // The public sentences are read as the narrator reads them. The GM's secret ones are read after those.
+    let views = if view.is_gm() { vec![&public, view] } else { vec![view] };
+    let mentions: Vec<_> = views.iter().map(|view| view.mentions()).collect();
+    let usages: Vec<_> = mentions.iter().map(|mentions| mentions.word_usage()).collect();
+    let mut casts: Vec<Cast> = views.iter().map(|view| Cast::of_notes(view)).collect();
+    let mut found = Vec::new();
+    for session in chosen_sessions(view, only)? {
+        let mut read: Vec<String> = Vec::new();
+        for (pass, reader) in views.iter().enumerate() {
+            let (cues, mut sentences) = sentences_of(reader, &session);
+            sentences.retain(|sentence| !read.contains(&sentence.text));
+            if sentences.is_empty() {
+                continue;
             }
+            read.extend(sentences.iter().map(|sentence| sentence.text.clone()));
+            let mut reading = Reading {
+                view: reader,
+                callers_view: view,
+                usage: &usages[pass],
+                recorded: &recorded,
+                cues,
+                session: session.number,
+                is_secret: pass > 0,
+                cast: casts[pass].clone(),
+                sentences,
+                tokens: Vec::new(),
+                found: &mut found,
+            };
+            let new_members = suggest_all(&mut reading, latest == Some(session.number));
+            casts[pass..].iter_mut().for_each(|cast| add_members(cast, &new_members));
         }
     }
     Ok(found)
+}
+
+fn chosen_sessions(view: &View<'_>, only: Option<i64>) -> Result<Vec<PlayedSession>> {
+    let mut sessions = view.sessions().played();
+    let Some(number) = only else { return Ok(sessions) };
+    let hint = match sessions.last() {
+        Some(latest) => format!("the latest is session {}", latest.number),
+        None => "`list session` shows the session notes".to_owned(),
+    };
+    sessions.retain(|session| session.number == number);
+    if sessions.is_empty() {
+        let error = Error::new(Code::InvalidValue, format!("no note tells of session {number}"));
+        return Err(error.in_argument("session").with_hint(hint));
+    }
+    Ok(sessions)
+}
+
+fn sentences_of(view: &View<'_>, session: &PlayedSession) -> (&'static Cues, Vec<Sentence>) {
+    let notes: Vec<Arc<Record>> = session.notes.iter().filter_map(|path| view.record(path)).collect();
+    let all_words: Vec<String> = notes.iter().flat_map(|note| words(&note.body)).collect();
+    let cues = Cues::for_text(&all_words, &view.settings().language);
+    (cues, notes.iter().flat_map(|note| prose::sentences(note, session.number, cues)).collect())
+}
+
+/// Names come first, since other calls need their notes. Deaths come late, since the dead take nothing.
+fn suggest_all(reading: &mut Reading<'_>, is_latest: bool) -> Vec<Member> {
+    let new_members = reading.suggest_names();
+    reading.suggest_appearances();
+    reading.suggest_promises();
+    reading.suggest_items();
+    reading.suggest_deaths();
+    reading.suggest_finished_quests();
+    // The day and the scene are public, so no secret moves them.
+    if !reading.is_secret {
+        reading.suggest_time();
+        if is_latest {
+            reading.suggest_place();
+        }
+    }
+    new_members
+}
+
+fn add_members(cast: &mut Cast, members: &[Member]) {
+    for member in members {
+        let index = cast.add(member.clone());
+        if member.kind == Some(Kind::Npc) {
+            cast.add_short_names(index);
+        }
+    }
 }

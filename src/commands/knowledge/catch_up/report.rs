@@ -1,9 +1,15 @@
 //! The suggestions as text.
 
 use serde::Serialize;
+use serde_json::Value;
 
 use super::suggestion::Suggestion;
+use crate::commands::registry;
 use crate::engine::command::Render;
+use crate::markdown::plain::count_with_noun;
+
+/// Of several sessions, the text lists about this many suggestions. Each takes three lines.
+const MAX_LISTED: usize = 15;
 
 /// What the session notes imply.
 #[derive(Debug, Clone, Serialize)]
@@ -17,12 +23,91 @@ impl CatchUpReport {
     pub(crate) fn new(suggestions: Vec<Suggestion>) -> Self {
         Self { suggestions }
     }
+
+    /// All of one session. Of several, the last few, with the notes that their calls need.
+    fn listed(&self) -> Vec<&Suggestion> {
+        let all = &self.suggestions;
+        let is_one_session = all.iter().all(|it| it.session == all[0].session);
+        let (earlier, last) =
+            all.split_at(if is_one_session { 0 } else { all.len().saturating_sub(MAX_LISTED) });
+        let is_needed = |it: &&Suggestion| last.iter().any(|later| later.needs.contains(&it.id));
+        earlier.iter().filter(is_needed).chain(last).collect()
+    }
 }
 
 impl Render for CatchUpReport {
     fn text(&self) -> String {
-        let lines: Vec<String> =
-            self.suggestions.iter().map(|it| format!("{}\n  \"{}\"", it.summary, it.sentence)).collect();
+        let listed = self.listed();
+        if listed.is_empty() {
+            return "Nothing to catch up on.".to_owned();
+        }
+        let mut lines = Vec::new();
+        for session in listed.chunk_by(|a, b| a.session == b.session).rev() {
+            lines.push(format!("Session {}", session[0].session));
+            for it in session {
+                let is_earlier_need =
+                    |other: &&&Suggestion| other.session != it.session && it.needs.contains(&other.id);
+                let needs = listed.iter().find(is_earlier_need);
+                let remark =
+                    needs.map(|other| format!(" (first make the note under session {})", other.session));
+                lines.push(format!("- {}{}", it.summary, remark.unwrap_or_default()));
+                lines.push(format!("    “{}”", it.sentence));
+                lines.push(format!("    {}", it.command_line()));
+            }
+            lines.push(String::new());
+        }
+        let unlisted: Vec<i64> =
+            self.suggestions.iter().filter(|it| !listed.contains(it)).map(|it| it.session).collect();
+        if let (Some(first), Some(last)) = (unlisted.first(), unlisted.last()) {
+            let sessions =
+                if first == last { format!("session {last}") } else { format!("sessions {first} to {last}") };
+            lines.push(format!(
+                "{} from {sessions}. `catch-up --session {last}` lists one session, and `--json` all.",
+                count_with_noun(unlisted.len() as i64, "more suggestion")
+            ));
+        }
+        lines.push("Nothing was changed.".to_owned());
         lines.join("\n")
     }
+}
+
+impl Suggestion {
+    /// The call as a shell command.
+    pub fn command_line(&self) -> String {
+        let positional = registry::find(&self.tool).map_or(&[][..], |command| command.spec.positional);
+        let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let mut words = vec!["palimpsest".to_owned(), self.tool.replace('_', "-")];
+        words.extend(
+            positional.iter().filter_map(|key| self.args.get(key)).map(|value| quoted(&plain(value))),
+        );
+        let flags = self
+            .args
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(key, _)| !positional.contains(&key.as_str()));
+        for (key, value) in flags {
+            let flag = format!("--{}", key.replace('_', "-"));
+            match value {
+                Value::Null => {}
+                Value::Bool(_) => words.push(flag),
+                Value::Object(entries) => {
+                    words.extend(entries.iter().map(|(path, value)| {
+                        format!("{flag} {}", quoted(&format!("{path}={}", plain(value))))
+                    }))
+                }
+                // A value that starts with a dash would be read as a flag.
+                _ if plain(value).starts_with('-') => words.push(format!("{flag}={}", quoted(&plain(value)))),
+                _ => words.push(format!("{flag} {}", quoted(&plain(value)))),
+            }
+        }
+        if self.args["secret"] == true {
+            words.push("--gm".to_owned());
+        }
+        words.join(" ")
+    }
+}
+
+fn quoted(word: &str) -> String {
+    shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
 }

@@ -17,12 +17,12 @@ pub enum SuggestionKind {
     Namesake,
     /// Someone took part in the session.
     Appeared,
-    /// Someone seems to have died.
-    Death,
     /// A promise or a debt.
     Promise,
     /// Something changed hands.
     Item,
+    /// Someone seems to have died.
+    Death,
     /// A quest or a thread seems to be done.
     QuestDone,
     /// Days went by.
