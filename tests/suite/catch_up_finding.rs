@@ -57,7 +57,7 @@ fn only_the_one_who_died_is_dead() {
         "Bo found Hob's body.",
         "Hob ran, and Bo killed him.",
     ] {
-        assert_eq!(check(prose, &["Hob died"]).field("Hob", "/status"), "deceased");
+        assert_eq!(check(prose, &["Hob died"]).field("Hob", "status"), "deceased");
     }
     check("Captain Orla was slain.", &["Make a note for Captain Orla (npc)", "Captain Orla died"]);
     for prose in [
@@ -94,7 +94,7 @@ fn things_and_gold_change_hands() {
     lacks(&table.read("pcs/Ada Finch.md"), &["[rope]"]);
     check("Hob handed two potions to Bo.", &["Bo Reed got 2 potions from Hob"]);
     check("Hob gave us a map.", &["The party got map from Hob"]);
-    assert_eq!(check("Hob paid Ada 5 gold.", &["Ada Finch got 5 gold from Hob"]).field("Ada", "/gold"), 15);
+    assert_eq!(check("Hob paid Ada 5 gold.", &["Ada Finch got 5 gold from Hob"]).field("Ada", "gold"), 15);
     check("Hob gave Bo a long look. Bo tried to buy a sword.", &[]);
 }
 
@@ -127,7 +127,7 @@ fn each_language_has_its_cues() {
         "Hob werd door de trol gedood, en we gingen naar het dorp.",
         "Hob dog på bron och vi gick till byn med den andra.",
         "Hob zginął w lesie, ale po walce wróciliśmy do wsi na noc.",
-        "Тролль убил Hob на мосту, и мы ушли в лес за ним.",
+        "Ночью тролль убил Hob на мосту, и мы ушли в лес за ним.",
         "Hob загинув, але ми та вони пішли до лісу з ним.",
         "我们到了，他也在。Hob 死了。",
         "その夜、橋の上でHobが死んだ。",

@@ -157,7 +157,7 @@ impl Cues {
             Part::Slot(slot) => self.lengths_of_thing(ahead, *slot == Slot::Goods),
             _ => {
                 let is_plain = |token: &&Token| {
-                    !token.follows_pause && token.name.is_none() && !self.has("and", &token.word)
+                    !token.follows_pause && token.kind.is_none() && !self.has("and", &token.word)
                 };
                 (0..=ahead.iter().take(MAX_WORDS_IN_GAP).take_while(is_plain).count()).collect()
             }

@@ -171,6 +171,7 @@ impl Search<'_> {
                 self.cast.find_whole(&words.text[words.span_of(&(run.start + 1..run.end))]).is_some()
             };
         self.cues.has("small", &first)
+            || (run.len() == 1 && self.cues.number(&first).is_some())
             || self.usage.is_ordinary(words, run.start)
             || (looks_ordinary && !self.usage.is_used_as_name(words, run.start))
     }
