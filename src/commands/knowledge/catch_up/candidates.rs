@@ -105,7 +105,8 @@ impl Search<'_> {
                 let gap = &words.text[words.words[end].span.end..words.words[run.start].span.start];
                 let is_common = self.usage.is_ordinary(words, end) || self.kind_of_word(&key).is_some();
                 let follows_article = end > 0 && self.cues.has("the", &words.key(end - 1));
-                let is_someone = self.cast.knows(&key) || (alone.contains(&key) && !is_common);
+                let is_someone = self.cast.knows(&key)
+                    || (alone.contains(&key) && !is_common && !self.cues.has("ignored", &key));
                 (self.cues.has("of", gap.trim())
                     && (is_common || follows_article)
                     && words.title(end).is_none())
