@@ -89,11 +89,7 @@ impl Reading<'_> {
                 || tokens[word].follows_pause
                 || self.cues.has("and", &tokens[word - 1].word)
         };
-        let subject = (0..index)
-            .rev()
-            .filter(|&word| opens_clause(word))
-            .filter_map(|word| self.named_by(at, word))
-            .last();
+        let subject = (0..index).filter(|&word| opens_clause(word)).find_map(|word| self.named_by(at, word));
         let has_pronoun = tokens[..=index]
             .iter()
             .take(MAX_WORDS_BEFORE_SUBJECT + 1)
