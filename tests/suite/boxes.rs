@@ -275,3 +275,29 @@ fn a_secret_proposal_is_shown_on_the_review_page_and_to_no_one_else() {
     lacks(&table.json("review --sync").to_string(), &["Zzzed"]);
     assert_ne!(table.field("zzzed", "status"), "alive");
 }
+
+#[test]
+fn a_secret_suggestion_is_carried_out_by_any_sync_and_shown_to_no_one_else() {
+    let secret = "## GM Notes\n\nThey met [[Zzzed Quorn]], a spy. [[Zzzed Quorn]] said nothing.\n";
+    let table = with_checklist(&format!("{STORY}\n{secret}"));
+    lacks(&table.read(CHECKLIST), &["Zzzed"]);
+    table.json("catch-up --write --gm");
+    lacks(&table.text("catch-up --write"), &["Zzzed"]);
+    tick(&table, CHECKLIST, "Zzzed");
+    for line in ["review --sync", "log", "list"] {
+        lacks(&table.json(line).to_string(), &["Zzzed"]);
+    }
+    assert!(has_note(&table, "Zzzed Quorn"));
+}
+
+#[test]
+fn a_box_that_needs_a_new_note_waits_for_it() {
+    let table = with_checklist(&format!("{STORY}\n[[Oswin Tarr]] died. [[Berrit Vole]] died.\n"));
+    tick(&table, CHECKLIST, "Oswin Tarr died");
+    assert!(table.try_do("review --sync").unwrap().failed);
+    tick(&table, CHECKLIST, "note for Oswin");
+    turn_down(&table, CHECKLIST, "note for Berrit");
+    assert!(!table.try_do("review --sync").unwrap().failed);
+    assert_eq!(table.field("Oswin Tarr", "status"), "deceased");
+    lacks(&table.json("catch-up").to_string(), &["Berrit Vole died"]);
+}
