@@ -4,13 +4,12 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use super::{overwritten, registry};
-use crate::engine::command::{Render, call};
+use super::overwritten;
+use crate::engine::command::Render;
 use crate::engine::history::visible::{self, VisibleChange};
 use crate::engine::transaction::EFFECT;
 use crate::engine::visibility::View;
 use crate::error::{Error, Problem};
-use crate::markdown::{fields, plain};
 use crate::model::{EventId, identity};
 use crate::storage::change::event::Remark;
 use crate::storage::change::{CallRecord, Change, Event, Op, is_json};
@@ -147,7 +146,7 @@ impl Receipt {
             // A follow-up names this event as its cause, so it needs one that was committed.
             Some(_) if self.event.is_none() => {}
             Some((tool, args)) => {
-                let command = command_line(tool, args);
+                let command = super::command_line::of(tool, args);
                 self.follow_ups.push(FollowUp {
                     tool: tool.clone(),
                     args: args.clone(),
@@ -225,28 +224,6 @@ fn serialize_warnings<S: Serializer>(warnings: &[Problem], serializer: S) -> Res
         }
     }
     serializer.collect_seq(warnings.iter().map(Brief))
-}
-
-/// A call as a line for the shell.
-fn command_line(tool: &str, args: &Value) -> String {
-    let positional = registry::find(tool).map(|definition| definition.spec.positional).unwrap_or_default();
-    let as_word = |value: &Value| plain::one_line(&fields::display(value));
-    let mut words = vec!["palimpsest".to_owned(), tool.replace('_', "-")];
-    words.extend(positional.iter().filter_map(|key| args.get(key)).map(as_word));
-    for (key, values) in
-        args.as_object().into_iter().flatten().filter(|(key, _)| !positional.contains(&key.as_str()))
-    {
-        for value in fields::list(values) {
-            words.push(format!("--{}", key.replace('_', "-")));
-            words.push(if key == call::BECAUSE {
-                EventId::from(as_word(value)).short()
-            } else {
-                as_word(value)
-            });
-        }
-    }
-    // Quoting fails only on a NUL, which `one_line` has removed.
-    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
 }
 
 /// What became of each proposal that `approve` or `reject` dealt with. Each is its own commit.

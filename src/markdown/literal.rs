@@ -14,7 +14,7 @@ use super::secret::{self, LinePrefix, SecretSpan};
 use super::secret_words::SecretRules;
 use super::{line_end, link, plain, words};
 
-const JOINER: char = '\u{2060}';
+pub const JOINER: char = '\u{2060}';
 /// The marks that need a backslash.
 const LONE_MARKS: [char; 5] = ['*', '_', '`', '~', '\\'];
 /// A line such as `Visibility: GM` is a marker only inside a section, so text is judged under this heading.

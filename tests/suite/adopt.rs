@@ -51,7 +51,7 @@ fn adopt_writes_only_the_settings_and_only_when_told_to() {
     let paths = table.notes().into_keys().collect::<Vec<_>>().join("\n");
     has(
         &paths,
-        &["02 - Mundo/Personagens/Dona Inês.md", "02 - Mundo/Threads/O Roubo.md", "Sessões/Session 04.md"],
+        &["02 - Mundo/Personagens/Dona Inês.md", "02 - Mundo/Threads/O Roubo.md", "Sessões/Sessão 4.md"],
     );
 }
 

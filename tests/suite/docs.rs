@@ -18,12 +18,23 @@ fn assert_current(path: &str, text: &str) {
     assert_eq!(stored.len(), text.len(), "{path} is stale; run with UPDATE_DOCS=1");
 }
 
-/// Plays the `$` lines of a page's console blocks in Seagate, and checks the output under them.
+/// Plays the `$` lines of a page's console blocks in Seagate, and checks the output under them. A line
+/// `<!-- campaign: NAME -->` goes on in another campaign, and `<!-- file: PATH -->` saves the next block.
 fn play(path: &str) {
-    let table = Table::seagate();
+    let mut table = Table::seagate();
     table.commit("Seagate");
+    let page = fs::read_to_string(project(path)).unwrap();
     let (mut transcript, mut in_console) = (String::new(), false);
-    for line in fs::read_to_string(project(path)).unwrap().lines() {
+    for line in page.lines() {
+        let instruction = |name: &str| line.strip_prefix("<!-- ")?.strip_prefix(name)?.strip_suffix(" -->");
+        if let Some(campaign) = instruction("campaign: ") {
+            table = Table::copy_of(&project(&format!("campaigns/{campaign}")));
+            table.commit(campaign);
+        }
+        if let Some(file) = instruction("file: ") {
+            let block = page.split_once(line).unwrap().1.split("```").nth(1).unwrap();
+            table.write(file, block.split_once('\n').unwrap().1);
+        }
         in_console = line == "```console" || (in_console && line != "```");
         if !in_console || line == "```console" || line.starts_with("$ ") {
             transcript += &format!("{line}\n");

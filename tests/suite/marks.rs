@@ -297,7 +297,8 @@ fn a_write_lands_outside_each_secret_and_leaves_it_whole() {
     let table = campaign_of(all_parts().map(|(_, part)| note(part)));
     assert_none(all_parts().enumerate().filter_map(|(index, (_, part))| {
         table.play(&[&format!("update-entity n{index} --section Notes --append After.")]);
-        has(&table.read(&format!("canon/npcs/n{index}.md")), &[part]);
+        // An append goes above the footnotes that close a note.
+        has(&table.read(&format!("canon/npcs/n{index}.md")).replace("After.\n\n[", "["), &[part]);
         fault(&table, index, &format!("{} After.", note(part)))
     }));
 }

@@ -15,7 +15,7 @@ use crate::markdown::fields::{normalised_key, same_key};
 use crate::markdown::outline::{Heading, any_span_contains};
 use crate::markdown::text_fields::{self, Form, TextField};
 use crate::markdown::words::{name_key, same_name, words};
-use crate::markdown::{line_end, link};
+use crate::markdown::{line_end, link, literal};
 use crate::model::wording::OwnSection;
 use crate::model::{Kind, Property, Vocabulary, identity};
 
@@ -130,13 +130,16 @@ impl<'a> Translator<'a> {
     /// The note's own public fields, in order.
     pub fn own_fields(&self) -> Vec<OwnField<'a>> {
         let (body, outline) = (self.note.body(), self.note.outline());
-        let has_labels = !matches!(self.kind, Kind::Session | Kind::Index | Kind::Scene);
+        let has_labels = !matches!(self.kind, Kind::Session | Kind::Index | Kind::Scene | Kind::Fact);
         if !has_labels && !body.contains("::") {
             return Vec::new();
         }
         let mut found = text_fields::find(body, outline);
         found.retain(|field| {
-            (has_labels || field.form == Form::Inline) && !self.is_hidden(field.value.start.saturating_sub(1))
+            let is_typed_text = body[field.value.clone()].starts_with(literal::JOINER);
+            (has_labels || field.form == Form::Inline)
+                && !is_typed_text
+                && !self.is_hidden(field.value.start.saturating_sub(1))
         });
         if found.is_empty() {
             return Vec::new();

@@ -1,10 +1,9 @@
 //! The suggestions as text.
 
 use serde::Serialize;
-use serde_json::Value;
 
 use super::suggestion::Suggestion;
-use crate::commands::registry;
+use crate::commands::command_line;
 use crate::engine::command::Render;
 use crate::markdown::plain::count_with_noun;
 
@@ -66,7 +65,7 @@ impl Render for CatchUpReport {
                 count_with_noun(unlisted.len() as i64, "more suggestion")
             ));
         }
-        lines.push("Nothing was changed.".to_owned());
+        lines.push("None of this is recorded yet.".to_owned());
         lines.join("\n")
     }
 }
@@ -74,40 +73,7 @@ impl Render for CatchUpReport {
 impl Suggestion {
     /// The call as a shell command.
     pub fn command_line(&self) -> String {
-        let positional = registry::find(&self.tool).map_or(&[][..], |command| command.spec.positional);
-        let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        let mut words = vec!["palimpsest".to_owned(), self.tool.replace('_', "-")];
-        words.extend(
-            positional.iter().filter_map(|key| self.args.get(key)).map(|value| quoted(&plain(value))),
-        );
-        let flags = self
-            .args
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(key, _)| !positional.contains(&key.as_str()));
-        for (key, value) in flags {
-            let flag = format!("--{}", key.replace('_', "-"));
-            match value {
-                Value::Null => {}
-                Value::Bool(_) => words.push(flag),
-                Value::Object(entries) => {
-                    words.extend(entries.iter().map(|(path, value)| {
-                        format!("{flag} {}", quoted(&format!("{path}={}", plain(value))))
-                    }))
-                }
-                // A value that starts with a dash would be read as a flag.
-                _ if plain(value).starts_with('-') => words.push(format!("{flag}={}", quoted(&plain(value)))),
-                _ => words.push(format!("{flag} {}", quoted(&plain(value)))),
-            }
-        }
-        if self.args["secret"] == true {
-            words.push("--gm".to_owned());
-        }
-        words.join(" ")
+        let command = command_line::of(&self.tool, &self.args);
+        if self.args["secret"] == true { command + " --gm" } else { command }
     }
-}
-
-fn quoted(word: &str) -> String {
-    shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
 }
