@@ -7,7 +7,7 @@ use super::{line_start, lines};
 
 const KANBAN_SETTINGS: &str = "kanban:settings";
 
-/// Where the text in `within` ends, before any closing rule, footnotes, link definitions and Kanban settings.
+/// Where the text in `within` ends, before any closing rule and its footer, footnotes, link definitions and Kanban settings.
 pub fn end_of_text(body: &str, outline: &Outline, within: Range<usize>) -> usize {
     let is_settings =
         |comment: &&Range<usize>| body[comment.start + 2..].trim_start().starts_with(KANBAN_SETTINGS);
@@ -38,11 +38,19 @@ pub fn end_of_text(body: &str, outline: &Outline, within: Range<usize>) -> usize
             || outline.headings.iter().any(|heading| heading.span.contains(&at) || heading.span.end == at);
         if (is_in_definition || (is_rule(line) && !is_underline())) && !outline.in_code(at) {
             closing_start.get_or_insert(at);
-        } else {
+        } else if !is_in_italics(line) {
             closing_start = None;
         }
     }
     closing_start.unwrap_or(end)
+}
+
+/// Under a closing rule, a line such as `*Last edited by Sam*` is a footer.
+fn is_in_italics(line: &str) -> bool {
+    ['*', '_'].into_iter().any(|mark| {
+        let inner = line.trim_end().strip_prefix(mark).and_then(|rest| rest.strip_suffix(mark));
+        inner.is_some_and(|inner| !inner.is_empty() && !inner.starts_with([mark, ' ']))
+    })
 }
 
 /// True for `---`, `***`, `___` and `* * *`.

@@ -301,3 +301,15 @@ fn a_box_that_needs_a_new_note_waits_for_it() {
     assert_eq!(table.field("Oswin Tarr", "status"), "deceased");
     lacks(&table.json("catch-up").to_string(), &["Berrit Vole died"]);
 }
+
+#[test]
+fn turning_a_death_down_does_not_hide_a_later_one() {
+    let table =
+        Table::with(&[("canon/npcs/Hob.md", "A cook.\n"), (SESSION, "Hob was killed by the troll.\n")]);
+    table.json("catch-up --write");
+    turn_down(&table, CHECKLIST, "Hob died");
+    table.json("review --sync");
+    lacks(&table.text("catch-up"), &["Hob died"]);
+    table.write("sessions/session-02.md", "Hob was killed by the ogre.\n");
+    has(&table.text("catch-up"), &["Hob died", "ogre"]);
+}

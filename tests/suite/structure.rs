@@ -33,7 +33,14 @@ fn check_append(marked: &str, arguments: &str, added: &str) {
 fn an_append_stays_above_what_closes_a_section() {
     let settings = "%% kanban:settings\n```\n{\"kanban-plugin\":\"board\"}\n```\n%%";
     let footnotes = "[^1]: An eel trap.\n\n    Of willow.\n[map]: Maps/Fen.md\n";
-    for closing in ["---\n", "* * *\n", "___\n\n[^1]: A note.\n", footnotes, settings] {
+    for closing in [
+        "---\n",
+        "---\n\n*Last edited by Sam*\n_Version 2_\n",
+        "* * *\n",
+        "___\n\n[^1]: A note.\n",
+        footnotes,
+        settings,
+    ] {
         let body = format!("## Errands\n- Mend the trap@\n\n{closing}");
         check_append(&body, "--section Errands --append '- Buy twine'", "\n- Buy twine");
         check_append(&body, "--section Kin --append 'A sister.'", "\n\n## Kin\nA sister.");

@@ -27,7 +27,8 @@ pub fn new_checklist() -> String {
 
 pub fn new_review_page() -> String {
     format!(
-        "---\n{DERIVED}: review\n---\n\nThese changes wait for you. Tick one to approve it, or tick *Turn down* \
+        "---\n{DERIVED}: review\n---\n\nWhat `catch-up` suggests is in its own checklist. A model's proposals \
+        wait here. Tick one to approve it, or tick *Turn down* \
         below it. {HOW_TICKS_WORK}\n"
     )
 }

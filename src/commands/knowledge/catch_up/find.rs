@@ -16,7 +16,11 @@ use crate::model::Kind;
 use crate::model::cues::Cues;
 
 /// What one session implies, or else all of them. They are in an order in which their calls can run.
-pub fn suggestions(view: &View<'_>, only: Option<i64>) -> Result<Vec<Suggestion>> {
+pub fn suggestions(
+    view: &View<'_>,
+    only: Option<i64>,
+    is_decided: &dyn Fn(&str) -> bool,
+) -> Result<Vec<Suggestion>> {
     let public = view.without_secrets();
     let latest = public.sessions().played().last().map(|session| session.number);
     let recorded = Recorded::read(view)?;
@@ -40,6 +44,7 @@ pub fn suggestions(view: &View<'_>, only: Option<i64>) -> Result<Vec<Suggestion>
                 callers_view: view,
                 usage: &usages[pass],
                 recorded: &recorded,
+                is_decided,
                 cues,
                 session: session.number,
                 is_secret: pass > 0,

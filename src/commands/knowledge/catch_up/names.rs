@@ -161,7 +161,11 @@ impl Reading<'_> {
             return None;
         }
         let at = self.best_sentence_about(index)?;
-        let body = format!("{} ({})", literal::inline(&self.quote(at)), self.link_to_session(at));
+        let body = format!(
+            "{} ({}).",
+            literal::inline(self.quote(at).trim_end_matches('.')),
+            self.link_to_session(at)
+        );
         let args = json!({"type": kind.to_string(), "name": name, "body": body});
         let summary = format!("Make a note for {name} ({kind})");
         self.suggest(SuggestionKind::NewName, &name, at, summary, ("create_entity", args), &[])

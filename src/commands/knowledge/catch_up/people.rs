@@ -12,6 +12,22 @@ use crate::model::session::words::SESSION;
 use crate::model::{Kind, Property, Status};
 use crate::search::row::RowFlag;
 
+/// The titles, folded, under which people keep someone's appearances.
+const SECTIONS_OF_SESSIONS: [&str; 7] = [
+    "session history",
+    "session log",
+    "session notes",
+    "session appearances",
+    "appearances",
+    "interactions",
+    "encounters",
+];
+
+fn own_section_of_sessions(note: &Record) -> Option<&str> {
+    let mut titles = note.outline().headings.iter().map(|heading| heading.title.as_str());
+    titles.find(|title| SECTIONS_OF_SESSIONS.contains(&name_key(title).as_str()))
+}
+
 impl Reading<'_> {
     /// Only for those outside the party who have a note, and who act or are met. Being talked about is not enough.
     pub fn suggest_appearances(&mut self) {
@@ -26,7 +42,10 @@ impl Reading<'_> {
             }
             let subject = format!("{} {}", self.session, note.name);
             let summary = format!("{} appeared: add it to their note", self.name(Someone::Member(member)));
-            let call = self.append_call(&self.reference(member), at);
+            let mut call = self.append_call(&self.reference(member), at);
+            if let Some(section) = own_section_of_sessions(&note) {
+                call.1["section"] = section.into();
+            }
             self.suggest(SuggestionKind::Appeared, &subject, at, summary, call, &[member]);
         }
     }
@@ -69,7 +88,8 @@ impl Reading<'_> {
                 self.was_revived(&name)
             };
             if !is_recorded {
-                self.suggest(SuggestionKind::Death, &name, at, format!("{name} died"), call, &[member]);
+                let subject = format!("{} {name}", self.session);
+                self.suggest(SuggestionKind::Death, &subject, at, format!("{name} died"), call, &[member]);
             }
         }
     }

@@ -24,6 +24,8 @@ pub struct Reading<'a> {
     pub callers_view: &'a View<'a>,
     pub usage: &'a WordUsage<'a>,
     pub recorded: &'a Recorded,
+    /// True for the id of a suggestion that was accepted or turned down.
+    pub is_decided: &'a dyn Fn(&str) -> bool,
     pub cues: &'static Cues,
     pub session: i64,
     pub is_secret: bool,
@@ -119,11 +121,14 @@ impl Reading<'_> {
         self.view.record(self.cast.members[member].path.as_ref()?)
     }
 
-    /// True if the note says so, or an earlier suggestion does.
+    /// True if the note says so, or an earlier suggestion that is still open does.
     pub fn is_dead(&self, member: usize) -> bool {
-        let id = id_of(SuggestionKind::Death, &self.cast.members[member].name);
+        let name = &self.cast.members[member].name;
+        let is_their_death = |it: &Suggestion| {
+            it.kind == SuggestionKind::Death && it.id == id_of(it.kind, &format!("{} {name}", it.session))
+        };
         self.note_of(member).is_some_and(|note| note.status == Status::Deceased)
-            || self.found.iter().any(|it| it.id == id)
+            || self.found.iter().any(|it| is_their_death(it) && !(self.is_decided)(&it.id))
     }
 
     /// True if the caller is the GM, and keeps a note of this name from the others.
