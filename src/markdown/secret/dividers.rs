@@ -32,10 +32,9 @@ enum Divider {
 }
 
 fn read(body: &Body<'_>, line: &str) -> Option<Divider> {
-    if !may_mark_a_secret(line) || line.contains(['|', '<', '\\']) {
+    if LinePrefix::of(line).bullet || !may_mark_a_secret(line) || line.contains(['|', '<', '\\']) {
         return None;
     }
-    let prefix = LinePrefix::of(line);
     let (before, after) = (line.find(char::is_alphanumeric)?, line.rfind(char::is_alphanumeric)?);
     let has_rule = |text: &str| RULES.iter().any(|rule| text.contains(rule));
     // `==Secret==` is a highlight.
@@ -48,7 +47,7 @@ fn read(body: &Body<'_>, line: &str) -> Option<Divider> {
     let says_below = below.is_some_and(|at| {
         words[at..].iter().all(|word| has_role(word, Role::Below) || has_role(word, Role::AfterBelow))
     });
-    if prefix.bullet || !(is_ruled || says_below) {
+    if !is_ruled && !says_below {
         return None;
     }
     words.truncate(if says_below { below? } else { words.len() });

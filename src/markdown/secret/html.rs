@@ -166,7 +166,12 @@ fn attributes(mut text: &str) -> impl Iterator<Item = (&str, &str)> {
 
 /// An unclosed `[GM]` that a space or a colon follows is left to be read as a label.
 pub fn find_bbcode(body: &Body<'_>, secrets: &mut Vec<SecretSpan>) {
-    let last_closer = memchr::memmem::rfind(body.text.as_bytes(), b"[/");
+    let bytes = body.text.as_bytes();
+    let is_of_a_link = |at: usize| bytes.get(at + 1) == Some(&b'[') || bytes[..at].ends_with(b"[");
+    if memchr::memchr_iter(b'[', bytes).all(is_of_a_link) {
+        return;
+    }
+    let last_closer = memchr::memmem::rfind(bytes, b"[/");
     let mut position = 0;
     for tag in tags(body, 0, b'[') {
         let after = &body.text[tag.span.end..];

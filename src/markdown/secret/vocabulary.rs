@@ -170,18 +170,18 @@ pub fn roles(words: &[String]) -> Roles {
 /// A quick test that nearly all public text fails, and that allocates nothing. It is true if the text has
 /// a letter that is not ASCII, or a word that starts like the longest word of a phrase that hides.
 pub fn may_mark_a_secret(text: &str) -> bool {
-    /// Grouped by their first byte.
-    static TELLING_WORDS: LazyLock<[Vec<&str>; 128]> = LazyLock::new(|| {
+    /// Grouped by [`group_of`].
+    static TELLING_WORDS: LazyLock<Vec<Vec<&str>>> = LazyLock::new(|| {
         let hiding = [Opening, Title, Gm, MaybeGm, Markup, Key, KeyPart, Flag, PublicFlag, AudienceKey, Tag];
         let phrases = ROLES.iter().filter(|(phrase, roles)| phrase.is_ascii() && roles.has_any(&hiding));
-        let mut groups: [Vec<&str>; 128] = std::array::from_fn(|_| Vec::new());
+        let mut groups = vec![Vec::new(); 32 * 32];
         for (phrase, _) in phrases {
             let mut words = phrase.split(' ');
             let gm_word = words.clone().find(|word| ROLES.get(*word).is_some_and(|roles| roles.has(Gm)));
             let first = words.next().unwrap_or_default();
             let longest = words.fold(first, |a, b| if b.len() > a.len() { b } else { a });
             let word = gm_word.unwrap_or(longest);
-            let group = &mut groups[usize::from(word.as_bytes()[0])];
+            let group = &mut groups[group_of(word.as_bytes())];
             if !group.contains(&word) {
                 group.push(word);
             }
@@ -198,7 +198,7 @@ pub fn may_mark_a_secret(text: &str) -> bool {
                     .get(offset..offset + word.len())
                     .is_some_and(|here| here.eq_ignore_ascii_case(word.as_bytes()))
             };
-            if groups[usize::from(byte.to_ascii_lowercase())].iter().any(is_here) {
+            if groups[group_of(&bytes[offset..])].iter().any(is_here) {
                 return true;
             }
         } else if byte >= 0x80 && text.get(offset..).is_some_and(|rest| rest.starts_with(char::is_alphabetic))
@@ -208,4 +208,9 @@ pub fn may_mark_a_secret(text: &str) -> bool {
         after_letter = is_letter;
     }
     false
+}
+
+/// A number for a word's first two letters, whatever their case. Every telling word has at least two.
+fn group_of(word: &[u8]) -> usize {
+    word.iter().take(2).fold(0, |group, letter| group * 32 + usize::from(letter % 32))
 }
