@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::engine::history::visible::{self, VisibleChange};
 use crate::engine::visibility::View;
+use crate::markdown::count::{Counted, is_same_thing};
 use crate::markdown::fields::{self, same_key};
 use crate::markdown::words::words;
 use crate::markdown::{link, plain};
@@ -38,6 +39,10 @@ pub fn lines(view: &View<'_>, event: &Event, told: &[String]) -> Vec<String> {
         let Some(visible) = visible::change(view, &Change { is_bookkeeping: false, ..change.clone() }) else {
             continue;
         };
+        let is_entry = edit.path.ends_at_item() && same_key(edit.path.key(), Property::Inventory);
+        if is_entry && loses_only_a_count(&visible, &told) {
+            continue;
+        }
         let Some(phrase) = describe(&visible, &told) else { continue };
         let id = identity::id(&change.note);
         match by_note.last_mut() {
@@ -58,6 +63,18 @@ fn describe(change: &VisibleChange, told: &[String]) -> Option<String> {
     };
     let has_loss = fields::list(&change.before).iter().any(is_lost);
     has_loss.then(|| format!("{} was {}", change.field, as_text(&change.before)))
+}
+
+/// True for an entry such as `3 torches` whose thing is still listed, or is named by the receipt.
+fn loses_only_a_count(change: &VisibleChange, told: &[String]) -> bool {
+    let counted = |value: &Value| Counted::parse(&link::strip_links(value.as_str()?));
+    let Some(before) = counted(&change.before) else { return false };
+    if let Some(after) = counted(&change.after) {
+        return is_same_thing(before.name(), after.name());
+    }
+    let is_count = |word: &str| word.chars().all(|c| c.is_ascii_digit() || c == 'x');
+    let is_told = |word: &String| is_count(word) || told.iter().any(|other| is_same_thing(word, other));
+    words(&as_text(&change.before)).iter().all(is_told)
 }
 
 fn as_text(value: &Value) -> String {

@@ -10,6 +10,8 @@ const TIMES: [char; 4] = ['x', 'X', '×', '*'];
 const MEASURES: &str = "ft foot feet in inch inches yd yard yards m meter meters metre metres cm mm km mile miles \
     league lb lbs pound pounds oz ounce ounces kg g l ml liter liters litre litres gallon gallons pint pints \
     hour hours day days week weeks year years gauge cal caliber calibre fuss fuß pieds pies metros";
+/// A number and a coin before a name are its worth: `10 gp gem` is one gem.
+const COINS: [&str; 8] = ["gp", "sp", "cp", "pp", "ep", "gm", "po", "mo"];
 /// English plurals that the rules for endings get wrong, each after its singular.
 const IRREGULAR: [(&str, &str); 10] = [
     ("knife", "knives"),
@@ -101,7 +103,7 @@ fn is_in_number(c: char) -> bool {
     c.is_ascii_digit() || c == ','
 }
 
-/// Where the name and the digits are in `Torch x3`, `Torch 3x`, `Torch (3)` or `Torch (x3)`.
+/// Where the name and the digits are in `Torch x3`, `Torch 3x`, `Torch: 3`, `Torch (3)` or `Torch (x3)`.
 fn count_after(text: &str) -> Option<(Range<usize>, Range<usize>)> {
     let (inside, is_bracketed) = text.strip_suffix(')').map_or((text, false), |inside| (inside, true));
     let up_to_digits = inside.strip_suffix(TIMES).unwrap_or(inside);
@@ -110,6 +112,7 @@ fn count_after(text: &str) -> Option<(Range<usize>, Range<usize>)> {
     // The `x` of `Box 3` is no sign.
     let is_sign = |head: &&str| head.ends_with([' ', '(']) || before.trim_end().ends_with('×');
     let before_sign = before.trim_end().strip_suffix(TIMES).filter(is_sign);
+    let before_sign = before_sign.or(before.strip_suffix(": "));
     let has_sign = before_sign.is_some() || (up_to_digits.len() < inside.len() && before.ends_with(' '));
     let head = before_sign.unwrap_or(before);
     let name = if is_bracketed { head.strip_suffix('(')? } else { head }.trim_end_matches([' ', ',']);
@@ -127,7 +130,10 @@ fn count_before(text: &str) -> Option<(Range<usize>, Range<usize>)> {
         None => {
             let name = rest.strip_prefix(' ')?.trim_start();
             let first_word = name.split(|c: char| !c.is_alphabetic()).next()?.to_lowercase();
-            if MEASURES.split(' ').any(|measure| measure == first_word) {
+            let is_worth = name
+                .split_once(' ')
+                .is_some_and(|(_, thing)| COINS.contains(&first_word.as_str()) && !thing.starts_with('('));
+            if is_worth || MEASURES.split(' ').any(|measure| measure == first_word) {
                 return None;
             }
             name

@@ -93,7 +93,7 @@ impl TextField<'_> {
 }
 
 /// A line without its indent, quote marks and bullet.
-fn without_markers(line: &str) -> &str {
+pub(super) fn without_markers(line: &str) -> &str {
     let line = line.trim_start_matches([' ', '\t', '>', '\u{feff}']);
     let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
     let marks: &[char] = if after_number.len() < line.len() { &['.', ')'] } else { &['-', '*', '+'] };

@@ -22,6 +22,7 @@ mod faults;
 mod fuzz;
 mod git;
 mod interface;
+mod inventory_text;
 mod knowledge;
 mod layers;
 mod leaks;

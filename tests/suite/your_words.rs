@@ -28,7 +28,7 @@ fn without_bookkeeping(text: &str) -> String {
 
 /// Makes the change, undoes it and redoes it: in the note as it is given, and as Windows would save it.
 #[track_caller]
-fn check(settings: &str, path: &str, before: &str, line: &str, after: &str) {
+pub fn check(settings: &str, path: &str, before: &str, line: &str, after: &str) {
     for before in [before.to_owned(), format!("\u{feff}{}", before.replace('\n', "\r\n"))] {
         let table = table(settings, path, &before);
         table.json(line);

@@ -27,7 +27,7 @@ impl Transaction {
         let stored = self.stored_value(file, path);
         let is_sound = self.file(file)?.is_none_or(|file| file.note.parse_errors().is_empty());
         // A second copy in the body may disagree with the stored value.
-        let is_in_body = self.translating(file, |note| note.is_in_body(path.key())) == Some(true);
+        let is_in_body = self.is_in_body(file, path.key());
         if is_sound && !is_in_body && fields::same_value(stored.as_ref(), value.as_ref()) {
             return Ok(());
         }
@@ -72,6 +72,11 @@ impl Transaction {
     /// A path with our name for its property, if it has the vault's: `role` for `occupation`.
     pub fn in_our_names(&self, file: &str, path: &FieldPath) -> FieldPath {
         self.translating(file, |note| path.with_key(note.our_key(path.key()))).unwrap_or_else(|| path.clone())
+    }
+
+    /// True if a note keeps this property in its text, where there is no place for a map.
+    pub fn is_in_body(&self, file: &str, key: &str) -> bool {
+        self.translating(file, |note| note.is_in_body(key)) == Some(true)
     }
 
     fn translating<T>(&self, file: &str, ask: impl FnOnce(&Translator<'_>) -> T) -> Option<T> {

@@ -90,6 +90,11 @@ impl OwnField<'_> {
         self.written.value.start..self.written.value.start + self.text.len()
     }
 
+    /// True if commas part its value into entries.
+    pub(super) fn is_list(&self) -> bool {
+        Property::parse(&self.key).is_some_and(|property| LISTS.contains(&property))
+    }
+
     /// The value as a number, a boolean, a list or text. A blank and a template's placeholder are none.
     pub fn value(&self) -> Option<Value> {
         let text = self.text;
@@ -97,7 +102,7 @@ impl OwnField<'_> {
         if text.is_empty() || text.starts_with("{{") || (is_in_brackets && text.len() > 3) {
             return None;
         }
-        if Property::parse(&self.key).is_some_and(|property| LISTS.contains(&property)) {
+        if self.is_list() {
             return Some(split_at_commas(text).into());
         }
         let scalar =
@@ -106,12 +111,16 @@ impl OwnField<'_> {
     }
 }
 
-/// Commas inside brackets part nothing.
-fn split_at_commas(text: &str) -> Vec<&str> {
-    let mut depth = 0;
-    let items = text.split(|c| {
+/// Commas inside brackets part nothing, and nor does that of `1,000`.
+pub(super) fn split_at_commas(text: &str) -> Vec<&str> {
+    let (mut depth, mut end) = (0, 0);
+    let items = text.split(|c: char| {
+        let before = &text[..end];
+        end += c.len_utf8();
+        let is_in_number = before.ends_with(|c: char| c.is_ascii_digit())
+            && text[end..].bytes().take_while(u8::is_ascii_digit).count() == 3;
         depth += i32::from(matches!(c, '[' | '(')) - i32::from(matches!(c, ']' | ')'));
-        c == ',' && depth <= 0
+        c == ',' && depth <= 0 && !is_in_number
     });
     items.map(str::trim).filter(|item| !item.is_empty()).collect()
 }
@@ -222,7 +231,7 @@ impl<'a> Translator<'a> {
         Some(field)
     }
 
-    fn is_hidden(&self, offset: usize) -> bool {
+    pub(super) fn is_hidden(&self, offset: usize) -> bool {
         any_span_contains(&self.secret_spans, offset)
     }
 
@@ -254,7 +263,7 @@ impl<'a> Translator<'a> {
     }
 
     /// True for the note's own name, and for a title such as "Basic Information".
-    fn is_about_itself(&self, title: &str) -> bool {
+    pub(super) fn is_about_itself(&self, title: &str) -> bool {
         let title = name_key(&identity::strip_comments(title));
         let meanings = || title.split(' ').map(|word| languages::meaning(HEADING, word));
         same_name(&title, identity::id(self.path))

@@ -31,6 +31,10 @@ impl Translator<'_> {
         let own_fields = self.own_fields();
         let mut fields = self.frontmatter_in_our_words();
         self.add_own_fields(&mut fields, own_fields.iter().filter(|field| field.is_property));
+        let bullets = self.entries_of(&self.inventory_sections(&own_fields));
+        if !bullets.is_empty() {
+            insert(fields.to_mut(), Property::Inventory.key(), bullets.into());
+        }
         let flagged_status = self.flagged_status(&fields, &own_fields);
         if let Some(status) = flagged_status
             && self.status_in_words(&fields) != Some(status)

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Translator;
 use super::flags::{Flag, yes_or_no};
 use super::languages::{self, ALIVE, FLAG};
-use super::own_fields::OwnField;
+use super::own_fields::{OwnField, split_at_commas};
 use super::read::{is_understood, with_secrets_of};
 use super::words::{Replaced, cased_like, split_remark, word_property};
 use crate::error::{Code, Error, Result};
@@ -26,6 +26,8 @@ pub enum Write {
     Property { key: String, value: Option<Value> },
     /// Replaces the value of a field in the body.
     Text { span: Range<usize>, text: String },
+    /// Replaces, adds or removes whole lines of the body.
+    Lines { span: Range<usize>, text: String },
 }
 
 impl Translator<'_> {
@@ -63,11 +65,16 @@ impl Translator<'_> {
             same_key(key, Property::Status) && field.value().as_ref().and_then(yes_or_no).is_some()
         };
         self.own_fields().iter().any(|field| same_key(&field.key, key) || is_flag(field))
+            || !self.sections_for(key).is_empty()
     }
 
     /// The writes that give a top-level property this value, in each place where the note has it. A value
     /// that the note lacks goes in the frontmatter. A status is written as a word; see [`Self::status_writes`].
     pub fn writes(&self, key: &str, value: Option<&Value>) -> Result<Vec<Write>> {
+        let sections = self.sections_for(key);
+        if !sections.is_empty() {
+            return self.bullet_writes(&sections, value);
+        }
         let frontmatter = self.note.fields();
         let (keys, own_fields) = (self.frontmatter_keys(key), self.own_fields());
         let in_body: Vec<&OwnField<'_>> =
@@ -112,9 +119,24 @@ impl Translator<'_> {
             });
             let text = as_line(value.as_ref().unwrap_or(&Value::Null))
                 .ok_or_else(|| self.does_not_fit(field.span().start, key))?;
+            self.ensure_entries_stay_whole(field, value.as_ref())?;
             writes.push(Write::Text { span: field.span(), text });
         }
         Ok(writes)
+    }
+
+    /// Refuses a list with an entry that a line would give back as two.
+    fn ensure_entries_stay_whole(&self, field: &OwnField<'_>, value: Option<&Value>) -> Result<()> {
+        let mut entries = value.and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
+        let is_split = |entry: &str| field.is_list() && split_at_commas(&strip_comments(entry)).len() > 1;
+        if !entries.any(is_split) {
+            return Ok(());
+        }
+        let message =
+            format!("`{}` is kept in a line, where a comma would split this entry in two", field.key);
+        Err(Error::new(Code::InvalidValue, message)
+            .at_line(self.note.line_at(self.note.body_start() + field.span().start))
+            .with_hint("leave the comma out, or use brackets: `Salt (fine)`"))
     }
 
     /// The error for a value that the field at this offset of the body cannot hold.

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{FieldEdit, FieldPath, LineEdit, Written};
+use super::{FieldEdit, FieldPath, LineEdit, TextEdit, Written};
 use crate::error::Result;
 use crate::markdown::Note;
 use crate::markdown::fields::{self, Lookup, same_key, same_value};
@@ -114,6 +114,15 @@ impl Draft<'_> {
                     {
                         self.record(&text, Written::Property(edit));
                     }
+                }
+                Write::Lines { span, text } => {
+                    let (note, start) = (self.note(), self.note().body_start());
+                    let section =
+                        note.outline().headings.iter().rfind(|heading| heading.span.end <= span.start);
+                    let title = section.map(|heading| heading.title.as_str());
+                    let (text, edit) =
+                        TextEdit::make(note.text(), start + span.start..start + span.end, &text, title);
+                    self.record(&text, Written::Lines(edit));
                 }
                 Write::Text { span, text } if self.note().body()[span.clone()] == text => {}
                 Write::Text { span, text: line } => {

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::FieldEdit;
+use super::{FieldEdit, TextEdit};
 use crate::markdown::fields::same_key;
 use crate::markdown::text_fields::{self, TextField};
 use crate::markdown::{Note, spliced};
@@ -18,6 +18,8 @@ pub enum Written {
     /// A property of the frontmatter, under the note's own key and in its own words.
     Property(FieldEdit),
     Line(LineEdit),
+    /// Whole lines of the body, such as a bullet of an inventory.
+    Lines(TextEdit),
 }
 
 /// A change to the value of a field in the body, such as `gold:: 40`.

@@ -6,6 +6,7 @@ use super::list_path;
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
+use crate::markdown::count::Counted;
 use crate::markdown::fields::{self, Lookup};
 use crate::model::Property;
 use crate::model::belongings::Belonging;
@@ -25,6 +26,14 @@ pub fn ensure_countable(holder: &Record, belonging: &Belonging) -> Result<()> {
     let quantity = belonging.entry.value(Property::Quantity).map(fields::display).unwrap_or_default();
     let message = format!("`{quantity}` is no quantity of `{}`, since {cause}", belonging.name());
     Err(Error::new(Code::BrokenNote, message).in_file(&holder.path).with_hint("write a whole number there"))
+}
+
+/// An entry whose way of counting a new one can follow. `3 torches` is none, since the name would need its plural.
+pub(super) fn counted_neighbour(holder: &Record) -> Option<Counted> {
+    Belonging::all(&holder.fields)
+        .into_iter()
+        .filter_map(|other| other.counted)
+        .find(|other| !other.is_phrase())
 }
 
 /// Changes how many an entry counts, in the way that it is written.

@@ -5,7 +5,7 @@ use super::text::text as revert_text;
 use super::written::with_recorded_line;
 use super::{Reverted, WasWritten};
 use crate::markdown::line_end;
-use crate::storage::change::{FieldEdit, Op, Written, fields_of, is_json};
+use crate::storage::change::{FieldEdit, Op, TextEdit, Written, fields_of, is_json};
 
 /// The text that `file` had before `edits`, which are given newest first.
 ///
@@ -27,15 +27,19 @@ fn revert_each(file: &str, text: &str, edits: &[&Op], restore_lines: RestoreLine
     for op in edits {
         let earlier = match op {
             Op::Field(edit) => revert_field(file, &text, edit, restore_lines),
-            Op::Text(edit) => match revert_text(&text, edit, WasWritten::Certainly) {
-                Reverted::To(earlier, _) => Some(earlier),
-                _ => None,
-            },
+            Op::Text(edit) => text_before(&text, edit),
             Op::File { .. } | Op::Move { .. } => None,
         };
         text = earlier.unwrap_or(text);
     }
     text
+}
+
+fn text_before(text: &str, edit: &TextEdit) -> Option<String> {
+    match revert_text(text, edit, WasWritten::Certainly) {
+        Reverted::To(earlier, _) => Some(earlier),
+        _ => None,
+    }
 }
 
 fn revert_field(file: &str, text: &str, edit: &FieldEdit, restore_lines: RestoreLines) -> Option<String> {
@@ -46,6 +50,7 @@ fn revert_field(file: &str, text: &str, edit: &FieldEdit, restore_lines: Restore
         let earlier = match part {
             Written::Property(edit) => revert_field(file, &text, edit, restore_lines),
             Written::Line(edit) => with_recorded_line(&text, edit),
+            Written::Lines(edit) => text_before(&text, edit),
         };
         earlier.unwrap_or(text)
     };

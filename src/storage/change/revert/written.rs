@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::field::{field, subtract_delta};
+use super::text::text as revert_text;
 use super::{Reverted, WasWritten};
 use crate::markdown::Note;
 use crate::markdown::fields;
@@ -33,6 +34,14 @@ pub fn written(file: &str, text: &str, edit: &FieldEdit, was_written: WasWritten
                     _ => return Reverted::Conflict,
                 }
             }
+            Written::Lines(part) => match revert_text(&text, part, was_written) {
+                Reverted::To(earlier, op) => {
+                    let Op::Text(reverted) = *op else { return Reverted::Conflict };
+                    (earlier, Written::Lines(reverted), None)
+                }
+                Reverted::AlreadyGone => continue,
+                _ => return Reverted::Conflict,
+            },
             Written::Line(part) => {
                 let may_subtract = edit.delta && was_written == WasWritten::Certainly;
                 let Some((earlier, reverted)) = line(&text, part, may_subtract) else {
