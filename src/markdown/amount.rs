@@ -75,6 +75,10 @@ impl Amount {
     pub fn parse(text: &str) -> Result<Self, AmountError> {
         let text = text.trim();
         if let Some(value) = fields::amount(&text.into()) {
+            // Nobody pads a decimal to `1.250`, so it may well be thousands.
+            if text.ends_with('0') && has_point_before_three_digits(text.trim_start_matches(['+', '-', '−'])) {
+                return Err(AmountError::UnclearSeparator);
+            }
             return Ok(Self { value, has_plus: text.starts_with('+'), ..Self::default() });
         }
         let (head, rest) =
@@ -130,6 +134,14 @@ impl Amount {
             .unwrap_or_else(|| value.normalize().to_string())
     }
 
+    /// This amount with another maximum, if it is written with one: `12/25` for `12/20`.
+    pub fn with_max(&self, max: Decimal) -> Option<Value> {
+        let start = self.max.and(self.tail.find(|c: char| c.is_ascii_digit()))?;
+        let rest = split_number(&self.tail[start..]).1;
+        let tail = format!("{}{}{rest}", &self.tail[..start], self.digits.write(max));
+        Self { tail, ..self.clone() }.with_value(self.value)
+    }
+
     /// What to store for `value` in place of this amount, or `None` if JSON cannot hold it exactly.
     pub fn with_value(&self, value: Decimal) -> Option<Value> {
         let text = self.spell(value);
@@ -156,6 +168,23 @@ impl DigitStyle {
         }
         text + decimals
     }
+}
+
+/// True for digits such as `1.250`, which are thousands in some languages and a decimal in others.
+pub fn has_point_before_three_digits(digits: &str) -> bool {
+    are_thousands(digits, '.') && digits.matches('.').count() == 1
+}
+
+/// `text` with `replacement` applied to each number in it. A remark in brackets stays as it is.
+pub fn replace_numbers(mut text: &str, replacement: impl Fn(&str) -> Option<String>) -> String {
+    let mut replaced = String::new();
+    while let Some(start) = text.find(|c: char| c.is_ascii_digit()).filter(|at| !text[..*at].contains('(')) {
+        let (number, rest) = split_number(&text[start..]);
+        replaced += &text[..start];
+        replaced += replacement(number).as_deref().unwrap_or(number);
+        text = rest;
+    }
+    replaced + text
 }
 
 fn is_currency(c: char) -> bool {
@@ -211,6 +240,7 @@ fn read_digits(number: &str) -> Result<(Decimal, DigitStyle), AmountError> {
 fn split_maximum(tail: &str) -> Result<(Option<Decimal>, &str), AmountError> {
     let after_mark = ["/", "of ", "out of "].iter().find_map(|mark| tail.trim_start().strip_prefix(mark));
     match after_mark.map(|rest| split_number(rest.trim_start())) {
+        Some((number, _)) if has_point_before_three_digits(number) => Err(AmountError::UnclearSeparator),
         Some((number, unit)) if !number.is_empty() => Ok((Some(read_digits(number)?.0), unit)),
         _ => Ok((None, tail)),
     }
@@ -218,8 +248,13 @@ fn split_maximum(tail: &str) -> Result<(Option<Decimal>, &str), AmountError> {
 
 /// A remark in brackets may hold anything, as in `27 (5d8+5)`.
 fn check_unit(text: &str) -> Result<(), AmountError> {
+    let mut depth = 0;
+    let goes_on_with_number = text.chars().any(|c| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        depth <= 0 && c.is_numeric()
+    });
     let unit = match text.split_once(" (") {
-        Some((unit, remark)) if remark.ends_with(')') => unit.trim(),
+        Some((unit, remark)) if remark.ends_with(')') && !goes_on_with_number => unit.trim(),
         _ => text.trim(),
     };
     let first_word = unit.split([' ', '.']).next().unwrap_or_default().to_lowercase();

@@ -30,7 +30,7 @@ fn an_amount_keeps_its_spelling() {
         ("12,5", "1", "13,5"),
         ("1 250", "5", "1 255"),
         ("1'250", "5", "1'255"),
-        ("1.250", "1", "2.25"),
+        ("1.125", "1", "2.125"),
         ("40 gp", "-5", "35 gp"),
         ("40gp", "-5", "35gp"),
         ("$40", "5", "$45"),
@@ -56,6 +56,7 @@ fn what_is_no_amount_is_shown_refused_and_reported() {
         for (text, cause) in [
             ("lots", "not a number"),
             ("3 gp 4 sp", "more than one number"),
+            ("7 (Minor), 14 (Major)", "more than one number"),
             ("2d6", "dice roll"),
             ("2k", "a word or a letter"),
             ("1.250 gp", "thousands or decimals"),

@@ -1,6 +1,7 @@
 //! Every test that is not a doc test, in one binary so that linking stays quick.
 
 mod adopt;
+mod amount_words;
 mod amounts;
 mod as_of;
 mod boxes;

@@ -114,7 +114,7 @@ impl AdjustResource {
         }
         transaction.warn("new-resource", format!("{} had no `{name}` before", who.name));
         let keys = vec![property.into(), name.to_owned()];
-        Ok(Resource::none_of(name, keys))
+        resources::start_at_zero(transaction, who, name, keys)
     }
 
     fn unknown_resource(&self, who: &Record, known_names: Vec<String>) -> Error {

@@ -1,14 +1,17 @@
 //! Spends and gains amounts, such as gold, hit points and spell slots.
 
 use rust_decimal::Decimal;
+use serde_json::Value;
 
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
+use crate::markdown::amount::{Amount, AmountError};
 use crate::markdown::edit;
 use crate::markdown::fields::Key;
-use crate::model::Property;
 use crate::model::belongings::{Resource, UnreadableResource};
+use crate::model::dialect::is_amount;
+use crate::model::{Property, Vocabulary};
 use crate::storage::change::FieldPath;
 
 /// The name of the resource that is stored in `hp_current`.
@@ -23,6 +26,7 @@ pub fn adjust(
     resource: &Resource,
     delta: Decimal,
 ) -> Result<String> {
+    ensure_point_is_clear(transaction, who, resource)?;
     let before = resource.current;
     let inexact = || {
         Error::new(Code::InvalidValue, format!("`{delta}` cannot be added to {before} exactly"))
@@ -75,7 +79,63 @@ pub fn gold(transaction: &Transaction, who: &Record) -> Result<Resource> {
     ensure_readable(transaction, who, Property::Gold, is_top_level_gold)?;
     let listed =
         Resource::all(&who.fields).into_iter().find(|gold| is_top_level_gold(&gold.name, &gold.keys));
-    Ok(listed.unwrap_or_else(|| Resource::none_of(name, vec![name.to_owned()])))
+    listed.map_or_else(|| start_at_zero(transaction, who, name, vec![name.to_owned()]), Ok)
+}
+
+/// Returns an amount that a note does not list. Refuses if its text keeps one in a form that cannot be read.
+pub fn start_at_zero(transaction: &Transaction, who: &Record, name: &str, keys: Vec<String>) -> Result<Resource> {
+    if let Some(file) = transaction.file(&who.path)?
+        && let Some(note) = transaction.campaign().translator(&who.path, &file)
+        && let Some((line, words)) = note.line_naming(name)
+    {
+        let message = format!("the note names `{words}`, but not with one number that can be read as {}'s", who.name);
+        return Err(Error::new(Code::BrokenNote, message).in_file(&who.path).at_line(line).with_hint(format!(
+            "say how much there is first, with `update-entity --set {}=N`",
+            keys.join(".")
+        )));
+    }
+    Ok(Resource::none_of(name, keys))
+}
+
+/// Refuses `1.250` inside a map, which YAML has read as a decimal.
+fn ensure_point_is_clear(transaction: &Transaction, who: &Record, resource: &Resource) -> Result<()> {
+    if let Some(value) = FieldPath::of_keys(&resource.keys).get(&who.fields).filter(|_| resource.keys.len() > 1)
+        && let Some(file) = transaction.file(&who.path)?
+        && let Some(note) = transaction.campaign().translator(&who.path, &file)
+        && let Some(digits) = note.unclear_digits(&resource.keys[0], value)
+    {
+        let message = format!("`{digits}` cannot be counted with, since {}", AmountError::UnclearSeparator);
+        return Err(Error::new(Code::BrokenNote, message)
+            .in_file(&who.path)
+            .at_line(note.line_of(&resource.keys[0]))
+            .with_hint("write thousands without the point, as in `1250`"));
+    }
+    Ok(())
+}
+
+/// Where and how to write a bare number that is set at `path`, so that the amount there keeps its key, unit,
+/// remark and grouping. Returns `None` if there is nothing to keep.
+pub fn set_in_place(who: &Record, path: &FieldPath, value: &Value) -> Option<(FieldPath, Value)> {
+    let new = Amount::read(value).ok().filter(Amount::is_bare)?.value;
+    let path_of = |name: &str| {
+        let mut resources = Resource::all(&who.fields).into_iter();
+        let found = resources.find(|found| found.name == name && found.keys.len() == 1)?;
+        Some(FieldPath::of_keys(&found.keys))
+    };
+    let amount_at = |path: &FieldPath| Amount::read(path.get(&who.fields)?).ok();
+    let path = match Property::parse(path.key())? {
+        Property::Gold if path.is_top_level() => path_of(Property::Gold.key())?,
+        Property::HpCurrent if path.is_top_level() => path_of(HIT_POINTS)?,
+        Property::HpMax if path.get(&who.fields).is_none() => {
+            let path = path_of(HIT_POINTS)?;
+            return amount_at(&path)?.with_max(new).map(|value| (path, value));
+        }
+        Property::Resources | Property::SpellSlots => path.clone(),
+        _ if is_amount(path.key()) => path.clone(),
+        _ => return None,
+    };
+    let kept = amount_at(&path)?.with_value(new)?;
+    Some((path, if kept.is_number() { value.clone() } else { kept }))
 }
 
 /// Refuses if `property` has broken YAML, or if the resource whose name and keys pass `is_wanted` has no number.

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+use crate::markdown::fields::same_key;
 use crate::markdown::words::name_key;
 
 pub const ENGLISH: &str = "english";
@@ -70,4 +71,11 @@ pub fn meaning(group: &str, text: &str) -> Option<&'static str> {
 /// A language's usual word for a meaning.
 pub fn usual_word(language: &str, group: &str, meaning: &str) -> Option<&'static Word> {
     WORDS.iter().find(|word| word.language == language && word.group == group && word.meaning == meaning)
+}
+
+/// Orders the keys that stand for one of ours: our own, then a language's usual word, then any other.
+pub fn rank(key: &str, ours: &str) -> (bool, bool) {
+    let is_usual = |word: &Word| usual_word(word.language, KEY, ours).is_some_and(|usual| usual.text == word.text);
+    let is_ours = same_key(key, ours);
+    (!is_ours, !is_ours && !find(KEY, key).any(is_usual))
 }

@@ -173,6 +173,7 @@ impl<'a> Translator<'a> {
             own.extend(self.own_among(namesakes).cloned());
         }
         own.sort_by_key(|field| field.written.value.start);
+        self.tell_amounts_apart(&mut own);
         own
     }
 

@@ -77,7 +77,7 @@ impl Translator<'_> {
             |key: &&String| same_key(self.settings.our_key(key, self.subject()).unwrap_or(key), ours);
         let mut keys: Vec<&str> =
             self.note.fields().keys().filter(stands_for_it).map(String::as_str).collect();
-        keys.sort_by_key(|key| (self.note.fields().list(key).is_empty(), !same_key(key, ours)));
+        keys.sort_by_key(|key| (self.note.fields().list(key).is_empty(), languages::rank(key, ours)));
         keys
     }
 
@@ -92,6 +92,9 @@ impl Translator<'_> {
             } else {
                 self.in_our_word(ours.unwrap_or(key), value)
             };
+            let our_key = ours.unwrap_or(key);
+            let our_value =
+                our_value.or_else(|| self.amount_in_our_digits(our_key, key, &self.typed_amount(our_key, key)));
             if translated.is_none() && (ours.is_some() || our_value.is_some()) {
                 translated = Some(
                     written.iter().take(index).map(|(key, value)| (key.clone(), value.clone())).collect(),
@@ -120,6 +123,7 @@ impl Translator<'_> {
             let is_unset =
                 fields.list(&field.key).is_empty() && !self.note.parse_errors().iter().any(is_broken);
             if let Some(value) = field.value().filter(|_| is_unset) {
+                let value = self.amount_in_our_digits(&field.key, field.written.key, field.text).unwrap_or(value);
                 insert(fields.to_mut(), &field.key, self.in_our_word(&field.key, &value).unwrap_or(value));
             }
         }

@@ -2,9 +2,9 @@
 
 use super::languages::{self, ALIVE, ENGLISH, KEY, Word};
 use super::mapping::{Entry, Subject, WORD_SETTINGS, built_in_meaning};
-use crate::markdown::fields::{Key, same_key};
+use crate::markdown::fields::{Key, Lookup, same_key};
 use crate::markdown::words::{name_key, same_name};
-use crate::model::{Property, Settings, Status, Vocabulary, iron_vault};
+use crate::model::{Kind, Property, Settings, Status, Vocabulary, iron_vault};
 
 /// What a value is about to replace. It shows which language to write in.
 #[derive(Debug, Clone, Copy, Default)]
@@ -34,7 +34,7 @@ impl Settings {
         let ours = listed
             .map(|entry| entry.ours.as_str())
             .or_else(|| iron_vault::our_key(key, subject.fields))
-            .or_else(|| languages::meaning(KEY, key))?;
+            .or_else(|| built_in_key(key, subject))?;
         (!same_key(ours, key) && self.are_public([key, ours])).then_some(ours)
     }
 
@@ -147,6 +147,14 @@ impl Settings {
     fn words_for(&self, property: Property) -> impl Iterator<Item = &Entry> {
         self.mapping.words.iter().filter(move |(other, _)| *other == property).map(|(_, entry)| entry)
     }
+}
+
+/// Our name for a key in `languages.txt`. A place's `equipment` is no inventory, and `coins` gives way to `gp`.
+fn built_in_key(key: &str, subject: Subject<'_>) -> Option<&'static str> {
+    let word = languages::find(KEY, key).next()?;
+    let is_beside_gp = || word.meaning == Property::Gold.key() && !subject.fields.list(Property::Gp).is_empty();
+    let is_other = word.language == ENGLISH && (!Kind::ACTORS.contains(&subject.kind) || is_beside_gp());
+    (!is_other).then_some(word.meaning)
 }
 
 /// The first entry that is for such notes in particular, or else the first that is for all notes.

@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::Translator;
+use super::amounts::is_amount;
 use super::flags::{Flag, yes_or_no};
 use super::languages::{self, ALIVE, FLAG};
 use super::own_fields::{OwnField, split_at_commas};
@@ -37,13 +38,19 @@ impl Translator<'_> {
         // With both `role` and `occupation`, a note has two properties.
         let is_second =
             |ours: &&str| self.frontmatter_keys(ours).iter().skip(1).any(|other| same_key(other, key));
-        ours.filter(|ours| !is_second(ours)).unwrap_or(key)
+        let is_other_amount =
+            |ours: &&str| is_amount(ours) && self.own_fields().iter().any(|field| same_key(&field.key, key));
+        ours.filter(|ours| !is_second(ours) && !is_other_amount(ours)).unwrap_or(key)
     }
 
     /// True if the property is read and written in the frontmatter alone, just as commands name it.
     pub fn is_plain(&self, key: &str) -> bool {
         let keys = self.frontmatter_keys(key);
+        let has_unclear_point = |written_key: &&str| {
+            self.amount_in_our_digits(key, written_key, &self.typed_amount(key, written_key)).is_some()
+        };
         word_property(key).is_none()
+            && !(is_amount(key) && (self.groups_with_points(key) || keys.iter().any(has_unclear_point)))
             && keys.iter().all(|written_key| same_key(written_key, key))
             && (!keys.is_empty() || self.settings.their_key(key, self.subject()) == key)
             && !self.is_in_body(key)
@@ -86,6 +93,7 @@ impl Translator<'_> {
                 self.settings.their_key(key, self.subject())
             };
             let value = value.map(|value| self.in_their_word(key, key_to_add, value, &Value::Null, false));
+            let value = value.map(|value| self.amount_in_their_digits(key, key_to_add, "", value));
             return Ok(vec![Write::Property { key: key_to_add.to_owned(), value }]);
         }
         let filled = keys
@@ -103,9 +111,13 @@ impl Translator<'_> {
             (old, current) => old.is_none() && current.is_none(),
         };
         let mut writes = Vec::new();
-        for written_key in keys.into_iter().filter(|key| is_copy(frontmatter.get(*key))) {
+        // `coins: 3` beside `gold: 40` is another amount.
+        let is_other_amount = |other: &str| is_amount(key) && frontmatter.get(other) != frontmatter.get(keys[0]);
+        for &written_key in keys.iter().filter(|key| is_copy(frontmatter.get(**key)) && !is_other_amount(key)) {
             let value = value
                 .map(|value| self.in_their_word(key, written_key, value, &frontmatter[written_key], false));
+            let typed = self.typed_amount(key, written_key);
+            let value = value.map(|value| self.amount_in_their_digits(key, written_key, &typed, value));
             writes.push(Write::Property { key: written_key.to_owned(), value });
         }
         for field in in_body.into_iter().rev() {
@@ -117,6 +129,7 @@ impl Translator<'_> {
             let value = value.map(|value| {
                 self.in_their_word(key, field.written.key, value, &old.unwrap_or_default(), true)
             });
+            let value = value.map(|value| self.amount_in_their_digits(key, field.written.key, field.text, value));
             let text = as_line(value.as_ref().unwrap_or(&Value::Null))
                 .ok_or_else(|| self.does_not_fit(field.span().start, key))?;
             self.ensure_entries_stay_whole(field, value.as_ref())?;

@@ -16,12 +16,13 @@ use crate::model::{Kind, Property};
 pub fn clamp_hit_points(transaction: &mut Transaction, before: &Record, after: &Record) -> Result<()> {
     let changed = |property: Property| before.value(property) != after.value(property);
     let amount = |property: Property| Amount::read(after.value(property)?).ok();
-    if let Some(hit_points) = amount(Property::HpCurrent)
-        && (changed(Property::HpCurrent) || changed(Property::HpMax))
+    let key = if after.list(Property::HpCurrent).is_empty() { Property::Hp } else { Property::HpCurrent };
+    if let Some(hit_points) = amount(key)
+        && (changed(key) || changed(Property::HpMax))
     {
         let max = hit_points.max.or_else(|| Some(amount(Property::HpMax)?.value));
         let clamped = resources::clamp(hit_points.value, max);
-        transaction.set_given(after, Property::HpCurrent, hit_points.with_value(clamped))?;
+        transaction.set_given(after, key, hit_points.with_value(clamped))?;
     }
     Ok(())
 }
