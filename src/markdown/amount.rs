@@ -76,7 +76,8 @@ impl Amount {
         let text = text.trim();
         if let Some(value) = fields::amount(&text.into()) {
             // Nobody pads a decimal to `1.250`, so it may well be thousands.
-            if text.ends_with('0') && has_point_before_three_digits(text.trim_start_matches(['+', '-', '−'])) {
+            if text.ends_with('0') && has_point_before_three_digits(text.trim_start_matches(['+', '-', '−']))
+            {
                 return Err(AmountError::UnclearSeparator);
             }
             return Ok(Self { value, has_plus: text.starts_with('+'), ..Self::default() });

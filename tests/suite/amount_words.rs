@@ -57,8 +57,9 @@ fn an_amount_that_cannot_be_read_does_not_start_from_zero() {
         has(sheet("english", text).refuses(GAIN, "broken-note").message(), &["the note names"]);
     }
     sheet("english", "## Hope\nTwo").refuses("adjust-resource Tam hope 1 --reason won", "broken-note");
-    sheet("english", "- Hit Points: 7 (Minor), 14 (Major), [Severe]").refuses(HURT, "broken-note");
-    check("english", "- Gold: ", GAIN, "- Gold: 5");
+    sheet("english", "- Hit Points: 7 (Minor), 14 (Major), [Severe] (Mark 1 HP)")
+        .refuses(HURT, "broken-note");
+    check("english", "- Gold:", GAIN, "- Gold: 5");
     check("english", "## Story\nShe loves gold.\n\n%%\n## Gold\n%%", GAIN, "gold: 5");
 }
 

@@ -83,23 +83,29 @@ pub fn gold(transaction: &Transaction, who: &Record) -> Result<Resource> {
 }
 
 /// Returns an amount that a note does not list. Refuses if its text keeps one in a form that cannot be read.
-pub fn start_at_zero(transaction: &Transaction, who: &Record, name: &str, keys: Vec<String>) -> Result<Resource> {
+pub fn start_at_zero(
+    transaction: &Transaction,
+    who: &Record,
+    name: &str,
+    keys: Vec<String>,
+) -> Result<Resource> {
     if let Some(file) = transaction.file(&who.path)?
         && let Some(note) = transaction.campaign().translator(&who.path, &file)
         && let Some((line, words)) = note.line_naming(name)
     {
-        let message = format!("the note names `{words}`, but not with one number that can be read as {}'s", who.name);
-        return Err(Error::new(Code::BrokenNote, message).in_file(&who.path).at_line(line).with_hint(format!(
-            "say how much there is first, with `update-entity --set {}=N`",
-            keys.join(".")
-        )));
+        let message =
+            format!("the note names `{words}`, but not with one number that can be read as {}'s", who.name);
+        return Err(Error::new(Code::BrokenNote, message).in_file(&who.path).at_line(line).with_hint(
+            format!("say how much there is first, with `update-entity --set {}=N`", keys.join(".")),
+        ));
     }
     Ok(Resource::none_of(name, keys))
 }
 
 /// Refuses `1.250` inside a map, which YAML has read as a decimal.
 fn ensure_point_is_clear(transaction: &Transaction, who: &Record, resource: &Resource) -> Result<()> {
-    if let Some(value) = FieldPath::of_keys(&resource.keys).get(&who.fields).filter(|_| resource.keys.len() > 1)
+    if let Some(value) =
+        FieldPath::of_keys(&resource.keys).get(&who.fields).filter(|_| resource.keys.len() > 1)
         && let Some(file) = transaction.file(&who.path)?
         && let Some(note) = transaction.campaign().translator(&who.path, &file)
         && let Some(digits) = note.unclear_digits(&resource.keys[0], value)

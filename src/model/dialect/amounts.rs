@@ -46,7 +46,8 @@ impl Translator<'_> {
             return String::new();
         };
         let size = value.as_f64().filter(|_| value.is_f64()).map(f64::abs);
-        let typed = size.and_then(|size| self.typed_numbers(written_key).find(|text| text.parse() == Ok(size)));
+        let typed =
+            size.and_then(|size| self.typed_numbers(written_key).find(|text| text.parse() == Ok(size)));
         match typed {
             Some(digits) if value.as_f64() < Some(0.0) => format!("-{digits}"),
             Some(digits) => digits.to_owned(),
@@ -65,7 +66,13 @@ impl Translator<'_> {
     }
 
     /// `value` as it is written in place of `typed`: `1.255` after `1.250`.
-    pub(super) fn amount_in_their_digits(&self, key: &str, written_key: &str, typed: &str, value: Value) -> Value {
+    pub(super) fn amount_in_their_digits(
+        &self,
+        key: &str,
+        written_key: &str,
+        typed: &str,
+        value: Value,
+    ) -> Value {
         let is_affected = is_amount(key) && self.groups_with_points(written_key);
         let Some(text) = fields::text(&value).filter(|_| is_affected) else { return value };
         if value.is_f64() && without_points(&text).is_some() {
@@ -104,7 +111,9 @@ impl Translator<'_> {
         for key in AMOUNTS.iter().map(|property| property.key()) {
             let is_filled = |field: &OwnField<'_>| field.key == key && field.value().is_some();
             let in_body = own.iter().filter(|field| is_filled(field));
-            let Some(first) = in_body.min_by_key(|field| languages::rank(field.written.key, key)) else { continue };
+            let Some(first) = in_body.min_by_key(|field| languages::rank(field.written.key, key)) else {
+                continue;
+            };
             let in_frontmatter =
                 self.frontmatter_keys(key).into_iter().find(|key| !self.note.fields().list(key).is_empty());
             let (read_key, read_text) = match in_frontmatter {
@@ -151,8 +160,9 @@ impl Translator<'_> {
 
 /// `text` without the points of numbers such as `1.250`, if it has any.
 fn without_points(text: &str) -> Option<String> {
-    let plain =
-        replace_numbers(text, |digits| has_point_before_three_digits(digits).then(|| digits.replace('.', "")));
+    let plain = replace_numbers(text, |digits| {
+        has_point_before_three_digits(digits).then(|| digits.replace('.', ""))
+    });
     (plain != text).then_some(plain)
 }
 

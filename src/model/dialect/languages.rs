@@ -75,7 +75,8 @@ pub fn usual_word(language: &str, group: &str, meaning: &str) -> Option<&'static
 
 /// Orders the keys that stand for one of ours: our own, then a language's usual word, then any other.
 pub fn rank(key: &str, ours: &str) -> (bool, bool) {
-    let is_usual = |word: &Word| usual_word(word.language, KEY, ours).is_some_and(|usual| usual.text == word.text);
+    let is_usual =
+        |word: &Word| usual_word(word.language, KEY, ours).is_some_and(|usual| usual.text == word.text);
     let is_ours = same_key(key, ours);
     (!is_ours, !is_ours && !find(KEY, key).any(is_usual))
 }

@@ -93,8 +93,8 @@ impl Translator<'_> {
                 self.in_our_word(ours.unwrap_or(key), value)
             };
             let our_key = ours.unwrap_or(key);
-            let our_value =
-                our_value.or_else(|| self.amount_in_our_digits(our_key, key, &self.typed_amount(our_key, key)));
+            let our_value = our_value
+                .or_else(|| self.amount_in_our_digits(our_key, key, &self.typed_amount(our_key, key)));
             if translated.is_none() && (ours.is_some() || our_value.is_some()) {
                 translated = Some(
                     written.iter().take(index).map(|(key, value)| (key.clone(), value.clone())).collect(),
@@ -123,7 +123,8 @@ impl Translator<'_> {
             let is_unset =
                 fields.list(&field.key).is_empty() && !self.note.parse_errors().iter().any(is_broken);
             if let Some(value) = field.value().filter(|_| is_unset) {
-                let value = self.amount_in_our_digits(&field.key, field.written.key, field.text).unwrap_or(value);
+                let value =
+                    self.amount_in_our_digits(&field.key, field.written.key, field.text).unwrap_or(value);
                 insert(fields.to_mut(), &field.key, self.in_our_word(&field.key, &value).unwrap_or(value));
             }
         }

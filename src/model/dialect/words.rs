@@ -152,7 +152,8 @@ impl Settings {
 /// Our name for a key in `languages.txt`. A place's `equipment` is no inventory, and `coins` gives way to `gp`.
 fn built_in_key(key: &str, subject: Subject<'_>) -> Option<&'static str> {
     let word = languages::find(KEY, key).next()?;
-    let is_beside_gp = || word.meaning == Property::Gold.key() && !subject.fields.list(Property::Gp).is_empty();
+    let is_beside_gp =
+        || word.meaning == Property::Gold.key() && !subject.fields.list(Property::Gp).is_empty();
     let is_other = word.language == ENGLISH && (!Kind::ACTORS.contains(&subject.kind) || is_beside_gp());
     (!is_other).then_some(word.meaning)
 }

@@ -112,8 +112,10 @@ impl Translator<'_> {
         };
         let mut writes = Vec::new();
         // `coins: 3` beside `gold: 40` is another amount.
-        let is_other_amount = |other: &str| is_amount(key) && frontmatter.get(other) != frontmatter.get(keys[0]);
-        for &written_key in keys.iter().filter(|key| is_copy(frontmatter.get(**key)) && !is_other_amount(key)) {
+        let is_other_amount =
+            |other: &str| is_amount(key) && frontmatter.get(other) != frontmatter.get(keys[0]);
+        for &written_key in keys.iter().filter(|key| is_copy(frontmatter.get(**key)) && !is_other_amount(key))
+        {
             let value = value
                 .map(|value| self.in_their_word(key, written_key, value, &frontmatter[written_key], false));
             let typed = self.typed_amount(key, written_key);
@@ -129,7 +131,8 @@ impl Translator<'_> {
             let value = value.map(|value| {
                 self.in_their_word(key, field.written.key, value, &old.unwrap_or_default(), true)
             });
-            let value = value.map(|value| self.amount_in_their_digits(key, field.written.key, field.text, value));
+            let value =
+                value.map(|value| self.amount_in_their_digits(key, field.written.key, field.text, value));
             let text = as_line(value.as_ref().unwrap_or(&Value::Null))
                 .ok_or_else(|| self.does_not_fit(field.span().start, key))?;
             self.ensure_entries_stay_whole(field, value.as_ref())?;
