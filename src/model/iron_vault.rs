@@ -5,6 +5,7 @@
 
 use serde_json::Value;
 
+use super::template::Form;
 use super::{Kind, Property, Status};
 use crate::markdown::Fields;
 use crate::markdown::fields::{Lookup, same_key};
@@ -94,6 +95,19 @@ pub fn tags_for(fields: &Fields, status: Status) -> Option<Value> {
     }
     tags.insert(position, state.to_owned());
     Some(tags.into())
+}
+
+/// The text of a new clock whose `segments` are yet to be set. Its tag says its status.
+pub fn new_clock(name: &str, properties: &Fields) -> String {
+    let mut fields = Fields::from_iter([
+        (Property::Name.into(), name.into()),
+        ("segments".into(), Value::Null),
+        ("progress".into(), 0.into()),
+        (Property::Tags.into(), vec![INCOMPLETE].into()),
+        (KIND_KEY.into(), "clock".into()),
+    ]);
+    fields.extend(properties.clone().into_iter().filter(|(key, _)| !same_key(key, Property::Status)));
+    Form { fields, ..Form::default() }.text("```iron-vault-clock\n```")
 }
 
 fn is_state_tag(tag: &str) -> bool {

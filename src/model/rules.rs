@@ -10,10 +10,10 @@ use super::fact::{FactSource, Stance, Truth};
 use super::thread::{Priority, ThreadOutcome};
 use super::tier::{Disposition, Temperament};
 use super::time::{LAST_DAY, MAX_DAYS_PER_STEP, TimeOfDay};
-use super::{Kind, Property, Vocabulary, clock};
-use crate::markdown::Fields;
+use super::{Kind, Property, Settings, Vocabulary, clock, identity};
 use crate::markdown::amount::Amount;
 use crate::markdown::fields::{self, Key, Lookup, same_key};
+use crate::markdown::{Fields, placeholder};
 
 const LOCATION_TYPES: [&str; 5] = ["city", "district", "building", "wilderness", "dungeon"];
 const MAX_LEVEL: i64 = 1000;
@@ -79,6 +79,14 @@ pub fn violations(kind: Kind, fields: &Fields) -> Vec<Violation> {
         }
     }
     checker.violations
+}
+
+/// The status of a thread or project, if it is in words that have no meaning. Such a note counts as open.
+pub fn unknown_status(kind: Kind, fields: &Fields, settings: &Settings) -> Option<String> {
+    let text = fields.texts(Property::Status).into_iter().next().filter(|_| Kind::CLOCKED.contains(&kind))?;
+    let word = identity::strip_comments(&text).trim().to_owned();
+    let is_blank = word.is_empty() || placeholder::is_unfilled(&word);
+    (!is_blank && settings.status_of_word(&word).is_none()).then_some(word)
 }
 
 /// A value to check, and where it is.

@@ -53,7 +53,7 @@ impl Vault {
                 .with_hint("ask the GM to run `adopt`"));
         }
         let old_settings = paths::read_text(&self.root, SETTINGS_FILE)?.map(|file| file.text);
-        let Adoption { suggestions, taken_out, settings } = self.with_view(|view| {
+        let Adoption { suggestions, taken_out, unknown_statuses, settings } = self.with_view(|view| {
             view.settings().ensure_known_format()?;
             // Anyone may read the settings, so they must not be derived from a secret.
             Adoption::of(&view.without_secrets(), old_settings.as_deref().unwrap_or(NEW_SETTINGS))
@@ -67,6 +67,7 @@ impl Vault {
             path: self.root.to_string_lossy().into_owned(),
             suggestions,
             taken_out,
+            unknown_statuses,
         }))
     }
 

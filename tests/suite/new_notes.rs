@@ -227,3 +227,40 @@ fn a_published_vault_keeps_facts_and_secrets_off_the_site() {
     has(&path, &["vampire"]);
     lacks(&text, &["publish"]);
 }
+
+#[test]
+fn the_status_goes_where_the_template_or_the_neighbours_have_it() {
+    let cases = [
+        ("Templates/NPC.md", "# {{title}}\n- **Status:** Alive\n- **Age:** 3\n", "- **Status:** Alive\n"),
+        ("Templates/NPC.md", "## Details\nstatus:: dead\n", "status:: alive\n"),
+        ("People/Odo.md", "# Odo\n- **Status:** Dead\n", "- **Status:** Alive\n"),
+        ("People/Odo.md", "---\nzustand: verstorben\n---\n", "zustand: lebendig\n"),
+    ];
+    for (path, text, expected) in cases {
+        let made = wren(&[(path, text)]);
+        has(&made, &[expected]);
+        lacks(&made, &["\nstatus: "]);
+    }
+}
+
+#[test]
+fn a_new_quest_has_its_neighbours_word_for_the_type() {
+    let quest = "---\ntyp: Auftrag\nstatus: offen\n---\n";
+    let table = vault(&[("Quests/A.md", quest), ("Quests/B.md", quest), ("Quests/C.md", quest)]);
+    has(&made_by(&table, "add-thread Turm --description x")[0].1, &["typ: Auftrag\nstatus: offen\n"]);
+}
+
+#[test]
+fn an_iron_vault_campaign_gets_a_clock_of_the_plugin() {
+    let clock = "---\nsegments: 4\nprogress: 1\ntags: [incomplete]\niron-vault-kind: clock\n---\n";
+    for note in
+        [("Run/Clocks/Doom.md", clock), ("Run/Characters/Ada.md", "---\niron-vault-kind: character\n---\n")]
+    {
+        let table = vault(&[note]);
+        let (path, text) = made_by(&table, "add-thread Relic --segments 6 --description x").remove(0);
+        assert_eq!(path, "Run/Clocks/Relic.md");
+        let start = "name: Relic\nsegments: 6\nprogress: 0\ntags:\n  - incomplete\niron-vault-kind: clock\n";
+        has(&text, &[start, "```iron-vault-clock\n```"]);
+        lacks(&text, &["clock_", "type:", "status:"]);
+    }
+}

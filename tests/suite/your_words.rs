@@ -215,3 +215,48 @@ fn adopt_proposes_the_mapping_once() {
     assert_eq!(table.field("ana", "role"), json!("cook"));
     assert_eq!(table.field("ana", "disposition"), json!("ally"));
 }
+
+#[test]
+fn struck_out_words_are_skipped_and_kept() {
+    let cases = [
+        ("**Status:** ~~Active~~ Done", "resolved"),
+        ("Status: ~~In Progress~~ → **Failed** (day 3)", "failed"),
+        ("Status:: Done ~~Open~~", "resolved"),
+        ("---\nstatus: ~~Open~~ ~~Paused~~ Done\n---", "resolved"),
+        ("---\ntags: [quest/on-hold]\n---", "dormant"),
+    ];
+    for (text, status) in cases {
+        let receipt = table("", QUEST, text).text("update-thread Goat --status active");
+        has(&receipt, &[&format!("status {status} →")]);
+    }
+    let kill = "update-entity Odo --set status=deceased";
+    check("", NPC, "Status: ~~Missing~~ Alive\n", kill, "Status: ~~Missing~~ Deceased");
+    check("", NPC, "Status: ~~Alive~~\n", kill, "Status: ~~Alive~~ Deceased");
+}
+
+#[test]
+fn a_nested_tag_is_a_copy_of_the_status() {
+    let cases = [
+        ("---\ntags: [npc/alive, race/unknown, quest/active]\n---\n", "npc/alive", "npc/deceased"),
+        ("---\ntags: npc, Status/Alive\n---\n", "Alive", "Deceased"),
+    ];
+    for (text, old, new) in cases {
+        check("", NPC, text, "update-entity Odo --set status=deceased", &text.replace(old, new));
+    }
+    let table = table("status_words: [Completed=resolved]", QUEST, "---\ntags: [quest, quest/active]\n---\n");
+    table.json("resolve-thread Goat --reason found");
+    has(&table.read(QUEST), &["tags: [quest, quest/completed]"]);
+    lacks(&table.read(QUEST), &["status:"]);
+    table.json("update-thread Goat --status active");
+    has(&table.read(QUEST), &["tags: [quest, quest/active]"]);
+}
+
+#[test]
+fn an_unknown_status_of_a_thread_is_reported() {
+    for text in ["---\nstatus: vergeigt\n---\n", "**Status:** ~~In Progress~~ vergeigt\n"] {
+        let unmapped = table("", QUEST, text);
+        has(&unmapped.text("check"), &["unknown-word", "vergeigt", "status_words"]);
+        has(&unmapped.sh("adopt"), &["vergeigt", "status_words"]);
+        lacks(&table("status_words: [vergeigt=failed]", QUEST, text).text("check"), &["unknown-word"]);
+    }
+}

@@ -45,7 +45,14 @@ impl WriteCommand for AddThread {
             (Property::Priority.into(), self.terms.priority.unwrap_or(Priority::Medium).into()),
             (Property::Description.into(), required_line(&self.description, "description")?.into()),
         ]);
-        let thread = transaction.create_note(kind_in_use(transaction), &self.name, properties, "")?;
+        let plugin_clock = match self.terms.segments {
+            Some(_) => transaction.create_plugin_clock(&self.name, &properties)?,
+            None => None,
+        };
+        let thread = match plugin_clock {
+            Some(clock) => clock,
+            None => transaction.create_note(kind_in_use(transaction), &self.name, properties, "")?,
+        };
         self.terms.write(transaction, &thread, updates, NoteAge::New)?;
 
         let thread = transaction.reload(&thread);

@@ -79,6 +79,12 @@ impl Transaction {
             .map(|note| Neighbour {
                 name: note.name.clone(),
                 fields: Clone::clone(&note.fields),
+                frontmatter: self
+                    .file(&note.path)
+                    .ok()
+                    .flatten()
+                    .map(|file| file.note.fields().clone())
+                    .unwrap_or_default(),
                 body: note.body.to_string(),
             })
             .collect()

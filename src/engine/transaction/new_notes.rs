@@ -2,17 +2,15 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
-
 use super::Transaction;
 use super::forms::ChosenForm;
 use crate::engine::record::Record;
 use crate::error::{Code, Error, Result};
-use crate::markdown::fields::{Lookup, same_key};
+use crate::markdown::fields::Lookup;
 use crate::markdown::{Fields, Note, literal};
 use crate::model::identity::Identity;
-use crate::model::template::Form;
-use crate::model::{Kind, NotePath, Property, Settings, Status, settings};
+use crate::model::template::{Form, NewNote};
+use crate::model::{Kind, NotePath, Property, settings};
 
 /// A new name at least this like an old one, from 0 to 1, may be a misspelling of it.
 const NEAR_NAME_LIKENESS: f64 = 0.75;
@@ -48,7 +46,7 @@ impl Transaction {
         self.create_note_in(&folder, kind, name, properties, body)
     }
 
-    fn warn_of_similar_name(&mut self, kind: Kind, name: &str) {
+    pub(super) fn warn_of_similar_name(&mut self, kind: Kind, name: &str) {
         // "Guard 2" is not a misspelling of "Guard 1".
         if name.ends_with(|c: char| c.is_ascii_digit()) {
             return;
@@ -80,19 +78,35 @@ impl Transaction {
     ) -> Result<Arc<Record>> {
         let is_secret = self.settings().in_secret_folder(&format!("{folder}/note.md"));
         let path = self.path_for(folder, kind, &name, is_secret || properties.flag(Property::Confidential));
-        let properties = self.settings().in_their_words(kind, &properties);
-        let contents = Contents { path: &path, kind, name: &name, properties, body };
+        let in_their_words = self.settings().in_their_words(kind, &properties);
+        let contents = Contents { path: &path, kind, name: &name, properties: in_their_words, body };
         let plain = self.text_of(self.plain_form(&contents), &contents);
         let usual_folder = if is_secret { self.settings().folder_for(kind) } else { folder.to_owned() };
         let text = match self.form_for(kind, &name, &usual_folder, is_secret) {
-            Some(chosen) => {
-                let text = self.text_of(with_properties(chosen, &contents, self.settings()), &contents);
+            Some(ChosenForm { mut form, neighbours, is_from_template }) => {
+                let (now, settings) = (self.real_time(), self.settings());
+                let new = NewNote { kind, name: &name, folder, now, settings, neighbours: &neighbours };
+                if !is_from_template {
+                    form.add_usual_labels(&properties, &new);
+                }
+                form.fill(&properties, body, &new);
+                let text = self.text_of(form, &contents);
                 self.unless_misread(&path, text, plain, body)
             }
             None => plain,
         };
-        self.create_file(&path, text)?;
-        self.gm_view().record(&path).ok_or_else(|| {
+        self.create_record(&path, folder, kind, text)
+    }
+
+    pub(super) fn create_record(
+        &mut self,
+        path: &str,
+        folder: &str,
+        kind: Kind,
+        text: String,
+    ) -> Result<Arc<Record>> {
+        self.create_file(path, text)?;
+        self.gm_view().record(path).ok_or_else(|| {
             Error::new(Code::BadSettings, format!("a new {kind} would go in `{folder}`, which is excluded"))
                 .in_file(settings::SETTINGS_FILE)
                 .with_hint(format!("change `exclude` or `{kind}_folders`"))
@@ -158,25 +172,4 @@ impl Transaction {
         self.warn("template-not-used", message.to_owned());
         plain
     }
-}
-
-/// The form with the caller's properties. A note is active without saying so. It says so only where the form
-/// asks or a neighbour does, and then in that neighbour's words.
-fn with_properties(chosen: ChosenForm, contents: &Contents<'_>, settings: &Settings) -> Form {
-    let ChosenForm { mut form, neighbours, .. } = chosen;
-    let means_active =
-        |value: &Value| value.as_str().and_then(|word| settings.status_of_word(word)) == Some(Status::Active);
-    for (key, value) in &contents.properties {
-        if key != Property::Status.as_str() || *value != Status::Active.as_str() {
-            form.set(key, value.clone());
-        } else if form.fields.value(key).is_none() {
-            let mut entries = neighbours.iter().flat_map(|neighbour| &neighbour.fields);
-            match entries.find(|(their_key, word)| same_key(*their_key, key) && means_active(word)) {
-                Some((their_key, word)) => form.set(their_key, word.clone()),
-                None if form.fields.raw(key).is_some() => form.set(key, value.clone()),
-                None => {}
-            }
-        }
-    }
-    form
 }

@@ -221,7 +221,7 @@ impl<'a> Translator<'a> {
             Form::Heading if is_known_word != Some(true) => return None,
             _ if is_known_word == Some(false)
                 && field.value().is_some()
-                && words(text).len() > MAX_WORDS_IN_A_STATUS =>
+                && words(super::standing(text)).len() > MAX_WORDS_IN_A_STATUS =>
             {
                 return None;
             }

@@ -54,8 +54,10 @@ impl Translator<'_> {
         self.add_own_fields(&mut fields, own_fields.iter());
         let has_flag = self.flags(&fields, &own_fields).next().is_some();
         let mut fields = fields.into_owned();
-        if has_flag && fields.value(Property::Status).is_none() {
-            insert(&mut fields, Property::Status.key(), Status::Active.into());
+        if fields.value(Property::Status).is_none()
+            && let Some(status) = self.tagged_status().or(has_flag.then_some(Status::Active))
+        {
+            insert(&mut fields, Property::Status.key(), status.into());
         }
         for (key, value) in self.note.fields() {
             fields.entry(key).or_insert_with(|| value.clone());

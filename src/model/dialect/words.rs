@@ -2,6 +2,7 @@
 
 use super::languages::{self, ALIVE, ENGLISH, KEY, Word};
 use super::mapping::{Entry, Subject, WORD_SETTINGS, built_in_meaning};
+use super::struck::standing;
 use crate::markdown::fields::{Key, Lookup, same_key};
 use crate::markdown::words::{name_key, same_name};
 use crate::model::{Kind, Property, Settings, Status, Vocabulary, iron_vault};
@@ -62,6 +63,7 @@ impl Settings {
                 .or_else(|| built_in_meaning(property, &key))
                 .or_else(|| languages::meaning(property.key(), &key))
         };
+        let word = standing(word);
         let meaning = meaning_of(word).or_else(|| meaning_of(split_remark(word).0))?;
         Some(if meaning == ALIVE { Status::Active.word() } else { meaning })
     }
@@ -108,7 +110,7 @@ impl Settings {
     /// The word in a value, if it would do for every note with that meaning: `Muerto` for `💀 Muerta (day 3)`.
     /// "Murdered" and "abandoned" would not, since they say more than deceased and failed.
     pub fn general_word(&self, property: Property, text: &str) -> Option<String> {
-        let word = split_remark(text).0.trim_matches(|c: char| !c.is_alphanumeric());
+        let word = split_remark(standing(text)).0.trim_matches(|c: char| !c.is_alphanumeric());
         let known = self.likeliest(languages::find(property.key(), word), "");
         let usual = known.and_then(|known| languages::usual_word(known.language, known.group, known.meaning));
         if let Some((known, usual)) = known.zip(usual).filter(|(known, _)| known.is_feminine()) {

@@ -10,6 +10,7 @@ use super::flags::{Flag, yes_or_no};
 use super::languages::{self, ALIVE, FLAG};
 use super::own_fields::{OwnField, split_at_commas};
 use super::read::{is_understood, with_secrets_of};
+use super::struck::{self, STRIKE};
 use super::words::{Replaced, cased_like, split_remark, word_property};
 use crate::error::{Code, Error, Result};
 use crate::markdown::amount::Amount;
@@ -195,10 +196,14 @@ impl Translator<'_> {
                     .find(|flag| is_first || gives_it(flag)),
             );
         }
-        let needs_word =
-            has_word || flags.is_empty() || !(status == Status::Active || flags.iter().any(gives_it));
+        let is_said = self.tagged_status().is_some()
+            || (!flags.is_empty() && (status == Status::Active || flags.iter().any(gives_it)));
+        let needs_word = has_word || !is_said;
         let flags = flags.iter().map(|(key, flag)| ((*key).to_owned(), flag.value_for(status).into()));
-        flags.chain(needs_word.then(|| (key.to_owned(), status.into()))).collect()
+        flags
+            .chain(self.swaps_in_frontmatter(status))
+            .chain(needs_word.then(|| (key.to_owned(), status.into())))
+            .collect()
     }
 
     /// `value` as the place that holds `old` under `written_key` would say it.
@@ -216,6 +221,12 @@ impl Translator<'_> {
         }
         let property = word_property(key).filter(|_| self.kind != Kind::Session);
         let Some((property, text)) = property.zip(value.as_str()) else { return value.clone() };
+        if let Some(span) = struck::standing_span(&old_text).filter(|_| !text.contains(STRIKE)) {
+            let word =
+                self.in_their_word(key, written_key, value, &old_text[span.clone()].into(), is_in_body);
+            let text = struck::with_word(&old_text, span, &fields::display(&word));
+            return if old.is_array() { vec![text].into() } else { text.into() };
+        }
         let ours = strip_comments(text);
         // A caller who gave the vault's own word gets that word.
         if self.settings.our_word(property, &ours) != Some(&ours) {

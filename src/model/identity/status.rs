@@ -2,6 +2,7 @@
 
 use super::NoteReader;
 use crate::markdown::fields::Lookup;
+use crate::model::dialect::standing;
 use crate::model::settings::last_part;
 use crate::model::{Kind, Property, Status};
 
@@ -12,13 +13,24 @@ pub const STATUS_KEYS: [&str; 9] =
 impl NoteReader<'_> {
     pub(super) fn status(&self, kind: Kind) -> Status {
         let status = match self.fields.value(Property::Status) {
+            Some(word) if word.as_str().is_some_and(|word| standing(word).is_empty()) => None,
             Some(_) => self
                 .public_texts(Property::Status)
                 .first()
                 .and_then(|word| self.settings.status_of_word(word)),
-            None => self.status_from_tags(kind),
+            None => self
+                .status_from_tags(kind)
+                .or_else(|| self.tags.iter().find_map(|tag| self.listed_status(tag, kind))),
         };
         status.unwrap_or(Status::Active)
+    }
+
+    /// Reads a tag such as `quest/paused`, if it is among the properties.
+    fn listed_status(&self, tag: &str, kind: Kind) -> Option<Status> {
+        let is_listed = |key| self.note.fields().comma_list(key).iter().any(|listed| listed == tag);
+        self.settings
+            .status_of_tag(tag, kind)
+            .filter(|_| is_listed(Property::Tags) || is_listed(Property::Tag))
     }
 
     /// Reads a tag that ends someone's or something's story, such as `#dead` or `#quest/completed`.

@@ -6,8 +6,10 @@ use super::properties::{CREATION_KEYS, is_among, usable_tag};
 use super::{Form, FormSection, Neighbour, NewNote};
 use crate::markdown::fields::{self, Lookup, same_key};
 use crate::markdown::outline::Outline;
+use crate::markdown::words::name_key;
 use crate::markdown::{link, literal};
 use crate::model::identity::CATEGORY_KEYS;
+use crate::model::settings::last_part;
 use crate::model::wording::OwnSection;
 use crate::model::{Kind, Property, Vocabulary};
 
@@ -53,8 +55,10 @@ fn shared_value(key: &str, value: &Value, new: &NewNote<'_>) -> Option<Value> {
     }
     if same_key(key, Property::Type) || is_among(key, &CATEGORY_KEYS) {
         let means_kind = |item: &&Value| {
-            fields::text(item)
-                .is_some_and(|word| new.settings.kind_of_word(&link::strip_links(&word)) == Some(new.kind))
+            let Some(word) = fields::text(item).map(|word| link::strip_links(&word)) else { return false };
+            new.settings
+                .kind_of_word(&word)
+                .map_or_else(|| is_own_word_for_type(key, &word, new), |kind| kind == new.kind)
         };
         let word = fields::list(value).iter().find(means_kind)?;
         let is_usual = new.is_usual(|neighbour| neighbour.fields.list(key).contains(word));
@@ -64,6 +68,17 @@ fn shared_value(key: &str, value: &Value, new: &NewNote<'_>) -> Option<Value> {
         return new.is_usual(|neighbour| neighbour.fields.value(key).is_some()).then(|| new.today());
     }
     (value.is_string() && new.is_usual(|neighbour| neighbour.is_named_in(key))).then(|| new.name.into())
+}
+
+/// True for an unknown word that the folder is named after, as `Aufträge` is after `Auftrag`, or that several
+/// people or quests all have as their type. That every place so far is a town says nothing about the next.
+fn is_own_word_for_type(key: &str, word: &str, new: &NewNote<'_>) -> bool {
+    let (word_key, folder) = (name_key(word), name_key(last_part(new.folder)));
+    let has_it = |neighbour: &Neighbour| neighbour.fields.text(key).is_some_and(|other| other == word);
+    let is_shared =
+        new.neighbours.len() > 2 && new.all_agree(has_it) && !is_among(key, &["category", "categories"]);
+    (!word_key.is_empty() && folder.starts_with(&word_key))
+        || (is_shared && (new.kind.is_thread() || new.kind.is_person()))
 }
 
 /// The tags that say the type, and those that every neighbour has. Of `npc/major` and `npc/minor` that is `npc`.

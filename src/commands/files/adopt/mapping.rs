@@ -1,6 +1,6 @@
 //! Suggests the vault's own keys, words and flags, so that commands write what its author would.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
@@ -13,7 +13,7 @@ use crate::markdown::words::{name_key, same_name};
 use crate::markdown::{Fields, Note};
 use crate::model::dialect::{self, PROPERTY_WORDS, Replaced, STATUS_FLAGS, Subject, WORD_SETTINGS};
 use crate::model::identity::Identity;
-use crate::model::{Kind, Property, Settings, Status, iron_vault};
+use crate::model::{Kind, Property, Settings, Status, iron_vault, rules};
 
 /// English keys that mean one of our properties in notes of these types.
 const SYNONYMS: &[(Property, &[Kind], &[&str])] = &[
@@ -130,6 +130,17 @@ pub fn suggest(view: &View<'_>, notes: &[&Record], settings: &Settings) -> Vec<S
         }
     }
     suggestions
+}
+
+/// The status words of threads that have no meaning even with these settings.
+pub fn unknown_statuses(view: &View<'_>, notes: &[&Record], settings: &Settings) -> Vec<String> {
+    let may_be_thread = |note: &&&Record| note.kind == Kind::Note || Kind::CLOCKED.contains(&note.kind);
+    let words = notes.iter().filter(may_be_thread).filter_map(|record| {
+        let note = Note::parse(view.source_text(&record.path)?);
+        let identity = Identity::of(&record.path, &note, settings, false);
+        rules::unknown_status(identity.kind, identity.fields(&note), settings)
+    });
+    words.collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 /// False for a value that shows the key to mean something else, as in `condition: poisoned`.

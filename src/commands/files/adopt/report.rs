@@ -18,6 +18,9 @@ pub struct AdoptionReport {
     pub suggestions: Vec<Suggestion>,
     /// How many earlier suggestions the GM has taken out of the settings.
     pub taken_out: usize,
+    /// The status words of threads that have no meaning yet.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unknown_statuses: Vec<String>,
 }
 
 impl Render for AdoptionReport {
@@ -35,6 +38,12 @@ impl Render for AdoptionReport {
             text += &format!(
                 "Not repeated: {} that you took out. Delete adopt's comment in palimpsest.md to see all.\n",
                 count_with_noun(self.taken_out as u64, "suggestion")
+            );
+        }
+        if !self.unknown_statuses.is_empty() {
+            text += &format!(
+                "Unknown statuses, which count as open: {}. Add each to `status_words`, as in `Botched=failed`.\n",
+                shortened(&self.unknown_statuses.join("; "), 200)
             );
         }
         text += match self.status {

@@ -35,6 +35,12 @@ const LOOSELY_USED: [Property; 12] = [
 fn find(scope: &Scope<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for note in scope.entities(Kind::ANY) {
+        if let Some(word) = rules::unknown_status(note.kind, &note.fields, scope.view.settings()) {
+            let message = format!("`{word}` is no known status, so {} counts as {}", note.name, note.status);
+            let fix = "use active, dormant, resolved or failed, or give your word one of these meanings in \
+                `status_words` in palimpsest.md, as in `Botched=failed`";
+            findings.push(scope.at_property(note, Property::Status).finding(UNKNOWN_WORD, message, fix));
+        }
         for violation in rules::violations(note.kind, &note.fields) {
             // No tool acts on `location_type`.
             if same_key(violation.key, Property::LocationType) {
