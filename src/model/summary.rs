@@ -88,6 +88,7 @@ pub struct Bullet {
 }
 
 /// The file's public blocks, in order. `hidden` has the secret spans of its body, in order.
+#[cfg(feature = "internals")]
 pub fn read(note: &Note, hidden: &[Range<usize>]) -> Vec<Block> {
     read_headings(note, hidden).into_iter().map(|block| block.with_contents(note, hidden)).collect()
 }

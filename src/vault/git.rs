@@ -13,7 +13,7 @@ use crate::model::settings::SETTINGS_FILE;
 use crate::storage::change::Actor;
 use crate::storage::disk::RealDisk;
 use crate::storage::merge::{self, Versions, branches, setup};
-use crate::storage::{derived, git, paths, scaffold};
+use crate::storage::{derived, git, git_rules, paths, scaffold};
 
 /// What git gives a merge driver, which it runs at the top of the repository.
 pub struct MergeRequest {
@@ -35,8 +35,8 @@ impl Vault {
                 .with_hint("ask the GM to run `git-setup`"));
         }
         let config_changed = setup::install_driver(&self.root, program)?;
-        let rules = [&[setup::LEDGER_RULE][..], &setup::DRIVER_RULES].concat();
-        let attributes_changed = setup::add_rules(&self.root, &rules)?;
+        let rules = [&[git_rules::LEDGER_RULE][..], &setup::DRIVER_RULES].concat();
+        let attributes_changed = git_rules::add_rules(&self.root, &rules)?;
         let status = WriteStatus::new(config_changed || attributes_changed, false);
         Ok(reply_with(&GitSetupReport { status, attributes_changed, config_changed }))
     }

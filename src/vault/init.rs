@@ -12,7 +12,7 @@ use crate::error::{Code, Error, Result};
 use crate::model::settings::SETTINGS_FILE;
 use crate::model::{Kind, identity};
 use crate::storage::disk::RealDisk;
-use crate::storage::merge::setup::{self, GIT_ATTRIBUTES};
+use crate::storage::git_rules::{self, GIT_ATTRIBUTES};
 use crate::storage::paths::{self, LEDGER, PROPOSALS, TEMPORAL_INDEX};
 use crate::storage::scaffold;
 
@@ -57,7 +57,7 @@ impl Vault {
                 written.push(path.to_owned());
             }
         }
-        if setup::add_rules(root, &[setup::LEDGER_RULE])? {
+        if git_rules::add_rules(root, &[git_rules::LEDGER_RULE])? {
             written.push(GIT_ATTRIBUTES.to_owned());
         }
         Ok(report(root, written, "create-entity pc NAME"))

@@ -1,15 +1,10 @@
-//! Tells git how to merge a campaign: rules in `.gitattributes`, and the driver in the clone's config.
+//! Installs the merge driver in a clone's git config.
 
 use std::path::Path;
 
 use crate::error::{Code, Error, Result};
-use crate::markdown::newline_of;
-use crate::storage::disk::RealDisk;
-use crate::storage::{git, paths, scaffold};
+use crate::storage::git;
 
-pub const GIT_ATTRIBUTES: &str = ".gitattributes";
-/// Makes git keep the lines of both sides when two copies of a campaign have added to the ledger.
-pub const LEDGER_RULE: &str = "_gm/ledger/*.jsonl merge=union";
 /// A clone whose config has no driver of this name merges these files in git's ordinary way.
 pub const DRIVER_RULES: [&str; 4] = [
     "*.md merge=palimpsest",
@@ -18,23 +13,6 @@ pub const DRIVER_RULES: [&str; 4] = [
     "**/dashboard/*.canvas merge=palimpsest",
 ];
 const DRIVER_KEY: &str = "merge.palimpsest.driver";
-
-/// Appends the rules that `.gitattributes` lacks. Returns false if it had them all.
-pub fn add_rules(root: &Path, rules: &[&str]) -> Result<bool> {
-    let existing = paths::read_text(root, GIT_ATTRIBUTES)?.map(|file| file.text);
-    let old_text = existing.as_deref().unwrap_or_default();
-    let has_rule = |rule: &str| old_text.lines().any(|line| line.split_whitespace().eq(rule.split(' ')));
-    let newline = newline_of(old_text);
-    let added: String =
-        rules.iter().filter(|rule| !has_rule(rule)).map(|rule| format!("{rule}{newline}")).collect();
-    if added.is_empty() {
-        return Ok(false);
-    }
-    let separator = if old_text.is_empty() || old_text.ends_with('\n') { "" } else { newline };
-    let new_text = format!("{old_text}{separator}{added}");
-    scaffold::write_file(&RealDisk, &root.join(GIT_ATTRIBUTES), existing.as_deref(), &new_text)?;
-    Ok(true)
-}
 
 /// True if the campaign is in a repository that does not know the driver.
 pub fn lacks_driver(root: &Path) -> bool {
