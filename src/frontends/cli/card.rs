@@ -20,6 +20,9 @@ const CARD_KEYWORDS: [&str; 2] = ["ccv3", "chara"];
 pub fn read_file(file: &str) -> Result<Value> {
     let source = if file == "-" { None } else { Some(file) };
     let bytes = input::read_bytes(source, "data", FILE_LIMIT_MIB)?;
+    if let Some(chat) = super::chat_file::read(&bytes) {
+        return Ok(chat);
+    }
     read_card(bytes).map_err(|error| error.in_file(file))
 }
 

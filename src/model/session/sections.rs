@@ -10,8 +10,8 @@ use crate::markdown::readable;
 use crate::markdown::words::words;
 use crate::model::wording::OwnSection;
 
-/// The heading under which `play` writes.
-const TRANSCRIPT: &str = "Transcript";
+/// The heading under which `play` and `import` write.
+pub const TRANSCRIPT: &str = "Transcript";
 /// A longer heading is the title of a scene, whatever words it has.
 const MAX_WORDS_IN_A_LABEL: usize = 4;
 const MAX_LABEL_BYTES: usize = 48;

@@ -40,6 +40,9 @@ impl WriteCommand for Import {
         .with_file("data");
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
+        if let Some(text) = super::chat::text_in(&self.data) {
+            return super::chat::import(transaction, text);
+        }
         let entries = tavern::read(&self.data)?;
         let character =
             entries.first().filter(|first| first.is_card_character()).map(|card| card.name.as_str());

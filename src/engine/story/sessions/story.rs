@@ -277,6 +277,8 @@ impl Sessions<'_> {
             telling.ending.clone_from(&text.ending);
             telling.is_written_up |=
                 text.has_written_story || !text.summary.is_empty() || !text.ending.is_empty();
+            // An imported transcript is not that of a session which is still running.
+            telling.is_written_up |= note.value(Property::Imported).is_some();
             telling.notes.push(note.clone());
         }
         telling
