@@ -24,7 +24,7 @@ const NOT_PART_OF_DEMO: [&str; 4] = [paths::LOCAL_FOLDER, ".obsidian", LEDGER, P
 /// The types that get a folder in an empty campaign.
 const STARTER_KINDS: [Kind; 7] =
     [Kind::Pc, Kind::Npc, Kind::Location, Kind::Item, Kind::Faction, Kind::Thread, Kind::Session];
-pub(super) const NEW_SETTINGS: &str = "---\nformat: 1\npolicy: automatic\n---\n\n# Palimpsest\n\nThe properties of this note are the campaign's settings. `policy` says what becomes of a model's changes: `automatic`, `review` or `manual`.\n";
+pub(super) const NEW_SETTINGS: &str = "---\nformat: 1\npolicy: automatic\n---\n\n# Palimpsest\n\nThe properties of this note are the campaign's settings. `policy` says what becomes of a model's changes: `solo`, `automatic`, `review` or `manual`.\n";
 /// The path and the text of each file that a campaign starts with.
 const STARTER_FILES: [(&str, &str); 4] = [
     (SETTINGS_FILE, NEW_SETTINGS),

@@ -11,6 +11,8 @@ pub mod git;
 mod init;
 #[cfg(feature = "cli")]
 pub mod listing;
+#[cfg(feature = "cli")]
+pub mod new_game;
 mod options;
 #[cfg(any(feature = "cli", feature = "llm"))]
 mod render;

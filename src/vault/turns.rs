@@ -5,7 +5,7 @@ use serde_json::json;
 use super::Vault;
 use crate::commands::world::transcribe;
 use crate::engine::command::call::Call;
-use crate::engine::review::policy;
+use crate::engine::review::turns::take_back_turn;
 use crate::engine::transaction::Transaction;
 use crate::engine::visibility::{Audience, View};
 use crate::error::Result;
@@ -31,7 +31,7 @@ impl Vault {
             for turn in turns {
                 transaction.turn = Some((*turn).to_owned());
                 // A turn that cannot be taken back stays as it is.
-                let _ = transaction.attempt(|transaction| policy::take_back_turn(transaction, |_| true, ""));
+                let _ = transaction.attempt(|transaction| take_back_turn(transaction, &[], None));
             }
             read(&self.view_of(transaction.campaign())?)
         })

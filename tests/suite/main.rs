@@ -57,6 +57,7 @@ mod sessions;
 mod shell;
 mod short_names;
 mod side_doors;
+mod solo;
 mod stored;
 mod story;
 mod structure;

@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::history::History;
+use crate::engine::history::turns::only_moves_session;
 use crate::engine::history::undo::{UndoScope, undo};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
@@ -65,7 +66,11 @@ fn named_event<'a>(history: &'a History, id: &str) -> Result<&'a Event> {
 }
 
 fn events_of_turn<'a>(history: &'a History, turn: &str) -> Result<Vec<&'a Event>> {
-    let events = history.events_of_turn(turn);
+    let mut events = history.events_of_turn(turn);
+    // Taking a reply back must not reopen or close the session that it happened to share an id with.
+    if !events.iter().all(|event| only_moves_session(event)) {
+        events.retain(|event| !only_moves_session(event));
+    }
     if events.is_empty() {
         return Err(Error::new(Code::UnknownEvent, format!("nothing of the turn `{turn}` stands"))
             .in_argument("turn")

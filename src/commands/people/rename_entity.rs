@@ -73,7 +73,7 @@ const KEPT_KINDS: [Kind; 5] = [Kind::Pc, Kind::Npc, Kind::Location, Kind::Item, 
 /// Refuses a note that Palimpsest finds by its file name, such as the scene or the timeline.
 pub fn ensure_movable(transaction: &Transaction, note: &Record) -> Result<()> {
     let is_this_note = |stem: &str| transaction.special_note(stem).is_some_and(|row| row.path == note.path);
-    if ["scene", "calendar", "timeline", "open-threads"].into_iter().any(is_this_note) {
+    if ["scene", "premise", "calendar", "timeline", "open-threads"].into_iter().any(is_this_note) {
         return Err(Error::new(Code::RuledOut, format!("{} is found by its file name", note.name))
             .in_file(&note.path)
             .with_hint("set its `title` instead"));

@@ -47,7 +47,7 @@ impl WriteCommand for RecordEvent {
         };
         logs::note_in_timeline(transaction, day, watch, &text)?;
         let plain_text = link::strip_links(&text);
-        let when = match transaction.campaign().line_date(day)? {
+        let when = match transaction.line_date(day)? {
             LineDate::Session(session) => format!("Session {session}"),
             LineDate::Day(day) => format!("Day {day}, {watch}"),
         };

@@ -38,6 +38,10 @@ pub fn note_downtime(transaction: &mut Transaction, text: &str) -> Result<()> {
         return Ok(());
     }
     let Some(session) = transaction.narrator_view().sessions().ended() else { return Ok(()) };
+    // A late approval may be of something from an earlier session.
+    if transaction.now()?.session != transaction.campaign().now()?.session {
+        return Ok(());
+    }
     transaction.append_log_line(&session.path, OwnSection::Downtime, &literal::line(text))
 }
 
@@ -54,7 +58,7 @@ pub fn note_in_timeline(transaction: &mut Transaction, day: i64, watch: Watch, t
         transaction.as_bookkeeping(|transaction| transaction.create_file(&path, empty))?;
     }
     let line = transaction.line_with_block_id(&path, &literal::line(text));
-    if let LineDate::Session(session) = transaction.campaign().line_date(day)? {
+    if let LineDate::Session(session) = transaction.line_date(day)? {
         return note_under_session(transaction, &path, session, &line);
     }
     let (section, session) = (watch.title(), transaction.now()?.session);

@@ -5,7 +5,7 @@ use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Lookup;
 use crate::markdown::json;
 use crate::model::time::CURRENT_DAY;
-use crate::model::wording::{LineDate, Wording};
+use crate::model::wording::Wording;
 use crate::model::{NotePath, Now};
 use crate::search::Row;
 use crate::storage::paths::TEMPORAL_INDEX;
@@ -39,13 +39,6 @@ impl Campaign {
         let is_written_by_hand = |row: &Row| row.session.as_ref().is_some_and(|label| !label.is_tracked);
         let has_played = || now.session > 1 || self.latest_session_row().is_some_and(is_written_by_hand);
         now.day != Now::default().day || !has_played() || self.special_note("calendar").is_some()
-    }
-
-    /// What dates a line about `day`: that day, or the session where the table keeps no days.
-    pub fn line_date(&self, day: i64) -> Result<LineDate> {
-        let now = self.now()?;
-        let is_by_session = day == now.day && !self.keeps_story_days();
-        Ok(if is_by_session { LineDate::Session(now.session) } else { LineDate::Day(day) })
     }
 
     /// The headings and dates of the vault's language.

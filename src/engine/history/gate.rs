@@ -183,7 +183,7 @@ impl VisibleHistory<'_> {
             id: event.id.clone(),
             at: event.at.clone(),
             session: event.session,
-            day: event.day,
+            day: event.happened_on.unwrap_or(event.day),
             actor: event.actor,
             summary: visible.summary(),
             calls: visible.calls.iter().map(|call| self.describe_call(call)).collect(),

@@ -2,18 +2,24 @@
 
 use serde_json::Value;
 
-use super::policy;
+use super::delay::{EarlierApprovals, moved_on};
 use super::proposal::{OverwrittenValue, Proposal};
+use super::turns::take_back_turn;
 use crate::engine::campaign::Campaign;
 use crate::engine::command::call::{Call, plan_in_batch};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
 use crate::markdown::fields::same_value;
-use crate::storage::change::Op;
+use crate::model::Now;
+use crate::storage::change::event::{END_SESSION, START_SESSION};
+use crate::storage::change::{Event, Op};
 use crate::storage::ledger;
 
 /// How much of the ledger's end is searched for earlier approvals.
 const RECENT_LEDGER_BYTES: u64 = 1 << 20;
+/// These move the present, so they start from it however late they are approved.
+const TOOLS_OF_THE_PRESENT: [&str; 3] = ["advance_time", START_SESSION, END_SESSION];
+const SET_SCENE: &str = "set_scene";
 
 /// Turns a list of `{tool, args}` into calls. It is passed in because the engine has no list of commands.
 pub type ParseBatch = fn(&[Value]) -> Result<Vec<Call>>;
@@ -36,12 +42,19 @@ impl Proposal {
         };
         let does_not_fit = |cause: Error| refuse("no longer fits", cause.message());
 
-        let calls = parse(&held.calls).map_err(|cause| refuse("is damaged", cause.message()))?;
+        let mut calls = parse(&held.calls).map_err(|cause| refuse("is damaged", cause.message()))?;
         transaction.turn = self.turn.clone();
+        let root = transaction.campaign().root();
+        let approvals = ledger::recent_events_containing(root, "\"tool\":\"approve\"", RECENT_LEDGER_BYTES)
+            .unwrap_or_default();
+        let earlier = EarlierApprovals::of(self, transaction.campaign(), &approvals);
+        let is_scene_over = earlier.is_scene_over(held, transaction.campaign());
         if held.replaces_turn {
-            policy::take_back_turn(transaction, |_| true, &self.path()).map_err(does_not_fit)?;
+            take_back_turn(transaction, &calls, Some(&self.path())).map_err(does_not_fit)?;
         }
-        if !force && let Some(stale) = held.overwrites.iter().find(|old| old.is_stale(transaction.campaign()))
+        if !force
+            && let Some(stale) =
+                held.overwrites.iter().find(|old| old.is_stale(transaction.campaign(), &approvals))
         {
             let cause =
                 format!("{} has changed since, and it would overwrite that", stale.label(transaction));
@@ -50,26 +63,52 @@ impl Proposal {
             );
         }
 
+        if is_scene_over && calls.iter().any(|call| call.definition.spec.name == SET_SCENE) {
+            calls.retain(|call| call.definition.spec.name != SET_SCENE);
+            transaction.report_effect(
+                "The scene that it was meant for is over, so today's is left as it is".to_owned(),
+            );
+        }
+        let happened = earlier.time_of(held, transaction.narrator_view().now());
         let caller_is_gm = std::mem::replace(&mut transaction.gm, held.gm);
-        let planned = (0..calls.len()).try_for_each(|index| plan_in_batch(transaction, &calls, index));
+        let planned = plan_as_of(transaction, &calls, happened);
         transaction.gm = caller_is_gm;
         planned.map_err(does_not_fit)
     }
 }
 
+/// Plans the calls. With `happened`, whatever they date is dated from then.
+fn plan_as_of(transaction: &mut Transaction, calls: &[Call], happened: Option<Now>) -> Result<()> {
+    let start = transaction.narrator_view().now();
+    let is_dated = |call: &Call| !TOOLS_OF_THE_PRESENT.contains(&call.definition.spec.name);
+    for (index, call) in calls.iter().enumerate() {
+        let now = transaction.narrator_view().now();
+        transaction.backdated_to = happened.filter(|_| is_dated(call)).map(|then| moved_on(then, start, now));
+        let planned = plan_in_batch(transaction, calls, index);
+        transaction.backdated_to = None;
+        planned?;
+    }
+    if let Some(then) = happened
+        && (then.day, then.session) != (start.day, start.session)
+        && calls.iter().any(is_dated)
+    {
+        transaction.happened_on = Some(then.day);
+        let day = if then.day == start.day { String::new() } else { format!("day {}, ", then.day) };
+        transaction.report_effect(format!("Dated when it happened: {day}session {}", then.session));
+    }
+    Ok(())
+}
+
 impl OverwrittenValue {
     /// True if the property has another value by this time. A value that an approved proposal set does not
     /// count: the agent meant both proposals, in order.
-    fn is_stale(&self, campaign: &Campaign) -> bool {
+    fn is_stale(&self, campaign: &Campaign, approvals: &[Event]) -> bool {
         let Some(note) = campaign.gm().record(&self.note) else { return false };
         let current = self.path.get(&note.fields);
-        !same_value(current, self.value.as_ref()) && !self.was_set_by_approval(campaign, current)
+        !same_value(current, self.value.as_ref()) && !self.was_set_by_approval(approvals, current)
     }
 
-    fn was_set_by_approval(&self, campaign: &Campaign, value: Option<&Value>) -> bool {
-        let approvals =
-            ledger::recent_events_containing(campaign.root(), "\"tool\":\"approve\"", RECENT_LEDGER_BYTES)
-                .unwrap_or_default();
+    fn was_set_by_approval(&self, approvals: &[Event], value: Option<&Value>) -> bool {
         approvals.iter().flat_map(|event| &event.changes).any(|change| {
             let Op::Field(edit) = &change.op else { return false };
             change.note == self.note && edit.path == self.path && same_value(value, edit.after.as_ref())

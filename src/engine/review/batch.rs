@@ -1,13 +1,15 @@
 //! Divides an agent's calls into those that apply at once and those that wait as proposals.
 
-use super::policy::take_back_turn;
+use super::delay::{SceneMark, StoryTime};
 use super::proposal::{OverwrittenValue, Proposal, ProposedCalls};
 use super::rules::{Case, WaitReason};
+use super::solo;
+use super::turns::{new_turn_advice, take_back_turn};
 use crate::engine::campaign::Campaign;
 use crate::engine::command::call::Call;
 use crate::engine::history::dependencies::depends_on;
 use crate::engine::transaction::Transaction;
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::model::settings::Policy;
 use crate::storage::change::{CallRecord, Change};
 
@@ -16,6 +18,8 @@ struct WaitingCalls {
     reason: WaitReason,
     /// Positions in the batch.
     calls: Vec<usize>,
+    /// When in the story the first of them was made.
+    happened: StoryTime,
     changes: Vec<Change>,
     records: Vec<CallRecord>,
 }
@@ -25,23 +29,33 @@ struct WaitingCalls {
 /// Each call is judged with all the earlier ones in place, waiting or not. So long as none waits, that is
 /// the transaction itself, and each call is planned once. From the first that waits, a copy carries on
 /// with every call.
+///
+/// With `replacement_waits`, the calls are a new version of a turn, and all wait for that reason.
 pub fn apply_or_propose(
     transaction: &mut Transaction,
     calls: &[Call],
     policy: Policy,
-    replaces_turn: bool,
+    replacement_waits: Option<WaitReason>,
     plan: impl Fn(&mut Transaction, usize) -> Result<()>,
 ) -> Result<()> {
     let mut with_every_call = None;
     let mut waiting = Vec::new();
     // A reason that holds for every call of the batch.
     let mut general_reason = (policy == Policy::Review).then_some(WaitReason::ReviewPolicy);
-    if replaces_turn {
+    let replaces_turn = replacement_waits.is_some();
+    if let Some(reason) = replacement_waits {
         let copy = with_every_call.insert(transaction.as_person(|transaction| transaction.clone()));
-        take_back_turn(copy, |_| true, "")?;
-        general_reason = Some(WaitReason::ReplacesDecidedTurn);
+        take_back_turn(copy, calls, None).map_err(|error| {
+            if reason == WaitReason::ReplacesEarlierTurn && error.code() == Code::UndoConflict {
+                return error
+                    .with_hint(format!("undo the later turns first, or {}", new_turn_advice(transaction)));
+            }
+            error
+        })?;
+        general_reason = Some(reason);
         waiting.push(WaitingCalls {
-            reason: WaitReason::ReplacesDecidedTurn,
+            reason,
+            happened: StoryTime::of(copy.campaign()),
             calls: Vec::new(),
             changes: Vec::new(),
             records: Vec::new(),
@@ -58,12 +72,13 @@ pub fn apply_or_propose(
         plan(judged, index)?;
         let (earlier, changes) = judged.changes()[first_change..].split_at(change_count - first_change);
         let case = Case { start: &start, before: &before, after: judged.campaign(), earlier, changes };
-        let mut reason = None;
+        let (mut reason, mut waived) = (None, Vec::new());
         if !changes.is_empty() {
-            reason = case
-                .reason_to_wait()
-                .or(call.is_unsure().then_some(WaitReason::AgentUnsure))
-                .or(general_reason);
+            let holds = |reason: &WaitReason| policy != Policy::Solo || reason.holds_in_solo(judged.gm);
+            let holding: Vec<WaitReason>;
+            (holding, waived) = case.reasons().into_iter().partition(holds);
+            let unsure = call.is_unsure().then_some(WaitReason::AgentUnsure);
+            reason = holding.first().copied().or(unsure).or(general_reason);
         }
         let is_needed = |group: &mut WaitingCalls| {
             general_reason.is_some()
@@ -73,11 +88,15 @@ pub fn apply_or_propose(
         let (changes, records) = (changes.to_vec(), judged.calls()[call_count..].to_vec());
 
         if reason.is_none() && needed.is_empty() {
-            if with_every_call.is_none() {
-                continue;
-            }
-            match transaction.attempt(|transaction| plan(transaction, index)) {
-                Ok(()) => continue,
+            let planned = match with_every_call {
+                Some(_) => transaction.attempt(|transaction| plan(transaction, index)),
+                None => Ok(()),
+            };
+            match planned {
+                Ok(()) => {
+                    solo::tell_player(transaction, &waived);
+                    continue;
+                }
                 Err(error) if waiting.is_empty() => return Err(error),
                 // It worked with the waiting calls in place, so it depends on one of them.
                 Err(_) => needed = std::mem::take(&mut waiting),
@@ -87,7 +106,13 @@ pub fn apply_or_propose(
             transaction.roll_back(savepoint);
         }
         let reason = weightiest(needed.iter().map(|group| group.reason).chain(reason));
-        needed.push(WaitingCalls { reason, calls: vec![index], changes, records });
+        needed.push(WaitingCalls {
+            reason,
+            calls: vec![index],
+            happened: StoryTime::of(&before),
+            changes,
+            records,
+        });
         waiting.extend(needed.into_iter().reduce(|all, group| WaitingCalls { reason, ..all.joined(group) }));
     }
     for group in waiting {
@@ -106,6 +131,9 @@ fn weightiest(reasons: impl Iterator<Item = WaitReason>) -> WaitReason {
 
 impl WaitingCalls {
     fn joined(mut self, other: Self) -> Self {
+        if other.calls.iter().min() < self.calls.iter().min() {
+            self.happened = other.happened;
+        }
         self.calls.extend(other.calls);
         self.changes.extend(other.changes);
         self.records.extend(other.records);
@@ -126,6 +154,8 @@ impl WaitingCalls {
             overwrites: OverwrittenValue::all(base, &self.changes),
             gm: transaction.gm,
             replaces_turn,
+            happened: Some(self.happened),
+            scene: Some(SceneMark::of(transaction.campaign())),
         };
         let is_secret =
             self.reason == WaitReason::SecrecyChanges || self.records.iter().any(|record| record.secret);
@@ -139,6 +169,10 @@ impl WaitingCalls {
             let id = transaction.with_gm_access(|transaction| {
                 Proposal::write(transaction, self.reason, &summary, is_secret, &proposed)
             })?;
+            if self.reason == WaitReason::ReplacesEarlierTurn {
+                let advice = format!("if this was not meant to replace it, {}", new_turn_advice(transaction));
+                transaction.warn("old-turn", advice);
+            }
             Ok(format!("Proposed as {id}, because {}: {summary}", self.reason))
         })
     }

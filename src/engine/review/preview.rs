@@ -41,6 +41,13 @@ impl View<'_> {
         self.unredacted_proposals().iter().map(|proposal| self.preview_proposal(proposal, parse)).collect()
     }
 
+    /// The same for the newest `limit` of them, newest first, and how many wait in all.
+    pub fn preview_newest_proposals(&self, limit: usize, parse: ParseBatch) -> (Vec<ProposalPreview>, usize) {
+        let proposals = self.unredacted_proposals();
+        let newest = proposals.iter().rev().take(limit);
+        (newest.map(|proposal| self.preview_proposal(proposal, parse)).collect(), proposals.len())
+    }
+
     fn preview_proposal(&self, proposal: &Proposal, parse: ParseBatch) -> ProposalPreview {
         let mut transaction = Transaction::preview(self.campaign.clone(), self.is_gm());
         let error = proposal.plan(&mut transaction, false, parse).err();

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use walkdir::WalkDir;
 
+use super::delay::{SceneMark, StoryTime};
 use super::rules::WaitReason;
 use crate::engine::campaign::{Campaign, File};
 use crate::engine::transaction::Transaction;
@@ -39,6 +40,12 @@ pub struct ProposedCalls {
     /// True if approval first undoes the earlier events of the same turn.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub replaces_turn: bool,
+    /// What a late approval is dated by. Without it, the calls happen when they are approved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub happened: Option<StoryTime>,
+    /// The scene that the calls were meant for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scene: Option<SceneMark>,
 }
 
 /// The value that a property had when a proposal to set it was made.
@@ -87,7 +94,7 @@ pub struct Proposal {
     pub summary: String,
     pub turn: Option<String>,
     /// The event that made it. A note written by hand has none.
-    event: Option<EventId>,
+    pub(super) event: Option<EventId>,
     /// True if only the GM may see what it would do.
     pub touches_secret: bool,
     /// An error if the note is damaged.

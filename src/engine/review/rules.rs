@@ -20,6 +20,7 @@ use crate::storage::change::is_json;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum WaitReason {
     SecrecyChanges,
+    LimitsChange,
     ConfidenceSpreads,
     ViewWidens,
     AnonymousArrival,
@@ -27,16 +28,18 @@ pub enum WaitReason {
     TierJump,
     LongTimeSkip,
     ProseReplaced,
-    // No rule gives the last three. They come from the call's arguments, the settings and the ledger.
+    // No rule gives the last four. They come from the call's arguments, the settings and the ledger.
     AgentUnsure,
     ReviewPolicy,
     ReplacesDecidedTurn,
+    ReplacesEarlierTurn,
 }
 
 impl fmt::Display for WaitReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::SecrecyChanges => "something would come out of hiding, or go into it",
+            Self::LimitsChange => "the player's limits would change",
             Self::ConfidenceSpreads => "a confidential fact would come out",
             Self::ViewWidens => "a character would see more of the notes",
             Self::AnonymousArrival => "someone anonymous would arrive",
@@ -47,16 +50,18 @@ impl fmt::Display for WaitReason {
             Self::AgentUnsure => "the agent was not sure",
             Self::ReviewPolicy => "the policy is review",
             Self::ReplacesDecidedTurn => "it replaces a turn that the GM had a hand in",
+            Self::ReplacesEarlierTurn => "it replaces a turn that later turns have followed",
         })
     }
 }
 
 impl WaitReason {
     /// True for what an undo cannot take back at the table, because the players have heard it.
-    const fn is_irreversible(self) -> bool {
+    pub(super) const fn is_irreversible(self) -> bool {
         matches!(
             self,
             Self::SecrecyChanges
+                | Self::LimitsChange
                 | Self::ConfidenceSpreads
                 | Self::ViewWidens
                 | Self::AnonymousArrival
@@ -71,9 +76,10 @@ struct Rule {
 }
 
 /// If several rules apply, the first gives the reason.
-const RULES: [Rule; 10] = [
+const RULES: [Rule; 11] = [
     Rule { reason: WaitReason::SecrecyChanges, applies: secrets::changes_what_is_hidden },
     Rule { reason: WaitReason::SecrecyChanges, applies: secrets::spreads_a_secret_fact },
+    Rule { reason: WaitReason::LimitsChange, applies: changes_the_limits },
     Rule { reason: WaitReason::ConfidenceSpreads, applies: secrets::spreads_a_confidential_fact },
     Rule { reason: WaitReason::ConfidenceSpreads, applies: secrets::restates_a_confidential_fact },
     Rule { reason: WaitReason::AnonymousArrival, applies: adds_someone_anonymous },
@@ -85,20 +91,18 @@ const RULES: [Rule; 10] = [
 ];
 
 impl Case<'_> {
-    /// Why the call must wait, or `None` if it may go ahead.
-    pub fn reason_to_wait(&self) -> Option<WaitReason> {
-        self.first_reason(RULES.iter())
-    }
-
-    /// Like [`Self::reason_to_wait`], but only for a secret that comes out, an arrival or a death.
-    pub fn irreversible_reason(&self) -> Option<WaitReason> {
-        self.first_reason(RULES.iter().filter(|rule| rule.reason.is_irreversible()))
-    }
-
-    fn first_reason(&self, mut rules: impl Iterator<Item = &'static Rule>) -> Option<WaitReason> {
+    /// The reason of each rule that applies, the weightiest first.
+    pub fn reasons(&self) -> Vec<WaitReason> {
         let notes = self.changed_notes();
-        rules.find(|rule| (rule.applies)(self, &notes)).map(|rule| rule.reason)
+        RULES.iter().filter(|rule| (rule.applies)(self, &notes)).map(|rule| rule.reason).collect()
     }
+}
+
+/// An agent may write down the first limits. After that even an addition waits, since it could be an exception.
+fn changes_the_limits(case: &Case<'_>, _: &[ChangedNote]) -> bool {
+    let limits = |campaign: &Campaign| campaign.narrator().premise().unwrap_or_default().limits;
+    let before = limits(case.before);
+    !before.is_empty() && before != limits(case.after)
 }
 
 fn adds_someone_anonymous(_: &Case<'_>, notes: &[ChangedNote]) -> bool {

@@ -201,6 +201,11 @@ impl Transaction {
         self.with_flags(ChangeFlags { is_public: !self.secrecy_requested(), ..self.flags }, edit)
     }
 
+    /// Runs `edit` as a part of the call that has just been planned, so that its remarks are that call's.
+    pub fn for_last_call<T>(&mut self, edit: impl FnOnce(&mut Self) -> T) -> T {
+        self.with_flags(ChangeFlags { call: self.calls.len().saturating_sub(1), ..self.flags }, edit)
+    }
+
     /// Declares that the rest of this call only puts back earlier values.
     pub fn start_restoring(&mut self) {
         self.flags.is_restoring = true;

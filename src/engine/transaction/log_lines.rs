@@ -40,7 +40,7 @@ impl Transaction {
 
     pub fn chronicle_on(&mut self, note: &Record, day: i64, what: &str, reason: Option<&str>) -> Result<()> {
         self.open_for_properties(&note.path)?;
-        let date = self.campaign().wording().date(self.campaign().line_date(day)?);
+        let date = self.campaign().wording().date(self.line_date(day)?);
         self.append_log_line(&note.path, OwnSection::Chronicle, &chronicle::entry(&date, what, reason))
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use super::parser::example_help;
-use super::{completions, files, git, manual, watch};
+use super::{completions, files, git, init, manual, watch};
 use crate::vault::tool_info::{AS_OF, past_is_for_reading};
 use crate::{Reply, Result};
 
@@ -38,7 +38,7 @@ pub static ALL: &[BuiltinCommand] = &[
     super::play::COMMAND,
     files::DASHBOARD,
     files::EXPORT,
-    files::INIT,
+    init::COMMAND,
     files::ADOPT,
     git::SETUP,
     git::MERGE_FILE,

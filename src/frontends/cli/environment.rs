@@ -114,7 +114,12 @@ pub fn vault_for_adoption(matches: &ArgMatches) -> Result<Vault> {
     let folder = locate::explicit_folder(matches)
         .or_else(|| locate::campaign(None).ok())
         .unwrap_or_else(|| ".".into());
-    Caller::from_flags(matches, CallerDefaults::from_environment())?.open(&folder, options()?)
+    vault_in(&folder, matches)
+}
+
+/// The vault in this very folder.
+pub fn vault_in(folder: &Path, matches: &ArgMatches) -> Result<Vault> {
+    Caller::from_flags(matches, CallerDefaults::from_environment())?.open(folder, options()?)
 }
 
 /// The vault for completing a name in the shell, where the command line cannot be parsed yet.

@@ -1,4 +1,4 @@
-//! The commands that write files outside the story: `init`, `adopt`, `dashboard` and `export`.
+//! The commands that write files outside the story: `adopt`, `dashboard` and `export`.
 
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
@@ -7,30 +7,9 @@ use clap::{Arg, ArgMatches, Command};
 
 use super::builtin::{BuiltinCommand, SET_UP_GROUP, flag, path_arg};
 use super::print::print_text;
-use super::{environment, git, locate};
+use super::{environment, git};
 use crate::vault::tool_info::Group;
 use crate::{FileOptions, Reply, Result, Vault};
-
-pub const INIT: BuiltinCommand = BuiltinCommand {
-    name: "init",
-    group: SET_UP_GROUP,
-    about: "Start a campaign, or add what one lacks\n\n\
-            It replaces no file, and sets up union merging for the ledger in .gitattributes. \
-            In a git repository it offers `git-setup`.",
-    example: "--demo seagate",
-    add_arguments: |command| {
-        command
-            .arg(path_arg("dir", "Where; the current folder if left out"))
-            .arg(flag("demo", "Write a copy of Seagate, the demo campaign"))
-    },
-    run: init,
-};
-
-fn init(matches: &ArgMatches) -> Result<Option<Reply>> {
-    let folder = locate::explicit_folder(matches).unwrap_or_else(|| ".".into());
-    let reply = if matches.get_flag("demo") { Vault::init_demo(&folder)? } else { Vault::init(&folder)? };
-    git::offer_setup(&Vault::open(folder)?, reply, matches, true).map(Some)
-}
 
 pub const ADOPT: BuiltinCommand = BuiltinCommand {
     name: "adopt",

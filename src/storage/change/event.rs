@@ -11,6 +11,8 @@ use crate::model::EventId;
 /// The name of the `undo` tool. A turn that replaces an earlier version of itself also starts with
 /// a call of this name.
 pub const UNDO: &str = "undo";
+/// The name of the `start-session` tool.
+pub const START_SESSION: &str = "start_session";
 /// The name of the `end-session` tool.
 pub const END_SESSION: &str = "end_session";
 /// The name of the `redo` tool.
@@ -41,6 +43,9 @@ pub struct Event {
     pub session: i64,
     /// The day in the story.
     pub day: i64,
+    /// For a late approval, the earlier day on which it happened in the story.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub happened_on: Option<i64>,
     pub actor: Actor,
     /// The ledger's heads when this event was made. There are several after a merge.
     #[serde(default)]

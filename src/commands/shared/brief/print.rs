@@ -24,6 +24,7 @@ fn rest_line(section: Section, count: usize) -> String {
         Section::Due => ("overdue thread", "status"),
         Section::Promises => ("promise", "list thread"),
         Section::Hidden => ("secret note", "secrets --gm"),
+        Section::Waiting => ("proposal", "review"),
         Section::LooseEnds => ("open question", "status --json"),
         _ => ("open thread", "list thread"),
     };
@@ -123,7 +124,7 @@ impl Page {
             omitted.extend(self.omitted(same_section));
         }
         omitted.extend(skipped);
-        Context { text, tokens, included, omitted }
+        Context { text, tokens, included, omitted, next_turn: self.layout.next_turn }
     }
 
     fn included(&self, slot: usize) -> Option<Choice> {

@@ -24,6 +24,8 @@ pub enum Section {
     Events,
     Loyalties,
     Hidden,
+    Waiting,
+    Turn,
     CalledUp,
     Background,
     History,
@@ -31,7 +33,8 @@ pub enum Section {
 }
 
 /// What the GM's brief opens with. The other sections follow in their usual order.
-const GM_OPENING: [Section; 11] = [
+const GM_OPENING: [Section; 12] = [
+    Section::Pinned,
     Section::LastSession,
     Section::Downtime,
     Section::Events,
@@ -70,6 +73,8 @@ impl Section {
             Self::Events => "Latest Events",
             Self::Loyalties => "True Loyalties",
             Self::Hidden => "Behind the Screen",
+            Self::Waiting => "Waiting for Approval, and Not True Yet",
+            Self::Turn => "Next Turn",
             Self::CalledUp => "Called Up",
             Self::Background => "Background",
             Self::History => "From the Record",
