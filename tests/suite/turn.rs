@@ -108,7 +108,7 @@ fn each_change_is_kept_proposed_or_dropped_with_its_reason() {
         (json!(10), json!(2))
     );
     has(&table.text("context"), &["**Brannoch Tull** (barge master)"]);
-    lacks(&table.text("context"), &["hooded"]);
+    lacks(&table.text("status"), &["hooded"]);
     has(&table.text("review"), &["someone anonymous would arrive", "the agent was not sure"]);
     has(
         &table.sh("turn show 7"),

@@ -121,7 +121,11 @@ fn add_to_reply(reply: &mut Reply, report: GameReport, game: &NewGame, folder: &
         (Some(_), false) => "status",
         (None, _) => "context",
     };
-    let advice = format!("The campaign is in {}. Go there, and try `palimpsest {next}`.", folder.display());
+    let advice = if folder == Path::new(".") {
+        format!("Try `palimpsest {next}`.")
+    } else {
+        format!("The campaign is in {}. Go there, and try `palimpsest {next}`.", folder.display())
+    };
     reply.text = format!("{}\n{advice}", report.lines.join("\n"));
     reply.json["status"] = json!(WriteStatus::Applied);
     if let Some(files) = reply.json["files"].as_array_mut() {
