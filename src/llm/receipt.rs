@@ -19,6 +19,7 @@ pub struct TurnReceipt {
     #[serde(rename = "turn")]
     turn_id: String,
     triage: Option<Vec<Topic>>,
+    /// Only what was lost.
     dropped: Vec<DroppedClaim>,
 }
 
@@ -32,7 +33,7 @@ struct DroppedClaim {
 impl TurnReceipt {
     pub(super) fn new(batch: Receipt, turn_id: &str, reading: &Reading) -> Self {
         let mut dropped = Vec::new();
-        for claim in &reading.analysis {
+        for claim in reading.analysis.iter().filter(|claim| claim.is_lost()) {
             if let Some(why) = claim.drop_reason.clone() {
                 dropped.push(DroppedClaim { kind: claim.kind.clone(), quote: claim.quote.clone(), why });
             }

@@ -1,12 +1,11 @@
 //! Tries a model's claims against the campaign as dry runs, and drops those that it refuses.
 
-use serde_json::Value;
-
 use super::change_kinds::{ADVANCE_TIME, ARRIVAL, SET_SCENE};
-use super::claim::Claim;
+use super::claim::{Claim, Objection};
+use super::mending;
 use super::tool_call::{ToolCall, dry_run_turn};
 use crate::error::{Code, Error, Result};
-use crate::markdown::fields::{self, Lookup};
+use crate::markdown::fields::Lookup;
 use crate::markdown::words::name_key;
 use crate::model::Kind;
 use crate::vault::Vault;
@@ -25,66 +24,90 @@ pub struct Rehearsal<'a> {
 pub struct Outcome {
     /// The calls of the accepted claims, in the order in which to apply them.
     pub calls: Vec<ToolCall>,
-    /// The indexes of the claims that the campaign refused, which a model may be able to repair.
+    /// The indexes of the claims that are lost, for whatever reason. A model may be able to repair them.
     pub refused: Vec<usize>,
 }
 
+/// The name keys of those who arrive in a turn, and of those who leave.
+struct Comings {
+    arriving: Vec<String>,
+    leaving: Vec<String>,
+}
+
 impl Rehearsal<'_> {
-    /// Tries each claim together with all that were accepted before it, and sets its `drop_reason` if it fails.
+    /// Mends what needs no model. Then it tries each claim together with all that were accepted before it,
+    /// and sets its `drop_reason` if it fails.
     pub fn run(&self, claims: &mut [Claim]) -> Result<Outcome> {
+        self.vault.look_without(&[self.turn_id], |view| {
+            mending::mend(view, claims);
+            Ok(())
+        })?;
         if self.is_late {
             for claim in claims.iter_mut().filter(|claim| sets_the_present(claim)) {
                 claim.unsure = true;
             }
         }
         let order = application_order(claims);
-        let arrivals: Vec<String> = order
-            .iter()
-            .filter_map(|&index| arriving_name(&claims[index]))
-            .map(|name| name_key(&name))
-            .collect();
-        let mut outcome = Outcome::default();
+        let kept = || order.iter().map(|&index| &claims[index]);
+        let comings = Comings {
+            arriving: kept().filter_map(arriving_name).map(|name| name_key(&name)).collect(),
+            leaving: kept().flat_map(|claim| claim.args.texts("leave")).map(|name| name_key(&name)).collect(),
+        };
+        let mut calls: Vec<ToolCall> = Vec::new();
         let mut accepted: Vec<usize> = Vec::new();
         for index in order {
-            if accepted.iter().any(|&earlier| claims[earlier].is_same_change(&claims[index])) {
-                claims[index].drop_reason = Some("it repeats another".to_owned());
+            let new_calls = self.calls_for(&claims[index], &comings)?;
+            let is_repeated = accepted.iter().any(|&earlier| claims[earlier].is_same_change(&claims[index]));
+            if is_repeated || new_calls.is_empty() {
+                claims[index].reject(Objection::Repeated);
                 continue;
             }
             if accepted.len() == MAX_CHANGES {
-                claims[index].drop_reason = Some(format!("a turn has at most {MAX_CHANGES} changes"));
+                claims[index].reject(Objection::TooMany);
                 continue;
             }
-            let mut batch = outcome.calls.clone();
-            batch.extend(self.calls_for(&claims[index], &arrivals)?);
+            let batch = [calls.as_slice(), new_calls.as_slice()].concat();
             match dry_run_turn(self.vault, self.turn_id, &batch) {
                 Ok(_) => {
-                    outcome.calls = batch;
+                    calls = batch;
                     accepted.push(index);
                 }
                 Err(error) if is_fault_of_claim(&error) => {
                     claims[index].drop_reason = Some(refusal_reason(&error));
-                    outcome.refused.push(index);
                 }
                 Err(error) => return Err(error),
             }
         }
-        Ok(outcome)
+        Ok(Outcome { calls, refused: (0..claims.len()).filter(|&index| claims[index].is_lost()).collect() })
     }
 
-    /// `arrivals` holds the name keys of everyone who arrives in this turn.
-    fn calls_for(&self, claim: &Claim, arrivals: &[String]) -> Result<Vec<ToolCall>> {
-        let mut claim = claim.clone();
-        // An arrival has its own call to enter the scene. If the scene change named them too, and they were
-        // only proposed, the whole scene change would wait for the GM.
-        if let Some(entering) = claim.args.get_mut("enter") {
-            let is_arrival = |name: &Value| arrivals.contains(&name_key(&fields::display(name)));
-            *entering = fields::list(entering).iter().filter(|name| !is_arrival(name)).cloned().collect();
+    /// An arrival has its own call to enter the scene. If the scene change named them too, and they were
+    /// only proposed, the whole scene change would wait for the GM. One who leaves again never enters.
+    fn calls_for(&self, claim: &Claim, comings: &Comings) -> Result<Vec<ToolCall>> {
+        if let Some(name) = arriving_name(claim) {
+            let person_exists = self.person_exists(&name)?;
+            let mut calls = claim.calls(person_exists);
+            if comings.leaving.contains(&name_key(&name)) {
+                calls.retain(|call| call.tool != SET_SCENE);
+            }
+            return Ok(calls);
         }
-        let person_exists = match arriving_name(&claim) {
-            Some(name) => self.person_exists(&name)?,
-            None => false,
-        };
-        Ok(claim.calls(person_exists))
+        let mut claim = claim.clone();
+        for list in ["enter", "leave"] {
+            let mut names = Vec::new();
+            for name in claim.args.texts(list) {
+                let is_arrival = comings.arriving.contains(&name_key(&name));
+                if !is_arrival || (list == "leave" && self.person_exists(&name)?) {
+                    names.push(name);
+                }
+            }
+            if names.is_empty() {
+                claim.args.shift_remove(list);
+            } else {
+                claim.args[list] = names.into();
+            }
+        }
+        Ok(if claim.args.is_empty() { Vec::new() } else { claim.calls(false) })
     }
 
     /// A note that an earlier version of this turn created does not count.
@@ -103,8 +126,7 @@ fn sets_the_present(claim: &Claim) -> bool {
 /// Within a kind, a claim that will wait for the GM goes last. Otherwise the others would depend on it, and
 /// would have to wait too.
 fn application_order(claims: &[Claim]) -> Vec<usize> {
-    let mut order: Vec<usize> =
-        (0..claims.len()).filter(|&index| claims[index].drop_reason.is_none()).collect();
+    let mut order: Vec<usize> = (0..claims.len()).filter(|&index| claims[index].is_kept()).collect();
     order.sort_by_key(|&index| {
         let claim = &claims[index];
         let will_wait = claim.unsure || claim.args.flag("anonymous");
@@ -126,5 +148,8 @@ fn is_fault_of_claim(error: &Error) -> bool {
 
 /// The error's message and hint, without the leading `call 3 (move_item): `. The model never saw the batch.
 fn refusal_reason(error: &Error) -> String {
-    format!("{}; {}", error.cause(), error.hint().unwrap_or_default())
+    match error.hint() {
+        Some(hint) => format!("{}; {hint}", error.cause()),
+        None => error.cause().to_owned(),
+    }
 }

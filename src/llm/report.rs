@@ -148,12 +148,14 @@ fn describe_triage(topics: &[Topic]) -> String {
 
 fn describe_claim(claim: &Claim) -> String {
     let verdict = match &claim.drop_reason {
+        Some(reason) if claim.needless => format!("not needed: {reason}"),
         Some(reason) => format!("dropped: {reason}"),
         None if claim.unsure => "unsure".to_owned(),
         None => "kept".to_owned(),
     };
     let repaired = if claim.repaired { ", on repair" } else { "" };
-    format!("{} {}\n  \"{}\"\n  {verdict}{repaired}\n", claim.kind, json!(claim.args), claim.quote)
+    let quote = if claim.quote.is_empty() { String::new() } else { format!("\n  \"{}\"", claim.quote) };
+    format!("{} {}{quote}\n  {verdict}{repaired}\n", claim.kind, json!(claim.args))
 }
 
 /// For example `triage (small-model): 412 ms, 310 tokens in, 9 out`.

@@ -80,10 +80,16 @@ impl Request<'_> {
     /// Asks for the JSON `{key: [...]}`, and returns the list. A server may ignore `list_schema`, so the
     /// caller must check the entries.
     pub fn ask_for_list(self, key: &str, list_schema: &Value, max_tokens: u64) -> Result<Vec<Value>> {
-        let schema = strict_object(&json!({key: list_schema}));
+        let mut answer = self.ask_for_object(key, &json!({key: list_schema}), max_tokens)?;
+        Ok(answer[key].as_array_mut().map(mem::take).unwrap_or_default())
+    }
+
+    /// Asks for a JSON object with these `properties`. Only the list under `key` is sure to be in the answer.
+    pub fn ask_for_object(self, key: &str, properties: &Value, max_tokens: u64) -> Result<Value> {
+        let schema = strict_object(properties);
         let format = json!({"type": "json_schema", "json_schema": {"name": self.stage, "strict": true, "schema": schema}});
         let options = json!({"temperature": 0, "max_tokens": max_tokens, "response_format": format});
-        self.send_with_retries(options, None, |completion| extract_list(&completion, key))
+        self.send_with_retries(options, None, |completion| extract_object(&completion, key))
     }
 
     /// Asks for free text, and passes it to `on_piece` as it arrives. Once some has been passed on, a failure
@@ -178,13 +184,13 @@ fn has_stopped_listening(listener: &mut Option<OnPiece<'_>>) -> bool {
     listener.as_mut().is_some_and(|listener| !listener(""))
 }
 
-fn extract_list(completion: &Completion, key: &str) -> Result<Vec<Value>, Failure> {
+fn extract_object(completion: &Completion, key: &str) -> Result<Value, Failure> {
     if completion.finish_reason.as_deref() == Some("length") {
         return Err(Failure::retryable("the answer was cut off"));
     }
-    let mut json = extract_json(&completion.text).unwrap_or_default();
-    match json.get_mut(key) {
-        Some(Value::Array(list)) => Ok(mem::take(list)),
+    let json = extract_json(&completion.text).unwrap_or_default();
+    match json.get(key) {
+        Some(Value::Array(_)) => Ok(json),
         _ => Err(Failure::retryable(format!("the answer is not JSON with a list of `{key}`"))),
     }
 }

@@ -104,7 +104,7 @@ fn add_answers(lines: &mut BTreeSet<String>) {
         change("advance_time", "An hour goes by", json!({"hours": 1})),
         change("advance_time", "not so", json!({"days": 1})),
     ];
-    let endpoint = Endpoint::reading([triage(&["time"]), changes(&claims), triage(&[])]);
+    let endpoint = Endpoint::reading([triage(&["time"]), changes(&claims), changes(&[]), triage(&[])]);
     let turns = ["turn --reply 'An hour goes by'", "turn activity", "turn show", "turn score --limit 1"]
         .map(|line| format!("{line} --url {}", endpoint.url));
     for line in SESSION

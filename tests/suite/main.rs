@@ -46,6 +46,7 @@ mod player_vault;
 mod power;
 mod processes;
 mod public_data;
+mod reader;
 mod recall;
 mod retries;
 mod review;

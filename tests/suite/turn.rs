@@ -40,18 +40,17 @@ fn a_turn_that_changes_nothing_takes_one_request() {
 }
 
 #[test]
-fn only_the_parts_that_triage_names_are_read_and_no_secret_is_sent() {
+fn a_change_that_triage_missed_is_still_read_and_no_secret_is_sent() {
     let scene = change("set_scene", "Brannoch Tull walks in", json!({"leave": ["Marlena"]}));
     let (table, endpoint) =
         (Table::seagate(), Endpoint::reading([triage(&["belongings"]), changes(&[pays(5), scene])]));
     let receipt = json_of(&table, &turn(&endpoint, "--gm"));
-    assert_eq!(
-        (table.field("jake", "gold"), &receipt["dropped"][0]["why"]),
-        (json!(10), &json!("triage did not name its part"))
-    );
+    assert_eq!((table.field("jake", "gold"), &receipt["dropped"]), (json!(10), &json!([])));
+    assert_eq!(table.field("scene", "present"), json!(["[[jake]]"]));
     let schema = endpoint.requests()[1].1["response_format"].to_string();
     has(&schema, &["\"strict\":true", "move_item", "quote", "confidence"]);
-    lacks(&schema, &["set_scene", "add_thread"]);
+    lacks(&(endpoint.requests()[0].1.to_string() + &schema), &["maxItems", "\"format\"", "\"default\""]);
+    assert!(schema.matches("anyOf").count() <= 16);
     has(&endpoint.reader_prompts()[1], &["gold 15", REPLY]);
     lacks(&endpoint.reader_prompts().concat(), &["Tidewife", "Long Walk"]);
     assert_eq!(table.json("log")["events"][0]["actor"], "agent");
@@ -80,7 +79,11 @@ fn each_change_is_kept_proposed_or_dropped_with_its_reason() {
     ];
     let (table, endpoint) = (
         Table::seagate(),
-        Endpoint::reading([triage(&["arrivals", "belongings", "relationships"]), changes(&answer)]),
+        Endpoint::reading([
+            triage(&["arrivals", "belongings", "relationships"]),
+            changes(&answer),
+            changes(&[]),
+        ]),
     );
     let receipt = json_of(&table, &turn(&endpoint, "--turn 7"));
     let reasons: Vec<&str> = receipt["dropped"]
@@ -91,10 +94,8 @@ fn each_change_is_kept_proposed_or_dropped_with_its_reason() {
         .collect();
     let expected = [
         "that name is not",
-        "it repeats",
         "its quotation is not",
         "its quotation is too short",
-        "it is only momentary",
         "there is no such",
         "there is no such",
     ];
@@ -114,7 +115,9 @@ fn each_change_is_kept_proposed_or_dropped_with_its_reason() {
         &table.sh("turn show 7"),
         &[
             "TRIAGE",
-            "dropped: it is only momentary",
+            "not needed: it is only momentary",
+            "not needed: it repeats another",
+            "dropped: its quotation is not",
             "PROPOSALS",
             "321 tokens in, 45 out",
             "### Active Threads",
@@ -136,7 +139,7 @@ fn an_invalid_call_gets_one_chance_of_repair() {
     let steps =
         [triage(&["belongings"]), changes(&[named("Jaek"), pays(500)]), changes(&[named("Jake"), pays(400)])];
     let (table, endpoint) = (Table::seagate(), Endpoint::reading(steps));
-    has(&table.sh(&turn(&endpoint, "")), &["15 → 10", "Dropped 3"]);
+    has(&table.sh(&turn(&endpoint, "")), &["15 → 10", "Dropped 1"]);
     has(&endpoint.reader_prompts()[2], &["did you mean `jake`?"]);
     assert_eq!((endpoint.requests().len(), table.field("jake", "gold")), (3, json!(10)));
 }
@@ -282,26 +285,6 @@ fn with_no_endpoint_it_says_how_to_set_one() {
         has(&printed(&table.run(line)), &["error[no-endpoint]", "PALIMPSEST_URL=http://localhost:8080/v1"]);
     }
     has(&printed(&table.run("play --url localhost:80")), &["not an http or https URL"]);
-}
-
-#[test]
-fn the_labels_score_full_marks_and_silence_scores_none() {
-    let set: Value = serde_json::from_slice(&std::fs::read(project("fixtures/turns.json")).unwrap()).unwrap();
-    let all_parts = ["scene", "time", "belongings", "relationships", "knowledge", "threads", "arrivals"];
-    let labels = set["turns"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .flat_map(|turn| [triage(&all_parts), changes(turn["changes"].as_array().unwrap())]);
-    let (table, endpoint) = (Table::with(&[]), Endpoint::reading(labels.chain((0..30).map(|_| triage(&[])))));
-    let score = || json_of(&table, &format!("turn score --url {}", endpoint.url))["totals"].take();
-    let (full, none) = (score(), score());
-    assert_eq!((&full["exact"], &full["invented"]), (&json!(30), &json!(0)), "{full:#}");
-    assert_eq!(
-        (&none["exact"], &none["found"], &none["missed"]),
-        (&json!(8), &json!(0), &full["found"]),
-        "{none:#}"
-    );
 }
 
 #[test]

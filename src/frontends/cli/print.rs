@@ -78,6 +78,12 @@ pub fn print_warning(warning: &Problem) {
     let _ = write_text(io::stderr(), &warning.to_string());
 }
 
+/// Prints a line about a long task to stderr, so that it is there even if the task is stopped.
+#[cfg(feature = "llm")]
+pub fn print_progress(line: &str) {
+    let _ = write_text(io::stderr(), line);
+}
+
 /// Writes `text` with a final newline, and in colour if the stream shows colour.
 fn write_text(mut stream: impl RawStream + AsLockedWrite, text: &str) -> io::Result<()> {
     let text = printable(text.trim_end());

@@ -1,11 +1,14 @@
 //! `turn` and its subcommands.
 
+use std::time::Duration;
+
 use clap::{Arg, ArgMatches, Command, value_parser};
 use indicatif::ProgressBar;
 
 use super::builtin::{BuiltinCommand, MODELS_GROUP, flag};
 use super::environment::{self, Lifetime};
 use super::parser::example_help;
+use super::print::print_progress;
 use super::{endpoints, input};
 use crate::llm::turn::Turn;
 use crate::llm::turn_store::TurnStore;
@@ -45,9 +48,11 @@ fn add_arguments(command: Command) -> Command {
                 .about("Print all that was sent, read, dropped and proposed for a turn")
                 .arg(id_arg("The last, if left out")),
             subcommand("score", "--url http://localhost:8080/v1")
-                .about("Score the state reader on labelled turns of the demo campaign")
-                .arg(Arg::new("file").value_name("FILE").help("Other turns than the 30 built in"))
-                .arg(limit_arg("Only the first so many")),
+                .about("Score the state reader on labelled turns")
+                .arg(Arg::new("file").value_name("FILE").help("Other turns than those built in"))
+                .arg(limit_arg("Only the first so many"))
+                .arg(count_arg("minutes", "Start no turn after this long, and score those that were read"))
+                .arg(count_arg("jobs", "How many turns to read at once (1)")),
         ])
 }
 
@@ -65,6 +70,10 @@ fn id_arg(help: &'static str) -> Arg {
 
 fn limit_arg(help: &'static str) -> Arg {
     Arg::new("limit").long("limit").value_name("N").value_parser(value_parser!(usize)).help(help)
+}
+
+fn count_arg(name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).value_name("N").value_parser(value_parser!(u16).range(1..)).help(help)
 }
 
 fn text_of<'a>(matches: &'a ArgMatches, name: &str) -> Option<&'a str> {
@@ -124,12 +133,18 @@ fn score_reader(matches: &ArgMatches) -> Result<Reply> {
         Some(file) => input::read_text(Some(file), "file")?,
         None => score::BUILT_IN_TURNS.to_owned(),
     };
-    let limit = matches.get_one("limit").copied().unwrap_or(usize::MAX);
+    let count = |name: &str| matches.get_one::<u16>(name).copied();
+    let limits = score::Limits {
+        turns: matches.get_one("limit").copied().unwrap_or(usize::MAX),
+        time: count("minutes").map(|minutes| Duration::from_secs(60 * u64::from(minutes))),
+        jobs: count("jobs").unwrap_or(1).into(),
+    };
     let endpoint = endpoints::reader(matches)?;
     let bar = ProgressBar::new(0);
-    let result = score::score(endpoint, &labelled_turns, limit, |done, total| {
+    let result = score::score(&endpoint, &labelled_turns, &limits, |score, total| {
         bar.set_length(total as u64);
-        bar.set_position(done as u64);
+        bar.inc(1);
+        bar.suspend(|| print_progress(&score.summary()));
     });
     bar.finish_and_clear();
     result
