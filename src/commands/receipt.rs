@@ -107,7 +107,7 @@ impl Receipt {
             |change: &&Change| !is_json(&change.note) && visible::change(view, change).is_some();
         let created = event.direct_changes().filter(creates_a_file).filter(is_visible_note);
         let only_proposes =
-            !proposals.is_empty() && event.direct_changes().all(|change| change.note.starts_with(PROPOSALS));
+            !proposals.is_empty() && event.state_changes().all(|change| change.note.starts_with(PROPOSALS));
         let (status, diff) = match outcome {
             Outcome::DryRun { diff } => (WriteStatus::DryRun, Some(diff)),
             Outcome::Unchanged => (WriteStatus::Unchanged, None),

@@ -5,6 +5,8 @@ mod batch;
 mod boxes;
 #[cfg(feature = "cli")]
 pub mod changes;
+#[cfg(feature = "mcp")]
+mod decisions;
 mod files;
 #[cfg(feature = "cli")]
 pub mod git;

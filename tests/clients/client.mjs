@@ -9,11 +9,19 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 
 const command = process.argv[2];
+const capabilities = { elicitation: { form: {} } };
+
+async function approveAll({ params }) {
+  assert.match(params.message, /Jorah/);
+  const ids = Object.keys(params.requestedSchema.properties);
+  return { action: "accept", content: Object.fromEntries(ids.map((id) => [id, "approve"])) };
+}
 
 for (const [mode, revision] of [["legacy", "2025-11-25"], [{ pin: "2026-07-28" }, "2026-07-28"]]) {
   const home = mkdtempSync(`${tmpdir()}/palimpsest-`);
   execFileSync(command, ["init", "--demo", `${home}/seagate`]);
-  const client = new Client({ name: "check", version: "1" }, { versionNegotiation: { mode } });
+  const client = new Client({ name: "check", version: "1" }, { versionNegotiation: { mode }, capabilities });
+  client.setRequestHandler("elicitation/create", approveAll);
   const env = { PALIMPSEST_CACHE_DIR: `${home}/cache` };
   await client.connect(new StdioClientTransport({ command, args: ["-C", `${home}/seagate`, "mcp"], env }));
   assert.equal(client.getNegotiatedProtocolVersion(), revision);
@@ -27,6 +35,12 @@ for (const [mode, revision] of [["legacy", "2025-11-25"], [{ pin: "2026-07-28" }
 
   const refusal = await client.callTool({ name: "show", arguments: { name: "the-tidewife" } });
   assert(refusal.isError && refusal.structuredContent.error.code === "unknown-name");
+
+  const calls = [{ tool: "update_entity", args: JSON.stringify({ name: "jorah", set: ["status=deceased"] }) }];
+  const turn = await client.callTool({ name: "apply", arguments: { turn: "5-1", reply: "Jorah dies.", calls } });
+  assert.equal(turn.structuredContent.decisions[0].outcome, "approved");
+  const jorah = await client.callTool({ name: "show", arguments: { name: "jorah" } });
+  assert.equal(jorah.structuredContent.frontmatter.status, "deceased");
 
   const { uri } = (await client.listResources()).resources.find((note) => note.name === "marlena");
   assert.match((await client.readResource({ uri })).contents[0].text, /component dealer/);

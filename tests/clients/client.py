@@ -6,6 +6,12 @@ import sys
 import tempfile
 
 from mcp import Client, StdioServerParameters
+from mcp.types import ElicitResult
+
+
+async def approve_all(context, form) -> ElicitResult:
+    assert "Jorah" in form.message, form
+    return ElicitResult(action="accept", content={id: "approve" for id in form.requested_schema["properties"]})
 
 
 async def session(binary: str, mode: str, revision: str) -> None:
@@ -15,7 +21,7 @@ async def session(binary: str, mode: str, revision: str) -> None:
         server = StdioServerParameters(
             command=binary, args=["-C", campaign, "mcp"], env={"PALIMPSEST_CACHE_DIR": f"{home}/cache"}
         )
-        async with Client(server, mode=mode) as client:
+        async with Client(server, mode=mode, elicitation_callback=approve_all) as client:
             assert client.protocol_version == revision, client.protocol_version
             names = [tool.name for tool in (await client.list_tools()).tools]
             assert "advance_clock" in names and "approve" not in names, names
@@ -27,6 +33,12 @@ async def session(binary: str, mode: str, revision: str) -> None:
 
             refusal = await client.call_tool("show", {"name": "the-tidewife"})
             assert refusal.is_error and refusal.structured_content["error"]["code"] == "unknown-name", refusal
+
+            death = {"tool": "update_entity", "args": '{"name": "jorah", "set": ["status=deceased"]}'}
+            turn = await client.call_tool("apply", {"turn": "5-1", "reply": "Jorah dies.", "calls": [death]})
+            assert turn.structured_content["decisions"][0]["outcome"] == "approved", turn
+            jorah = await client.call_tool("show", {"name": "jorah"})
+            assert jorah.structured_content["frontmatter"]["status"] == "deceased", jorah
 
             note = next(note for note in (await client.list_resources()).resources if note.name == "marlena")
             assert "component dealer" in (await client.read_resource(note.uri)).contents[0].text

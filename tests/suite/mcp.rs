@@ -13,30 +13,35 @@ pub struct Client {
     sent: u64,
     /// True for revision 2026-07-28, which has no handshake and names its version in every request.
     modern: bool,
+    capabilities: Value,
 }
 
 impl Client {
     pub fn start(table: &Table, flags: &str, modern: bool) -> Self {
+        Self::declaring(json!({}), table, flags, modern)
+    }
+
+    pub fn declaring(capabilities: Value, table: &Table, flags: &str, modern: bool) -> Self {
         let mut command = table.command(&format!("mcp {flags}"));
         let mut child =
             command.env("PALIMPSEST_GM", "1").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let answers = BufReader::new(child.stdout.take().unwrap()).lines();
-        let mut client = Self { child, answers, sent: 0, modern };
+        let mut client = Self { child, answers, sent: 0, modern, capabilities };
         if !modern {
-            let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
+            let hello = json!({"protocolVersion": "2025-11-25", "capabilities": client.capabilities, "clientInfo": {"name": "test", "version": "1"}});
             assert_eq!(client.ask("initialize", hello)["result"]["protocolVersion"], "2025-11-25");
             client.write(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#);
         }
         client
     }
 
-    fn write(&mut self, line: &str) {
+    pub fn write(&mut self, line: &str) {
         self.child.stdin.as_mut().unwrap().write_all(format!("{line}\n").as_bytes()).unwrap();
     }
 
-    fn send(&mut self, method: &str, mut params: Value) {
+    pub fn send(&mut self, method: &str, mut params: Value) {
         if self.modern {
-            params["_meta"] = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}});
+            params["_meta"] = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": self.capabilities});
         }
         self.sent += 1;
         self.write(
@@ -44,11 +49,11 @@ impl Client {
         );
     }
 
-    fn receive(&mut self) -> Value {
+    pub fn receive(&mut self) -> Value {
         serde_json::from_str(&self.answers.next().unwrap().unwrap()).unwrap()
     }
 
-    fn ask(&mut self, method: &str, params: Value) -> Value {
+    pub fn ask(&mut self, method: &str, params: Value) -> Value {
         self.send(method, params);
         self.receive()
     }
@@ -196,4 +201,44 @@ fn parallel_calls_lose_nothing_and_bad_messages_stop_nothing() {
     drop(client.child.stdin.take());
     assert!((0..30).all(|_| client.receive()["result"]["isError"] == false));
     assert_eq!(table.field("jake", "gold"), 45);
+}
+
+/// Some Gemini routes answer "properties: should be non-empty for OBJECT type", and refuse every tool.
+#[test]
+fn every_object_in_a_schema_has_properties() {
+    fn check(path: &str, schema: &Value) {
+        match schema["type"].as_str().expect(path) {
+            "array" => check(path, &schema["items"]),
+            "object" => {
+                let properties = schema["properties"].as_object().expect(path);
+                assert!(!properties.is_empty(), "{path}");
+                for name in schema["required"].as_array().into_iter().flatten() {
+                    assert!(properties.contains_key(name.as_str().unwrap()), "{path}");
+                }
+                for (name, schema) in properties {
+                    check(&format!("{path}.{name}"), schema);
+                }
+            }
+            _ => {}
+        }
+    }
+    let table = Table::seagate();
+    for flags in ["", "--tools all --gm"] {
+        for tool in Client::start(&table, flags, true).tools() {
+            check(tool["name"].as_str().unwrap(), &tool["inputSchema"]);
+        }
+    }
+}
+
+/// Claude Desktop does not pass a server's `instructions` on to the model.
+#[test]
+fn the_descriptions_alone_teach_the_loop_of_a_turn() {
+    let tools = Client::start(&Table::seagate(), "", true).tools();
+    let entry = |name: &str| tools.iter().find(|tool| tool["name"] == name).unwrap().to_string();
+    has(&entry("context"), &["before every reply", "`apply`", "turn id"]);
+    has(&entry("apply"), &["once per reply", "Reusing a `turn`", "proposed", "transcript", "next turn id"]);
+    has(&entry("start_session"), &["when play resumes"]);
+    has(&entry("end_session"), &["when the player stops"]);
+    has(&entry("record_fact"), &["secret of yours"]);
+    lacks(&json!(tools).to_string(), &["command line", "standard input"]);
 }

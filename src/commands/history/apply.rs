@@ -1,8 +1,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::commands::registry;
+use crate::commands::world::transcribe;
 use crate::engine::command::call::Call;
 use crate::engine::command::{self, CommandSpec, NonExhaustive, Role};
 use crate::error::{Code, Error, Result};
@@ -20,6 +21,10 @@ const BATCH_ARGUMENTS: [&str; 3] = ["turn", "request_id", "dry_run"];
 pub struct Apply {
     /// A list of {"tool", "args"}; on the command line, a file that holds it, or standard input
     pub calls: Vec<Value>,
+    /// The player's words, for the transcript
+    pub message: Option<String>,
+    /// The narrator's whole reply, for the transcript
+    pub reply: Option<String>,
     #[doc(hidden)]
     #[serde(skip)]
     pub non_exhaustive: NonExhaustive,
@@ -27,9 +32,14 @@ pub struct Apply {
 
 pub const SPEC: CommandSpec = CommandSpec::new("apply", &["calls"], "turn-12.json --agent --turn 12");
 
-/// Returns the calls in the arguments of `apply`.
+/// Returns the calls in the arguments of `apply`, and last the one that saves the turn's words, if it has any.
 pub fn unpack(args: Value) -> Result<Vec<Call>> {
-    parse(&command::parse::<Apply>(args)?.calls)
+    let Apply { calls, message, reply, .. } = command::parse(args)?;
+    let mut calls = parse(&calls)?;
+    if [&message, &reply].into_iter().flatten().any(|text| !text.trim().is_empty()) {
+        calls.push(Call::new(&transcribe::EXCHANGE, &json!({"message": message, "reply": reply}))?);
+    }
+    Ok(calls)
 }
 
 /// Reads a list of `{"tool", "args"}`. An error names the first call that cannot be part of a batch.
@@ -52,7 +62,12 @@ fn parse_call(json: &Value) -> Result<Call> {
             r#"write it like {"tool": "advance_clock", "args": {"thread": "…", "reason": "…"}}"#,
         ));
     };
-    let call = registry::parse_call(&tool, json.raw("args").unwrap_or_default())?;
+    let args = json.raw("args").unwrap_or_default();
+    // A proposal to replace a turn holds the new words too.
+    if tool == transcribe::EXCHANGE.spec.name {
+        return Call::new(&transcribe::EXCHANGE, args);
+    }
+    let call = registry::parse_call(&tool, args)?;
     if !call.is_write() || call.definition.role != Role::Story {
         let message = format!("`{}` cannot be part of a batch", call.definition.spec.name);
         return Err(Error::new(Code::Usage, message).with_hint("call it by itself"));

@@ -1,24 +1,32 @@
-//! Writes one turn of `play` into the Transcript section of the session's note.
+//! Writes a player's message and its reply into the Transcript section of the session's note.
 //!
-//! A transcript changes no game state, so the review policy does not apply to it. The command is left
-//! out of the registry, so that an agent cannot use it to write text that no one reviews.
+//! A transcript changes no game state, so it does not wait for review. These commands are left out of the
+//! registry: `play` makes one, and `apply` makes the other from its `message` and `reply`.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::commands::shared::sessions;
 use crate::engine::command::{CommandDefinition, CommandSpec, Group, Role, WriteCommand};
+#[cfg(feature = "llm")]
 use crate::engine::history::undo::TRANSCRIBE;
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
 use crate::markdown::{literal, plain};
 use crate::model::Kind;
+use crate::storage::change::event::SAVE_EXCHANGE;
 
 const SECTION: &str = "Transcript";
+const SUMMARY_CHARS: usize = 60;
 
+#[cfg(feature = "llm")]
 pub static ENTRY: CommandDefinition =
     CommandDefinition::write::<Transcribe>(Group::World).with_role(Role::Transcript);
+pub static EXCHANGE: CommandDefinition =
+    CommandDefinition::write::<SaveExchange>(Group::World).with_role(Role::Transcript);
 
+/// A turn of `play`, which is an event of its own.
+#[cfg(feature = "llm")]
 #[derive(Deserialize, JsonSchema)]
 struct Transcribe {
     /// The focal PC, if none is given.
@@ -29,6 +37,7 @@ struct Transcribe {
     reply: String,
 }
 
+#[cfg(feature = "llm")]
 impl WriteCommand for Transcribe {
     const SPEC: CommandSpec = CommandSpec::new(TRANSCRIBE, &[], "");
 
@@ -36,19 +45,51 @@ impl WriteCommand for Transcribe {
         if self.message.is_empty() {
             return Ok("Struck a turn from the transcript".to_owned());
         }
-        let session = transaction.now()?.session;
-        let note = transaction.as_bookkeeping(|transaction| sessions::open_note(transaction, session))?;
-        let pc = match &self.speaker {
-            Some(name) => Some(transaction.find(name, &[Kind::Pc])?),
-            None => transaction.view().people().focal_pc(),
-        };
-        let speaker = pc.as_ref().map_or("Player", |pc| &pc.name);
-
-        let message = transaction.literal_text(&self.message).replace('\n', "\n> ");
-        let reply = transaction.literal_text(&self.reply);
-        let turn = format!("> **{}:** {message}\n\n{reply}", literal::inline(speaker));
-        let text = transaction.without_secrets("", turn);
-        transaction.append(&note.path, SECTION, text.trim_end())?;
-        Ok(format!("{speaker}: {}", plain::shortened(&plain::one_line(&self.message), 60)))
+        let speaker = speaker_name(transaction, self.speaker.as_deref())?;
+        append_exchange(transaction, &speaker, &self.message, &self.reply)?;
+        Ok(format!("{speaker}: {}", plain::shortened(&plain::one_line(&self.message), SUMMARY_CHARS)))
     }
+}
+
+/// The words of a turn, in the same event as its changes. Either half may be missing, as when the narrator
+/// opens a scene.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct SaveExchange {
+    message: String,
+    reply: String,
+}
+
+impl WriteCommand for SaveExchange {
+    const SPEC: CommandSpec = CommandSpec::new(SAVE_EXCHANGE, &[], "");
+
+    fn plan(&self, transaction: &mut Transaction) -> Result<String> {
+        let speaker = speaker_name(transaction, None)?;
+        // As bookkeeping, the words are not repeated in the receipt, and an undo leaves a GM's edit of them.
+        transaction.as_bookkeeping(|transaction| {
+            append_exchange(transaction, &speaker, &self.message, &self.reply)
+        })?;
+        let opening = if self.message.trim().is_empty() { &self.reply } else { &self.message };
+        Ok(format!("Saved to the transcript: {}", plain::shortened(&plain::one_line(opening), SUMMARY_CHARS)))
+    }
+}
+
+fn speaker_name(transaction: &mut Transaction, name: Option<&str>) -> Result<String> {
+    let pc = match name {
+        Some(name) => Some(transaction.find(name, &[Kind::Pc])?),
+        None => transaction.narrator_view().people().focal_pc(),
+    };
+    Ok(pc.map_or_else(|| "Player".to_owned(), |pc| pc.name.clone()))
+}
+
+fn append_exchange(transaction: &mut Transaction, speaker: &str, message: &str, reply: &str) -> Result<()> {
+    let session = transaction.now()?.session;
+    let note = transaction.as_bookkeeping(|transaction| sessions::open_note(transaction, session))?;
+    let mut turn = transaction.literal_text(reply);
+    if !message.trim().is_empty() {
+        let message = transaction.literal_text(message).replace('\n', "\n> ");
+        turn = format!("> **{}:** {message}\n\n{turn}", literal::inline(speaker));
+    }
+    let text = transaction.without_secrets("", turn);
+    transaction.append(&note.path, SECTION, text.trim_end())
 }

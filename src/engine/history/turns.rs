@@ -56,7 +56,9 @@ impl History {
         let had_changes = self.headers().iter().any(is_state);
         let counted = headers.iter().filter(|header| is_state(header) || !had_changes);
         counted.filter_map(|header| self.event(header)).any(|event| {
-            (changes_canon(event) && !only_moves_session(event)) || has_waiting_proposal(campaign, event)
+            (changes_canon(event) && !only_moves_session(event))
+                || has_waiting_proposal(campaign, event)
+                || event.saves_exchange()
         })
     }
 }
@@ -72,7 +74,7 @@ fn start_of<'a>(headers: &[&'a EventHeader]) -> Option<&'a EventId> {
 
 /// True if the event did nothing but make proposals, and none of them has been decided.
 pub fn has_waiting_proposal(campaign: &Campaign, event: &Event) -> bool {
-    let mut paths = event.direct_changes().map(|change| &change.note).peekable();
+    let mut paths = event.state_changes().map(|change| &change.note).peekable();
     !changes_canon(event)
         && paths.peek().is_some()
         && paths.all(|path| matches!(campaign.file(path), Ok(Some(_))))

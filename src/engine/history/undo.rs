@@ -69,9 +69,9 @@ impl History {
     }
 }
 
-/// True if an event did anything but make, decide or withdraw proposals.
+/// True if an event did anything but make, decide or withdraw proposals, and save a turn's words.
 pub fn changes_canon(event: &Event) -> bool {
-    event.direct_changes().any(|change| !change.note.starts_with(PROPOSALS))
+    event.state_changes().any(|change| !change.note.starts_with(PROPOSALS))
 }
 
 /// Undoes `targets`, which are given oldest first. Returns the summary. If the narrator may know of none of

@@ -7,8 +7,9 @@ use crate::engine::command::Role;
 use crate::engine::command::call::{Call, plan_in_batch};
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Result};
+use crate::model::Kind;
 use crate::model::settings::{Policy, SETTINGS_FILE};
-use crate::storage::change::Actor;
+use crate::storage::change::{Actor, Change};
 use crate::storage::paths::PROPOSALS;
 
 /// Plans `call` in the transaction, as far as the policy lets its caller.
@@ -41,15 +42,22 @@ fn forbidden(message: &str) -> Error {
 
 fn submit_batch(transaction: &mut Transaction, batch: &Call, policy: Option<Policy>) -> Result<()> {
     let mut calls = batch.unpack()?;
-    let replacement_waits = match EarlierVersion::find(transaction)? {
+    let mut exchange = calls.pop_if(|call| call.definition.role == Role::Transcript);
+    // A narrator may make a turn's changes one by one, and then save its words. That regenerates nothing.
+    let is_only_words = exchange.is_some() && calls.is_empty();
+    let earlier = EarlierVersion::find(transaction)?.filter(|earlier| !is_only_words || earlier.has_words());
+    let replacement_waits = match earlier {
         Some(earlier) => earlier.replace(transaction, batch, &mut calls, policy)?,
         None => None,
     };
+    // The new words wait only if the old ones stay, so that the transcript never has a turn twice.
+    calls.extend(exchange.take_if(|_| replacement_waits.is_some()));
     let plan = |transaction: &mut Transaction, index: usize| plan_in_batch(transaction, &calls, index);
     match policy {
         Some(policy) => apply_or_propose(transaction, &calls, policy, replacement_waits, plan),
         None => (0..calls.len()).try_for_each(|index| plan(transaction, index)),
-    }
+    }?;
+    exchange.map_or(Ok(()), |exchange| exchange.plan(transaction))
 }
 
 /// An undo cannot wait as a proposal, so one that would have to wait is refused.
@@ -57,7 +65,10 @@ fn reverse_for_agent(transaction: &mut Transaction, call: &Call, policy: Policy)
     let start = transaction.campaign().clone();
     call.plan(transaction)?;
     let changes = transaction.changes();
-    if changes.iter().all(|change| change.note.starts_with(PROPOSALS)) {
+    let is_transcript = |change: &Change| {
+        change.is_bookkeeping && start.row(&change.note).is_some_and(|row| row.kind == Kind::Session)
+    };
+    if changes.iter().all(|change| change.note.starts_with(PROPOSALS) || is_transcript(change)) {
         return Ok(());
     }
     if policy == Policy::Review {

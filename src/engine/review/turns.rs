@@ -49,6 +49,11 @@ impl EarlierVersion {
         Ok(Some(Self { turn, history, events }))
     }
 
+    /// True if `apply` has put the turn's words in the transcript.
+    pub fn has_words(&self) -> bool {
+        self.events.iter().any(Event::saves_exchange)
+    }
+
     /// Makes way for `calls`, the new version from `batch`. If that must wait for the GM, it returns why, and
     /// only withdraws proposals. `policy` is `None` for a person.
     pub fn replace(
@@ -63,7 +68,9 @@ impl EarlierVersion {
         self.ensure_is_of_this_session(transaction)?;
         let reason = policy.and_then(|policy| self.reason_to_wait(transaction, policy));
         if reason.is_some() {
-            self.events.retain(|event| has_waiting_proposal(transaction.campaign(), event));
+            self.events.retain(|event| {
+                has_waiting_proposal(transaction.campaign(), event) && !event.saves_exchange()
+            });
         }
         if reason == Some(WaitReason::ReplacesEarlierTurn) {
             // The id may have been reused by mistake, so what the turn itself proposed stays too.
@@ -79,7 +86,9 @@ impl EarlierVersion {
     fn reason_to_wait(&self, transaction: &Transaction, policy: Policy) -> Option<WaitReason> {
         let campaign = transaction.campaign();
         let stands = |event: &Event| changes_canon(event) || has_waiting_proposal(campaign, event);
-        if self.events.iter().any(stands) && self.history.has_later_turn(campaign, &self.turn) {
+        if (self.has_words() || self.events.iter().any(stands))
+            && self.history.has_later_turn(campaign, &self.turn)
+        {
             return Some(WaitReason::ReplacesEarlierTurn);
         }
         let is_the_agents = |event: &Event| policy != Policy::Review && event.actor == Actor::Agent;

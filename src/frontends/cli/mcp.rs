@@ -13,22 +13,30 @@ pub const COMMAND: BuiltinCommand = BuiltinCommand {
     name: "mcp",
     group: MODELS_GROUP,
     about: "Serve the tools to an MCP host, on standard input and output\n\n\
-            The host is always an agent: it cannot approve or reject, and sees secrets only with `--gm`.",
+            The model is always an agent: it cannot approve or reject, and sees secrets only with `--gm`. \
+            A host that has elicitation asks its user to decide each proposal.",
     example: "-C ~/seagate --tools +log,+knows",
     add_arguments,
     run,
 };
 
 fn add_arguments(command: Command) -> Command {
-    command.arg(
-        Arg::new("tools")
-            .long("tools")
-            .value_name("LIST")
-            .action(ArgAction::Append)
-            .value_delimiter(',')
-            .allow_hyphen_values(true)
-            .help("Only these tools, or `all`; `+NAME` and `-NAME` adjust the default list"),
-    )
+    command
+        .arg(
+            Arg::new("tools")
+                .long("tools")
+                .value_name("LIST")
+                .action(ArgAction::Append)
+                .value_delimiter(',')
+                .allow_hyphen_values(true)
+                .help("Only these tools, or `all`; `+NAME` and `-NAME` adjust the default list"),
+        )
+        .arg(
+            Arg::new("no-elicitation")
+                .long("no-elicitation")
+                .action(ArgAction::SetTrue)
+                .help("Never ask the person at the host to decide a proposal"),
+        )
 }
 
 fn run(matches: &ArgMatches) -> Result<Option<Reply>> {
@@ -37,6 +45,9 @@ fn run(matches: &ArgMatches) -> Result<Option<Reply>> {
     let mut tools = ServedTools::select(&selectors, vault.audience())?;
     if vault.is_in_the_past() {
         tools.remove_writes();
+    }
+    if matches.get_flag("no-elicitation") {
+        tools.remove_questions();
     }
     // Bad settings or an unknown `--as` should show in the host's log at once, and not at the first call.
     vault.ensure_readable()?;

@@ -1,10 +1,11 @@
-//! Chooses the tools that a server offers, and describes them in few tokens.
+//! Chooses the tools that a server offers.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
+use super::descriptions::describe;
 use crate::markdown::fields::{self, Lookup};
 use crate::markdown::plain::shortened;
-use crate::vault::tool_info::{AS_OF, Group};
+use crate::vault::tool_info::Group;
 use crate::{Audience, Code, Error, Result, Tool, tools};
 
 /// The reads and the history tools that play needs. They are served by default, beside the story's writes.
@@ -23,15 +24,12 @@ const NEEDED_IN_PLAY: [&str; 9] = [
 const BETWEEN_SESSIONS: [&str; 3] = ["rename_entity", "merge_entity", "retire_pc"];
 /// Served by default with `--gm`, and never without it.
 const GM_ONLY: [&str; 3] = ["prep", "secrets", "reveal"];
-/// Every write accepts these arguments, but listing them on each tool is not worth the tokens.
-const UNLISTED_ARGUMENTS: [&str; 3] = ["because", "request_id", "dry_run"];
-/// These arguments are listed without a description, because the server's instructions explain them once.
-const UNDESCRIBED_ARGUMENTS: [&str; 3] = ["reason", "turn", "unsure"];
 
 /// The tools that one server offers, in the order of its list.
 pub struct ServedTools {
     tools: Vec<Tool>,
     is_gm: bool,
+    allows_questions: bool,
 }
 
 impl ServedTools {
@@ -53,12 +51,22 @@ impl ServedTools {
                 served.push(tool);
             }
         }
-        Ok(Self { tools: served, is_gm: *audience == Audience::Gm })
+        Ok(Self { tools: served, is_gm: *audience == Audience::Gm, allows_questions: true })
     }
 
     /// Stops offering the tools that can only write.
     pub fn remove_writes(&mut self) {
         self.tools.retain(|tool| !tool.always_writes());
+    }
+
+    /// Stops asking the person at the host to decide proposals.
+    pub fn remove_questions(&mut self) {
+        self.allows_questions = false;
+    }
+
+    /// True if proposals may be put to the person at the host. A server that only reads never asks.
+    pub fn asks_the_person(&self) -> bool {
+        self.allows_questions && self.tools.iter().any(|tool| tool.always_writes())
     }
 
     /// The served tool of this name, spelt with `_` or `-`.
@@ -83,72 +91,8 @@ impl ServedTools {
 
     /// The entries of the answer to `tools/list`.
     pub fn descriptions(&self) -> Vec<Value> {
-        self.tools.iter().map(|&tool| self.describe(tool)).collect()
+        self.tools.iter().map(|&tool| describe(tool, self.is_gm)).collect()
     }
-
-    fn describe(&self, tool: Tool) -> Value {
-        let is_read_only = !tool.writes();
-        json!({
-            "name": tool.name(),
-            "description": tool.description().replace("\n\n", ". "),
-            "inputSchema": self.input_schema(tool),
-            // Every write can be undone, and none reaches beyond the campaign.
-            "annotations": {
-                "readOnlyHint": is_read_only,
-                "destructiveHint": false,
-                "idempotentHint": is_read_only,
-                "openWorldHint": false,
-            },
-        })
-    }
-
-    /// An argument that is not listed is still accepted.
-    fn lists_argument(&self, tool: Tool, name: &str) -> bool {
-        match name {
-            "secret" => self.is_gm,
-            // Play is about the present, and the default list is sent with every request.
-            AS_OF => !is_default(tool),
-            _ => !UNLISTED_ARGUMENTS.contains(&name),
-        }
-    }
-
-    fn input_schema(&self, tool: Tool) -> Value {
-        let mut properties = Map::new();
-        let mut required = Vec::new();
-        for argument in tool.arguments() {
-            let name = argument.name.as_str();
-            if !self.lists_argument(tool, name) {
-                continue;
-            }
-            let mut schema = if name == "calls" { batch_schema() } else { argument.schema };
-            if UNDESCRIBED_ARGUMENTS.contains(&name)
-                && let Some(schema) = schema.as_object_mut()
-            {
-                schema.shift_remove("description");
-            }
-            if argument.is_required {
-                required.push(name.to_owned());
-            }
-            properties.insert(argument.name, schema);
-        }
-        let mut schema = json!({"type": "object", "properties": properties});
-        if !required.is_empty() {
-            schema["required"] = required.into();
-        }
-        schema
-    }
-}
-
-/// The schema of the `calls` argument of `apply`.
-fn batch_schema() -> Value {
-    json!({
-        "type": "array",
-        "items": {
-            "type": "object",
-            "properties": {"tool": {"type": "string"}, "args": {"type": "object"}},
-            "required": ["tool", "args"],
-        },
-    })
 }
 
 /// `all` and `default` stand only for tools that `audience` may be served.
@@ -161,7 +105,7 @@ fn tools_named(name: &str, audience: &Audience) -> Result<Vec<Tool>> {
     }
 }
 
-fn is_default(tool: Tool) -> bool {
+pub fn is_default(tool: Tool) -> bool {
     let name = tool.name();
     if NEEDED_IN_PLAY.contains(&name) || GM_ONLY.contains(&name) {
         return true;

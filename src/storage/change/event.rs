@@ -20,6 +20,8 @@ pub const REDO: &str = "redo";
 
 /// The first call of an event that accepts a suggestion of `catch-up`, or turns it down.
 pub const DECIDE_SUGGESTION: &str = "decide_suggestion";
+/// The call that `apply` makes to put a turn's words in the transcript.
+pub const SAVE_EXCHANGE: &str = "save_exchange";
 
 /// Who made a change.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -118,6 +120,17 @@ impl Event {
     /// The event's changes, without those that undid an earlier version of the same turn.
     pub fn direct_changes(&self) -> impl DoubleEndedIterator<Item = &Change> {
         self.changes.iter().filter(|change| self.calls.get(change.call).is_none_or(|call| call.tool != UNDO))
+    }
+
+    /// The direct changes, without those that put a turn's words in the transcript.
+    pub fn state_changes(&self) -> impl Iterator<Item = &Change> {
+        self.direct_changes()
+            .filter(|change| self.calls.get(change.call).is_none_or(|call| call.tool != SAVE_EXCHANGE))
+    }
+
+    /// True if `apply` put a turn's words in the transcript.
+    pub fn saves_exchange(&self) -> bool {
+        self.calls.iter().any(|call| call.tool == SAVE_EXCHANGE)
     }
 }
 
