@@ -105,7 +105,7 @@ fn the_default_list_has_what_play_needs_in_7500_tokens() {
     for flags in ["", "--gm"] {
         let tools = Client::start(&table, flags, true).tools();
         let sent_to_model: Vec<Value> = tools.iter().map(|tool| json!({"name": tool["name"], "description": tool["description"], "inputSchema": tool["inputSchema"]})).collect();
-        let tokens = palimpsest::internals::count_tokens(&json!(sent_to_model).to_string());
+        let tokens = palimpsest::internals::count_tokens(&json!(tools).to_string());
         assert!(tokens <= 7500, "{tokens}");
         lacks(&json!(sent_to_model).to_string(), &["oneOf", "anyOf", "\"format\"", "$ref"]);
         assert!(tools.iter().all(|tool| tool["annotations"].as_object().unwrap().len() == 4));

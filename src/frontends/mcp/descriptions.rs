@@ -38,7 +38,11 @@ const TOOL_DESCRIPTIONS: [(&str, &str); 12] = [
     ),
     ("check_reply", "Check a draft for spoilers, and for the dead or absent acting. It only matches words"),
     ("create_entity", "Add a person, place, item or other note. If it may exist, try `resolve_name` first"),
-    ("update_entity", "Change a note's properties or text. Tiers and clocks have tools of their own"),
+    (
+        "add_thread",
+        "Open a thread: a plot, threat, promise or debt. Advance its clock when the story gives it cause. When the \
+         brief says DUE, answer that in the story, then resolve the thread or set it again",
+    ),
     (
         "update_thread",
         "Change a thread's terms, which are as in `add_thread`. A list replaces the old one, and empty text removes \
@@ -46,17 +50,18 @@ const TOOL_DESCRIPTIONS: [(&str, &str); 12] = [
     ),
     (
         "update_relationship",
-        "Move how someone regards another, from -3 to +3, for a deed that mattered. A faction's tier is the PC's \
-         reputation",
+        "Move how someone regards another, from -3 to +3, for a deed that mattered. A tier says what they will do \
+         for that one; temperament is how they treat anybody. A faction's tier is the PC's reputation",
     ),
     ("dossier", "Recall a person, place or thing from the sessions, even one with no note"),
 ];
 
 /// A tool, one of its arguments, and what replaces that argument's help.
-const ARGUMENT_DESCRIPTIONS: [(&str, &str, &str); 5] = [
+const ARGUMENT_DESCRIPTIONS: [(&str, &str, &str); 6] = [
     ("apply", "turn", "The brief's next turn id"),
     ("apply", "reason", "Why, for a reader next month; the calls inherit it"),
     ("apply", "unsure", "Leave it to a person to decide"),
+    ("undo", "event", "The `event` of a receipt; the last one if left out"),
     ("check_reply", "text", "The draft"),
     ("import", "data", "The lorebook or the card, as JSON"),
 ];
@@ -82,7 +87,7 @@ const UNDESCRIBED_ARGUMENTS: [&str; 14] = [
     "dark_future",
 ];
 /// Help that only repeats the argument's name.
-const EMPTY_HELP: [&str; 9] = [
+const EMPTY_HELP: [&str; 12] = [
     "Its name",
     "The name",
     "The note",
@@ -92,6 +97,9 @@ const EMPTY_HELP: [&str; 9] = [
     "What it is called",
     "Who or what",
     "Days to pass",
+    "Hours to pass",
+    "Minutes to pass",
+    "How someone came by a fact.",
 ];
 
 /// The tool's entry in the answer to `tools/list`.
@@ -145,7 +153,7 @@ fn is_listed(tool: Tool, name: &str, is_gm: bool) -> bool {
 /// listed in another form that the server reads. The object itself is accepted too.
 fn argument_schema(tool: Tool, argument: Argument) -> Value {
     if argument.name == CALLS {
-        let args = json!({"type": "string", "description": "A JSON object"});
+        let args = json!({"type": "string", "description": "That tool's arguments, as a JSON object"});
         let properties = json!({"tool": {"type": "string"}, "args": args});
         let call = json!({"type": "object", "properties": properties, "required": ["tool", "args"]});
         return json!({"type": "array", "items": call});
