@@ -54,7 +54,7 @@ fn the_person_approves_and_the_rest_of_the_batch_happens_once() {
             json!([{"tool": "adjust_resource", "args": tip}, {"tool": "update_entity", "args": death()}]);
         let mut client = host(&table, "", modern);
         let result = call_and_answer(&mut client, "apply", json!({"calls": calls}), |client, form| {
-            has(form["message"].as_str().unwrap(), &["Jorah", "deceased"]);
+            has(form["message"].as_str().unwrap(), &["Jorah", "\n+status: deceased\n", "Fever"]);
             // Neither the campaign nor the server is held while the person thinks.
             table.play(&["record-event 'A bell rang'"]);
             assert_eq!(client.call("adjust_resource", tip.clone())["isError"], false);

@@ -9,6 +9,8 @@ use crate::{Audience, Reply, Result, Vault};
 
 const MAX_PROPOSALS: usize = 10;
 const MAX_TITLE_CHARS: usize = 80;
+/// The proposals of a form share this much room for their diffs.
+const MAX_DIFF_CHARS: usize = 2000;
 const APPROVE: &str = "approve";
 const REJECT: &str = "reject";
 const LATER: &str = "later";
@@ -47,14 +49,19 @@ impl Form {
         let mut message = "The narrator proposes this. It is not true until you approve it.\n".to_owned();
         let mut choices = Map::new();
         for proposal in &self.proposals {
-            let summary = plain::printable(&literal::as_typed(&proposal.summary)).into_owned();
-            message += &format!("\n- {summary} ({}; it waits because {})", proposal.id, proposal.why);
+            let (id, summary) = (&proposal.id, for_reading(&proposal.summary));
+            let whole_diff = for_reading(proposal.diff.as_deref().unwrap_or_default());
+            let mut diff = plain::shortened(&whole_diff, MAX_DIFF_CHARS / self.proposals.len());
+            if diff != whole_diff {
+                diff += "\n(There is more, which `palimpsest review` shows.)";
+            }
+            message += &format!("\n{summary} ({id}; it waits because {})\n{diff}\n", proposal.why);
             let title = plain::shortened(&summary, MAX_TITLE_CHARS);
             let choice = json!({"type": "string", "title": title, "enum": [APPROVE, REJECT, LATER]});
             choices.insert(proposal.id.clone(), choice);
         }
         if self.left_out > 0 {
-            message += &format!("\n\n`palimpsest review` lists these and {} more.", self.left_out);
+            message += &format!("\n`palimpsest review` lists these and {} more.", self.left_out);
         }
         let schema = json!({"type": "object", "properties": choices});
         json!({"method": "elicitation/create", "params": {"mode": "form", "message": message, "requestedSchema": schema}})
@@ -71,6 +78,10 @@ impl Form {
         };
         self.proposals.iter().map(decide).collect()
     }
+}
+
+fn for_reading(text: &str) -> String {
+    plain::printable(&literal::as_typed(text.trim())).into_owned()
 }
 
 /// Tells the model what the person decided, in both forms of a reply.
