@@ -26,10 +26,7 @@ const TOOL_DESCRIPTIONS: [(&str, &str); 12] = [
          Reusing a `turn` takes back all that it did, so do that only to regenerate",
     ),
     ("undo", "Take back the last event, or with `turn` a whole turn"),
-    (
-        "start_session",
-        "Start the next session, when play resumes and the brief shows none running. It ends downtime",
-    ),
+    ("start_session", "Start the next session, when play resumes and the brief says Downtime"),
     ("end_session", "End the session when the player stops, with a `summary`: the next brief recalls it"),
     (
         "record_fact",
