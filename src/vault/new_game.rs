@@ -5,6 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use super::Vault;
+use crate::commands::files::reports::WriteStatus;
 use crate::engine::story::premise::PREMISE_NOTE;
 use crate::error::{Code, Error, Result};
 use crate::markdown::{Note, edit, literal};
@@ -31,6 +32,12 @@ pub struct GameReport {
     pub files: Vec<String>,
     /// A sentence for each thing.
     pub lines: Vec<String>,
+}
+
+impl GameReport {
+    pub fn status(&self) -> WriteStatus {
+        WriteStatus::new(!self.lines.is_empty(), false)
+    }
 }
 
 impl Vault {

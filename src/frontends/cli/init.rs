@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 
 use super::builtin::{BuiltinCommand, SET_UP_GROUP, flag, path_arg};
 use super::{environment, git, locate};
-use crate::commands::files::reports::WriteStatus;
 use crate::model::settings::SETTINGS_FILE;
 use crate::vault::new_game::{GameReport, NewGame};
 use crate::{Reply, Result, Vault};
@@ -127,7 +126,7 @@ fn add_to_reply(reply: &mut Reply, report: GameReport, game: &NewGame, folder: &
         format!("The campaign is in {}. Go there, and try `palimpsest {next}`.", folder.display())
     };
     reply.text = format!("{}\n{advice}", report.lines.join("\n"));
-    reply.json["status"] = json!(WriteStatus::Applied);
+    reply.json["status"] = json!(report.status());
     if let Some(files) = reply.json["files"].as_array_mut() {
         for path in report.files.into_iter().map(Value::from) {
             if !files.contains(&path) {
