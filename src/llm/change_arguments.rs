@@ -16,7 +16,8 @@ impl ChangeKind {
             let name = word.trim_end_matches('?');
             let schema = match tool_arguments.iter().find(|argument| argument.name == name) {
                 Some(argument) => argument.schema.clone(),
-                None => json!({"type": if name == "anonymous" { "boolean" } else { "string" }}),
+                None if ["anonymous", "healed"].contains(&name) => json!({"type": "boolean"}),
+                None => json!({"type": "string"}),
             };
             Argument::new(name, schema, name == word)
         };

@@ -116,7 +116,7 @@ pub static CHANGE_KINDS: &[ChangeKind] = &[
         is given, `anonymous` is true and `name` describes them, as in \"Hooded man\""),
     kind(DESCRIBE, Topic::Arrivals, "name looks? voice?",
         "lasting, distinctive features of a person's looks or way of speaking, in a phrase, that the record \
-        lacks. Not an expression, a tone of the moment or a wound"),
+        lacks; an arrival's too. Not an expression, a tone of the moment or a wound"),
     kind(ADVANCE_TIME, Topic::Time, "days? hours? to?",
         "an hour or more passes; one for the turn. `to` is the time at the end: dawn, morning, midday, \
         afternoon, evening, night or 14:30. `days` is how far the day's number goes up, so a night's sleep \
@@ -132,8 +132,9 @@ pub static CHANGE_KINDS: &[ChangeKind] = &[
         more than they have. For a payment, give only the sides whose gold is listed"),
     kind(UPDATE_PC, Topic::Belongings, "pc? add_condition? remove_condition?",
         "a PC gains a condition that outlasts the scene, such as poisoned, or a listed one ends"),
-    kind(INJURY, Topic::Belongings, "who injury",
-        "a PC or NPC takes a wound that will trouble them for days, in a few words: \"broken left arm\""),
+    kind(INJURY, Topic::Belongings, "who injury healed?",
+        "a PC or NPC takes a wound that will trouble them for days, in a few words: \"broken left arm\". \
+        `healed` is true if a listed one ends"),
     kind(ADD_MARK, Topic::Belongings, "who mark kind? effect? lift?",
         "someone gets a permanent scar, a blessing or a curse. `mark` names it in a few words. `lift` is \
         true if a listed one is taken away"),
@@ -201,8 +202,9 @@ impl ChangeKind {
                 [("looks", "Appearance"), ("voice", "Voice")].into_iter().filter_map(append).collect()
             }
             INJURY => {
+                let edit = if args.flag("healed") { "remove" } else { "add" };
                 vec![update(
-                    json!({"name": who, "add": {Property::Conditions.as_str(): [args.raw("injury")]}}),
+                    json!({"name": who, edit: {Property::Conditions.as_str(): [args.raw("injury")]}}),
                 )]
             }
             ADD_MARK => {

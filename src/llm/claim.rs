@@ -65,7 +65,10 @@ impl Objection {
             }
             Self::Repeated => "Give each change once, under the one kind that fits it best.".into(),
             Self::AlreadySo => "Leave out what the record says already.".into(),
-            Self::Untracked => "Leave out the gold and hit points of anyone who has none listed.".into(),
+            Self::Untracked => {
+                "Leave out the gold and hit points of anyone who has none listed, unless a PC gains gold."
+                    .into()
+            }
         }
     }
 

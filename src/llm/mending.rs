@@ -10,13 +10,13 @@ use super::change_kinds::{
     RESOLVE_THREAD, UPDATE_PC, WORK_ON_PROJECT,
 };
 use super::claim::{Claim, Objection};
-use super::mending_names;
+use super::mending_names::{self, is_part_of};
 use crate::engine::record::Record;
 use crate::engine::visibility::View;
 use crate::markdown::fields::Lookup;
 use crate::markdown::words::name_key;
-use crate::model::Kind;
 use crate::model::belongings::Resource;
+use crate::model::{Kind, Property};
 
 const GOLD: &str = "gold";
 const HP: &str = "hp";
@@ -31,6 +31,7 @@ pub fn mend(view: &View<'_>, claims: &mut [Claim]) {
     for claim in claims.iter_mut().filter(|claim| claim.is_kept()) {
         correct_kind(view, claim);
         correct_amounts(view, claim);
+        claim.unsure |= replaces_a_name(view, claim);
         if is_already_so(view, claim) {
             claim.reject(Objection::AlreadySo);
         }
@@ -61,13 +62,18 @@ fn correct_kind(view: &View<'_>, claim: &mut Claim) {
         WORK_ON_PROJECT if is_only("project", Kind::THREADS, &[Kind::Project]) => {
             (ADVANCE_CLOCK, [("project", "thread"), ("effort", "segments")])
         }
-        UPDATE_PC
-            if is_only("pc", &[Kind::Npc], &[Kind::Pc])
-                && claim.args.list("add_condition").len() == 1
-                && !claim.args.contains_key("remove_condition") =>
-        {
-            claim.args["add_condition"] = claim.args["add_condition"][0].take();
-            (INJURY, [("pc", "who"), ("add_condition", "injury")])
+        UPDATE_PC if is_only("pc", &[Kind::Npc], &[Kind::Pc]) => {
+            let edits = (claim.args.texts("add_condition"), claim.args.texts("remove_condition"));
+            let (argument, condition) = match (edits.0.as_slice(), edits.1.as_slice()) {
+                ([added], []) => ("add_condition", added),
+                ([], [removed]) => ("remove_condition", removed),
+                _ => return,
+            };
+            claim.args[argument] = condition.as_str().into();
+            if edits.0.is_empty() {
+                claim.args.insert("healed".to_owned(), true.into());
+            }
+            (INJURY, [("pc", "who"), (argument, "injury")])
         }
         _ => return,
     };
@@ -114,6 +120,14 @@ fn correct_amounts(view: &View<'_>, claim: &mut Claim) {
     }
 }
 
+/// True if the claim would take away the name of someone who is no stranger. Adding a surname does not.
+fn replaces_a_name(view: &View<'_>, claim: &Claim) -> bool {
+    let name = claim.args.text("name").unwrap_or_default();
+    claim.kind == NAMED
+        && note(view, claim, "who", Kind::PEOPLE)
+            .is_some_and(|who| !who.flag(Property::Anonymous) && !is_part_of(&who.name, &name))
+}
+
 /// Takes out of a description what the note says already. Returns true if the claim then adds nothing.
 fn is_already_so(view: &View<'_>, claim: &mut Claim) -> bool {
     let name = claim.args.text("name").unwrap_or_default();
@@ -123,9 +137,8 @@ fn is_already_so(view: &View<'_>, claim: &mut Claim) -> bool {
         NEW_PC => has_note(Kind::Pc),
         ARRIVAL => note(view, claim, "name", Kind::PEOPLE)
             .is_some_and(|who| who.kind == Kind::Pc && view.scenes().current().present.contains(&who)),
-        NAMED => {
-            note(view, claim, "who", Kind::PEOPLE).is_some_and(|who| name_key(&who.name) == name_key(&name))
-        }
+        NAMED => note(view, claim, "who", Kind::PEOPLE)
+            .is_some_and(|who| !who.flag(Property::Anonymous) && is_part_of(&name, &who.name)),
         RESOLVE_THREAD => {
             note(view, claim, "thread", Kind::THREADS).is_some_and(|thread| thread.status.is_closed())
         }

@@ -65,6 +65,13 @@ fn name_a_stranger_without_a_note(view: &View<'_>, claims: &mut [Claim], index: 
     }
 }
 
+/// True if `whole` has every word of `name`, as `Brannoch Tull` has of `Brannoch`.
+pub fn is_part_of(name: &str, whole: &str) -> bool {
+    let (mut parts, whole) = (words(name), words(whole));
+    parts.retain(|word| word != "the");
+    !parts.is_empty() && parts.iter().all(|part| whole.contains(part))
+}
+
 fn may_be_typo(view: &View<'_>, name: &str) -> bool {
     !view.most_similar(name, Kind::ACTORS, MIN_LIKENESS_OF_A_TYPO, 1).is_empty()
 }
@@ -114,11 +121,7 @@ impl Names<'_, '_> {
         if WORDS_FOR_THE_PC.iter().any(|word| same_name(word, name)) {
             return Some(self.view.people().focal_pc()?.name.clone());
         }
-        let mut parts = words(name);
-        parts.retain(|word| word != "the");
-        let has_every_part =
-            |new: &&String| !parts.is_empty() && parts.iter().all(|part| words(new).contains(part));
-        match self.new_names.iter().filter(has_every_part).collect::<Vec<_>>().as_slice() {
+        match self.new_names.iter().filter(|new| is_part_of(name, new)).collect::<Vec<_>>().as_slice() {
             [only] => Some((*only).clone()),
             _ => None,
         }

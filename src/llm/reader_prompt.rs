@@ -28,7 +28,8 @@ may be empty. Go through the whole turn, since changes often come in passing.\n\
 - Give only what has happened by the end of the turn. What the player says they do has happened if the narrator \
 goes along with it. An attempt, an offer, a plan, a boast, a dream or a memory changes nothing.\n\
 - Call people, places, things, threads and facts by the record's names. \"I\" and \"you\" are the PC. Anyone else \
-whom you name in `args` needs an arrival, and any other place a new_place, in the same answer.\n\
+whom you name in `args` needs an arrival, and any other place a new_place, in the same answer. Leave \
+passers-by, and people who are only spoken of, out of the arguments that take names.\n\
 - The dead cannot enter a scene, take a thing or be told anything.\n\
 - `confidence` is high if the turn shows the change, and medium or low if you infer it. The GM is asked about those.";
 const REPAIR_RULES: &str = "These changes were refused, each for the reason under it. Give each again, mended, in \

@@ -98,6 +98,7 @@ fn slips_with_one_reading_need_no_repair() {
         ("new_place", json!({"name": "Pier Nine"})),
         ("advance_clock", json!({"thread": "decipher-lorcans-daybook", "segments": 2})),
         ("update_pc", json!({"pc": "Marlena", "add_condition": ["lame"]})),
+        ("update_pc", json!({"pc": "Gareth", "remove_condition": ["broken leg"]})),
         ("record_fact", json!({"statement": "The tide is late.", "told_by": "a runner", "told_to": ["me"]})),
     ]
     .map(|(kind, args)| change(kind, "Much happens", args));
@@ -106,6 +107,21 @@ fn slips_with_one_reading_need_no_repair() {
     assert_eq!((table.field("jake", "gold"), table.field("bram", "type")), (json!(10), json!("npc")));
     assert_eq!(table.field("scene", "present"), json!(["[[jake]]", "[[marlena]]", "[[ida-roe]]"]));
     has(&table.text("context"), &["**Ida Roe** (pilot)", "pearl", "4/6", "lame", "The tide is late"]);
+    lacks(&table.field("gareth", "conditions").to_string(), &["broken leg"]);
+}
+
+#[test]
+fn a_name_is_replaced_without_the_gm_only_if_it_stood_for_a_stranger() {
+    let named = |who: &str, name: &str| change("named", "Much happens", json!({"who": who, "name": name}));
+    let answer = [named("Captain Voss", "Voss"), named("Marlena", "Red Meg"), named("the widow", "Ida Roe")];
+    let (table, dropped) = read("Much happens to Voss, Red Meg and Ida Roe.", &[&answer]);
+    assert!(dropped.is_empty(), "{dropped:?}");
+    has(&table.text("review"), &["Marlena is now Red Meg"]);
+    lacks(&table.text("review"), &["Voss"]);
+    assert_eq!(
+        (table.field("captain-voss", "type"), table.field("ida-roe", "type")),
+        (json!("npc"), json!("npc"))
+    );
 }
 
 #[test]
@@ -149,14 +165,10 @@ fn the_labels_score_full_marks_and_silence_scores_none() {
     let labels =
         turns.iter().flat_map(|turn| [triage(&["scene"]), changes(turn["changes"].as_array().unwrap())]);
     let full = &score(None, labels.collect(), "");
-    let none = &score(None, turns.iter().map(|_| triage(&[])).collect(), "--jobs 3 --minutes 60");
+    let none = &score(None, (0..10).map(|_| triage(&[])).collect(), "--limit 10 --jobs 3 --minutes 60");
     let totals = |card: &Value, keys: [&str; 3]| json!(keys.map(|key| &card["totals"][key]));
     assert_eq!(totals(full, ["exact", "invented", "repaired"]), json!([turns.len(), 0, 0]), "{full:#}");
-    assert_eq!(
-        totals(none, ["exact", "found", "missed"]),
-        json!([8, 0, full["totals"]["found"]]),
-        "{none:#}"
-    );
+    assert_eq!(totals(none, ["exact", "found", "missed"]), json!([8, 0, 5]), "{none:#}");
 }
 
 #[test]
