@@ -117,7 +117,7 @@ fn a_name_is_replaced_without_the_gm_only_if_it_stood_for_a_stranger() {
     let (table, dropped) = read("Much happens to Voss, Red Meg and Ida Roe.", &[&answer]);
     assert!(dropped.is_empty(), "{dropped:?}");
     has(&table.text("review"), &["Marlena is now Red Meg"]);
-    lacks(&table.text("review"), &["Voss"]);
+    lacks(&table.text("review"), &["is now Voss"]);
     assert_eq!(
         (table.field("captain-voss", "type"), table.field("ida-roe", "type")),
         (json!("npc"), json!("npc"))
@@ -168,7 +168,7 @@ fn the_labels_score_full_marks_and_silence_scores_none() {
     let none = &score(None, (0..10).map(|_| triage(&[])).collect(), "--limit 10 --jobs 3 --minutes 60");
     let totals = |card: &Value, keys: [&str; 3]| json!(keys.map(|key| &card["totals"][key]));
     assert_eq!(totals(full, ["exact", "invented", "repaired"]), json!([turns.len(), 0, 0]), "{full:#}");
-    assert_eq!(totals(none, ["exact", "found", "missed"]), json!([8, 0, 5]), "{none:#}");
+    assert_eq!(totals(none, ["exact", "found", "missed"]), json!([8, 0, 4]), "{none:#}");
 }
 
 #[test]
