@@ -70,7 +70,7 @@ pub fn record_section(view: &View<'_>, turn: TurnText<'_>) -> Result<String> {
 }
 
 /// For example `Jake; amounts: hp 16/18, gold 15; conditions: poisoned; holds: rowan staff (equipped)`.
-fn person_line(view: &View<'_>, who: &Record) -> String {
+pub fn person_line(view: &View<'_>, who: &Record) -> String {
     let amounts = Resource::all(&who.fields);
     let amounts = amounts.iter().map(|amount| format!("{} {}", amount.name, amount.amount_text()));
     let mut parts = vec![who.name_with_status()];
@@ -92,7 +92,7 @@ fn person_line(view: &View<'_>, who: &Record) -> String {
 }
 
 /// For example `Two favours; no clock; due on day 8; Jake owes Marlena`.
-fn thread_line(view: &View<'_>, thread: &Record) -> String {
+pub fn thread_line(view: &View<'_>, thread: &Record) -> String {
     let clock = thread.clock().map(|clock| format!("clock {} of {}", clock.filled(), clock.segments()));
     let mut parts = vec![thread.name.clone(), clock.unwrap_or_else(|| "no clock".to_owned())];
     parts.extend(Deadline::read(&thread.fields).map(|deadline| format!("due on day {}", deadline.day)));
@@ -100,7 +100,7 @@ fn thread_line(view: &View<'_>, thread: &Record) -> String {
     parts.join("; ")
 }
 
-fn fact_line(view: &View<'_>, fact: &Record) -> String {
+pub fn fact_line(view: &View<'_>, fact: &Record) -> String {
     let holders = view.knowledge().holders_of(fact);
     let holders =
         holders.iter().take(MAX_LISTED).map(|(who, holding)| format!("{} {}", who.name, holding.stance));

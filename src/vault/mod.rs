@@ -21,6 +21,8 @@ mod render;
 mod reply;
 mod retries;
 mod run;
+#[cfg(feature = "llm")]
+pub(crate) mod sandbox;
 #[cfg(any(feature = "cli", feature = "llm"))]
 pub mod tool_info;
 #[cfg(feature = "llm")]

@@ -10,6 +10,7 @@ mod budget;
 mod cache;
 mod calendar;
 mod catch_up_finding;
+mod catch_up_model;
 mod chats;
 mod check;
 mod check_reply;

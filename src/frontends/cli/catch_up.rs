@@ -83,8 +83,8 @@ pub fn ask_about_each(vault: &Vault, args: &Value) -> Result<bool> {
 
 fn describe(suggestion: &Suggestion, number: usize, count: usize) -> String {
     let Suggestion { session, summary, sentence, kind, .. } = suggestion;
-    let secret = if suggestion.args.flag("secret") { " (from a secret)" } else { "" };
-    format!("\n{number}/{count}  Session {session} · {}\n  “{sentence}”\n  {summary}{secret}", kind.title())
+    let remark = if suggestion.args.flag("secret") { " (from a secret)" } else { suggestion.source_remark() };
+    format!("\n{number}/{count}  Session {session} · {}\n  “{sentence}”\n  {summary}{remark}", kind.title())
 }
 
 /// Asks until it gets an answer. The end of the input counts as `quit`.

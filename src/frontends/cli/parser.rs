@@ -148,9 +148,10 @@ fn tool_command(tool: Tool) -> Command {
     if name != tool.name() {
         command = command.alias(tool.name());
     }
-    command
-        .args(input::own_arguments(tool).iter().map(|argument| tool_arg(tool, argument)))
-        .after_help(example_help(&name, tool.example()))
+    let command = command.args(input::own_arguments(tool).iter().map(|argument| tool_arg(tool, argument)));
+    #[cfg(feature = "narrator")]
+    let command = super::catch_up_model::add_arguments(tool, command);
+    command.after_help(example_help(&name, tool.example()))
 }
 
 fn tool_arg(tool: Tool, argument: &Argument) -> Arg {

@@ -27,12 +27,17 @@ struct DecideSuggestion {
     summary: Option<String>,
     /// The suggested `{tool, args}`. It is passed as a file, so that it is neither escaped nor logged twice.
     call: Option<Value>,
+    /// The session by which the call's lines are dated, if not by today.
+    session: Option<i64>,
 }
 
 /// The call that accepts `suggestion`. With `is_hidden`, it may see secrets, and the narrator's log leaves it out.
 pub fn accept(suggestion: &Suggestion, is_hidden: bool) -> Result<Call> {
     let call = json!({"tool": suggestion.tool, "args": suggestion.args});
-    Call::new(&DEFINITION, &json!({"id": suggestion.id, "accept": true, "hidden": is_hidden, "call": call}))
+    let session = suggestion.by_model.then_some(suggestion.session);
+    let args =
+        json!({"id": suggestion.id, "accept": true, "hidden": is_hidden, "call": call, "session": session});
+    Call::new(&DEFINITION, &args)
 }
 
 pub fn turn_down(id: &str, summary: Option<&str>, is_hidden: bool) -> Result<Call> {
@@ -57,7 +62,9 @@ impl WriteCommand for DecideSuggestion {
         let calls = apply::parse(self.call.as_slice())?;
         // The call's names are looked up in the view that suggested it, whoever carries it out.
         let caller_is_gm = std::mem::replace(&mut transaction.gm, self.hidden);
+        transaction.told_in_session = self.session;
         let planned = calls.iter().try_for_each(|call| call.plan(transaction));
+        transaction.told_in_session = None;
         transaction.gm = caller_is_gm;
         if planned.is_err() && self.hidden && !caller_is_gm {
             return Err(Error::new(

@@ -60,7 +60,7 @@ pub fn suggestions(
     Ok(found)
 }
 
-fn chosen_sessions(view: &View<'_>, only: Option<i64>) -> Result<Vec<PlayedSession>> {
+pub fn chosen_sessions(view: &View<'_>, only: Option<i64>) -> Result<Vec<PlayedSession>> {
     let mut sessions = view.sessions().played();
     let Some(number) = only else { return Ok(sessions) };
     let hint = match sessions.last() {
@@ -75,10 +75,15 @@ fn chosen_sessions(view: &View<'_>, only: Option<i64>) -> Result<Vec<PlayedSessi
     Ok(sessions)
 }
 
-fn sentences_of(view: &View<'_>, session: &PlayedSession) -> (&'static Cues, Vec<Sentence>) {
+/// A session's notes, and the cues of the language that they are in.
+pub fn notes_and_cues(view: &View<'_>, session: &PlayedSession) -> (Vec<Arc<Record>>, &'static Cues) {
     let notes: Vec<Arc<Record>> = session.notes.iter().filter_map(|path| view.record(path)).collect();
     let all_words: Vec<String> = notes.iter().flat_map(|note| words(&note.body)).collect();
-    let cues = Cues::for_text(&all_words, &view.settings().language);
+    (notes, Cues::for_text(&all_words, &view.settings().language))
+}
+
+fn sentences_of(view: &View<'_>, session: &PlayedSession) -> (&'static Cues, Vec<Sentence>) {
+    let (notes, cues) = notes_and_cues(view, session);
     (cues, notes.iter().flat_map(|note| prose::sentences(note, session.number, cues)).collect())
 }
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::passages::MODEL_SUMMARY;
 use crate::engine::record::Record;
 use crate::markdown::fields::Lookup;
 use crate::markdown::readable::{self, Block, BlockKind};
@@ -31,14 +32,25 @@ impl Sentence {
     }
 }
 
-/// Leaves out the recap of last time, plans, open questions, table business, and what commands wrote.
+/// Leaves out what commands wrote, such as a transcript: cues are no good for talk.
 pub fn sentences(note: &Arc<Record>, number: i64, cues: &Cues) -> Vec<Sentence> {
-    let number = u32::try_from(number).ok();
     let mut found = Vec::new();
     for summary in SUMMARY_KEYS.iter().flat_map(|key| note.texts(key)) {
         found
             .extend(readable::blocks(&summary).iter().flat_map(|block| split(note, block, Section::Summary)));
     }
+    for (block, section) in told_blocks(note, number, cues) {
+        if section != Section::Log {
+            found.extend(split(note, block, section));
+        }
+    }
+    found
+}
+
+/// Leaves out the recap of last time, plans, open questions, table business, and a model's summary.
+pub fn told_blocks<'a>(note: &'a Record, number: i64, cues: &Cues) -> Vec<(&'a Block, Section)> {
+    let number = u32::try_from(number).ok();
+    let mut found = Vec::new();
     let blocks = note.blocks();
     let sections = sections_of(&note.body, blocks, number);
     let own_recap = if sections.contains(&Section::Recap) {
@@ -47,6 +59,13 @@ pub fn sentences(note: &Arc<Record>, number: i64, cues: &Cues) -> Vec<Sentence> 
         Vec::new()
     };
     for (index, (block, section)) in blocks.iter().zip(sections).enumerate() {
+        if block.is_heading() || block.parent.is_some_and(|heading| blocks[heading].text == MODEL_SUMMARY) {
+            continue;
+        }
+        if section == Section::Log {
+            found.push((block, section));
+            continue;
+        }
         let is_told = match section {
             Section::Story | Section::Summary | Section::Ending | Section::Remarks | Section::Aside => true,
             Section::Recap => own_recap.iter().any(|line| block.text.ends_with(&line.text)),
@@ -62,8 +81,8 @@ pub fn sentences(note: &Arc<Record>, number: i64, cues: &Cues) -> Vec<Sentence> 
             .any(|heading| is_plans(&blocks[heading].text))
             || sections::split_label(&block.text).is_some_and(|(label, _)| is_plans(label))
             || block.kind == (BlockKind::Task { is_done: false });
-        if is_told && !is_planned && !block.is_heading() && !sections::is_placeholder(&block.text) {
-            found.extend(split(note, block, section));
+        if is_told && !is_planned && !sections::is_placeholder(&block.text) {
+            found.push((block, section));
         }
     }
     found

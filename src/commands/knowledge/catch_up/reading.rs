@@ -196,6 +196,8 @@ impl Reading<'_> {
             tool,
             args,
             needs,
+            by_model: false,
+            unsure: false,
         });
         Some(id)
     }

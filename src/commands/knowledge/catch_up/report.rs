@@ -49,7 +49,7 @@ impl Render for CatchUpReport {
                 let needs = listed.iter().find(is_earlier_need);
                 let remark =
                     needs.map(|other| format!(" (first make the note under session {})", other.session));
-                lines.push(format!("- {}{}", it.summary, remark.unwrap_or_default()));
+                lines.push(format!("- {}{}{}", it.summary, it.source_remark(), remark.unwrap_or_default()));
                 lines.push(format!("    “{}”", it.sentence));
                 lines.push(format!("    {}", it.command_line()));
             }

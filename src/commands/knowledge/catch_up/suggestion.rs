@@ -29,6 +29,19 @@ pub enum SuggestionKind {
     Time,
     /// Where the party ended.
     Place,
+    /// Any other change that a model found.
+    Change,
+}
+
+impl Suggestion {
+    /// What follows the summary to say who found it. It is empty for a cue.
+    pub(crate) fn source_remark(&self) -> &'static str {
+        match (self.by_model, self.unsure) {
+            (false, _) => "",
+            (true, false) => " (by a model)",
+            (true, true) => " (by a model, unsure)",
+        }
+    }
 }
 
 impl SuggestionKind {
@@ -44,6 +57,7 @@ impl SuggestionKind {
             Self::QuestDone => "Quests that seem done",
             Self::Time => "Time that passed",
             Self::Place => "Where the party ended",
+            Self::Change => "Changes that a model found",
         }
     }
 }
@@ -70,10 +84,16 @@ pub struct Suggestion {
     pub args: Value,
     /// The ids of earlier suggestions that make a note which this call names.
     pub needs: Vec<String>,
+    /// True if a model found it. Then `sentence` is the model's quotation.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub by_model: bool,
+    /// True if a model found it, and a person must decide even under `policy: solo`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unsure: bool,
 }
 
 /// The id of the suggestion of this kind about `subject`.
-pub(super) fn id_of(kind: SuggestionKind, subject: &str) -> String {
+pub fn id_of(kind: SuggestionKind, subject: &str) -> String {
     let key = format!("{} {}", serde_json::json!(kind), name_key(subject));
     format!("{:08x}", xxh3_64(key.as_bytes()) as u32)
 }

@@ -1,0 +1,73 @@
+//! Cuts a session into the passages that a model reads.
+
+use std::collections::HashMap;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{find, prose};
+use crate::engine::story::sessions::PlayedSession;
+use crate::engine::visibility::View;
+use crate::markdown::fields::Lookup;
+use crate::markdown::{literal, readable};
+use crate::model::NotePath;
+use crate::model::session::words::SUMMARY_KEYS;
+
+/// The heading of a model's summary. Nothing under it is read for changes.
+pub const MODEL_SUMMARY: &str = "Summary (by a model)";
+/// A longer paragraph is cut, so that any passage fits in a request.
+const MAX_PASSAGE_BYTES: usize = 3000;
+
+/// A paragraph or a bullet, as plain text.
+pub struct Passage {
+    /// Depends on its words, and on how often they came earlier in the session. Links and markup do not count.
+    pub id: String,
+    pub path: NotePath,
+    #[cfg(feature = "llm")]
+    pub text: String,
+}
+
+/// The letters and digits of a text, in lower case.
+pub fn letters(text: &str) -> String {
+    let mut letters = text.to_lowercase();
+    letters.retain(char::is_alphanumeric);
+    letters
+}
+
+/// What the session's public notes tell, the transcript included.
+pub fn of_session(view: &View<'_>, session: &PlayedSession) -> Vec<Passage> {
+    let (notes, cues) = find::notes_and_cues(&view.without_secrets(), session);
+    let mut counts: HashMap<u64, usize> = HashMap::new();
+    let mut passages = Vec::new();
+    for note in &notes {
+        let summaries = SUMMARY_KEYS.iter().flat_map(|key| note.texts(key)).map(|text| readable::line(&text));
+        let blocks = prose::told_blocks(note, session.number, cues).into_iter();
+        for paragraph in summaries.chain(blocks.map(|(block, _)| block.text.clone())) {
+            for text in pieces(&literal::as_typed(&paragraph)) {
+                let hash = xxh3_64(letters(text).as_bytes());
+                let count = counts.entry(hash).or_default();
+                *count += 1;
+                passages.push(Passage {
+                    id: format!("{hash:016x}-{count}"),
+                    path: note.path.clone(),
+                    #[cfg(feature = "llm")]
+                    text: text.to_owned(),
+                });
+            }
+        }
+    }
+    passages
+}
+
+/// Cuts after a sentence if it can, and else after a word.
+fn pieces(mut text: &str) -> Vec<&str> {
+    let mut pieces = Vec::new();
+    while text.len() > MAX_PASSAGE_BYTES {
+        let most = &text[..text.floor_char_boundary(MAX_PASSAGE_BYTES)];
+        let end = most.rfind(". ").or_else(|| most.rfind(' ')).map_or(most.len(), |at| at + 1);
+        pieces.push(text[..end].trim());
+        text = &text[end..];
+    }
+    pieces.push(text.trim());
+    pieces.retain(|piece| !piece.is_empty());
+    pieces
+}
