@@ -6,13 +6,16 @@ use std::time::Duration;
 use serde_json::Value;
 use ureq::Agent;
 use ureq::http::Uri;
+use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
-use super::response::{self, Completion, Failure, OnPiece};
+use super::failure::Failure;
+use super::quirks::Quirks;
+use super::response::{self, Completion, OnPiece};
 use crate::error::{Code, Error, Result};
 use crate::markdown::plain::{one_line, shortened};
 
 const MAX_CONNECT_TIME: Duration = Duration::from_secs(10);
-const MAX_FAILURE_CHARS: usize = 300;
+const MAX_FAILURE_CHARS: usize = 500;
 /// A query parameter holds a credential if its name contains one of these.
 const CREDENTIAL_PARAMETERS: [&str; 5] = ["key", "token", "secret", "sig", "code"];
 
@@ -21,6 +24,9 @@ const CREDENTIAL_PARAMETERS: [&str; 5] = ["key", "token", "secret", "sig", "code
 pub struct Endpoint {
     url: String,
     pub model: Option<String>,
+    /// Sent as `reasoning_effort`. Ollama thinks unless this is `none`.
+    pub reasoning_effort: Option<String>,
+    pub(super) quirks: Quirks,
     key: Option<String>,
     /// What [`Self::redact`] removes: the key, and any password or token in the URL.
     credentials: Vec<String>,
@@ -39,7 +45,15 @@ impl Endpoint {
         }
         let mut credentials: Vec<String> = key.iter().cloned().chain(credentials_in(&uri)).collect();
         credentials.retain(|credential| !is_placeholder(credential));
-        Ok(Self { url: completions_url(&uri), model, key, credentials, agent: http_agent(&uri, timeout) })
+        Ok(Self {
+            url: completions_url(&uri),
+            model,
+            reasoning_effort: None,
+            quirks: Quirks::default(),
+            key,
+            credentials,
+            agent: http_agent(&uri, timeout),
+        })
     }
 
     /// Makes [`Self::redact`] also remove another endpoint's key.
@@ -63,13 +77,19 @@ impl Endpoint {
             Ok(mut completion) => {
                 completion.text = self.redact(&completion.text);
                 completion.reasoning = self.redact(&completion.reasoning);
+                completion.refusal = self.for_error(&completion.refusal);
                 Ok(completion)
             }
             Err(mut failure) => {
-                failure.message = shortened(&one_line(&self.redact(&failure.message)), MAX_FAILURE_CHARS);
+                failure.message = self.for_error(&failure.message);
                 Err(failure)
             }
         }
+    }
+
+    /// A server's words, as one short line without a key.
+    fn for_error(&self, text: &str) -> String {
+        shortened(&one_line(&self.redact(text)), MAX_FAILURE_CHARS)
     }
 
     fn post(&self, body: &Value, on_piece: OnPiece<'_>) -> Result<Completion, Failure> {
@@ -134,7 +154,17 @@ fn http_agent(uri: &Uri, timeout: Duration) -> Agent {
     if is_loopback(uri) {
         config = config.proxy(None);
     }
+    if uri.scheme_str() == Some("https") {
+        config = config.tls_config(TlsConfig::builder().root_certs(trusted_roots()).build());
+    }
     config.build().new_agent()
+}
+
+/// The system's roots, which include a company's or a home server's own, and Mozilla's for a system that has none.
+fn trusted_roots() -> RootCerts {
+    let system = rustls_native_certs::load_native_certs().certs;
+    let roots = system.iter().chain(webpki_root_certs::TLS_SERVER_ROOT_CERTS);
+    roots.map(|root| Certificate::from_der(root).to_owned()).into()
 }
 
 fn is_loopback(uri: &Uri) -> bool {

@@ -1,9 +1,10 @@
 //! Separates a narrator's story from its private text: its scene plan in `<plan>…</plan>`, and its thinking
-//! in `<think>…</think>`.
+//! in `<think>…</think>` or `<thought>…</thought>`.
 
 use std::mem;
 
-const PRIVATE_TAGS: [&str; 5] = ["plan", "scene_plan", "scene-plan", "think", "thinking"];
+const PLAN_TAGS: [&str; 3] = ["plan", "scene_plan", "scene-plan"];
+const THINKING_TAGS: [&str; 3] = ["think", "thinking", "thought"];
 /// After a `<`, text this long is not a tag unless it has named one.
 const MAX_TAG_NAME_BYTES: usize = 20;
 /// The longest tag, attributes included.
@@ -13,7 +14,7 @@ const MAX_TAG_BYTES: usize = 200;
 #[derive(Debug, Default)]
 pub struct SplitReply {
     pub story: String,
-    /// All the private text.
+    /// All the private text: the plan, and then the thinking.
     pub plan: String,
 }
 
@@ -27,7 +28,16 @@ pub fn split(reply: &str) -> SplitReply {
 /// Splits a reply as it arrives in pieces. A private tag that is never closed runs to the end.
 #[derive(Debug, Default)]
 pub struct Splitter {
-    reply: SplitReply,
+    story: String,
+    plan: String,
+    thinking: String,
+    /// How much of `story` has been returned for showing.
+    shown_bytes: usize,
+    /// True while what looks like story is expected to end in a bare `</think>`.
+    is_holding_back: bool,
+    has_seen_thinking_tag: bool,
+    /// True if the reply had a `</think>` that nothing had opened.
+    pub started_in_thought: bool,
     /// Outermost first.
     open_tags: Vec<&'static str>,
     /// Text that may still turn out to be a tag, such as `<pla`.
@@ -44,55 +54,94 @@ enum TagMatch {
 }
 
 impl Splitter {
+    /// For a model whose replies start in the middle of its thinking. Nothing is shown until that has ended.
+    pub fn holding_back() -> Self {
+        Self { is_holding_back: true, ..Self::default() }
+    }
+
     /// Takes the next piece of the reply. Returns the story text that can be shown because of it.
     pub fn push(&mut self, piece: &str) -> String {
-        let mut new_story = String::new();
+        let had_shown_thinking = !self.started_in_thought && self.shown_bytes > 0;
         for c in piece.chars() {
             if c == '<' {
-                self.flush_pending(&mut new_story);
+                self.flush_pending();
             }
             self.pending.push(c);
             match match_tag(&self.pending) {
                 TagMatch::Opening(tag) => {
                     self.pending.clear();
                     self.open_tags.push(tag);
+                    self.note_tag(tag);
                 }
                 TagMatch::Closing(tag) => {
                     self.pending.clear();
                     self.close(tag);
+                    self.note_tag(tag);
                 }
                 TagMatch::Incomplete => {}
-                TagMatch::NotATag => self.flush_pending(&mut new_story),
+                TagMatch::NotATag => self.flush_pending(),
             }
         }
-        new_story
+        if self.is_holding_back {
+            return String::new();
+        }
+        let gap = if had_shown_thinking && self.started_in_thought { "\n\n" } else { "" };
+        gap.to_owned() + &self.release()
     }
 
-    /// Returns both parts, trimmed.
+    /// Returns the story text that has not been shown, and holds back no more.
+    pub fn release(&mut self) -> String {
+        self.is_holding_back = false;
+        let start = mem::replace(&mut self.shown_bytes, self.story.len());
+        self.story[start..].to_owned()
+    }
+
+    /// Returns both parts, trimmed. Text that is still held back counts as thinking.
     pub fn finish(mut self) -> SplitReply {
-        self.flush_pending(&mut String::new());
-        SplitReply { story: self.reply.story.trim().to_owned(), plan: self.reply.plan.trim().to_owned() }
+        self.flush_pending();
+        if self.is_holding_back {
+            self.thinking += &mem::take(&mut self.story);
+        }
+        let plan = format!("{}\n{}", self.plan.trim(), self.thinking.trim());
+        SplitReply { story: self.story.trim().to_owned(), plan: plan.trim().to_owned() }
+    }
+
+    fn note_tag(&mut self, tag: &str) {
+        if THINKING_TAGS.contains(&tag) {
+            self.has_seen_thinking_tag = true;
+            self.is_holding_back = false;
+        }
     }
 
     fn close(&mut self, tag: &str) {
         if let Some(depth) = self.open_tags.iter().position(|open| *open == tag) {
+            self.destination().push('\n');
             self.open_tags.truncate(depth);
-        } else if tag.starts_with("think") {
+        } else if THINKING_TAGS.contains(&tag) && !self.has_seen_thinking_tag {
             // Some chat templates send the `<think>` themselves, so everything so far was thinking.
-            self.reply.plan += &mem::take(&mut self.reply.story);
+            self.thinking = mem::take(&mut self.story) + &mem::take(&mut self.plan);
+            self.open_tags.clear();
+            self.shown_bytes = 0;
+            self.started_in_thought = true;
         }
-        self.reply.plan.push('\n');
     }
 
-    /// Moves the pending text to the plan, or to the story and `new_story`. Whitespace before the story is dropped.
-    fn flush_pending(&mut self, new_story: &mut String) {
-        if !self.open_tags.is_empty() {
-            self.reply.plan += &self.pending;
-        } else if !self.reply.story.is_empty() || !self.pending.trim().is_empty() {
-            self.reply.story += &self.pending;
-            *new_story += &self.pending;
+    /// The part that the next text belongs to.
+    fn destination(&mut self) -> &mut String {
+        match self.open_tags.first() {
+            None => &mut self.story,
+            Some(tag) if THINKING_TAGS.contains(tag) => &mut self.thinking,
+            Some(_) => &mut self.plan,
         }
-        self.pending.clear();
+    }
+
+    /// Moves the pending text to its part. Whitespace before a part's first word is dropped.
+    fn flush_pending(&mut self) {
+        let pending = mem::take(&mut self.pending);
+        let destination = self.destination();
+        if !destination.is_empty() || !pending.trim().is_empty() {
+            *destination += &pending;
+        }
     }
 }
 
@@ -101,10 +150,10 @@ fn match_tag(text: &str) -> TagMatch {
     let Some(inside) = text.strip_prefix('<').map(str::to_ascii_lowercase) else { return TagMatch::NotATag };
     let without_slash = inside.trim_start_matches('/');
     let (name, rest) = without_slash.split_at(without_slash.find([' ', '>']).unwrap_or(without_slash.len()));
-    let Some(tag) = PRIVATE_TAGS.into_iter().find(|tag| *tag == name) else {
-        let may_become_tag = rest.is_empty()
-            && inside.len() < MAX_TAG_NAME_BYTES
-            && PRIVATE_TAGS.iter().any(|tag| tag.starts_with(name));
+    let tags = || PLAN_TAGS.into_iter().chain(THINKING_TAGS);
+    let Some(tag) = tags().find(|tag| *tag == name) else {
+        let may_become_tag =
+            rest.is_empty() && inside.len() < MAX_TAG_NAME_BYTES && tags().any(|tag| tag.starts_with(name));
         return if may_become_tag { TagMatch::Incomplete } else { TagMatch::NotATag };
     };
     if rest.ends_with('>') {

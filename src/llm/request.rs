@@ -6,15 +6,18 @@ use std::{mem, thread};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::answer::{answer_of, ensure_not_declined, ensure_prompt_was_read, extract_object, shows_thinking};
 use super::change_kinds::strict_object;
 use super::endpoint::Endpoint;
-use super::private_text;
-use super::response::{Completion, Failure, OnPiece};
+use super::failure::{Cause, Failure};
+use super::quirks::Quirk;
+use super::response::{Completion, Finish, OnPiece};
 use crate::error::{Code, Error, Result};
 use crate::model::vocabulary::vocabulary;
+use crate::search::tokens;
 
 const MAX_TRIES: u32 = 4;
-/// The token limit after an answer that was of no use.
+/// The lowest token limit after an answer that was of no use.
 const RETRY_MAX_TOKENS: u64 = 4000;
 const RETRY_TEMPERATURE: f64 = 0.4;
 /// The pause doubles after each try.
@@ -67,6 +70,10 @@ pub struct Attempt {
     pub answer: String,
 }
 
+pub(super) fn count_tokens(messages: &[Message]) -> u64 {
+    messages.iter().map(|message| tokens::count(&message.content) as u64).sum()
+}
+
 /// A question for a model.
 pub struct Request<'a> {
     pub endpoint: &'a Endpoint,
@@ -89,17 +96,28 @@ impl Request<'_> {
         let schema = strict_object(properties);
         let format = json!({"type": "json_schema", "json_schema": {"name": self.stage, "strict": true, "schema": schema}});
         let options = json!({"temperature": 0, "max_tokens": max_tokens, "response_format": format});
-        self.send_with_retries(options, None, |completion| extract_object(&completion, key))
+        let sent = count_tokens(&self.messages);
+        self.send_with_retries(options, None, |completion| {
+            ensure_prompt_was_read(sent, &completion)?;
+            extract_object(&completion, key)
+        })
     }
 
     /// Asks for free text, and passes it to `on_piece` as it arrives. Once some has been passed on, a failure
     /// is not retried.
     pub fn ask_for_prose(self, on_piece: OnPiece<'_>) -> Result<Completion> {
         self.send_with_retries(json!({}), Some(on_piece), |completion| {
-            if completion.text.trim().is_empty() {
-                return Err(Failure::retryable("the reply is empty"));
+            if !completion.text.trim().is_empty() {
+                return Ok(completion);
             }
-            Ok(completion)
+            ensure_not_declined(&completion)?;
+            if completion.finish == Some(Finish::Length) {
+                return Err(Failure::permanent(
+                    Cause::OutOfTokens,
+                    "the model ran out of tokens before its reply began",
+                ));
+            }
+            Err(Failure::retryable("the reply is empty"))
         })
     }
 
@@ -110,16 +128,21 @@ impl Request<'_> {
         mut listener: Option<OnPiece<'_>>,
         extract: impl Fn(Completion) -> Result<T, Failure>,
     ) -> Result<T> {
-        let mut body = self.body(options);
+        let quirks = &self.endpoint.quirks;
+        let mut wanted = self.body(options);
         let mut tries = 0;
         let mut has_shown_text = false;
         loop {
+            let body = quirks.adapt(&wanted);
             let (response, mut attempt) = self.send_once(&body, &mut |piece| {
                 let Some(listener) = &mut listener else { return true };
                 has_shown_text |= !piece.trim().is_empty();
                 listener(piece)
             });
             let was_answered = response.is_ok();
+            if response.as_ref().is_ok_and(shows_thinking) {
+                quirks.add(Quirk::Thinks);
+            }
             let outcome = response.and_then(&extract);
             attempt.failure = outcome.as_ref().err().map(|failure| failure.message.clone());
             self.attempts.push(attempt);
@@ -127,9 +150,10 @@ impl Request<'_> {
                 Ok(answer) => return Ok(answer),
                 Err(failure) => failure,
             };
-            if matches!(failure.http_status, Some(400 | 422))
-                && drop_rejected_option(&mut body, &failure.message)
-            {
+            quirks.learn_from(&failure, &body);
+            // A quirk is never forgotten, so this cannot go on for ever.
+            let may_be_cured = !was_answered || failure.cause == Cause::OutOfTokens;
+            if may_be_cured && !has_shown_text && quirks.adapt(&wanted) != body {
                 continue;
             }
 
@@ -141,7 +165,7 @@ impl Request<'_> {
                 return Err(final_error(self.stage, &failure, tries));
             }
             if was_answered {
-                vary_sampling(&mut body);
+                vary_sampling(&mut wanted);
             }
             thread::sleep(pause);
         }
@@ -155,6 +179,9 @@ impl Request<'_> {
         body["stream_options"] = json!({"include_usage": true});
         if let Some(model) = &self.endpoint.model {
             body["model"] = json!(model);
+        }
+        if let Some(effort) = &self.endpoint.reasoning_effort {
+            body["reasoning_effort"] = json!(effort);
         }
         body
     }
@@ -173,7 +200,7 @@ impl Request<'_> {
         if let Ok(completion) = &response {
             attempt.prompt_tokens = completion.prompt_tokens;
             attempt.completion_tokens = completion.completion_tokens;
-            attempt.answer.clone_from(&completion.text);
+            attempt.answer = answer_of(completion).to_owned();
         }
         (response, attempt)
     }
@@ -184,75 +211,19 @@ fn has_stopped_listening(listener: &mut Option<OnPiece<'_>>) -> bool {
     listener.as_mut().is_some_and(|listener| !listener(""))
 }
 
-fn extract_object(completion: &Completion, key: &str) -> Result<Value, Failure> {
-    if completion.finish_reason.as_deref() == Some("length") {
-        return Err(Failure::retryable("the answer was cut off"));
-    }
-    let json = extract_json(&completion.text).unwrap_or_default();
-    match json.get(key) {
-        Some(Value::Array(_)) => Ok(json),
-        _ => Err(Failure::retryable(format!("the answer is not JSON with a list of `{key}`"))),
-    }
-}
-
-/// The JSON in an answer. If a server does not enforce the schema, it may come in a code fence or after thinking.
-fn extract_json(answer: &str) -> Option<Value> {
-    if let Ok(json) = serde_json::from_str(answer) {
-        return Some(json);
-    }
-    let text = private_text::split(answer).story;
-    let braces = text.find('{')?..=text.rfind('}')?;
-    serde_json::from_str(text.get(braces)?).ok()
-}
-
 /// Allows more tokens and some randomness, since the same request would get the same useless answer.
 /// An option that is not in the body stays out.
 fn vary_sampling(body: &mut Value) {
     if let Some(temperature) = body.get_mut("temperature") {
         *temperature = RETRY_TEMPERATURE.into();
     }
-    for key in ["max_tokens", "max_completion_tokens"] {
-        if let Some(limit) = body.get_mut(key) {
-            *limit = RETRY_MAX_TOKENS.into();
-        }
+    if let Some(limit) = body["max_tokens"].as_u64() {
+        body["max_tokens"] = limit.max(RETRY_MAX_TOKENS).into();
     }
-}
-
-/// Removes or replaces the option that a server's error names. Returns false if it names none that is left.
-///
-/// An option never comes back, so a loop on this ends.
-fn drop_rejected_option(body: &mut Value, server_error: &str) -> bool {
-    let Some(body) = body.as_object_mut() else { return false };
-    let is_about_format =
-        ["response_format", "schema", "grammar"].iter().any(|word| server_error.contains(word));
-    if is_about_format && let Some(format) = body.shift_remove("response_format") {
-        if format["type"] == "json_schema" {
-            body.insert("response_format".to_owned(), json!({"type": "json_object"}));
-        }
-        return true;
-    }
-    if server_error.contains("max_completion_tokens")
-        && let Some(limit) = body.shift_remove("max_tokens")
-    {
-        body.insert("max_completion_tokens".to_owned(), limit);
-        return true;
-    }
-    for option in ["temperature", "stream_options", "stream", "max_tokens"] {
-        if server_error.contains(option) && body.shift_remove(option).is_some() {
-            return true;
-        }
-    }
-    false
 }
 
 fn final_error(stage: Stage, failure: &Failure, tries: u32) -> Error {
-    let hint = match (failure.http_status, failure.retry_after) {
-        (Some(401 | 403), _) => "check the key".to_owned(),
-        (Some(300..=404), _) => "check the URL and the model's name".to_owned(),
-        (_, Some(pause)) => format!("the server asks for a pause of {} seconds", pause.as_secs()),
-        _ => "check that the server is running, and that the model is large enough".to_owned(),
-    };
     let how_often = if tries > 1 { format!(" {tries} times") } else { String::new() };
     Error::new(Code::ModelFailed, format!("the {stage} failed{how_often}: {}", failure.message))
-        .with_hint(hint)
+        .with_hint(failure.advice(stage == Stage::Narration))
 }

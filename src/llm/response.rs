@@ -1,12 +1,13 @@
 //! Reads a chat endpoint's HTTP response, streamed or not, as a completion or a failure.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read};
 use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 use ureq::Body;
 use ureq::http::Response;
 
+use super::failure::{Cause, Failure};
 use crate::markdown::encoding;
 
 const MAX_BODY_BYTES: u64 = 8 << 20;
@@ -15,55 +16,30 @@ const MAX_ERROR_BODY_BYTES: u64 = 64 << 10;
 /// Receives each piece of an answer as it arrives. It returns false to stop the answer.
 pub type OnPiece<'a> = &'a mut dyn FnMut(&str) -> bool;
 
+/// Why a model stopped.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Finish {
+    /// It had said all that it meant to.
+    Stop,
+    /// It reached a limit on tokens.
+    Length,
+    /// The provider's content filter stopped it.
+    Filtered,
+}
+
 /// A model's answer.
 #[derive(Debug, Default)]
 pub struct Completion {
     pub text: String,
     /// The model's thinking, if the server sends that apart from the text.
     pub reasoning: String,
-    /// `stop`, `length` and so on.
-    pub finish_reason: Option<String>,
+    /// The words with which the model declined, which OpenAI sends in place of the text.
+    pub refusal: String,
+    pub finish: Option<Finish>,
     pub prompt_tokens: Option<u64>,
     pub completion_tokens: Option<u64>,
-}
-
-/// Why one request gave no usable answer.
-#[derive(Debug)]
-pub struct Failure {
-    pub message: String,
-    pub http_status: Option<u16>,
-    /// True if sending the same request again may succeed.
-    pub is_retryable: bool,
-    /// The pause that the server asked for.
-    pub retry_after: Option<Duration>,
-}
-
-impl Failure {
-    pub fn retryable(message: impl Into<String>) -> Self {
-        Self { message: message.into(), http_status: None, is_retryable: true, retry_after: None }
-    }
-
-    fn permanent(message: impl Into<String>) -> Self {
-        Self { is_retryable: false, ..Self::retryable(message) }
-    }
-}
-
-impl From<ureq::Error> for Failure {
-    fn from(cause: ureq::Error) -> Self {
-        match cause {
-            ureq::Error::Timeout(_) => Self::retryable("it timed out"),
-            ureq::Error::Io(cause) => Self::retryable(format!("the connection failed: {cause}")),
-            ureq::Error::Protocol(_) | ureq::Error::ConnectionFailed => Self::retryable(cause.to_string()),
-            _ => Self::permanent(cause.to_string()),
-        }
-    }
-}
-
-impl From<io::Error> for Failure {
-    /// ureq wraps its own errors, such as a timeout, in the I/O errors of a body. This unwraps them.
-    fn from(cause: io::Error) -> Self {
-        ureq::Error::from(cause).into()
-    }
+    /// How many of the completion's tokens were thinking. OpenAI counts them, but does not send them.
+    pub reasoning_tokens: Option<u64>,
 }
 
 /// Reads the response to its end, or until `on_piece` stops it.
@@ -75,32 +51,23 @@ pub fn read(response: Response<Body>, on_piece: OnPiece<'_>) -> Result<Completio
     let result = match head.status.as_u16() {
         200 if is_stream => read_event_stream(&mut body, on_piece),
         200 => read_single_json(&mut body, on_piece),
-        status => Err(Failure {
-            message: format!("HTTP {status}: {}", read_error_body(&mut body)),
-            http_status: Some(status),
-            is_retryable: matches!(status, 408 | 429 | 500..),
-            retry_after: header("retry-after").and_then(parse_retry_after),
-        }),
+        status => {
+            let failure = Failure::from_status(status, &read_error_body(&mut body));
+            let retry_after = header("retry-after").and_then(parse_retry_after).or(failure.retry_after);
+            Err(Failure { retry_after, ..failure })
+        }
     };
     if body.get_ref().limit() == 0 {
-        return Err(Failure::permanent("the reply is past the limit of 8 MiB"));
+        return Err(Failure::permanent(Cause::Other, "the reply is past the limit of 8 MiB"));
     }
     result
 }
 
-/// The message in a JSON error, or else the body's text.
 fn read_error_body(body: impl Read) -> String {
     let mut bytes = Vec::new();
     // The status is reported even if the body breaks off.
     let _ = body.take(MAX_ERROR_BODY_BYTES).read_to_end(&mut bytes);
-    let message = serde_json::from_slice(&bytes).ok().and_then(|json| error_message(&json));
-    message.unwrap_or_else(|| encoding::decode(bytes).text)
-}
-
-/// The message in `{"error": {"message": "…"}}` or `{"error": "…"}`. Any other error is returned as JSON.
-fn error_message(json: &Value) -> Option<String> {
-    let error = json.get("error").filter(|error| !error.is_null())?;
-    Some(error["message"].as_str().or(error.as_str()).map_or_else(|| error.to_string(), str::to_owned))
+    encoding::decode(bytes).text
 }
 
 /// `Retry-After` is a number of seconds, or a date.
@@ -137,7 +104,7 @@ fn read_event_stream(body: impl BufRead, on_piece: OnPiece<'_>) -> Result<Comple
             return Ok(completion);
         }
     }
-    if completion.finish_reason.is_none() {
+    if completion.finish.is_none() {
         return Err(Failure::retryable("the reply was cut off"));
     }
     Ok(completion)
@@ -151,8 +118,8 @@ impl Completion {
     fn append(&mut self, bytes: &[u8], message_key: &str) -> Result<String, Failure> {
         let json: Value = serde_json::from_slice(bytes)
             .map_err(|_| Failure::retryable("the server's answer is not JSON"))?;
-        if let Some(message) = error_message(&json) {
-            return Err(Failure::retryable(message));
+        if let Some(failure) = Failure::from_answer(&json) {
+            return Err(failure);
         }
         let choice = &json["choices"][0];
         let message = &choice[message_key];
@@ -163,9 +130,19 @@ impl Completion {
         self.text += &text;
         self.reasoning +=
             message["reasoning_content"].as_str().or(message["reasoning"].as_str()).unwrap_or_default();
-        if let Some(reason) = choice["finish_reason"].as_str() {
-            self.finish_reason = Some(reason.to_owned());
+        self.refusal += message["refusal"].as_str().unwrap_or_default();
+        match choice["finish_reason"].as_str().unwrap_or_default() {
+            "" => {}
+            "error" => return Err(Failure::retryable("the provider failed in the middle of the answer")),
+            "length" => self.finish = Some(Finish::Length),
+            // Gemini adds a cause, as in `content_filter: PROHIBITED_CONTENT`.
+            reason if reason == "refusal" || reason.starts_with("content_filter") => {
+                self.finish = Some(Finish::Filtered);
+            }
+            _ => self.finish = Some(Finish::Stop),
         }
+        let details = &json["usage"]["completion_tokens_details"];
+        self.reasoning_tokens = details["reasoning_tokens"].as_u64().or(self.reasoning_tokens);
         self.prompt_tokens = json["usage"]["prompt_tokens"].as_u64().or(self.prompt_tokens);
         self.completion_tokens = json["usage"]["completion_tokens"].as_u64().or(self.completion_tokens);
         Ok(text)

@@ -29,7 +29,11 @@ pub struct Turn {
     /// True if `play` made it, so that the next game resumes from it. False if `turn` did.
     #[serde(rename = "played")]
     pub is_from_play: bool,
+    /// Empty if the narrator spoke unasked, as in a greeting.
     pub message: String,
+    /// For a card's greeting, the path of its character's note.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub greeter: Option<String>,
     /// Every reply that was written for the message.
     pub versions: Vec<Version>,
     /// The index of the version that is part of the story.

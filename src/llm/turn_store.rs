@@ -62,6 +62,7 @@ impl TurnStore {
             state: State::Waiting,
             is_from_play: false,
             message: message.to_owned(),
+            greeter: None,
             versions: Vec::new(),
             chosen: 0,
             reading: Reading::default(),

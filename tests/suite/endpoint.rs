@@ -106,9 +106,9 @@ fn prompt_text(body: &Value) -> String {
     messages.iter().map(|message| message["content"].as_str().unwrap().to_owned() + "\n").collect()
 }
 
-/// Only the state reader caps the length of an answer.
+/// Only the state reader caps the length of an answer, or gives it a format.
 fn is_narration(body: &Value) -> bool {
-    body["max_tokens"].is_null()
+    ["max_tokens", "max_completion_tokens", "response_format"].iter().all(|key| body[key].is_null())
 }
 
 fn answer(mut stream: TcpStream, script: &Mutex<Script>) -> std::io::Result<()> {

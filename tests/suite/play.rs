@@ -8,27 +8,31 @@ use serde_json::json;
 use crate::endpoint::*;
 use crate::support::*;
 
-const SESSION: &str = "sessions/session-05.md";
+pub const SESSION: &str = "sessions/session-05.md";
 
-fn start(table: &Table, endpoint: &Endpoint, typed: &str) -> Child {
-    let mut command = table.command(&format!("play --url {}", endpoint.url));
+fn start(table: &Table, endpoint: &Endpoint, flags: &str, typed: &str) -> Child {
+    let mut command = table.command(&format!("play --url {} {flags}", endpoint.url));
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     child.stdin.take().unwrap().write_all(typed.as_bytes()).unwrap();
     child
 }
 
-fn play(table: &Table, endpoint: &Endpoint, typed: &str) -> String {
-    let output = start(table, endpoint, typed).wait_with_output().unwrap();
+pub fn play(table: &Table, endpoint: &Endpoint, typed: &str) -> String {
+    play_with(table, endpoint, "", typed)
+}
+
+pub fn play_with(table: &Table, endpoint: &Endpoint, flags: &str, typed: &str) -> String {
+    let output = start(table, endpoint, flags, typed).wait_with_output().unwrap();
     assert!(output.status.success(), "{}", printed(&output));
     printed(&output)
 }
 
-fn costs(gold: i64) -> Step {
+pub fn costs(gold: i64) -> Step {
     says(&format!("It costs you {gold} gold."))
 }
 
-fn payment(gold: i64) -> [Step; 2] {
+pub fn payment(gold: i64) -> [Step; 2] {
     let args = json!({"who": "Jake", "resource": "gold", "delta": -gold});
     [triage(&["belongings"]), changes(&[change("adjust_resource", &format!("costs you {gold} gold"), args)])]
 }
@@ -57,17 +61,41 @@ fn a_reply_reaches_the_session_note_and_the_state_and_its_plan_reaches_neither()
 }
 
 #[test]
-fn the_narrator_knows_what_the_focal_character_does_unless_the_settings_say_more() {
+fn the_narrator_gets_more_than_the_pc_knows_marked_as_such_and_no_secret() {
     let (table, endpoint) = (
         Table::seagate(),
-        Endpoint::reading([triage(&[]), triage(&[])]).narrating([says("Rain."), says("Hail.")]),
+        Endpoint::reading([triage(&[]), triage(&[]), triage(&[])]).narrating([
+            says("Rain."),
+            says("Hail."),
+            says("Fog."),
+        ]),
     );
-    play(&table, &endpoint, "I ask Marlena about her licence\n");
+    table.write(
+        "canon/lore/the-drowned-bell.md",
+        "# The Drowned Bell\n\nIt tolls before a wreck.\n\n## Secrets\nSmugglers ring it.\n",
+    );
+    table.write(
+        "canon/threads/rent.md",
+        "---\ntype: thread\nname: The Rent\ndue_day: 1\nowed_by: \"[[jake]]\"\nif_ignored: The landlord changes the locks.\n---\n",
+    );
+    let message = "I ask Marlena about her licence and the Drowned Bell\n";
+    play_with(&table, &endpoint, "--gm", message);
+    play_with(&table, &endpoint, "--as jake", message);
     table.edit("palimpsest.md", "policy:", "perspective: narrator\npolicy:");
-    has(&play(&table, &endpoint, "I ask Marlena about her licence\n"), &["Rain.", "Hail."]);
-    lacks(&endpoint.narrator_prompts()[0], &["pawned", "Tidewife"]);
-    has(&endpoint.narrator_prompts()[1], &["pawned"]);
-    lacks(&endpoint.narrator_prompts()[1], &["Tidewife"]);
+    has(&play(&table, &endpoint, message), &["Hail.", "Fog."]);
+    let prompts = endpoint.narrator_prompts();
+    has(&prompts[0], &["pawned", "tolls before a wreck", "changes the locks", "Goes very polite"]);
+    let unknown = prompts[0].lines().find(|line| line.starts_with("- Unknown to Jake")).unwrap();
+    has(unknown, &["pawned"]);
+    has(
+        prompts[0].lines().find(|line| line.starts_with("- Not in the story")).unwrap(),
+        &["The Drowned Bell"],
+    );
+    lacks(unknown, &["The Rent", "Salty Sigil"]);
+    lacks(&prompts[1], &["pawned", "tolls before", "changes the locks"]);
+    has(&prompts[2], &["pawned"]);
+    lacks(&prompts[2], &["Unknown to Jake"]);
+    lacks(&prompts.concat(), &["Tidewife", "Smugglers ring it"]);
 }
 
 #[test]
@@ -130,7 +158,7 @@ fn under_review_the_words_are_kept_and_the_changes_wait() {
     table.edit("palimpsest.md", "automatic", "review");
     has(
         &play(&table, &endpoint, "I pay\n/review\n/regenerate\n/review\n"),
-        &["+gold: 10", "palimpsest approve", "Nothing is waiting."],
+        &["+gold: 10", "/approve ID", "Nothing is waiting."],
     );
     has(&table.read(SESSION), &["It costs you 2 gold."]);
     assert_eq!(table.field("jake", "gold"), 15);
@@ -167,7 +195,7 @@ fn ctrl_c_keeps_the_reply_so_far() {
     use std::io::Read;
     let (table, endpoint) =
         (Table::seagate(), Endpoint::reading([triage(&[])]).narrating([Step::Stalls("The door opens on Z")]));
-    let mut child = start(&table, &endpoint, "I knock\n");
+    let mut child = start(&table, &endpoint, "", "I knock\n");
     let mut output = std::io::BufReader::new(child.stdout.as_mut().unwrap()).bytes();
     assert!(output.any(|byte| byte.unwrap() == b'Z'));
     assert!(

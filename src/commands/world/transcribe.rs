@@ -31,9 +31,9 @@ pub static EXCHANGE: CommandDefinition =
 struct Transcribe {
     /// The focal PC, if none is given.
     speaker: Option<String>,
-    /// What the player typed. It is empty in the call that records an undone turn.
+    /// What the player typed. It is empty if the narrator spoke unasked.
     message: String,
-    /// What the narrator answered.
+    /// What the narrator answered. Both are empty in the call that records an undone turn.
     reply: String,
 }
 
@@ -42,11 +42,14 @@ impl WriteCommand for Transcribe {
     const SPEC: CommandSpec = CommandSpec::new(TRANSCRIBE, &[], "");
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
-        if self.message.is_empty() {
+        if self.message.is_empty() && self.reply.is_empty() {
             return Ok("Struck a turn from the transcript".to_owned());
         }
         let speaker = speaker_name(transaction, self.speaker.as_deref())?;
         append_exchange(transaction, &speaker, &self.message, &self.reply)?;
+        if self.message.is_empty() {
+            return Ok("The narrator speaks".to_owned());
+        }
         Ok(format!("{speaker}: {}", plain::shortened(&plain::one_line(&self.message), SUMMARY_CHARS)))
     }
 }

@@ -99,6 +99,22 @@ impl Console {
         }
     }
 
+    /// Lets the player change `text` at the prompt. Returns `None` if they cancel with Ctrl-C, or leave it blank.
+    pub fn edit(&mut self, text: &str) -> Result<Option<String>> {
+        match self.editor.readline_with_initial("edit> ", (&printable(text), "")) {
+            Ok(line) => {
+                self.add_to_history(line.trim());
+                Ok(Some(line.trim().to_owned()).filter(|line| !line.is_empty()))
+            }
+            Err(ReadlineError::Interrupted | ReadlineError::Eof) => {
+                let line = self.interrupted_line.take();
+                self.add_to_history(line.trim());
+                Ok(None)
+            }
+            Err(cause) => Err(terminal_error(&cause)),
+        }
+    }
+
     /// The game goes on even if the history cannot be saved.
     fn add_to_history(&mut self, line: &str) {
         if self.editor.add_history_entry(line).is_ok() {

@@ -13,7 +13,7 @@ use crate::{Code, Error, Result};
 const DEFAULT_TIMEOUT_SECONDS: u64 = 120;
 
 /// The flags that `turn` and `play` share.
-pub fn arguments() -> [Arg; 7] {
+pub fn arguments() -> [Arg; 8] {
     let option = |name: &'static str, value_name: &'static str, help: &'static str| {
         Arg::new(name).long(name).value_name(value_name).help(help).global(true)
     };
@@ -24,6 +24,11 @@ pub fn arguments() -> [Arg; 7] {
         option("reader-url", "URL", "Another endpoint for reading the state; else PALIMPSEST_READER_URL"),
         option("reader-model", "NAME", "Else PALIMPSEST_READER_MODEL"),
         option("reader-key", "KEY", "Else PALIMPSEST_READER_KEY"),
+        option(
+            "reader-effort",
+            "LEVEL",
+            "How hard the reader thinks, such as none or low; else PALIMPSEST_READER_EFFORT",
+        ),
         option("timeout", "SECONDS", "The longest silence to wait for (120)")
             .value_parser(value_parser!(u64).range(1..=86_400)),
     ]
@@ -46,7 +51,9 @@ pub fn reader(matches: &ArgMatches) -> Result<Endpoint> {
     if key.is_none() && narrator_url.as_ref() == Some(&url) {
         key.clone_from(&narrator_key);
     }
-    Ok(Endpoint::new(&url, model, key, timeout(matches))?.also_redacting(narrator_key))
+    let mut endpoint = Endpoint::new(&url, model, key, timeout(matches))?.also_redacting(narrator_key);
+    endpoint.reasoning_effort = setting(matches, "reader-effort");
+    Ok(endpoint)
 }
 
 /// The value of a flag such as `--reader-url`, or else of its variable, `PALIMPSEST_READER_URL`.

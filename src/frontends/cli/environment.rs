@@ -91,7 +91,7 @@ pub fn vault(matches: &ArgMatches) -> Result<Vault> {
     open_campaign(matches, CallerDefaults::from_environment(), Lifetime::Short)
 }
 
-/// The vault for `watch`.
+/// The vault for `watch` and `play`.
 pub fn long_lived_vault(matches: &ArgMatches) -> Result<Vault> {
     open_campaign(matches, CallerDefaults::from_environment(), Lifetime::Long)
 }

@@ -20,6 +20,9 @@ use crate::search::row::NameKind;
 const MAX_PROPERTY_BYTES: usize = 32 << 10;
 /// How many unused fields the warning about them names.
 const MAX_LISTED_FIELDS: usize = 40;
+/// The fields of a card that are stored with the unused ones, but that `play` reads.
+const PLAYED_FIELDS: [&str; 5] =
+    ["first_mes", "alternate_greetings", "mes_example", "system_prompt", "post_history_instructions"];
 
 /// Add a SillyTavern lorebook or a character card to the canon
 ///
@@ -97,7 +100,7 @@ impl<'a> Warnings<'a> {
         if !transaction.secret_spans(&Note::parse(format!("\n{body}"))).is_empty() {
             self.partly_secret.push(&entry.name);
         }
-        for key in entry.unused_fields.keys() {
+        for key in entry.unused_fields.keys().filter(|key| !PLAYED_FIELDS.contains(&key.as_str())) {
             *self.unused_fields.entry(key).or_default() += 1;
         }
     }
@@ -137,7 +140,7 @@ fn body_of(transaction: &Transaction, entry: &ImportedEntry) -> String {
 }
 
 /// Replaces SillyTavern's macros for the card's character and for the player.
-fn fill_in_names(text: &str, character: Option<&str>, player: &str) -> String {
+pub fn fill_in_names(text: &str, character: Option<&str>, player: &str) -> String {
     let mut text = text.to_owned();
     if let Some(character) = character {
         for placeholder in ["{{char}}", "<char>", "<bot>"] {

@@ -1,0 +1,153 @@
+//! What the narrator of a game is told: who the player is, the brief, and the character card in play.
+
+use std::sync::Arc;
+
+use super::{Game, transcript_turn_id};
+use crate::commands::look::context::GetContext;
+use crate::engine::record::Record;
+use crate::engine::visibility::{Audience, View};
+use crate::error::{Code, Error, Result};
+use crate::llm::card::{Card, imported_npcs};
+use crate::llm::narrator_prompt::{NarrationPrompt, Task};
+use crate::llm::request::Message;
+use crate::llm::turn::Turn;
+use crate::llm::{personalities, unknown};
+use crate::model::Kind;
+use crate::model::settings::Perspective;
+use crate::vault::Vault;
+
+/// The brief covers whoever these last turns name, so that "I ask her" still finds her.
+const BRIEFED_TURNS: usize = 2;
+
+impl Game {
+    /// The campaign as the player may know it, which is never with secrets.
+    ///
+    /// That is a PC's view if `--as` names one or the settings ask for the focal PC's, and otherwise the
+    /// narrator's view.
+    pub fn player_view(&self) -> Result<Vault> {
+        if let Audience::Character(_) = self.vault.audience() {
+            // The transcript goes in the session's note, which the party can read. An NPC's story must not.
+            let is_pc =
+                self.vault.with_view(|view| Ok(view.character().is_some_and(|who| who.kind == Kind::Pc)))?;
+            if !is_pc {
+                return Err(Error::new(Code::Forbidden, "only a PC can be played")
+                    .in_argument("as")
+                    .with_hint("`list pc` names them"));
+            }
+            return Ok(self.vault.clone());
+        }
+        let audience = self.vault.with_view(|view| Ok(audience_from_settings(view)))?;
+        Ok(self.vault.with_audience(audience))
+    }
+
+    /// The story's time and place in one line, such as `Day 12, evening · The Salty Sigil`.
+    pub fn time_and_place(&self) -> Result<String> {
+        self.player_view()?.with_view(|view| {
+            let time = view.describe().day_and_time();
+            Ok(match view.scenes().current().place {
+                Some(place) => format!("{time} · {place}"),
+                None => time,
+            })
+        })
+    }
+
+    pub(super) fn player_name(&self) -> Result<Option<String>> {
+        self.vault.with_view(|view| {
+            Ok(view.character().cloned().or_else(|| view.people().focal_pc()).map(|pc| pc.name.clone()))
+        })
+    }
+
+    /// The card in play: the one that was asked for, or else one whose character is in the scene, or else the
+    /// one that opened the game. While no NPC is in the scene, a campaign's only card will do.
+    pub(super) fn card(&self) -> Result<Option<Card>> {
+        let vault = self.vault.with_audience(Audience::Narrator);
+        let player = self.player_name()?.unwrap_or_else(|| "the player".to_owned());
+        let cards_among = |notes: Vec<Arc<Record>>| -> Result<Vec<Card>> {
+            notes.into_iter().filter_map(|note| Card::read(&vault, note, &player).transpose()).collect()
+        };
+        if let Some(name) = &self.options.card {
+            let note = vault.with_view(|view| view.resolve(name, &[Kind::Npc]));
+            let card = cards_among(vec![note.map_err(|error| error.in_argument("card"))?])?.pop();
+            return card.map(Some).ok_or_else(|| {
+                Error::new(Code::InvalidValue, format!("`{name}` has no greeting, examples or instructions"))
+                    .in_argument("card")
+                    .with_hint("name a character that `import` made from a card")
+            });
+        }
+        let greeter = self.turns.iter().rev().find_map(|turn| turn.greeter.as_deref());
+        let (candidates, is_alone) = vault.with_view(|view| {
+            let mut present = view.scenes().current().present;
+            present.retain(|who| who.kind == Kind::Npc);
+            let is_alone = present.is_empty();
+            present.extend(greeter.and_then(|path| view.record(path)));
+            Ok((present, is_alone))
+        })?;
+        let mut cards = cards_among(candidates)?;
+        if cards.is_empty() && is_alone {
+            cards = cards_among(vault.with_view(|view| Ok(imported_npcs(view)))?)?;
+            if cards.len() > 1 {
+                return Ok(None);
+            }
+        }
+        Ok(cards.into_iter().next())
+    }
+
+    /// The narrator is shown the campaign without the text and the changes of the turn's earlier replies.
+    pub(super) fn narrator_messages(
+        &self,
+        turn: &Turn,
+        earlier_turns: &[Turn],
+        task: Task<'_>,
+    ) -> Result<Vec<Message>> {
+        let left_out = [turn.id.as_str(), &transcript_turn_id(turn)];
+        let card = self.card()?;
+        // A card's character is in the brief whether or not anyone has named them.
+        let mut earlier = Vec::from_iter(card.as_ref().map(|card| card.note.name.clone()));
+        for turn in &earlier_turns[earlier_turns.len().saturating_sub(BRIEFED_TURNS)..] {
+            earlier.extend([turn.message.clone(), turn.reply().to_owned()]);
+        }
+        let message = match task {
+            Task::Reply { guidance } => format!("{}\n{guidance}", turn.message),
+            Task::Finish => format!("{}\n{}", turn.message, turn.reply()),
+        };
+        let command =
+            GetContext { message, earlier, budget: self.options.context_budget, ..GetContext::default() };
+        let (context, personalities) = self.vault.look_without(&left_out, |view| {
+            let context = command.build(view)?;
+            let personalities = personalities::section(view, &context);
+            Ok((context, personalities))
+        })?;
+        let player_view = self.player_view()?;
+        // With `--as` the brief has only what that PC knows, and with `perspective: narrator` nothing is marked.
+        let unknown = if player_view.audience() == self.vault.audience() {
+            None
+        } else {
+            self.vault.with_view(|narrator| {
+                player_view.with_view(|pc| Ok(unknown::section(narrator, pc, &context)))
+            })?
+        };
+        let additions: Vec<String> = personalities.into_iter().chain(unknown).collect();
+        let player = self.player_name()?;
+        let prompt = NarrationPrompt {
+            player: player.as_deref(),
+            context: &context.text,
+            additions: &additions,
+            card: card.as_ref(),
+            earlier_turns,
+            history_tokens: self.options.history_tokens,
+            turn,
+            task,
+        };
+        Ok(prompt.messages())
+    }
+}
+
+/// The focal PC if the settings have `perspective: focal`, and otherwise the narrator.
+fn audience_from_settings(view: &View<'_>) -> Audience {
+    if view.settings().perspective == Perspective::Focal
+        && let Some(pc) = view.people().focal_pc()
+    {
+        return Audience::Character(pc.path.to_string());
+    }
+    Audience::Narrator
+}
