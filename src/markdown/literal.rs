@@ -121,6 +121,12 @@ pub fn without_comments_and_fences(text: &str) -> String {
     escaped(&as_typed(text), is_fence, is_inside_comment_mark)
 }
 
+/// True for a line that would break a note unless it has a backslash before it.
+pub fn is_rule_or_conflict_marker(line: &str) -> bool {
+    let is_rule = line.trim().len() >= 2 && line.trim().chars().all(|c| c == '-' || c == '=');
+    is_rule || line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>")
+}
+
 /// One line of words that follows something else on its line.
 pub fn inline(text: &str) -> String {
     escaped(&plain::one_line(&as_typed(text)), is_lone_mark, is_inside_markup)

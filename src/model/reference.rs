@@ -116,6 +116,8 @@ const DESCRIPTIVE_PROPERTIES: &[Property] = &[
     Property::Aliases,
     Property::Alias,
     Property::Triggers,
+    Property::SecondaryTriggers,
+    Property::SecondaryLogic,
     Property::Tags,
     Property::Tag,
     Property::Cssclasses,

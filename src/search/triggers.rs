@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::analysis::is_function_word;
 use super::inflection::Inflection;
+use super::lore_keys;
 use super::passage::Document;
 use super::proper_names::is_distinctive;
 use super::rank::Corpus;
@@ -54,6 +55,7 @@ pub fn terms(document: &Document, inflection: &Inflection) -> Vec<String> {
         terms.extend(any_case_terms(document));
     }
     terms.extend(openings);
+    terms.extend(lore_keys::terms(&document.keys));
     terms
 }
 

@@ -29,17 +29,18 @@ pub fn card() -> Value {
 
 /// Returns a PNG that has only a text chunk for each keyword and card.
 pub fn png(chunks: &[(&str, &Value)]) -> Vec<u8> {
+    let chunk =
+        |(keyword, card): &(&str, &Value)| format!("tEXt{keyword}\0{}", STANDARD.encode(card.to_string()));
+    png_of_chunks(&chunks.iter().map(chunk).map(String::into_bytes).collect::<Vec<_>>())
+}
+
+/// Each chunk is its kind and then its contents.
+pub fn png_of_chunks(chunks: &[Vec<u8>]) -> Vec<u8> {
     let mut bytes = b"\x89PNG\r\n\x1a\n".to_vec();
-    for (keyword, card) in chunks {
-        let chunk = format!("tEXt{keyword}\0{}", STANDARD.encode(card.to_string()));
-        bytes.extend(
-            [
-                &(chunk.len() as u32 - 4).to_be_bytes(),
-                chunk.as_bytes(),
-                &crc32fast::hash(chunk.as_bytes()).to_be_bytes(),
-            ]
-            .concat(),
-        );
+    for chunk in chunks {
+        bytes.extend((chunk.len() as u32 - 4).to_be_bytes());
+        bytes.extend(chunk);
+        bytes.extend(crc32fast::hash(chunk).to_be_bytes());
     }
     bytes
 }
@@ -61,17 +62,14 @@ fn a_lorebook_becomes_notes_once() {
         &[
             "Imported 5 notes",
             "was escaped in: ../Wyrm",
-            "decorators (1), depth (1), keysecondary (1), regex_keys (1), x_colour (1)",
+            "decorators (1), depth (1), x_colour (1)",
             "`Marlena (2)`",
         ],
     );
-    let brief = table.text("context 'I go to the glade, and ask about the wyrm and zqx'");
+    let brief = table.text("context 'I go to the glade at night, and ask about the wyrm and zqx'");
     has(&brief, &["Magic has a price.", "Jake sleeps well here.", "It wakes."]);
     lacks(&brief, &["zqx", "@@"]);
-    assert_eq!(
-        table.field("moonglade", "sillytavern"),
-        json!({"keysecondary": ["night"], "depth": 9, "x_colour": {"hex": "#fff"}})
-    );
+    assert_eq!(table.field("moonglade", "sillytavern"), json!({"depth": 9, "x_colour": {"hex": "#fff"}}));
     assert!(before.iter().all(|(path, text)| table.read(path) == *text));
     table.play(&["rename-entity moonglade Dell"]);
     assert_eq!(table.json(&line)["status"], "unchanged");
@@ -94,7 +92,7 @@ fn a_card_is_the_same_from_json_and_from_png() {
         table.play(&[&importing(&table, bytes)]);
         has(
             &table.text("context 'the pilot and her cutter'"),
-            &["Séra knows every shoal.", "Séra sails the Gannet."],
+            &["the pilot knows every shoal.", "the pilot sails the Gannet."],
         );
         has(&table.read("canon/npcs/sera.md"), &["Ahoy, zqx.", "scan_depth", "## Personality\nDry."]);
         table.notes()
@@ -140,7 +138,7 @@ fn an_exported_lorebook_has_no_secret_and_keeps_the_fields_that_were_imported() 
     );
     assert_eq!(
         (&entry("The Seagate Campaign")["constant"], &entry("../Wyrm")["key"]),
-        (&json!(true), &json!(["wyrm", "/dra(ke|gon)/i"]))
+        (&json!(true), &json!(["/dra(ke|gon)/i", "wyrm"]))
     );
     assert_eq!(table.json(&importing(&table, &text))["status"], "unchanged");
     has(&printed(&table.run("export lorebook ../book.json")), &["error[path-taken]"]);

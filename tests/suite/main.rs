@@ -31,6 +31,8 @@ mod layers;
 mod leaks;
 mod limits;
 mod literal;
+mod lore_keys;
+mod lorebooks;
 mod marks;
 mod mcp;
 mod mcp_arguments;

@@ -198,10 +198,8 @@ impl Transaction {
         let text =
             if closes_what_it_opens(&text) { text } else { literal::without_comments_and_fences(&text) };
         let escaped = |line: &str| {
-            let is_rule = line.trim().len() >= 2 && line.trim().chars().all(|c| c == '-' || c == '=');
-            let is_conflict_marker = line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>");
             let ends_section = parse_heading_line(line).is_some_and(|(level, _)| level <= section_level);
-            if is_rule || is_conflict_marker || ends_section {
+            if literal::is_rule_or_conflict_marker(line) || ends_section {
                 format!("\\{}", line.trim_start())
             } else {
                 line.to_owned()

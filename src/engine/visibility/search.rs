@@ -1,6 +1,6 @@
 //! Search and triggers over what one audience may read.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet};
 use std::sync::Arc;
@@ -13,6 +13,7 @@ use crate::markdown::words;
 use crate::model::{Kind, NotePath};
 use crate::search::analysis::{Analyzer, is_function_word};
 use crate::search::inflection::Inflection;
+use crate::search::lore_keys::KeyIndex;
 use crate::search::passage::{Document, Passage};
 use crate::search::rank::{Corpus, ScoredPassage};
 use crate::search::row::NameKind;
@@ -33,11 +34,12 @@ pub struct Hit {
 }
 
 pub struct Searcher<'a> {
-    view: View<'a>,
+    pub(super) view: View<'a>,
     /// In order of path, with threads that have no note last, so that ties break the same way everywhere.
     rows: Vec<&'a Row>,
     corpus: Arc<Corpus>,
     documents: RefCell<HashMap<usize, Arc<Document>>>,
+    pub(super) key_index: OnceCell<KeyIndex>,
 }
 
 impl<'a> View<'a> {
@@ -49,7 +51,13 @@ impl<'a> View<'a> {
         };
         let corpus = kept.get().cloned().unwrap_or_else(|| Arc::new(self.corpus(&rows)));
         kept.get_or_init(|| corpus.clone());
-        Searcher { view: self.clone(), rows, corpus, documents: RefCell::default() }
+        Searcher {
+            view: self.clone(),
+            rows,
+            corpus,
+            documents: RefCell::default(),
+            key_index: OnceCell::new(),
+        }
     }
 }
 
@@ -63,11 +71,11 @@ impl<'a> Searcher<'a> {
         self.rows[note]
     }
 
-    fn trigger_matches(&self, message: &str) -> Vec<triggers::Match> {
+    pub(super) fn trigger_matches(&self, message: &str) -> Vec<triggers::Match> {
         triggers::matches(&self.corpus, message, &Inflection::of(&self.view.settings().language))
     }
 
-    /// The notes that a message's triggers call up, each with the words that did.
+    /// The notes that a text mentions by name, alias or trigger, each with the words that do.
     pub fn called_up<'m>(&self, message: &'m str) -> Vec<(&'a Row, &'m str)> {
         self.trigger_matches(message)
             .into_iter()
@@ -148,7 +156,7 @@ impl<'a> Searcher<'a> {
         })
     }
 
-    fn document(&self, note: usize) -> Option<Arc<Document>> {
+    pub(super) fn document(&self, note: usize) -> Option<Arc<Document>> {
         let known = self.documents.borrow().get(&note).cloned();
         let document = known.or_else(|| self.view.document(self.rows[note]))?;
         self.documents.borrow_mut().insert(note, document.clone());

@@ -28,12 +28,13 @@ const ALWAYS_PROSE: [Property; 11] = [
 ];
 
 /// The properties that name or file a note, and say nothing about the story.
-const NEVER_PROSE: [Property; 16] = [
+const NEVER_PROSE: [Property; 17] = [
     Property::Name,
     Property::Title,
     Property::Alias,
     Property::Aliases,
     Property::Triggers,
+    Property::SecondaryTriggers,
     Property::Tag,
     Property::Tags,
     Property::Cssclass,

@@ -46,6 +46,14 @@ impl Corpus {
         terms
     }
 
+    /// The terms for triggers that start with `prefix`. Some may be in no note of this corpus.
+    pub fn trigger_terms_starting(&self, prefix: &str) -> Vec<String> {
+        self.shards
+            .iter()
+            .flat_map(|(shard, _)| shard.terms_starting(IndexPart::Triggers, self.gm, prefix))
+            .collect()
+    }
+
     /// The notes whose passages have these terms one after another, in no order.
     pub fn notes_with_phrase(&self, terms: &[String]) -> Vec<usize> {
         let postings: Vec<_> = terms.iter().map(|term| self.postings(term)).collect();

@@ -1,20 +1,42 @@
-//! One entry of a lorebook, or the character of a card, read from SillyTavern's JSON and ready to become a note.
+//! One entry of a lorebook, or the character of a card, ready to become a note.
 
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::character::UNKNOWN_CHARACTER;
+use super::formats;
 use crate::markdown::Fields;
 use crate::markdown::fields::{self, Lookup, same_key};
 use crate::markdown::plain::one_line;
 use crate::model::Kind;
+use crate::model::lore::decorators::{self, Decorators};
+use crate::model::lore::keys::{DECORATORS, Keys, keys_in};
+use crate::model::lore::macros::{self, Names};
 
-/// The unused field that holds an entry's keys that are regular expressions.
-pub const REGEX_KEYS: &str = "regex_keys";
+/// The field of a card that `{{char}}` stands for, if it has one.
+pub const NICKNAME: &str = "nickname";
+/// The field that holds an entry's title. It is stored only if the note's name cannot be that title.
+pub const TITLE: &str = "comment";
+/// A card's fields that are meant for a model, and that its note stores as they are.
+pub const CARD_PROMPTS: [&str; 5] =
+    ["first_mes", "alternate_greetings", "mes_example", "system_prompt", "post_history_instructions"];
 /// A longer comment or key does not serve as a note's name.
 const MAX_NAME_BYTES: usize = 100;
 /// A card's fields that become sections of its note, each with its heading.
 const CARD_SECTIONS: [(&str, &str); 3] =
     [("description", "Overview"), ("personality", "Personality"), ("scenario", "Scenario")];
+/// An entry's fields that its note has in another form, or that only number it.
+const USED_FIELDS: [&str; 9] = [
+    "key",
+    "constant",
+    "disable",
+    "enabled",
+    "caseSensitive",
+    "matchWholeWords",
+    "uid",
+    "id",
+    "displayIndex",
+];
 /// An entry's switches that are off unless someone has set them.
 const OFF_BY_DEFAULT: [&str; 19] = [
     "vectorized",
@@ -57,21 +79,25 @@ fn take_text(fields: &mut Fields, key: &str) -> Option<String> {
     fields::text(&take(fields, key)?)
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct ImportedEntry {
     pub kind: Kind,
     pub name: String,
-    /// The words that call it up. They become its triggers.
-    pub keys: Vec<String>,
+    pub keys: Keys,
     pub sections: Vec<Section>,
+    /// The words of its comment macros, which are for no model to read.
+    pub comments: Vec<String>,
     /// SillyTavern puts it in every prompt.
     pub constant: bool,
     pub disabled: bool,
     /// The fields that Palimpsest does not act on. The note stores them, so that an export has them again.
     pub unused_fields: Fields,
+    /// Its note stores this in `imported`, so that a second import knows the entry even after the note has
+    /// been moved or edited.
+    pub fingerprint: String,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Section {
     /// A lorebook entry has one section, with no heading.
     pub heading: Option<&'static str>,
@@ -85,18 +111,20 @@ impl ImportedEntry {
         Self {
             kind,
             name: one_line(name),
-            keys: Vec::new(),
+            keys: Keys::default(),
             sections: Vec::new(),
+            comments: Vec::new(),
             constant: false,
             disabled: false,
             unused_fields,
+            fingerprint: String::new(),
         }
     }
 
     /// Reads a card's character. `book` is its `character_book`, without the entries.
     pub fn from_card(mut card: Fields, mut book: Fields) -> Self {
         let name = take_text(&mut card, "name").unwrap_or_default();
-        let keys = Vec::from_iter(take_text(&mut card, "nickname"));
+        let keys = Keys { primary: Vec::from_iter(card.text(NICKNAME)), ..Keys::default() };
         let mut sections = Vec::new();
         for (key, heading) in CARD_SECTIONS {
             if let Some(text) = take_text(&mut card, key) {
@@ -105,7 +133,9 @@ impl ImportedEntry {
         }
         book.retain(|_, value| !is_blank(value));
         card.insert("character_book".to_owned(), book.into());
-        Self { keys, sections, ..Self::new(Kind::Npc, &name, card) }
+        let mut entry = Self { keys, sections, ..Self::new(Kind::Npc, &name, card) }.with_fingerprint();
+        entry.take_comments();
+        entry
     }
 
     /// Reads a lorebook's own settings. Returns `None` if it has nothing but a name.
@@ -114,29 +144,52 @@ impl ImportedEntry {
             Some(name) => format!("Lorebook {name}"),
             None => "Lorebook".to_owned(),
         };
-        Some(Self::new(Kind::Index, &name, book)).filter(|entry| !entry.unused_fields.is_empty())
+        Some(Self::new(Kind::Index, &name, book).with_fingerprint())
+            .filter(|entry| !entry.unused_fields.is_empty())
     }
 
-    /// Reads an entry of a lorebook or of a card's `character_book`, which name their fields differently.
-    /// `number` names an entry that has no title and no key.
-    pub fn from_lore(mut lore: Fields, number: usize) -> Self {
-        let keys_field = if lore.raw("key").is_some() { "key" } else { "keys" };
-        let (regex_keys, keys): (Vec<String>, Vec<String>) =
-            lore.comma_list(keys_field).into_iter().partition(|key| is_regex(key));
-        let constant = lore.flag("constant");
-        let disabled = lore.flag("disable") || (lore.value("enabled").is_some() && !lore.flag("enabled"));
-        let first_key = keys.first().filter(|key| key.len() <= MAX_NAME_BYTES).cloned();
-        let name = take_title(&mut lore).or(first_key).unwrap_or_else(|| format!("Entry {number}"));
-        let (decorators, text) = take_content(&mut lore);
+    /// Reads an entry of any kind of book. `number` names one that has no title and no key.
+    pub fn from_lore(lore: Fields, number: usize) -> Self {
+        let mut lore = formats::in_lorebook_form(lore);
+        let primary = keys_in(&lore, "key");
+        let first_key =
+            primary.iter().find(|key| !is_in_slashes(key)).filter(|key| key.len() <= MAX_NAME_BYTES);
+        let name = take_title(&mut lore).or(first_key.cloned()).unwrap_or_else(|| format!("Entry {number}"));
+        let content = take(&mut lore, "content").map(|content| fields::display(&content)).unwrap_or_default();
+        let (decorator_lines, text) = decorators::split(&content);
+        let decorators = Decorators::read(&decorator_lines);
+        let is_enabled = lore.value("enabled").is_none() || lore.flag("enabled");
+        let disabled = lore.flag("disable") || !is_enabled || decorators.never;
+        let constant = lore.flag("constant") || decorators.always;
         let kind = take_kind(&mut lore).unwrap_or(Kind::Note);
+        let has_bare_patterns = formats::take_use_regex(&mut lore);
 
-        for key in [keys_field, "constant", "disable", "enabled", "uid", "id", "displayIndex"] {
+        lore.insert(DECORATORS.to_owned(), decorator_lines.into());
+        let keys = Keys { primary, ..Keys::of_entry(&lore) };
+        let has_idle_keys = keys.secondary.is_none() && !keys_in(&lore, "keysecondary").is_empty();
+        if !has_idle_keys {
+            take(&mut lore, "keysecondary");
+            take(&mut lore, "selectiveLogic");
+        }
+        for key in USED_FIELDS {
             take(&mut lore, key);
         }
-        lore.insert(REGEX_KEYS.to_owned(), regex_keys.into());
-        lore.insert("decorators".to_owned(), decorators.into());
         let sections = vec![Section { heading: None, text }];
-        Self { keys, sections, constant, disabled, ..Self::new(kind, &name, lore) }
+        let mut entry =
+            Self { keys, sections, constant, disabled, ..Self::new(kind, &name, lore) }.with_fingerprint();
+        if has_idle_keys {
+            entry.unused_fields.insert("selective".to_owned(), false.into());
+        }
+        if has_bare_patterns {
+            let is_case_sensitive = entry.keys.case_sensitive == Some(true);
+            entry
+                .keys
+                .primary
+                .iter_mut()
+                .for_each(|key| *key = formats::with_slashes(key, is_case_sensitive));
+        }
+        entry.take_comments();
+        entry
     }
 
     /// True for a card's character, and false for an NPC that comes from an entry.
@@ -144,18 +197,64 @@ impl ImportedEntry {
         self.kind == Kind::Npc && self.sections.iter().all(|section| section.heading.is_some())
     }
 
-    /// A hash of the entry's content. Its note stores it in `imported`, so that a second import knows the
-    /// entry even after the note has been moved or edited. Changing what goes into it would break that.
-    pub fn fingerprint(&self) -> String {
+    /// True if it has words for its note, or is a card with a greeting or a prompt.
+    pub fn has_text(&self) -> bool {
+        self.sections.iter().any(|section| !section.text.trim().is_empty())
+            || !self.comments.is_empty()
+            || CARD_PROMPTS.iter().any(|key| self.unused_fields.value(key).is_some())
+    }
+
+    /// The entry with the names in its text, keys and title filled in.
+    pub fn filled(&self, names: Names<'_>) -> Self {
+        let in_prose = in_prose(names);
+        let mut entry = self.clone();
+        entry.sections.iter_mut().for_each(|section| section.text = in_prose.fill(&section.text));
+        let secondary = entry.keys.secondary.iter_mut().flat_map(|condition| &mut condition.keys);
+        entry.keys.primary.iter_mut().chain(secondary).for_each(|key| *key = names.fill_key(key));
+        entry.name = in_prose.fill(&entry.name);
+        if macros::names_the_character(&entry.name) {
+            entry.unused_fields.entry(TITLE).or_insert(entry.name.clone().into());
+            entry.name = Names { character: Some(UNKNOWN_CHARACTER), ..names }.fill(&entry.name);
+        }
+        entry
+    }
+
+    fn take_comments(&mut self) {
+        for section in &mut self.sections {
+            section.text = macros::take_comments(&section.text, &mut self.comments);
+        }
+        let prompts = self.unused_fields.iter_mut().filter(|(key, _)| CARD_PROMPTS.contains(&key.as_str()));
+        for (_, prompt) in prompts {
+            let texts = match prompt {
+                Value::Array(texts) => texts.as_mut_slice(),
+                text => std::slice::from_mut(text),
+            };
+            for text in texts {
+                if let Value::String(text) = text {
+                    *text = macros::take_comments(text, &mut self.comments);
+                }
+            }
+        }
+        self.comments.retain(|comment| !comment.trim().is_empty());
+    }
+
+    /// Hashes the entry as the file has it. Notes store the result, so what goes into it must never change.
+    fn with_fingerprint(self) -> Self {
         let sections: Vec<(&str, &str)> = self
             .sections
             .iter()
             .map(|section| (section.heading.unwrap_or_default(), &*section.text))
             .collect();
+        let keys: Vec<&String> = self.keys.primary.iter().filter(|key| !is_in_slashes(key)).collect();
         let book_settings = (self.kind == Kind::Index).then_some(&self.unused_fields);
-        let content = json!([self.keys, sections, self.name, book_settings]).to_string();
-        format!("st{:012x}", xxh3_64(content.as_bytes()) >> 16)
+        let content = json!([keys, sections, self.name, book_settings]).to_string();
+        Self { fingerprint: format!("st{:012x}", xxh3_64(content.as_bytes()) >> 16), ..self }
     }
+}
+
+/// Prose reads well with a stand-in for the player. A key would match the wrong words, so it keeps its macro.
+pub fn in_prose(names: Names<'_>) -> Names<'_> {
+    Names { player: names.player.or(Some("the player")), ..names }
 }
 
 fn is_blank(value: &Value) -> bool {
@@ -176,7 +275,7 @@ fn has_default_value(defaults: &Fields, key: &str, value: &Value) -> bool {
 }
 
 /// True for a key such as `/dragons?/i`.
-fn is_regex(key: &str) -> bool {
+fn is_in_slashes(key: &str) -> bool {
     key.strip_prefix('/').is_some_and(|rest| rest.trim_end_matches(char::is_alphabetic).ends_with('/'))
 }
 
@@ -185,15 +284,6 @@ fn take_title(lore: &mut Fields) -> Option<String> {
     let is_usable = |key: &&str| lore.text(key).is_some_and(|title| title.len() <= MAX_NAME_BYTES);
     let key = ["comment", "name"].into_iter().find(is_usable)?;
     take_text(lore, key)
-}
-
-/// Removes the entry's `content`. Returns the decorators that it starts with, such as `@@depth 4`, and the rest.
-fn take_content(lore: &mut Fields) -> (Vec<String>, String) {
-    let content = take(lore, "content").map(|content| fields::display(&content)).unwrap_or_default();
-    let content = content.replace("\r\n", "\n");
-    let lines: Vec<&str> = content.lines().collect();
-    let (decorators, text) = lines.split_at(lines.iter().take_while(|line| line.starts_with("@@")).count());
-    (decorators.iter().map(ToString::to_string).collect(), text.join("\n"))
 }
 
 /// Removes the field in which an export records a note's type, and returns that type. A thread or a fact

@@ -1,16 +1,19 @@
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::entry::{ImportedEntry, Section};
-use super::{lorebook, tavern};
+use super::entry::{self, ImportedEntry, NICKNAME, Section};
+use super::import_warnings::Warnings;
+use super::{character, lorebook, tavern};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
+use crate::markdown::fields::Lookup;
 use crate::markdown::plain::{count_with_noun, one_line, shortened};
-use crate::markdown::{Fields, Note, yaml, yaml_writer};
+use crate::markdown::{literal, yaml, yaml_writer};
+use crate::model::lore::macros::Names;
 use crate::model::settings::last_part;
 use crate::model::{Kind, Property, Vocabulary};
 use crate::search::Row;
@@ -18,19 +21,15 @@ use crate::search::row::NameKind;
 
 /// More unused fields than this would make a note's properties unreadable, so they go in a comment.
 const MAX_PROPERTY_BYTES: usize = 32 << 10;
-/// How many unused fields the warning about them names.
-const MAX_LISTED_FIELDS: usize = 40;
-/// The fields of a card that are stored with the unused ones, but that `play` reads.
-const PLAYED_FIELDS: [&str; 5] =
-    ["first_mes", "alternate_greetings", "mes_example", "system_prompt", "post_history_instructions"];
+const MAX_NAME_BYTES: usize = 150;
 
-/// Add a SillyTavern lorebook or a character card to the canon
+/// Add a lorebook or a character card to the canon
 ///
 /// Keys become triggers, and constant entries are pinned. Disabled entries go under `_gm/`. Fields that
-/// Palimpsest does not act on are kept and reported. No note is changed, and what has been imported is not added again.
+/// Palimpsest does not act on are kept and reported. What has been imported is not added again.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Import {
-    /// The lorebook or the card; on the command line, a JSON or PNG file
+    /// The lorebook or the card; on the command line, a JSON, PNG or CHARX file
     pub data: Map<String, Value>,
     #[doc(hidden)]
     #[serde(skip)]
@@ -47,87 +46,71 @@ impl WriteCommand for Import {
             return super::chat::import(transaction, text);
         }
         let entries = tavern::read(&self.data)?;
-        let character =
-            entries.first().filter(|first| first.is_card_character()).map(|card| card.name.as_str());
-        let pc = transaction.view_for_messages().people().focal_pc();
-        let player = pc.as_ref().map_or("the player", |pc| &pc.name);
-        // A row lists the value of `imported` among its possible references, so no note has to be read.
-        let mut fingerprints: HashSet<String> =
-            transaction.campaign().rows().flat_map(Row::values).map(str::to_owned).collect();
+        let card = entries.first().filter(|first| first.is_card_character());
+        let earlier_cards = character::of_imported_cards(transaction);
+        let character = match (card, earlier_cards.as_slice()) {
+            (Some(card), _) => Some(card.unused_fields.text(NICKNAME).unwrap_or_else(|| card.name.clone())),
+            (None, [only]) => Some(only.clone()),
+            (None, _) => None,
+        };
+        let character = character.map(|name| shortened(&one_line(&name), MAX_NAME_BYTES));
+        let player = transaction.view_for_messages().people().focal_pc().map(|pc| pc.name.clone());
+        let names = Names { character: character.as_deref(), player: player.as_deref() };
 
-        let mut warnings = Warnings::default();
-        let mut added = 0;
-        for entry in &entries {
-            let is_new = fingerprints.insert(entry.fingerprint());
-            if !is_new || is_export_of_a_note(transaction, entry) {
-                continue;
-            }
-            let body = fill_in_names(&body_of(transaction, entry), character, player);
-            create_note(transaction, entry, &body)?;
-            warnings.inspect(transaction, entry, &body);
-            added += 1;
+        // A secret card's name must not reach public notes.
+        let mut filled = 0;
+        if card.is_some() && !transaction.secrecy_requested() {
+            let is_first_card = earlier_cards.is_empty();
+            filled = character::fill_in_earlier_notes(
+                transaction,
+                &entries,
+                entry::in_prose(names),
+                is_first_card,
+            )?;
         }
-        warnings.report(transaction);
+        let (added, known) = add_entries(transaction, &entries, names)?;
 
-        let mut summary = format!("Imported {}", count_with_noun(added as u64, "note"));
-        if added < entries.len() {
-            summary += &format!("; {} there already", entries.len() - added);
+        let mut summary = format!("Imported {}", count_with_noun(added, "note"));
+        if known > 0 {
+            summary += &format!("; {known} there already");
+        }
+        if let Some(character) = character.filter(|_| filled > 0) {
+            let notes = count_with_noun(filled as u64, "earlier note");
+            summary += &format!("; filled in {character} for `{{{{char}}}}` in {notes}");
         }
         Ok(summary)
     }
 }
 
-/// What the caller should know about the added entries. There is one warning of each kind, not one an entry.
-#[derive(Default)]
-struct Warnings<'a> {
-    /// The names of the entries whose markdown had to be escaped.
-    escaped: Vec<&'a str>,
-    /// The names of the entries of which the narrator will not see all.
-    partly_secret: Vec<&'a str>,
-    /// How many entries have each field that Palimpsest does not act on.
-    unused_fields: BTreeMap<&'a str, usize>,
-}
-
-impl<'a> Warnings<'a> {
-    fn inspect(&mut self, transaction: &Transaction, entry: &'a ImportedEntry, body: &str) {
-        let needs_escaping = |Section { text, .. }: &Section| {
-            one_line(&transaction.sanitize_markdown(text, 0)) != one_line(text)
-        };
-        if entry.sections.iter().any(needs_escaping) {
-            self.escaped.push(&entry.name);
-        }
-        // The newline keeps the start of the body from being read as frontmatter.
-        if !transaction.secret_spans(&Note::parse(format!("\n{body}"))).is_empty() {
-            self.partly_secret.push(&entry.name);
-        }
-        for key in entry.unused_fields.keys().filter(|key| !PLAYED_FIELDS.contains(&key.as_str())) {
-            *self.unused_fields.entry(key).or_default() += 1;
+/// Returns how many entries became notes, and how many were there already.
+fn add_entries(
+    transaction: &mut Transaction,
+    entries: &[ImportedEntry],
+    names: Names<'_>,
+) -> Result<(u64, u64)> {
+    // A row lists the value of `imported` among its possible references, so no note has to be read.
+    let mut fingerprints: HashSet<String> =
+        transaction.campaign().rows().flat_map(Row::values).map(str::to_owned).collect();
+    let mut warnings = Warnings::default();
+    let (mut added, mut known) = (0, 0);
+    for entry in entries {
+        if !entry.has_text() && entry.kind != Kind::Index && !entry.is_card_character() {
+            warnings.empty.push(entry.name.clone());
+        } else if !fingerprints.insert(entry.fingerprint.clone()) || is_export_of_a_note(transaction, entry) {
+            known += 1;
+        } else {
+            let entry = entry.filled(names);
+            let body = body_of(transaction, &entry);
+            create_note(transaction, &entry, &body)?;
+            warnings.inspect(transaction, &entry, &body);
+            added += 1;
         }
     }
-
-    fn report(self, transaction: &mut Transaction) {
-        let about_entries = [
-            ("escaped", "a rule, or a comment or fence that never closes, was escaped in", self.escaped),
-            (
-                "partly-secret",
-                "a comment or a secret heading keeps part of these from the narrator",
-                self.partly_secret,
-            ),
-        ];
-        for (code, message, names) in about_entries {
-            if !names.is_empty() {
-                transaction.warn(code, format!("{message}: {}", shortened(&names.join("; "), 300)));
-            }
-        }
-        if !self.unused_fields.is_empty() {
-            let counts = self.unused_fields.iter().take(MAX_LISTED_FIELDS);
-            let list = counts.map(|(key, count)| format!("{key} ({count})")).collect::<Vec<_>>().join(", ");
-            let message = format!("kept under `{}`, but without effect here: {list}", Property::SillyTavern);
-            transaction.warn("not-acted-on", message);
-        }
-    }
+    warnings.report(transaction);
+    Ok((added, known))
 }
 
+/// Comments go last, where no code span or fence can make text of them.
 fn body_of(transaction: &Transaction, entry: &ImportedEntry) -> String {
     let render = |section: &Section| {
         let text = transaction.sanitize_markdown(&section.text, 0);
@@ -136,33 +119,9 @@ fn body_of(transaction: &Transaction, entry: &ImportedEntry) -> String {
             None => text,
         }
     };
-    entry.sections.iter().map(render).collect::<Vec<_>>().join("\n\n")
-}
-
-/// Replaces SillyTavern's macros for the card's character and for the player.
-pub fn fill_in_names(text: &str, character: Option<&str>, player: &str) -> String {
-    let mut text = text.to_owned();
-    if let Some(character) = character {
-        for placeholder in ["{{char}}", "<char>", "<bot>"] {
-            text = replace_in_any_case(&text, placeholder, character);
-        }
-    }
-    for placeholder in ["{{user}}", "<user>"] {
-        text = replace_in_any_case(&text, placeholder, player);
-    }
-    text
-}
-
-/// `placeholder` must be ASCII, and in lower case.
-fn replace_in_any_case(text: &str, placeholder: &str, name: &str) -> String {
-    let mut replaced = String::new();
-    let mut copied_to = 0;
-    for (start, _) in text.to_ascii_lowercase().match_indices(placeholder) {
-        replaced += &text[copied_to..start];
-        replaced += name;
-        copied_to = start + placeholder.len();
-    }
-    replaced + &text[copied_to..]
+    let hide =
+        |comment: &String| format!("%% {} %%", literal::without_comments_and_fences(&one_line(comment)));
+    entry.sections.iter().map(render).chain(entry.comments.iter().map(hide)).collect::<Vec<_>>().join("\n\n")
 }
 
 /// True if the entry is exactly what `export lorebook` makes of a note that has its name.
@@ -176,14 +135,11 @@ fn is_export_of_a_note(transaction: &Transaction, entry: &ImportedEntry) -> bool
 
 fn create_note(transaction: &mut Transaction, entry: &ImportedEntry, body: &str) -> Result<()> {
     let name = free_name(transaction, entry)?;
-    let mut fields = Fields::new();
-    if !entry.keys.is_empty() {
-        fields.insert(Property::Triggers.into(), entry.keys.clone().into());
-    }
+    let mut fields = entry.keys.to_properties();
     if entry.constant {
         fields.insert(Property::Pinned.into(), true.into());
     }
-    fields.insert(Property::Imported.into(), entry.fingerprint().into());
+    fields.insert(Property::Imported.into(), entry.fingerprint.clone().into());
 
     let mut body = body.to_owned();
     if !entry.unused_fields.is_empty() {
@@ -203,14 +159,14 @@ fn create_note(transaction: &mut Transaction, entry: &ImportedEntry, body: &str)
 /// The entry's name. If another note has it, this warns and returns one such as `Eldoria (2)`.
 fn free_name(transaction: &mut Transaction, entry: &ImportedEntry) -> Result<String> {
     let has_a_name = entry.name.contains(char::is_alphanumeric);
-    let wanted = if has_a_name { shortened(&entry.name, 150) } else { "Entry".to_owned() };
+    let wanted = if has_a_name { shortened(&entry.name, MAX_NAME_BYTES) } else { "Entry".to_owned() };
     let error = match transaction.available_name(&wanted, None) {
         Ok(name) => return Ok(name),
         Err(error) => error,
     };
     // The fingerprint ends the search, so that thousands of entries with one name do not try every number.
     let numbered = (2..10).map(|number| format!("{wanted} ({number})"));
-    let mut candidates = numbered.chain([format!("{wanted} {}", entry.fingerprint())]);
+    let mut candidates = numbered.chain([format!("{wanted} {}", entry.fingerprint)]);
     let name = candidates.find_map(|name| transaction.available_name(&name, None).ok()).ok_or(error)?;
     let message =
         format!("`{wanted}` is taken, so this one is `{name}`; if they are one, use `merge-entity`");

@@ -4,17 +4,18 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::entry::{self, REGEX_KEYS};
+use super::entry::{self, TITLE};
+use super::formats;
 use crate::engine::record::Record;
 use crate::engine::visibility::View;
 use crate::markdown::fields::{self, Lookup};
-use crate::markdown::{Fields, link, prose};
+use crate::markdown::outline::parse_heading_line;
+use crate::markdown::{Fields, link, literal, prose};
 use crate::model::fact::Truth;
+use crate::model::lore::keys::{DECORATORS, Keys, REGEX_KEYS};
+use crate::model::lore::pattern::is_pattern;
 use crate::model::{Kind, Property, chronicle};
 
-/// Fields that a character card and a lorebook name differently, as `(card, lorebook)`.
-const RENAMED_FIELDS: [(&str, &str); 3] =
-    [("secondary_keys", "keysecondary"), ("insertion_order", "order"), ("case_sensitive", "caseSensitive")];
 /// Where an import puts a disabled entry.
 const DISABLED_FOLDER: &str = "_gm/lore/";
 
@@ -37,7 +38,7 @@ impl Lorebook {
             let imported =
                 note.value(Property::SillyTavern).and_then(Value::as_object).cloned().unwrap_or_default();
             // An import keeps a comment that was too long to be a name.
-            let title = imported.get("comment").map_or_else(|| view.title_of(note), fields::display);
+            let title = imported.get(TITLE).map_or_else(|| view.title_of(note), fields::display);
             lorebook.entries.insert(uid.to_string(), export_entry(view, note, uid, imported));
             lorebook.titles.push(title);
         }
@@ -45,50 +46,52 @@ impl Lorebook {
     }
 }
 
-/// `imported` holds the fields that an import stored in the note. They override those made here.
+/// `imported` holds the fields that an import stored in the note. They override the defaults.
 fn export_entry(view: &View<'_>, note: &Record, uid: usize, mut imported: Fields) -> Value {
-    let regex_keys = imported.shift_remove(REGEX_KEYS).unwrap_or_default();
+    let keys = Keys::of_note(&note.fields, |_| false);
+    let mut lines = imported.texts(DECORATORS);
+    lines.push(content(view, note));
+    imported.retain(|key, _| ![REGEX_KEYS, DECORATORS].contains(&key.as_str()));
+    formats::rename_card_fields(&mut imported);
+
     let is_general_knowledge = note.flag(Property::Common) && note.list(Property::About).is_empty();
     let mut entry = json!({
         "uid": uid,
-        "key": keys(view, note, fields::list(&regex_keys)),
+        "key": primary_keys(view, note, &keys),
         "keysecondary": [],
         "comment": view.title_of(note),
-        "content": content(view, note),
+        "content": lines.join("\n"),
         "constant": note.flag(Property::Pinned) || is_general_knowledge,
         "disable": note.path.starts_with(DISABLED_FOLDER),
         "displayIndex": uid,
     });
-    for (key, value) in entry::defaults() {
+    for (key, value) in entry::defaults().into_iter().chain(imported) {
         entry[key] = value;
     }
-    for (key, value) in imported {
-        let (key, value) = in_lorebook_form(key, value);
-        entry[key] = value;
+    if let Some(secondary) = keys.secondary {
+        entry["keysecondary"] = secondary.keys.into();
+        entry["selectiveLogic"] = (secondary.logic as u8).into();
+        entry["selective"] = true.into();
+    } else if entry["selective"] != false {
+        entry["keysecondary"] = json!([]);
     }
+    entry["caseSensitive"] = keys.case_sensitive.into();
+    entry["matchWholeWords"] = keys.whole_words.into();
     entry["palimpsest"] = json!({"type": note.kind});
+    literal::change_strings(&mut entry, &literal::as_typed);
     entry
 }
 
-/// Turns a field of a character card's book into a lorebook's. Any other field comes back as it is.
-fn in_lorebook_form(key: String, value: Value) -> (String, Value) {
-    if let Some((_, lorebook_key)) = RENAMED_FIELDS.into_iter().find(|(card_key, _)| *card_key == key) {
-        return (lorebook_key.to_owned(), value);
-    }
-    if key == "position"
-        && let Some(position) = value.as_str()
-    {
-        return (key, u8::from(position == "after_char").into());
-    }
-    (key, value)
+fn is_imported_lore(note: &Record) -> bool {
+    note.kind == Kind::Note && note.value(Property::Imported).is_some()
 }
 
-/// The words that call an entry up. None is repeated, in any letter case.
-fn keys(view: &View<'_>, note: &Record, regex_keys: &[Value]) -> Vec<String> {
-    let mut candidates = note.comma_list(Property::Triggers);
-    // An imported entry's name is only a title if it has keys of its own. A fact's name may be a spoiler.
-    let is_lore_with_keys = note.kind == Kind::Note && !note.list(Property::Triggers).is_empty();
-    if note.kind != Kind::Fact && !is_lore_with_keys {
+/// The words and patterns that call an entry up. None is repeated.
+fn primary_keys(view: &View<'_>, note: &Record, keys: &Keys) -> Vec<String> {
+    let mut candidates = keys.primary.clone();
+    // An entry's name is only a title if it was imported or has keys. A fact's name may be a spoiler.
+    let is_title = is_imported_lore(note) || (note.kind == Kind::Note && !candidates.is_empty());
+    if note.kind != Kind::Fact && !is_title {
         candidates.push(note.name.clone());
     }
     candidates.extend(note.comma_list(Property::Aliases));
@@ -98,10 +101,10 @@ fn keys(view: &View<'_>, note: &Record, regex_keys: &[Value]) -> Vec<String> {
         candidates
             .extend(subjects.filter(|subject| subject.kind != Kind::Pc).map(|subject| subject.name.clone()));
     }
-    candidates.extend(regex_keys.iter().map(fields::display));
 
     let mut seen = HashSet::new();
-    candidates.retain(|key| seen.insert(key.to_lowercase()));
+    let heeds_case = |key: &str| keys.case_sensitive == Some(true) || is_pattern(key);
+    candidates.retain(|key| seen.insert(if heeds_case(key) { key.clone() } else { key.to_lowercase() }));
     if candidates.is_empty() && note.kind == Kind::Fact {
         candidates.push(note.statement());
     }
@@ -111,16 +114,32 @@ fn keys(view: &View<'_>, note: &Record, regex_keys: &[Value]) -> Vec<String> {
 /// A note as plain text. SillyTavern sends a model nothing else, so a typed note starts with its name and state.
 pub fn content(view: &View<'_>, note: &Record) -> String {
     let mut lines = if note.kind == Kind::Note { Vec::new() } else { state_lines(view, note) };
-    lines.push(plain_body(note));
-    lines.join("\n").trim().to_owned()
+    lines.push(if is_imported_lore(note) { body_as_imported(view, note) } else { plain_body(note) });
+    literal::as_typed(lines.join("\n").trim()).into_owned()
 }
 
-/// The body without its title, links, block ids, undone Chronicle lines and empty sections.
+/// The lines of a body without its title, undone Chronicle lines, and the escapes that an import adds.
+fn story_lines(body: &str) -> impl Iterator<Item = &str> {
+    let title_lines = usize::from(body.starts_with("# "));
+    body.lines().skip(title_lines).filter(|line| !chronicle::is_struck(line)).map(|line| {
+        line.strip_prefix('\\').filter(|rest| literal::is_rule_or_conflict_marker(rest)).unwrap_or(line)
+    })
+}
+
+/// An entry's brackets and headings are part of its prompt, so only links to notes become their words.
+fn body_as_imported(view: &View<'_>, note: &Record) -> String {
+    let body = link::replace_links(&note.body, |link| {
+        view.follow_link(&note.path, &link.target).map(|_| link.display_text().to_owned())
+    });
+    let lines = story_lines(&body)
+        .map(|line| if line.starts_with("- ") { prose::split_block_id(line).0 } else { line });
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// The story's lines without links, block ids and empty sections.
 fn plain_body(note: &Record) -> String {
     let body = link::strip_links(&note.body);
-    let title_lines = usize::from(body.starts_with("# "));
-    let lines = body.lines().skip(title_lines).filter(|line| !chronicle::is_struck(line));
-    let lines: Vec<&str> = lines.map(|line| prose::split_block_id(line).0.trim_end()).collect();
+    let lines: Vec<&str> = story_lines(&body).map(|line| prose::split_block_id(line).0.trim_end()).collect();
     let mut exported = Vec::new();
     for (index, line) in lines.iter().enumerate() {
         if !opens_an_empty_section(line, &lines[index + 1..]) {
@@ -132,7 +151,7 @@ fn plain_body(note: &Record) -> String {
 
 /// True if `line` is a heading, and the next text is a heading that is no deeper, or there is none.
 fn opens_an_empty_section(line: &str, following: &[&str]) -> bool {
-    let level = |line: &str| line.bytes().take_while(|byte| *byte == b'#').count();
+    let level = |line: &str| parse_heading_line(line).map_or(0, |(level, _)| level);
     if level(line) == 0 {
         return false;
     }

@@ -51,11 +51,11 @@ impl Named {
 impl Brief<'_> {
     pub(super) fn find_named(&mut self, newest_first: &[&str]) {
         let mut limit = MAX_NAMED;
-        for (age, message) in newest_first.iter().take(1 + MAX_EARLIER_MESSAGES).enumerate() {
+        for age in 0..newest_first.len().min(1 + MAX_EARLIER_MESSAGES) {
             if self.named.len() >= limit {
                 return;
             }
-            for named in self.named_in(message, age == 0) {
+            for named in self.named_in(newest_first, age) {
                 if self.named.len() < limit && !self.named.iter().any(|known| known.is(&named.subject)) {
                     self.named.push(named);
                 }
@@ -67,18 +67,25 @@ impl Brief<'_> {
     }
 
     /// Returns what the triggers in a message call up, and then whatever else it names.
-    fn named_in(&self, message: &str, is_in_latest: bool) -> Vec<Named> {
+    fn named_in(&mut self, newest_first: &[&str], age: usize) -> Vec<Named> {
         let Some(searcher) = &self.searcher else { return Vec::new() };
+        let is_in_latest = age == 0;
+        let triggered = searcher.triggered(newest_first, age, MAX_NAMED);
+        let held_back: Vec<_> = triggered.held_back.iter().map(|row| row.path.clone()).collect();
         let mentions = self.view.mentions();
-        let mut others = mentions.named_in(message);
+        let mut others = mentions.named_in(newest_first[age]);
+        others.retain(|other| other.note.as_ref().is_none_or(|note| !held_back.contains(&note.path)));
+        if is_in_latest {
+            self.held_back = held_back;
+        }
         let mut named = Vec::new();
-        for (row, trigger) in searcher.called_up(message).into_iter().take(MAX_NAMED) {
+        for (row, trigger) in triggered.notes {
             if let Some(note) = self.view.record(&row.path) {
                 let subject = match others.iter().position(|other| other.note.as_ref() == Some(&note)) {
                     Some(position) => others.remove(position),
                     None => mentions.subject_of(&note),
                 };
-                named.push(Named { subject, trigger: Some(trigger.to_owned()), is_in_latest });
+                named.push(Named { subject, trigger: Some(trigger), is_in_latest });
             }
         }
         named.extend(others.into_iter().map(|subject| Named { subject, trigger: None, is_in_latest }));

@@ -74,7 +74,8 @@ impl Brief<'_> {
             if hit.relevance < MIN_RELATIVE_SCORE * best_relevance || items.len() == limit {
                 break;
             }
-            if !self.is_out_of_date(&hit.record) && !self.is_covered(&hit, page) {
+            let is_held_back = self.held_back.contains(&hit.record.path);
+            if !is_held_back && !self.is_out_of_date(&hit.record) && !self.is_covered(&hit, page) {
                 let rank = if items.len() < LEADING_PASSAGES { Rank::Detail } else { Rank::FullText };
                 items.push(self.passage(&hit, rank));
             }
