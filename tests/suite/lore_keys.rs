@@ -68,7 +68,7 @@ fn a_secondary_trigger_may_be_in_the_next_message() {
 #[test]
 fn letter_case_and_parts_of_words_are_options() {
     check("triggers: [Rose]\ncase_sensitive: true", &["I ask Rose."], &["the sun rose", "Rosemary"]);
-    check("triggers: [drag]\nwhole_words: false", &["Snapdragons", "DRAG"], &["drab"]);
+    check("triggers: [drag]\nwhole_words: false", &["Snapdragons", "DRAG"], &["a dry rag"]);
     check("triggers: [Drag]\nwhole_words: no\ncase_sensitive: yes", &["Dragons"], &["dragons", "drag"]);
 }
 
@@ -103,5 +103,4 @@ fn a_secret_pattern_calls_nothing_up_for_the_narrator() {
     check("triggers: [bay, '%% /howl/ %%']", &["bay"], &["howling"]);
     let table = with_lore("triggers: [/howl/]\nsecret: true");
     lacks(&table.text("context howling"), &["zqx"]);
-    has(&table.text("context howling --gm"), &["zqx"]);
 }

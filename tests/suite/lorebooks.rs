@@ -61,7 +61,7 @@ fn a_sillytavern_entry_comes_back_as_it_was() {
     let entry = json!({
         "key": ["Rose", "ROSE", "/a{1,2}[[b]]/i"], "keysecondary": ["night", "/moons?/"], "selective": true, "selectiveLogic": 3,
         "comment": "*Rose* <of> #Sharon", "caseSensitive": true, "matchWholeWords": false, "constant": false,
-        "content": "@@depth 2\n@@exclude_keys tame\n[[Rose: red]] 50%% sure\n---\n```\n#1 rule\n## Thorns",
+        "content": "@@depth 2\n@@exclude_keys tame\n[[Rose: red]] 50%% sure\n---\n```\n#1 rule\n\n## Thorns",
         "order": 7, "position": 4, "depth": 0, "probability": 30, "useProbability": false, "scanDepth": 0, "triggers": ["swipe"],
     });
     check_round_trip(json!({"entries": {"0": entry}}), entry);
@@ -109,6 +109,7 @@ fn an_export_follows_keys_that_were_edited_by_hand() {
         "sillytavern: {regex_keys: [/a/], secondary_keys: [old], extensions: {selectiveLogic: 3, depth: 1}}";
     let table =
         Table::with(&[("lore/ebb.md", &format!("---\nimported: st1\n{stored}\n---\n# Ebb\n\nLow.\n"))]);
+    table.write("palimpsest.md", "---\nformat: 1\n---\n");
     let keys = || {
         let book = export(&table);
         let ebb =
@@ -247,4 +248,12 @@ fn a_secret_cards_name_reaches_no_public_note() {
     table.play(&[&(importing(&table, card_with(json!([])).to_string()) + " --secret")]);
     import(&table, &book("chart"));
     lacks(&export(&table).to_string(), &["Solde"]);
+}
+
+#[test]
+fn a_card_too_large_for_a_property_still_gives_a_later_book_its_nickname() {
+    let table = Table::with(&[]);
+    import(&table, &card());
+    import(&table, &json!({"entries": [{"key": ["atlas"], "content": "Ask {{char}}."}]}));
+    has(&table.text("show atlas"), &["Ask the pilot."]);
 }

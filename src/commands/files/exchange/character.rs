@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::entry::{ImportedEntry, NICKNAME, TITLE};
+use super::import::fields_in_comment;
 use crate::commands::people::rename_entity::RenameEntity;
 use crate::engine::command::WriteCommand;
 use crate::engine::record::Record;
@@ -27,7 +28,13 @@ pub fn of_imported_cards(transaction: &Transaction) -> Vec<String> {
     let character = |npc: &Record| {
         npc.value(Property::Imported)?;
         let triggers = npc.texts(Property::Triggers);
-        let nickname = npc.value(Property::SillyTavern).and_then(|stored| stored.text(NICKNAME));
+        let nickname = match npc.value(Property::SillyTavern) {
+            Some(stored) => stored.text(NICKNAME),
+            // The comment is secret, so its nickname counts only while it is a trigger too.
+            None => fields_in_comment(&transaction.gm_view().record(&npc.path)?.body)
+                .text(NICKNAME)
+                .filter(|nickname| triggers.contains(nickname)),
+        };
         // An NPC from an exported lorebook has their name among their keys.
         let is_from_lorebook = nickname.is_none() && triggers.contains(&npc.name);
         (!is_from_lorebook).then(|| nickname.unwrap_or_else(|| npc.name.clone()))

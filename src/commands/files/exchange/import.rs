@@ -199,3 +199,17 @@ fn as_comment(value: &Value) -> String {
     let json = value.to_string().replace('%', "\\u0025").replace('`', "\\u0060").replace('<', "\\u003c");
     format!("%% {}: {json} %%", Property::SillyTavern)
 }
+
+/// What [`as_comment`] wrote in a note's body, or null. Only the GM's view has comments.
+pub fn fields_in_comment(body: &str) -> Value {
+    let comment = body
+        .rsplit_once(&format!("%% {}: ", Property::SillyTavern))
+        .and_then(|(_, rest)| rest.split_once("%%"));
+    comment.and_then(|(json, _)| serde_json::from_str(json).ok()).unwrap_or_default()
+}
+
+/// Replaces the macros for the card's character and for the player.
+#[cfg(feature = "llm")]
+pub fn fill_in_names(text: &str, character: Option<&str>, player: &str) -> String {
+    Names { character, player: Some(player) }.fill(text)
+}
