@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::commands::files::exchange::import::fill_in_names;
+use crate::commands::files::exchange::import::{self, fill_in_names};
 use crate::engine::record::Record;
 use crate::engine::visibility::{Audience, View};
 use crate::error::Result;
@@ -75,12 +75,7 @@ fn fields_in_comment(gm: &View<'_>, note: &Record) -> Value {
     if gm.settings().secrets.is_secret_property(Property::SillyTavern) {
         return Value::Null;
     }
-    let opening = format!("%% {}: ", Property::SillyTavern);
-    let json = gm.record(&note.path).and_then(|note| {
-        let (json, _) = note.body.rsplit_once(&opening)?.1.split_once("%%")?;
-        serde_json::from_str(json).ok()
-    });
-    json.unwrap_or_default()
+    gm.record(&note.path).map(|note| import::fields_in_comment(&note.body)).unwrap_or_default()
 }
 
 fn split_examples(text: &str) -> Vec<String> {
