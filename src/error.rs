@@ -1,8 +1,12 @@
 //! Errors and problems as data, so that the terminal, JSON and MCP all render the same facts.
 
+pub mod hint;
+
 use std::fmt;
 
 use serde::Serialize;
+
+pub use hint::{Caller, Hint};
 
 /// The result of anything that Palimpsest can refuse.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -83,6 +87,9 @@ struct ErrorDetails {
     message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     hint: Option<String>,
+    /// What `hint` was rendered from.
+    #[serde(skip)]
+    advice: Hint,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     candidates: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -102,6 +109,7 @@ impl Error {
             code,
             message: message.into(),
             hint: None,
+            advice: Hint::default(),
             candidates: Vec::new(),
             path: None,
             line: None,
@@ -116,9 +124,20 @@ impl Error {
             .with_hint("check the file's permissions and the free space on its disk")
     }
 
-    pub(crate) fn with_hint(mut self, hint: impl Into<String>) -> Self {
-        self.0.hint = Some(hint.into());
+    pub(crate) fn with_hint(mut self, hint: impl Into<Hint>) -> Self {
+        self.0.advice = hint.into();
+        self.for_caller(&Caller::Shell)
+    }
+
+    /// The same error, with its hint in the syntax of `caller`.
+    pub(crate) fn for_caller(mut self, caller: &Caller) -> Self {
+        self.0.hint = Some(self.0.advice.render(caller)).filter(|hint| !hint.is_empty());
         self
+    }
+
+    /// The hint as data, to build another from.
+    pub(crate) fn advice(&self) -> Hint {
+        self.0.advice.clone()
     }
 
     pub(crate) fn with_candidates(mut self, candidates: Vec<String>) -> Self {
@@ -158,9 +177,11 @@ impl Error {
         if events.is_empty() {
             return self;
         }
-        let hint = self.hint().map(|hint| format!("; {hint}")).unwrap_or_default();
+        let hint = Hint::from("do not repeat it")
+            .joined(", ", Hint::new("since {} has it", [hint::tool("log")]))
+            .and(self.advice());
         self.during(format_args!("the change was committed and stands (event {})", events.join(", ")))
-            .with_hint(format!("do not repeat it, since `log` has it{hint}"))
+            .with_hint(hint)
     }
 
     /// The message without what [`Self::during`] put in front of it.
@@ -258,6 +279,9 @@ pub struct Problem {
     pub excerpt: String,
     /// What to do about it.
     pub fix: String,
+    /// What `fix` was rendered from.
+    #[serde(skip)]
+    pub(crate) advice: Hint,
 }
 
 impl Problem {
@@ -270,6 +294,7 @@ impl Problem {
             message: message.into(),
             excerpt: String::new(),
             fix: String::new(),
+            advice: Hint::default(),
         }
     }
 
@@ -278,9 +303,21 @@ impl Problem {
         Self::warning(&code, "", 0, message)
     }
 
-    pub(crate) fn with_fix(mut self, fix: impl Into<String>) -> Self {
-        self.fix = fix.into();
+    pub(crate) fn with_fix(mut self, fix: impl Into<Hint>) -> Self {
+        self.advice = fix.into();
+        self.render_fix(&Caller::Shell);
         self
+    }
+
+    /// Adds another way to mend it.
+    pub(crate) fn add_fix(&mut self, fix: Hint) {
+        self.advice = std::mem::take(&mut self.advice).and(fix);
+        self.render_fix(&Caller::Shell);
+    }
+
+    /// Spells the fix in the syntax of `caller`.
+    pub(crate) fn render_fix(&mut self, caller: &Caller) {
+        self.fix = self.advice.render(caller);
     }
 }
 

@@ -36,7 +36,7 @@ pub use commands::look::search::Hit;
 pub use commands::look::tools::{Tool, tools};
 pub use commands::shared::brief::{Choice, Context};
 pub use engine::visibility::Audience;
-pub use error::{Code, Error, Problem, Result, Severity};
+pub use error::{Caller, Code, Error, Problem, Result, Severity};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use frontends::cli;

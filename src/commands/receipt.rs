@@ -9,7 +9,7 @@ use crate::engine::command::Render;
 use crate::engine::history::visible::{self, VisibleChange};
 use crate::engine::transaction::EFFECT;
 use crate::engine::visibility::View;
-use crate::error::{Error, Problem};
+use crate::error::{Caller, Error, Problem};
 use crate::model::{EventId, identity};
 use crate::storage::change::event::Remark;
 use crate::storage::change::{CallRecord, Change, Event, Op, is_json};
@@ -84,7 +84,7 @@ pub struct FollowUp {
     pub args: Value,
     /// Why or when to make it.
     pub why: String,
-    /// The same call as a line for the shell.
+    /// The same call as a line for the shell, or for a caller with tools as the tool's name and its JSON.
     pub command: String,
 }
 
@@ -132,7 +132,7 @@ impl Receipt {
         };
         for remark in event.calls.iter().flat_map(|call| &call.remarks) {
             if view.is_gm() || !remark.secret {
-                receipt.add_remark(remark);
+                receipt.add_remark(remark, view.caller());
             }
         }
         receipt.overwritten =
@@ -140,13 +140,17 @@ impl Receipt {
         receipt
     }
 
-    fn add_remark(&mut self, remark: &Remark) {
+    fn add_remark(&mut self, remark: &Remark, caller: &Caller) {
         let message = remark.message.clone();
         match &remark.offer {
             // A follow-up names this event as its cause, so it needs one that was committed.
             Some(_) if self.event.is_none() => {}
+            Some((tool, _)) if !caller.has(tool) => {}
             Some((tool, args)) => {
-                let command = super::command_line::of(tool, args);
+                let command = match caller {
+                    Caller::Shell => super::command_line::of(tool, args),
+                    _ => format!("{tool} {args}"),
+                };
                 self.follow_ups.push(FollowUp {
                     tool: tool.clone(),
                     args: args.clone(),

@@ -9,7 +9,7 @@ use super::{files::public::*, history::public::*, knowledge::public::*, look::pu
 use super::{people::public::*, threads::public::*, world::public::*};
 use crate::engine::command::call::Call;
 use crate::engine::command::{CommandDefinition, Group, ReadCommand, Role, WriteCommand};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::{fields, plain};
 
 /// Makes [`COMMANDS`] from the list below, and implements [`Command`] for each struct in it. After `=>`
@@ -150,8 +150,10 @@ pub fn find(name: &str) -> Result<&'static CommandDefinition> {
     let name = plain::shortened(name, 60);
     let names = COMMANDS.iter().map(|command| command.spec.name);
     let nearest = names.min_by_key(|known| strsim::osa_distance(known, &name)).unwrap_or_default();
-    Err(Error::new(Code::UnknownTool, format!("no tool is named `{name}`"))
-        .with_hint(format!("did you mean `{nearest}`? `tools` lists them")))
+    Err(Error::new(Code::UnknownTool, format!("no tool is named `{name}`")).with_hint(
+        Hint::from(format!("did you mean `{nearest}`?"))
+            .joined(" ", Hint::new("{} lists them", [hint::tool("tools")])),
+    ))
 }
 
 /// Looks a command up by name, and checks the arguments against its schema.

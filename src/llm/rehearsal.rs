@@ -4,7 +4,7 @@ use super::change_kinds::{ADVANCE_TIME, ARRIVAL, SET_SCENE};
 use super::claim::{Claim, Objection};
 use super::mending;
 use super::tool_call::{ToolCall, dry_run_turn};
-use crate::error::{Code, Error, Result};
+use crate::error::{Caller, Code, Error, Hint, Result};
 use crate::markdown::fields::Lookup;
 use crate::markdown::words::name_key;
 use crate::model::Kind;
@@ -148,8 +148,5 @@ fn is_fault_of_claim(error: &Error) -> bool {
 
 /// The error's message and hint, without the leading `call 3 (move_item): `. The model never saw the batch.
 fn refusal_reason(error: &Error) -> String {
-    match error.hint() {
-        Some(hint) => format!("{}; {hint}", error.cause()),
-        None => error.cause().to_owned(),
-    }
+    Hint::from(error.cause()).and(error.advice()).render(&Caller::Reader)
 }

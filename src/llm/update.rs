@@ -16,7 +16,7 @@ use super::turn_store::TurnStore;
 use crate::engine::command::Render;
 use crate::engine::history::History;
 use crate::engine::visibility::Audience;
-use crate::error::{Code, Error, Result};
+use crate::error::{Caller, Code, Error, Result};
 use crate::vault::{Reply, Vault};
 
 /// Reads turns with a model, commits their changes, and keeps their records.
@@ -30,7 +30,7 @@ impl Updater {
     /// The state reader is always an agent and sees no secrets, whatever `vault` would allow.
     pub fn new(vault: &Vault, endpoint: Endpoint) -> Self {
         Self {
-            vault: vault.for_agent().with_audience(Audience::Narrator),
+            vault: vault.for_agent().for_caller(Caller::Reader).with_audience(Audience::Narrator),
             endpoint,
             store: TurnStore::new(vault.root()),
         }

@@ -20,6 +20,8 @@ impl Kind {
     pub(crate) const PEOPLE: &[Kind] = &[Kind::Pc, Kind::Npc];
     /// The types that can know facts, own items and have relationships.
     pub(crate) const ACTORS: &[Kind] = &[Kind::Pc, Kind::Npc, Kind::Faction];
+    /// The types that can have an inventory and gold.
+    pub(crate) const HOLDERS: &[Kind] = &[Kind::Pc, Kind::Npc, Kind::Faction, Kind::Location];
     pub(crate) const THREADS: &[Kind] = &[Kind::Thread, Kind::Quest, Kind::Arc];
     /// The types that can have a progress clock.
     pub(crate) const CLOCKED: &[Kind] = &[Kind::Thread, Kind::Quest, Kind::Arc, Kind::Project];

@@ -70,6 +70,15 @@ pub fn of(name: &str) -> Vec<String> {
     forms
 }
 
+/// The last of the titles that a name starts with, and the rest, both folded: "Old Captain Finch" gives
+/// `captain` and `finch`.
+pub fn split_title(name: &str) -> Option<(String, String)> {
+    let key = name_key(name);
+    let words: Vec<&str> = key.split(' ').collect();
+    let (titles, rest) = words.split_at(words.iter().position(|word| role(word) != Role::Title)?);
+    Some(((*titles.last()?).to_owned(), rest.join(" ")))
+}
+
 /// The folded words of a name, up to where it starts to describe. "The Hooded Man" and "Elara's Cat" have none.
 fn naming_words(name: &str) -> Vec<(Role, String)> {
     let name = name.split([',', '(', '–', '—', ':']).next().unwrap_or_default();

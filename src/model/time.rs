@@ -28,10 +28,11 @@ impl Watch {
     pub(crate) fn from_word(word: &str) -> Option<Self> {
         let word = word.trim().to_lowercase();
         match word.rsplit(' ').next()? {
-            "sunrise" | "daybreak" => Some(Self::Dawn),
+            "light" if word.ends_with("first light") => Some(Self::Dawn),
+            "sunrise" | "daybreak" | "sunup" => Some(Self::Dawn),
             "noon" => Some(Self::Midday),
-            "dusk" | "sunset" => Some(Self::Evening),
-            "midnight" => Some(Self::Night),
+            "dusk" | "sunset" | "sundown" | "twilight" | "nightfall" => Some(Self::Evening),
+            "midnight" | "tonight" => Some(Self::Night),
             last => Self::parse(last),
         }
     }
@@ -52,6 +53,24 @@ impl Watch {
     }
 }
 
+/// True for a time such as `tomorrow morning` or `the next evening`.
+pub fn says_tomorrow(text: &str) -> bool {
+    let words = words(text);
+    words.iter().any(|word| word == "tomorrow")
+        || (words.iter().any(|word| word == "next") && words.len() > 1)
+}
+
+/// Reads an hour such as `3pm` or `7:30 a.m.` as the minute of the day.
+fn twelve_hour_minute(text: &str) -> Option<i64> {
+    let text = text.to_lowercase().replace([' ', '.'], "");
+    let (digits, first_hour) =
+        text.strip_suffix("am").map(|digits| (digits, 0)).or_else(|| Some((text.strip_suffix("pm")?, 12)))?;
+    let (hour, minute) = digits.split_once(':').unwrap_or((digits, "0"));
+    let (hour, minute): (u8, u8) = (hour.parse().ok()?, minute.parse().ok()?);
+    ((1..=12).contains(&hour) && minute < 60)
+        .then(|| i64::from(hour % 12 + first_hour) * 60 + i64::from(minute))
+}
+
 /// A word such as `evening`, or an hour such as `14:30`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TimeOfDay {
@@ -63,6 +82,9 @@ impl TimeOfDay {
     pub fn parse(text: &str) -> Option<Self> {
         if let Some(watch) = Watch::from_word(text) {
             return Some(Self::Watch(watch));
+        }
+        if let Some(minute) = twelve_hour_minute(text) {
+            return Some(Self::Minute(minute));
         }
         let (hour, minute) = text.trim().split_once(':')?;
         let (hour, minute): (u8, u8) = (hour.parse().ok()?, minute.parse().ok()?);

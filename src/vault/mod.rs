@@ -45,7 +45,7 @@ use crate::engine::campaign::Loader;
 pub(crate) use crate::engine::command::Form;
 use crate::engine::command::call::past_is_for_reading;
 use crate::engine::visibility::{Audience, View};
-use crate::error::{Code, Error, Problem, Result};
+use crate::error::{Caller, Code, Error, Problem, Result};
 use crate::model::Kind;
 use crate::search::Cache;
 use crate::storage::change::Actor;
@@ -66,6 +66,7 @@ pub struct Vault {
     loader: Arc<Loader>,
     audience: Audience,
     actor: Actor,
+    caller: Caller,
     /// The session to whose end every read is wound back.
     as_of: Option<i64>,
 }
@@ -106,7 +107,15 @@ impl Vault {
             Cache::new(&root, options.cache_folder.as_deref(), options.progress.clone(), options.watch_files);
         let loader =
             Arc::new(Loader::new(root.clone(), folder.as_ref(), Arc::new(cache), options.watch_files));
-        Ok(Self { root, options, loader, audience: Audience::Narrator, actor: Actor::Person, as_of: None })
+        Ok(Self {
+            root,
+            options,
+            loader,
+            audience: Audience::Narrator,
+            actor: Actor::Person,
+            caller: Caller::Shell,
+            as_of: None,
+        })
     }
 
     /// The same campaign for another audience.
@@ -128,6 +137,21 @@ impl Vault {
     #[must_use]
     pub fn for_agent(&self) -> Self {
         Self { actor: Actor::Agent, ..self.clone() }
+    }
+
+    /// The same campaign, with hints that name only the tools that `caller` has, in its syntax.
+    ///
+    /// ```
+    /// use palimpsest::{Caller, Vault};
+    ///
+    /// let vault = Vault::open("campaigns/seagate")?.for_caller(Caller::Tools(["move_item".into()].into()));
+    /// let refusal = vault.call("move_item", serde_json::json!({"item": "rope"})).unwrap_err();
+    /// assert_eq!(refusal.hint(), Some("pass `from`, `to` or both"));
+    /// # Ok::<(), palimpsest::Error>(())
+    /// ```
+    #[must_use]
+    pub fn for_caller(&self, caller: Caller) -> Self {
+        Self { caller, ..self.clone() }
     }
 
     /// The same campaign as it stood at the end of a session, for reading only.
@@ -218,7 +242,7 @@ impl Vault {
     }
 
     pub(crate) fn view_of<'a>(&self, campaign: &'a Campaign) -> Result<View<'a>> {
-        campaign.view(&self.audience)
+        Ok(campaign.view(&self.audience)?.for_caller(&self.caller))
     }
 
     pub(crate) fn with_view<T>(&self, read: impl FnOnce(&View<'_>) -> Result<T>) -> Result<T> {

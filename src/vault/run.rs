@@ -31,7 +31,7 @@ impl Vault {
     /// # Ok::<(), palimpsest::Error>(())
     /// ```
     pub fn run<C: Command>(&self, command: C) -> Result<C::Output> {
-        command.run_on(self, SharedArguments::default())
+        command.run_on(self, SharedArguments::default()).map_err(|error| error.for_caller(&self.caller))
     }
 
     /// Calls any of the [`tools`](crate::tools), read or write, with its arguments as JSON.
@@ -49,6 +49,14 @@ impl Vault {
 
     /// Like [`Self::call`], but a read is rendered only in the form that the caller will use.
     pub(crate) fn call_for(&self, tool: &str, args: Value, form: Form) -> Result<Reply> {
+        let mut reply = self.answer(tool, args, form).map_err(|error| error.for_caller(&self.caller))?;
+        for warning in &mut reply.warnings {
+            warning.render_fix(&self.caller);
+        }
+        Ok(reply)
+    }
+
+    fn answer(&self, tool: &str, args: Value, form: Form) -> Result<Reply> {
         let call = registry::parse_call(tool, &args)?;
         if self.write_checklist_if_asked(&call)? {
             return Ok(with_checklist_path(self.read(&call, form)?));

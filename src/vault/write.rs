@@ -12,7 +12,7 @@ use crate::engine::history::visible;
 use crate::engine::review::policy;
 use crate::engine::transaction::{EventMetadata, Transaction};
 use crate::engine::visibility::Audience;
-use crate::error::{Code, Error, Problem, Result};
+use crate::error::{Code, Error, Hint, Problem, Result, hint};
 use crate::markdown::fields::Lookup;
 use crate::storage::change::event::{DECIDE_SUGGESTION, next_id};
 use crate::storage::change::{Actor, Plan};
@@ -54,7 +54,10 @@ impl Vault {
         if let Audience::Character(_) = self.audience {
             return Err(Error::new(Code::Forbidden, "a character's view is for reading")
                 .in_argument("as")
-                .with_hint("leave `--as` out to make a change"));
+                .with_hint(
+                    Hint::new("leave {} out to make a change", [hint::shell("--as")])
+                        .otherwise("tell the GM what should change"),
+                ));
         }
         Ok(())
     }
@@ -91,10 +94,11 @@ impl Vault {
         };
         let mut transaction =
             Transaction::new(campaign.clone(), view.is_gm(), metadata, call.args.text(call::TURN));
+        transaction.caller = self.caller.clone();
         let planned = policy::submit(&mut transaction, call).and_then(|()| {
             transaction.finish().map_err(|error| match call.definition.role {
                 Role::Reversal if !view.is_gm() => {
-                    error.with_hint("nothing was changed; only `--gm` can do this")
+                    error.with_hint(hint::needs_gm("nothing was changed; only {} can do this"))
                 }
                 _ => error,
             })

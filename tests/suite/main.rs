@@ -43,6 +43,7 @@ mod merge_file;
 mod merges;
 mod moved_notes;
 mod moves;
+mod natural;
 mod new_notes;
 mod other_tools;
 mod own_words;

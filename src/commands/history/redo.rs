@@ -5,7 +5,7 @@ use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::history::History;
 use crate::engine::history::undo::{UndoScope, undo};
 use crate::engine::transaction::Transaction;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::storage::change::event::REDO;
 
 /// Bring back what the last undo took, if nothing else has been done since
@@ -22,8 +22,10 @@ impl WriteCommand for Redo {
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
         let history = History::load(transaction.campaign().root())?;
         let Some(last_undo) = history.redoable_undo().map(|event| event.id.clone()) else {
-            return Err(Error::new(Code::NothingToUndo, "there is nothing to redo")
-                .with_hint("`redo` follows `undo`; `undo ID` of an older undo brings that back"));
+            return Err(Error::new(Code::NothingToUndo, "there is nothing to redo").with_hint(Hint::new(
+                "{} follows {}; {} of an older undo brings that back",
+                [hint::tool("redo"), hint::tool("undo"), hint::tool("undo").on("event", "ID")],
+            )));
         };
         undo(transaction, history, &[last_undo], UndoScope::default())
     }

@@ -6,7 +6,7 @@ use crate::engine::history::History;
 use crate::engine::history::turns::only_moves_session;
 use crate::engine::history::undo::{UndoScope, undo};
 use crate::engine::transaction::Transaction;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::storage::change::Event;
 use crate::storage::change::event::UNDO;
 
@@ -74,12 +74,16 @@ fn events_of_turn<'a>(history: &'a History, turn: &str) -> Result<Vec<&'a Event>
     if events.is_empty() {
         return Err(Error::new(Code::UnknownEvent, format!("nothing of the turn `{turn}` stands"))
             .in_argument("turn")
-            .with_hint("`log --json` gives each event's turn"));
+            .with_hint(
+                Hint::new("{} gives each event's turn", [hint::shell("log --json")])
+                    .otherwise("give the `turn` that was passed with the changes"),
+            ));
     }
     Ok(events)
 }
 
 fn nothing_to_undo(message: String) -> Error {
-    Error::new(Code::NothingToUndo, message)
-        .with_hint("`log` shows what stands; hand edits are git's to take back")
+    Error::new(Code::NothingToUndo, message).with_hint(
+        Hint::new("{} shows what stands", [hint::tool("log")]).and("hand edits are git's to take back"),
+    )
 }

@@ -4,23 +4,27 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::record_fact::RecordFact;
 use crate::commands::shared::facts::{self, Learning};
-use crate::commands::shared::{ensure_living, is_default, join_names};
+use crate::commands::shared::{ensure_living, is_default, join_names, newcomers};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::plain;
-use crate::model::fact::{FactSource, Stance};
+use crate::model::fact::{FactSource, Stance, Truth};
 use crate::model::{Kind, Property};
 use crate::storage::change::FieldPath;
+
+/// Fewer words than this are a name, and not a statement.
+const FEWEST_STATEMENT_WORDS: usize = 4;
 
 /// Have someone come to hold a fact, change their stance on it, or forget it
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Learn {
     /// A person, a faction, or party
     pub who: String,
-    /// The fact
+    /// The fact, or its words
     pub fact: String,
     /// believes if they were told, else knows
     pub stance: Option<Stance>,
@@ -42,7 +46,7 @@ impl WriteCommand for Learn {
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
         let people = transaction.find_all(slice::from_ref(&self.who), Kind::ACTORS)?;
-        let fact = transaction.find(&self.fact, &[Kind::Fact])?;
+        let fact = self.find_fact(transaction)?;
         let teller = self.by.as_deref().map(|name| transaction.find(name, Kind::ACTORS)).transpose()?;
         let statement = plain::shortened(&fact.statement(), 200);
         if self.forget {
@@ -73,6 +77,45 @@ impl WriteCommand for Learn {
     }
 }
 
+impl Learn {
+    /// Finds the fact. A model's statement that is like no fact is recorded, and one that may be another
+    /// wording of a fact is an error.
+    fn find_fact(&self, transaction: &mut Transaction) -> Result<Arc<Record>> {
+        let error = match transaction.find(&self.fact, &[Kind::Fact]) {
+            Err(error) if error.code() == Code::UnknownName => error,
+            found => return found,
+        };
+        let view = transaction.view();
+        let alike: Vec<String> = view
+            .facts_worded_like(&self.fact)
+            .iter()
+            .take(3)
+            .map(|row| view.shortest_reference(row))
+            .collect();
+        if !alike.is_empty() {
+            let advice = Hint::from(format!("did you mean `{}`?", alike.join("` or `")))
+                .joined(" ", Hint::new("If not, use {}", [hint::tool("record_fact")]));
+            return Err(error.with_hint(advice).with_candidates(alike));
+        }
+        let is_statement = self.fact.split_whitespace().count() >= FEWEST_STATEMENT_WORDS;
+        if self.forget
+            || !is_statement
+            || !newcomers::may_bring_in(transaction)
+            || transaction.secrecy_requested()
+        {
+            return Err(error);
+        }
+        // Hearing or suspecting something does not make it so.
+        let is_first_hand = self.by.is_none() && self.source != Some(FactSource::Told);
+        let is_known = self.stance.map_or(is_first_hand, |stance| stance == Stance::Knows);
+        let truth = if is_known { Truth::True } else { Truth::Unknown };
+        RecordFact { statement: self.fact.clone(), truth: Some(truth), ..RecordFact::default() }
+            .plan(transaction)?;
+        transaction.report_effect(format!("No fact said that, so it is recorded, with the truth `{truth}`"));
+        transaction.find(&self.fact, &[Kind::Fact])
+    }
+}
+
 /// Removes someone from a fact's holders. Refuses if they hold it indirectly, as through their faction.
 fn forget(transaction: &mut Transaction, fact: &Arc<Record>, who: &Arc<Record>) -> Result<()> {
     let view = transaction.view();
@@ -83,7 +126,7 @@ fn forget(transaction: &mut Transaction, fact: &Arc<Record>, who: &Arc<Record>) 
     if let Some(origin) = view.knowledge().holding(fact, who).and_then(|holding| holding.through) {
         return Err(Error::new(Code::RuledOut, format!("{} holds it through {origin}", who.name))
             .in_file(&fact.path)
-            .with_hint("pass `--stance disbelieves` instead"));
+            .with_hint(Hint::new("pass {} as `disbelieves` instead", [hint::argument("stance")])));
     }
     Ok(())
 }
@@ -92,7 +135,11 @@ fn warn_unless_holder(transaction: &mut Transaction, fact: &Record, teller: &Arc
     let view = transaction.view_for_messages();
     let Some(fact) = view.record(&fact.path) else { return };
     if view.knowledge().holding(&fact, teller).is_none() {
-        let message = format!("{} is not on record as holding it; `learn` can add them", teller.name);
-        transaction.warn("teller-did-not-know", message);
+        let message = format!("{} is not on record as holding it", teller.name);
+        transaction.advise(
+            "teller-did-not-know",
+            message,
+            Hint::new("{} can add them", [hint::tool("learn")]),
+        );
     }
 }

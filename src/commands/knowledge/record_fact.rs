@@ -4,11 +4,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::commands::shared::facts::{self, Learning};
-use crate::commands::shared::{ensure_living, is_default, required_line};
+use crate::commands::shared::{ensure_living, is_default, newcomers, required_line};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
+use crate::markdown::fields::Lookup;
 use crate::markdown::words::name_key;
 use crate::markdown::{Fields, link, literal, plain};
 use crate::model::fact::{FactSource, Stance, Truth};
@@ -67,13 +68,26 @@ impl WriteCommand for RecordFact {
                 .in_argument("common")
                 .with_hint("leave one out"));
         }
-        let subjects = transaction.find_all(&self.about, Kind::ANY)?;
+        let subjects = newcomers::find_subjects(transaction, &self.about)?;
         let holders = self.find_holders(transaction)?;
+        let plain_statement = link::strip_links(&statement);
+        let recorded = find_recorded(transaction, &plain_statement);
+        if let Some(fact) =
+            recorded.as_ref().filter(|fact| transaction.is_models_call && self.agrees_with(fact))
+        {
+            holders.write(transaction, fact, fact.truth(), add_holder)?;
+            return Ok(format!(
+                "Recorded already, as {}: {}",
+                fact.id(),
+                plain::shortened(&fact.statement(), 200)
+            ));
+        }
         let name = match &self.name {
             Some(name) => name.clone(),
             None => {
-                let plain_statement = link::strip_links(&statement);
-                ensure_not_recorded(transaction, &plain_statement)?;
+                if let Some(fact) = recorded {
+                    return Err(recorded_already(&fact));
+                }
                 name_from_first_words(transaction, &plain_statement)
             }
         };
@@ -86,13 +100,25 @@ impl WriteCommand for RecordFact {
             properties,
             &transaction.without_secrets("", literal::line(&statement)),
         )?;
-        holders.write(transaction, &fact, truth)?;
+        holders.write(transaction, &fact, truth, |transaction, fact, who, learning| {
+            facts::set_holder(transaction, fact, who, learning).map(drop)
+        })?;
         transaction.chronicle(&fact, facts::RECORDED)?;
+        if transaction.secrecy_requested() {
+            transaction.warn_of_unreadable_secret();
+        }
         Ok(format!("Recorded: {}", plain::shortened(&fact.statement(), 200)))
     }
 }
 
 impl RecordFact {
+    /// True if the call says nothing of the fact itself that its note does not.
+    fn agrees_with(&self, fact: &Record) -> bool {
+        self.truth.is_none_or(|truth| truth == fact.truth())
+            && (!self.common || fact.flag(Property::Common))
+            && (!self.confidential || fact.flag(Property::Confidential))
+    }
+
     fn find_holders(&self, transaction: &mut Transaction) -> Result<Holders> {
         let witnesses = transaction.find_all(&self.known_by, Kind::ACTORS)?;
         let hearers = transaction.find_all(&self.told_to, Kind::ACTORS)?;
@@ -119,6 +145,22 @@ impl RecordFact {
     }
 }
 
+type AddHolder = fn(&mut Transaction, &Arc<Record>, &Arc<Record>, &Learning<'_>) -> Result<()>;
+
+/// Adds a holder to a fact that has a history. Whoever holds it already keeps their stance.
+fn add_holder(
+    transaction: &mut Transaction,
+    fact: &Arc<Record>,
+    who: &Arc<Record>,
+    learning: &Learning<'_>,
+) -> Result<()> {
+    if transaction.view().knowledge().holding(fact, who).is_some() {
+        return Ok(());
+    }
+    transaction.report_effect(format!("{} {} it", who.name, learning.stance));
+    facts::learn(transaction, fact, who, learning)
+}
+
 /// Those who hold a new fact.
 struct Holders {
     witnesses: Vec<Arc<Record>>,
@@ -128,39 +170,48 @@ struct Holders {
 
 impl Holders {
     /// Adds each of them to the fact's `holders`, with the stance that their part gives them.
-    fn write(&self, transaction: &mut Transaction, fact: &Arc<Record>, truth: Truth) -> Result<()> {
+    fn write(
+        &self,
+        transaction: &mut Transaction,
+        fact: &Arc<Record>,
+        truth: Truth,
+        add: AddHolder,
+    ) -> Result<()> {
         let teller = self.teller.as_ref();
         let sincere_stance = if truth == Truth::True { Stance::Knows } else { Stance::Believes };
         let witnessed =
             Learning { stance: sincere_stance, source: Some(FactSource::Perceived), teller: None };
         for who in self.witnesses.iter().filter(|who| teller != Some(who)) {
-            facts::set_holder(transaction, fact, who, &witnessed)?;
+            add(transaction, fact, who, &witnessed)?;
         }
         if let Some(teller) = teller {
             // A teller who is also a witness is mistaken, and not lying.
             let is_lying = truth == Truth::False && !self.witnesses.contains(teller);
             let stance = if is_lying { Stance::Disbelieves } else { sincere_stance };
-            facts::set_holder(transaction, fact, teller, &Learning::with_stance(stance))?;
+            add(transaction, fact, teller, &Learning::with_stance(stance))?;
         }
         // Hearsay is believed whether it is true or not, so a hearer's stance cannot give a lie away.
         let heard = Learning { stance: Stance::Believes, source: Some(FactSource::Told), teller };
         for who in self.hearers.iter().filter(|who| teller != Some(who) && !self.witnesses.contains(who)) {
-            facts::set_holder(transaction, fact, who, &heard)?;
+            add(transaction, fact, who, &heard)?;
         }
         Ok(())
     }
 }
 
-/// Refuses a statement that another fact has. A secret fact counts only against a secret call.
-fn ensure_not_recorded(transaction: &Transaction, statement: &str) -> Result<()> {
+/// The fact that has this statement. A secret fact counts only for a secret call.
+fn find_recorded(transaction: &Transaction, statement: &str) -> Option<Arc<Record>> {
     let wanted = name_key(statement);
-    for fact in transaction.view().knowledge().facts().iter() {
-        if name_key(&fact.statement()) == wanted && (!fact.secret || transaction.secrecy_requested()) {
-            return Err(Error::new(Code::NameTaken, format!("that is recorded already, as `{}`", fact.id()))
-                .with_hint(format!("use `learn WHO {}`", fact.id())));
-        }
-    }
-    Ok(())
+    let facts = transaction.view().knowledge().facts();
+    facts.into_iter().find(|fact| {
+        name_key(&fact.statement()) == wanted && (!fact.secret || transaction.secrecy_requested())
+    })
+}
+
+fn recorded_already(fact: &Record) -> Error {
+    let learn = hint::tool("learn").on("who", "WHO").on("fact", fact.id());
+    Error::new(Code::NameTaken, format!("that is recorded already, as `{}`", fact.id()))
+        .with_hint(Hint::new("use {}", [learn]).or("say what is different"))
 }
 
 /// Returns the statement's first words. If that name is taken it tries more words, and then adds a number.

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::command::{CommandSpec, NonExhaustive, ReadCommand, Render};
 use crate::engine::visibility::View;
-use crate::error::{Code, Error, Problem, Result};
+use crate::error::{Code, Error, Hint, Problem, Result, hint};
 
 /// The page lists no more events and loose ends than this. The JSON has them all.
 const MAX_EVENTS_SHOWN: usize = 20;
@@ -101,8 +101,11 @@ impl ReadCommand for Recap {
 fn no_such_session(view: &View<'_>, number: i64) -> Error {
     let played = view.sessions().played();
     let hint = match played.first().zip(played.last()) {
-        Some((first, last)) => format!("the notes go from session {} to {}", first.number, last.number),
-        None => "write a note such as `Session 1.md`, or use `end-session --summary`".to_owned(),
+        Some((first, last)) => {
+            format!("the notes go from session {} to {}", first.number, last.number).into()
+        }
+        None => Hint::from("write a note such as `Session 1.md`")
+            .or(Hint::new("use {}", [hint::tool("end_session").flag("summary")])),
     };
     Error::new(Code::UnknownName, format!("there is no note of session {number} to read"))
         .in_argument("session")

@@ -4,11 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::commands::shared::{is_default, join_names, required_line};
+use crate::commands::shared::{already_gone, is_default, join_names, required_line};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::fields::{Key, Lookup};
 use crate::markdown::words::name_key;
 use crate::model::belongings::MarkKind;
@@ -43,7 +43,9 @@ impl WriteCommand for AddMark {
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
         let kind = self.kind.ok_or_else(|| {
-            Error::new(Code::Usage, "`add_mark` needs `kind`").in_argument("kind").with_hint("pass `kind`")
+            Error::new(Code::Usage, "a mark needs a kind")
+                .in_argument("kind")
+                .with_hint(Hint::new("pass {}", [hint::argument("kind")]))
         })?;
         let name = required_line(&self.name, "name")?;
         let people = transaction.find_all(slice::from_ref(&self.who), Kind::PEOPLE)?;
@@ -106,9 +108,12 @@ impl Mark<'_> {
             if transaction.secrecy_requested() && !transaction.gm {
                 return Ok(());
             }
-            return Err(Error::new(Code::NotHeld, format!("{} has no mark named `{}`", who.name, self.name))
-                .in_file(&who.path)
-                .with_hint(format!("`show {}` lists their marks", who.id())));
+            return already_gone(
+                transaction,
+                Error::new(Code::NotHeld, format!("{} has no mark named `{}`", who.name, self.name))
+                    .in_file(&who.path)
+                    .with_hint(Hint::new("{} lists their marks", [hint::tool("show").on("name", who.id())])),
+            );
         };
         transaction.remove(who, &FieldPath::of(self.property), entry)?;
         transaction.chronicle(who, &format!("{} lifted: {}", self.kind, self.name))

@@ -1,13 +1,19 @@
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::update_entity::append_to_section;
 use crate::commands::shared::is_default;
 use crate::commands::shared::properties::{NoteAge, PropertyEditor};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
+use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::Fields;
+use crate::markdown::fields::Key;
 use crate::markdown::outline::Outline;
+use crate::markdown::words::name_key;
 use crate::model::{Kind, Property, Status};
 
 /// Add a person, place, item or other note to the canon
@@ -46,12 +52,21 @@ impl WriteCommand for CreateEntity {
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
         let kind = match transaction.settings().kind_of_word(&self.r#type) {
             Some(kind) => kind,
-            None => Kind::from_argument(&self.r#type)?,
+            None => {
+                kind_in_other_words(&self.r#type).map_or_else(|| Kind::from_argument(&self.r#type), Ok)?
+            }
         };
         if kind == Kind::Scene {
-            return Err(Error::new(Code::WrongTool, "there is one scene").with_hint("use `set-scene`"));
+            return Err(Error::new(Code::WrongTool, "there is one scene")
+                .with_hint(Hint::new("use {}", [hint::tool("set_scene")])));
+        }
+        if let Some(note) = self.empty_namesake(transaction, kind) {
+            return self.fill_in(transaction, &note);
         }
         let body = self.initial_body(transaction, kind);
+        if transaction.secrecy_requested() || transaction.holds_secret_text(&body) {
+            transaction.warn_of_unreadable_secret();
+        }
         let note = transaction.create_note(kind, &self.name, self.initial_properties(kind), &body)?;
 
         let mut editor = PropertyEditor::new(transaction, &note, NoteAge::New);
@@ -63,7 +78,56 @@ impl WriteCommand for CreateEntity {
     }
 }
 
+/// The type for a word that a narrator may use in place of ours.
+fn kind_in_other_words(word: &str) -> Option<Kind> {
+    Some(match name_key(word).as_str() {
+        "character" | "creature" | "monster" | "animal" => Kind::Npc,
+        "town" | "city" | "village" | "region" | "building" | "room" => Kind::Location,
+        "object" | "thing" | "weapon" | "artifact" | "artefact" => Kind::Item,
+        "group" | "guild" | "organisation" | "organization" => Kind::Faction,
+        "lore" => Kind::Note,
+        _ => return None,
+    })
+}
+
 impl CreateEntity {
+    /// The note that this call describes, if a model has named it before and it has nothing but that name.
+    fn empty_namesake(&self, transaction: &Transaction, kind: Kind) -> Option<Arc<Record>> {
+        let describes = self.body.is_some() || !self.set.is_empty() || !self.trigger.is_empty();
+        if !transaction.is_models_call || !describes || self.anonymous || transaction.secrecy_requested() {
+            return None;
+        }
+        let note = transaction.view().resolve_whole_name(&self.name, &[kind]).ok()??;
+        let automatic = [Property::Type, Property::Name, Property::Status, Property::LastUpdated];
+        let is_empty = note.fields.keys().all(|key| automatic.iter().any(|property| property.key() == key))
+            && note.body.lines().all(|line| line.is_empty() || line.starts_with('#'));
+        let is_same =
+            name_key(&note.name) == name_key(&self.name) && note.status == Status::Active && !note.secret;
+        (is_empty && is_same && !kind.usual_sections().is_empty()).then_some(note)
+    }
+
+    fn fill_in(&self, transaction: &mut Transaction, note: &Arc<Record>) -> Result<String> {
+        let mut editor = PropertyEditor::new(transaction, note, NoteAge::New);
+        for (path, value) in self.initial_properties(note.kind).iter().chain(&self.set) {
+            editor.set(path, value)?;
+        }
+        editor.finish()?;
+
+        let body = self.body_without_title();
+        let outline = Outline::read(body);
+        let mut section = note.kind.usual_sections()[0];
+        let (mut parts, mut start) = (Vec::new(), 0);
+        for heading in outline.headings.iter().filter(|heading| heading.level <= 2) {
+            parts.push((section, &body[start..heading.span.start]));
+            (section, start) = (heading.title.as_str(), heading.span.end);
+        }
+        parts.push((section, &body[start..]));
+        for (section, text) in parts.into_iter().filter(|(_, text)| !text.trim().is_empty()) {
+            append_to_section(transaction, note, section, text)?;
+        }
+        Ok(format!("Described the {} {}, whose note was empty", note.kind, note.name))
+    }
+
     fn initial_properties(&self, kind: Kind) -> Fields {
         let mut properties = Fields::new();
         if !matches!(kind, Kind::Session | Kind::Index | Kind::Note | Kind::Mode) {

@@ -4,11 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::commands::shared::{is_default, required_line};
+use crate::commands::shared::{already_so, is_default, required_line};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::fields::{Key, Lookup};
 use crate::markdown::words::name_key;
 use crate::model::{Kind, Property};
@@ -61,11 +61,14 @@ impl WriteCommand for LinkEntities {
         // An error would tell the narrator whether a secret link exists.
         let hides_result = transaction.secrecy_requested() && !transaction.gm;
         if !was_linked && !hides_result {
-            return Err(Error::new(
-                Code::NotHeld,
-                format!("{} and {} have no `{kind}` link", a.name, b.name),
-            )
-            .with_hint(format!("`get-npc-relationships {}` lists the links", a.id())));
+            return already_so(
+                transaction,
+                Error::new(Code::NotHeld, format!("{} and {} have no `{kind}` link", a.name, b.name))
+                    .with_hint(Hint::new(
+                        "{} lists the links",
+                        [hint::tool("get_npc_relationships").on("npc", a.id())],
+                    )),
+            );
         }
         Ok(format!("{} is no longer {kind} of {}", a.name, b.name))
     }

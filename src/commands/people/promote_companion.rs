@@ -8,7 +8,7 @@ use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::engine::visibility::View;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::fields::Lookup;
 use crate::model::{Kind, Property, Tier};
 
@@ -89,5 +89,9 @@ fn bonded_pc(view: &View<'_>, npc: &Record) -> Result<Arc<Record>> {
         format!("{} is {actual} at best, and a companion must be {required}", npc.name),
     )
     .in_file(&npc.path)
-    .with_hint("earn it with `update-relationship` or `spend-time-with`"))
+    .with_hint(
+        Hint::new("earn it with {}", [hint::tool("update_relationship")])
+            .or(Hint::new("with {}", [hint::tool("spend_time_with")]))
+            .and(Hint::new("{} brings them along for a scene", [hint::tool("set_scene").flag("enter")])),
+    ))
 }

@@ -53,7 +53,10 @@ impl WriteCommand for UpdatePc {
         let pc = transaction.find_pc(self.pc.as_deref(), "pc")?;
         let new_values = self.new_values();
         if new_values.is_empty() && self.add_condition.is_empty() && self.remove_condition.is_empty() {
-            return Err(no_change_requested("pass `hp_current`, `gold`, `location`, a condition or `set`"));
+            return Err(no_change_requested(
+                "pass {}, {}, {}, a condition or {}",
+                &["hp_current", "gold", "location", "set"],
+            ));
         }
 
         let mut editor = PropertyEditor::new(transaction, &pc, NoteAge::Existing);

@@ -10,30 +10,47 @@ use crate::commands::shared::ensure_number_is_readable;
 use crate::commands::shared::properties::NoteAge;
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::fields::Lookup;
 use crate::model::thread::ThreadOutcome;
 use crate::model::{Clock, Kind, Property, Status, chronicle_wording, iron_vault};
 use crate::storage::change::FieldPath;
 
+/// The size of a clock that a call needs and does not give.
+const USUAL_SEGMENTS: i64 = 6;
+
+/// Gives an open note a clock of the usual size, if a model's call needs one and it has none.
+pub fn assume_clock(transaction: &mut Transaction, note: &Arc<Record>, age: NoteAge) -> Result<Arc<Record>> {
+    let has_clock = note.clock().is_some() || note.value(Property::ClockSegments).is_some();
+    if transaction.is_models_call && !has_clock && !note.status.is_closed() {
+        resize(transaction, note, USUAL_SEGMENTS, None, age)?;
+        transaction
+            .report_effect(format!("{} had no clock, and gets one of {USUAL_SEGMENTS} segments", note.name));
+    }
+    Ok(transaction.reload(note))
+}
+
 /// Returns the clock of a thread or project. Refuses one that is closed, or has no readable clock.
 pub fn running_clock(transaction: &Transaction, note: &Record) -> Result<Clock> {
     if note.status.is_closed() {
         let command = if note.kind == Kind::Project {
-            "update-entity NAME --set status=active"
+            hint::tool("update_entity").on("name", note.id()).setting("status", "active")
         } else {
-            "update-thread THREAD --status active"
+            hint::tool("update_thread").on("thread", note.id()).with("status", "active")
         };
         return Err(Error::new(Code::RuledOut, format!("{} is {}", note.name, note.status))
             .in_file(&note.source_path)
-            .with_hint(format!("reopen it with `{command}`")));
+            .with_hint(Hint::new("reopen it with {}", [command])));
     }
     ensure_number_is_readable(transaction, note, Property::ClockSegments)?;
     ensure_number_is_readable(transaction, note, Property::ClockFilled)?;
     note.clock().ok_or_else(|| {
         Error::new(Code::RuledOut, format!("{} has no clock", note.name))
             .in_file(&note.source_path)
-            .with_hint(format!("give it one with `set-clock {} 6`", note.id()))
+            .with_hint(Hint::new(
+                "give it one with {}",
+                [hint::tool("set_clock").on("thread", note.id()).on("segments", USUAL_SEGMENTS)],
+            ))
     })
 }
 
@@ -159,7 +176,9 @@ pub fn resize(
             format!("{} is a progress track, which has ten boxes", note.name),
         )
         .in_file(&note.source_path)
-        .with_hint("mark progress with `advance-clock`, or change its `rank`"));
+        .with_hint(
+            Hint::new("mark progress with {}", [hint::tool("advance_clock")]).or("change its `rank`"),
+        ));
     }
     let before = note.clock();
     let filled = filled.unwrap_or(before.map_or(0, Clock::filled).min(segments));

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::fields::Lookup;
 use crate::model::tier::Disposition;
 use crate::model::{Kind, Property, Tier, Vocabulary, chronicle_wording};
@@ -32,7 +32,7 @@ pub fn shift_tier(
 ) -> Result<TierShift> {
     if who == toward {
         return Err(Error::new(Code::RuledOut, format!("{} cannot have a tier toward themself", who.name))
-            .with_hint("name the other side in `toward`"));
+            .with_hint(Hint::new("name the other side in {}", [hint::argument("toward")])));
     }
     let is_hidden_side = transaction.secrecy_requested() && !who.secret;
     let (view, who, property) = if is_hidden_side {

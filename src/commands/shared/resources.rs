@@ -5,13 +5,14 @@ use serde_json::Value;
 
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::amount::{Amount, AmountError};
 use crate::markdown::edit;
 use crate::markdown::fields::Key;
+use crate::markdown::words::name_key;
 use crate::model::belongings::{Resource, UnreadableResource};
 use crate::model::dialect::is_amount;
-use crate::model::{Property, Vocabulary};
+use crate::model::{Kind, Property, Vocabulary};
 use crate::storage::change::FieldPath;
 
 /// The name of the resource that is stored in `hp_current`.
@@ -39,9 +40,10 @@ pub fn adjust(
     let sum = before.checked_add(delta).ok_or_else(inexact)?;
     if sum < Decimal::ZERO && delta < Decimal::ZERO && resource.name != HIT_POINTS {
         let message = format!("{} has {before} {}, and cannot spend {}", who.name, resource.name, -delta);
-        return Err(Error::new(Code::NotEnough, message)
-            .in_file(&who.path)
-            .with_hint("spend less, or record the debt with `add-thread --owed-by`"));
+        return Err(Error::new(Code::NotEnough, message).in_file(&who.path).with_hint(
+            Hint::from("spend less")
+                .or(Hint::new("record the debt with {}", [hint::tool("add_thread").flag("owed_by")])),
+        ));
     }
 
     let after = clamp(sum, resource.max);
@@ -66,13 +68,62 @@ pub fn adjust(
     ))
 }
 
+/// True if the note has an amount of this name, readable or not.
+pub fn is_tracked(who: &Record, name: &str) -> bool {
+    Resource::read_all(&who.fields).iter().any(|amount| match amount {
+        Ok(amount) => amount.name == name,
+        Err(amount) => amount.name == name,
+    })
+}
+
+pub fn is_word_for_gold(name: &str) -> bool {
+    let words = ["gold", "gp", "gold piece", "gold pieces", "gold coin", "gold coins", "coins", "money"];
+    words.contains(&name_key(name).as_str())
+}
+
+/// Like [`adjust`], for gold. Someone whose gold no one counts can pay any sum, and a model's payment to
+/// them starts no count, since it would not be all that they have. A PC's count starts with their first gain.
+pub fn adjust_gold(transaction: &mut Transaction, who: &Record, delta: Decimal) -> Result<String> {
+    let gold = gold(transaction, who)?;
+    let (is_spending, is_model) = (delta < Decimal::ZERO, transaction.is_models_call);
+    let may_go_uncounted =
+        if who.kind == Kind::Pc { is_spending && is_model } else { is_spending || is_model };
+    if may_go_uncounted && !is_tracked(who, &gold.name) {
+        return record_untracked(transaction, who, &gold.name, delta);
+    }
+    adjust(transaction, who, &gold, delta)
+}
+
+/// Writes a change to an amount that the note does not have into its Chronicle, and returns it as a phrase.
+pub fn record_untracked(
+    transaction: &mut Transaction,
+    who: &Record,
+    name: &str,
+    delta: Decimal,
+) -> Result<String> {
+    let verb = if delta < Decimal::ZERO { "loses" } else { "gains" };
+    let change = format!("{verb} {} {name}", delta.abs().normalize());
+    transaction.chronicle(who, &change)?;
+    if who.kind == Kind::Pc {
+        let path = match name {
+            HIT_POINTS => Property::HpCurrent.to_string(),
+            _ if name == Property::Gold.key() => name.to_owned(),
+            _ => format!("{}.{name}", Property::Resources),
+        };
+        let set = hint::tool("update_pc").on("pc", who.id()).setting(&path, "N");
+        let message = format!("{} has no count of {name}, so this is only in the Chronicle", who.name);
+        transaction.advise("not-tracked", message, Hint::new("{} starts one", [set]));
+    }
+    Ok(format!("{} {change} (not tracked)", who.name))
+}
+
 /// Returns `amount`, limited to `max` and never negative.
 pub fn clamp(amount: Decimal, max: Option<Decimal>) -> Decimal {
     amount.min(max.unwrap_or(amount)).max(Decimal::ZERO)
 }
 
 /// Returns someone's gold, which is 0 if their note lists none.
-pub fn gold(transaction: &Transaction, who: &Record) -> Result<Resource> {
+fn gold(transaction: &Transaction, who: &Record) -> Result<Resource> {
     let name = Property::Gold.key();
     let is_top_level_gold =
         |other: &str, keys: &[String]| other == name && keys[0] != Property::Resources.key();
@@ -96,7 +147,10 @@ pub fn start_at_zero(
         let message =
             format!("the note names `{words}`, but not with one number that can be read as {}'s", who.name);
         return Err(Error::new(Code::BrokenNote, message).in_file(&who.path).at_line(line).with_hint(
-            format!("say how much there is first, with `update-entity --set {}=N`", keys.join(".")),
+            Hint::new(
+                "say how much there is first, with {}",
+                [hint::tool("update_entity").setting(&keys.join("."), "N")],
+            ),
         ));
     }
     Ok(Resource::none_of(name, keys))

@@ -7,16 +7,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::commands::shared::clocks;
 use crate::commands::shared::properties::{NoteAge, PropertyUpdates};
+use crate::commands::shared::{clocks, newcomers};
 use crate::engine::command::NonExhaustive;
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::engine::visibility::View;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::fields::Lookup;
 use crate::model::thread::Priority;
-use crate::model::time::TimeOfDay;
+use crate::model::time::{self, TimeOfDay};
 use crate::model::{Kind, Property};
 
 /// The optional terms of a thread. `None` leaves a term as it is, and empty text removes it.
@@ -89,7 +89,7 @@ impl ThreadTerms {
         updates.set(Property::Priority, self.priority);
         updates.set(Property::Stakes, trimmed(&self.stakes));
         updates.set(Property::NextStep, trimmed(&self.next_step));
-        updates.set(Property::Involves, resolve_list(transaction, self.involves.as_deref(), Kind::ANY)?);
+        updates.set(Property::Involves, resolve_subjects(transaction, self.involves.as_deref())?);
         updates.set(Property::Front, resolve_one(transaction, &self.front, &[Kind::Front])?);
         updates.set(Property::OwedBy, resolve_one(transaction, &self.owed_by, Kind::ACTORS)?);
         updates.set(Property::OwedTo, resolve_one(transaction, &self.owed_to, Kind::ACTORS)?);
@@ -109,13 +109,18 @@ impl ThreadTerms {
         &self,
         transaction: &mut Transaction,
         thread: &Arc<Record>,
-        updates: PropertyUpdates,
+        mut updates: PropertyUpdates,
         age: NoteAge,
     ) -> Result<Vec<String>> {
         let mut changes = Vec::new();
         if let Some(segments) = self.segments {
             changes.extend(clocks::resize(transaction, thread, segments, None, age)?);
         }
+        if self.clock.days_per_segment.is_some_and(|days| days > 0) {
+            let thread = transaction.reload(thread);
+            clocks::assume_clock(transaction, &thread, age)?;
+        }
+        self.assume_due_day(transaction, thread, &mut updates)?;
         changes.extend(updates.apply(transaction, thread, age)?);
 
         let thread = transaction.reload(thread);
@@ -129,24 +134,50 @@ impl ThreadTerms {
         Ok(changes)
     }
 
+    /// "By nightfall" with no day is the next nightfall.
+    fn assume_due_day(
+        &self,
+        transaction: &mut Transaction,
+        thread: &Record,
+        updates: &mut PropertyUpdates,
+    ) -> Result<()> {
+        let Some(time) = self.due_time.as_deref().and_then(TimeOfDay::parse) else { return Ok(()) };
+        if !transaction.is_models_call || self.due_day.is_some() || thread.value(Property::DueDay).is_some() {
+            return Ok(());
+        }
+        let now = transaction.now()?;
+        let is_tomorrow =
+            self.due_time.as_deref().is_some_and(time::says_tomorrow) || time.is_past(now.time.minute());
+        let day = now.day + i64::from(is_tomorrow);
+        updates.set(Property::DueDay, Some(day));
+        transaction.report_effect(format!("No day was given, so it is due on day {day}"));
+        Ok(())
+    }
+
     /// Refuses a term that this call passed if it does not fit the rest of the edited thread.
     fn ensure_consistent(&self, view: &View<'_>, thread: &Record) -> Result<()> {
-        let refuse = |message: &str, hint: &str| Err(Error::new(Code::InvalidValue, message).with_hint(hint));
+        let refuse = |message: &str, hint: Hint| Err(Error::new(Code::InvalidValue, message).with_hint(hint));
         if self.due_time.is_some()
             && thread.value(Property::DueTime).is_some()
             && thread.value(Property::DueDay).is_none()
         {
-            return refuse("`due_time` needs a day", "pass `due_day` too");
+            return refuse(
+                "a time to be due needs a day",
+                Hint::new("pass {} too", [hint::argument("due_day")]),
+            );
         }
         if self.clock.days_per_segment.is_some_and(|days| days > 0) && thread.clock().is_none() {
-            return refuse("`days_per_segment` needs a clock", "pass `segments` too");
+            return refuse("a pace needs a clock", Hint::new("pass {} too", [hint::argument("segments")]));
         }
         if self.owed_by.is_some() || self.owed_to.is_some() {
             let debtors = view.referenced_by_property(thread, Property::OwedBy);
             if debtors.iter().any(|debtor| view.refers(thread, Property::OwedTo, debtor)) {
                 return refuse(
                     "no one can owe themself",
-                    "name two different sides in `owed_by` and `owed_to`",
+                    Hint::new(
+                        "name two different sides in {} and {}",
+                        ["owed_by", "owed_to"].map(hint::argument),
+                    ),
                 );
             }
         }
@@ -168,6 +199,17 @@ fn resolve_list(
         return Ok(Some("".into()));
     }
     Ok(Some(notes.iter().map(|note| note.path.clone()).collect()))
+}
+
+/// Like [`resolve_list`], for `involves`. If every name is left out, the property stays as it is.
+fn resolve_subjects(transaction: &mut Transaction, names: Option<&[String]>) -> Result<Option<Value>> {
+    let given: Vec<String> =
+        names.unwrap_or_default().iter().filter(|name| !name.trim().is_empty()).cloned().collect();
+    if given.is_empty() {
+        return resolve_list(transaction, names, Kind::ANY);
+    }
+    let notes = newcomers::find_subjects(transaction, &given)?;
+    Ok((!notes.is_empty()).then(|| notes.iter().map(|note| note.path.clone()).collect()))
 }
 
 /// Like [`resolve_list`], but returns a single path bare. The name `party` can still give a list.

@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::commands::shared::clocks;
 use crate::commands::shared::downtime::DowntimeLog;
+use crate::commands::shared::properties::NoteAge;
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::error::Result;
@@ -31,7 +32,11 @@ impl WriteCommand for AdvanceClock {
     .needing_reason();
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
-        let thread = transaction.find(&self.thread, Kind::THREADS)?;
+        let is_project = transaction.view().candidates(&self.thread, Kind::THREADS).is_empty()
+            && !transaction.view().candidates(&self.thread, &[Kind::Project]).is_empty();
+        let kinds = if is_project && transaction.is_models_call { Kind::CLOCKED } else { Kind::THREADS };
+        let thread = transaction.find(&self.thread, kinds)?;
+        let thread = clocks::assume_clock(transaction, &thread, NoteAge::Existing)?;
         let downtime = DowntimeLog::find(transaction);
         clocks::advance(transaction, &thread, self.segments.unwrap_or(1), &downtime)
     }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use crate::commands::shared::{clocks, is_default};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::model::{Kind, Property};
 
 /// Put a thread under a front, or take it out
@@ -33,7 +33,7 @@ impl WriteCommand for LinkThreadToFront {
         if self.remove && !is_linked {
             return Err(Error::new(Code::NotHeld, format!("{} is not under {}", thread.name, front.name))
                 .in_file(&thread.source_path)
-                .with_hint(format!("`show {}` gives its front", thread.id())));
+                .with_hint(Hint::new("{} gives its front", [hint::tool("show").on("name", thread.id())])));
         }
         if !self.remove && is_linked {
             return Ok(format!("{} is under {} already", thread.name, front.name));

@@ -2,11 +2,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::commands::shared::clocks;
+use crate::commands::shared::{already_so, clocks};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::literal;
 use crate::model::thread::ThreadOutcome;
 use crate::model::{Kind, Property, Status};
@@ -34,9 +34,14 @@ impl WriteCommand for ResolveThread {
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
         let thread = transaction.find(&self.thread, Kind::THREADS)?;
         if thread.status.is_closed() {
-            return Err(Error::new(Code::RuledOut, format!("{} is {} already", thread.name, thread.status))
+            let error = Error::new(Code::RuledOut, format!("{} is {} already", thread.name, thread.status))
                 .in_file(&thread.source_path)
-                .with_hint(format!("reopen it with `update-thread {} --status active`", thread.id())));
+                .with_hint(Hint::new(
+                    "reopen it with {}",
+                    [hint::tool("update_thread").on("thread", thread.id()).with("status", "active")],
+                ));
+            let is_same_end = self.outcome.is_some_and(is_failure) == (thread.status == Status::Failed);
+            return if is_same_end { already_so(transaction, error) } else { Err(error) };
         }
         clocks::link_cause_if_due(transaction, &thread);
 

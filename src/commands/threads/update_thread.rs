@@ -44,7 +44,10 @@ impl WriteCommand for UpdateThread {
         updates.set(Property::Status, self.status.as_deref());
         self.terms.add_to(transaction, &mut updates)?;
         if updates.is_empty() && self.terms.segments.is_none() {
-            return Err(no_change_requested("pass `description`, `next_step`, `status` or another term"));
+            return Err(no_change_requested(
+                "pass {}, {}, {} or another term",
+                &["description", "next_step", "status"],
+            ));
         }
 
         let new_status = self.status.as_deref().and_then(|word| transaction.settings().status_of_word(word));

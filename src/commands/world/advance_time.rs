@@ -8,13 +8,13 @@ use crate::engine::bookkeeping::logs;
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::fields::Lookup;
 use crate::model::chronicle_wording::{DEADLINE_MISSED, TIME_PASSED};
 use crate::model::downtime::time_passed_line;
 use crate::model::situation;
 use crate::model::thread::Deadline;
-use crate::model::time::{LAST_DAY, MAX_DAYS_PER_STEP, MINUTES_A_DAY, TimeOfDay};
+use crate::model::time::{self, LAST_DAY, MAX_DAYS_PER_STEP, MINUTES_A_DAY, TimeOfDay, Watch};
 use crate::model::{Kind, Now, Property, clock};
 use crate::storage::change::FieldPath;
 
@@ -41,7 +41,7 @@ impl WriteCommand for AdvanceTime {
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
         let before = transaction.now()?;
-        let after = self.target_time(before)?;
+        let after = self.as_meant(transaction, before).target_time(before)?;
         if after.minutes() == before.minutes() {
             return Ok(format!("It is still {}", transaction.view().describe().day_and_time()));
         }
@@ -70,6 +70,21 @@ impl WriteCommand for AdvanceTime {
 }
 
 impl AdvanceTime {
+    /// Reads `tomorrow morning` as a day and a time. A model's `days: 0` beside a time that has passed is a
+    /// filler, and does not hold the call to today.
+    fn as_meant(&self, transaction: &Transaction, now: Now) -> Self {
+        let Some(to) = self.to.as_deref() else { return self.clone() };
+        let has_no_days = self.days.is_none() || (self.days == Some(0) && transaction.is_models_call);
+        if !has_no_days {
+            return self.clone();
+        }
+        // After midnight, "tomorrow morning" is a few hours off.
+        let is_before_dawn = now.time.minute() < Watch::Dawn.start();
+        let is_next_day = time::says_tomorrow(to) && !is_before_dawn;
+        let to = if to.trim().eq_ignore_ascii_case("tomorrow") { Watch::Morning.as_str() } else { to };
+        Self { days: is_next_day.then_some(1), to: Some(to.to_owned()), ..self.clone() }
+    }
+
     /// Returns the time that the call leads to. It is exact to the minute only if the campaign's time or
     /// one of the arguments is; otherwise it is a part of the day, such as `evening`.
     fn target_time(&self, now: Now) -> Result<Now> {
@@ -132,9 +147,10 @@ impl AdvanceTime {
 }
 
 fn runs_backwards(argument: &str) -> Error {
-    Error::new(Code::RuledOut, "time does not run backwards")
-        .in_argument(argument)
-        .with_hint("`undo` takes time back; `record-event --day` writes in the past")
+    Error::new(Code::RuledOut, "time does not run backwards").in_argument(argument).with_hint(
+        Hint::new("{} takes time back", [hint::tool("undo")])
+            .and(Hint::new("{} writes in the past", [hint::tool("record_event").flag("day")])),
+    )
 }
 
 /// Writes the time into `temporal-index.json`.

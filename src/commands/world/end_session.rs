@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use crate::commands::shared::{is_default, scenes, sessions};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::{literal, plain};
 use crate::model::wording::OwnSection;
 use crate::model::{Property, situation};
@@ -40,9 +40,14 @@ impl WriteCommand for EndSession {
             if self.commit && summary.is_none() {
                 return Ok(message);
             }
+            if transaction.is_models_call {
+                let Some(summary) = summary else { return Ok(message) };
+                sessions::add_summary(transaction, &ended, OwnSection::Summary, summary)?;
+                return Ok(format!("{message}; this is added to its summary"));
+            }
             return Err(Error::new(Code::RuledOut, message)
                 .in_file(&ended.path)
-                .with_hint("use `start-session` to begin the next"));
+                .with_hint(Hint::new("use {} to begin the next", [hint::tool("start_session")])));
         }
 
         let note = sessions::open_note(transaction, now.session)?;
@@ -60,7 +65,7 @@ fn request_git_commit(transaction: &mut Transaction, session: i64, summary: Opti
     if transaction.metadata.actor == Actor::Agent {
         return Err(Error::new(Code::Forbidden, "an agent cannot commit to git")
             .in_argument("commit")
-            .with_hint("leave `commit` out"));
+            .with_hint(Hint::new("leave {} out", [hint::argument("commit")])));
     }
     let tag = git::free_session_tag(transaction.campaign().root(), session)?;
     let mut message = format!("Session {session}");

@@ -5,7 +5,7 @@ use crate::commands::shared::required_line;
 use crate::engine::bookkeeping::logs;
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::{link, plain};
 use crate::model::time::TimeOfDay;
 use crate::model::wording::LineDate;
@@ -39,7 +39,10 @@ impl WriteCommand for RecordEvent {
                 format!("day `{day}` is not among days 0 to {}", now.day),
             )
             .in_argument("day")
-            .with_hint("use `advance-time` first, or `add-thread --due-day` for what is still to come"));
+            .with_hint(Hint::new("use {} first", [hint::tool("advance_time")]).or(Hint::new(
+                "use {} for what is still to come",
+                [hint::tool("add_thread").flag("due_day")],
+            ))));
         }
         let watch = match &self.time {
             Some(time) => TimeOfDay::require(time)?.watch(),

@@ -1,11 +1,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::commands::shared::sessions;
+use crate::commands::shared::{already_so, sessions};
 use crate::engine::bookkeeping::logs;
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::fields::Lookup;
 use crate::model::Property;
 use crate::model::wording::OwnSection;
@@ -31,9 +31,11 @@ impl WriteCommand for StartSession {
             && note.value(Property::StartDay).is_some()
             && note.value(Property::EndDay).is_none()
         {
-            return Err(Error::new(Code::RuledOut, format!("session {} is still running", now.session))
+            let error = Error::new(Code::RuledOut, format!("session {} is still running", now.session))
                 .in_file(&note.path)
-                .with_hint("use `end-session` first"));
+                .with_hint(Hint::new("use {} first", [hint::tool("end_session")]));
+            // An opening is for a new session, and would be lost.
+            return if self.summary.is_none() { already_so(transaction, error) } else { Err(error) };
         }
 
         // A new campaign counts as being in session 1 before that session has started.

@@ -6,7 +6,7 @@ use super::{CommandDefinition, Role, arguments};
 use crate::engine::bookkeeping::references;
 use crate::engine::history::{self, History};
 use crate::engine::transaction::Transaction;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::fields::{self, Lookup};
 use crate::markdown::{Fields, literal, plain};
 use crate::storage::change::CallRecord;
@@ -39,7 +39,7 @@ const TERMS: [&str; 13] = [
     "title",
 ];
 /// The arguments that a caller gives as markdown, which keeps its meaning.
-const MARKDOWN: [&str; 3] = ["body", "append", "quote"];
+const MARKDOWN: [&str; 5] = ["body", "append", "quote", "replace", "with"];
 /// The arguments that give properties as they are to be stored, so that a closed comment in one is meant.
 const RAW_PROPERTIES: [&str; 3] = ["set", "add", "remove"];
 
@@ -213,7 +213,7 @@ impl Call {
 pub fn past_is_for_reading() -> Error {
     Error::new(Code::Forbidden, "an earlier session can be read, but not changed")
         .in_argument(AS_OF)
-        .with_hint("leave `--as-of` out to change the campaign as it is today")
+        .with_hint(Hint::new("leave {} out to change the campaign as it is today", [hint::argument(AS_OF)]))
 }
 
 /// Plans one call of a batch, and names it in any error. The calls must be planned in order.

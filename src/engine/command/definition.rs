@@ -8,7 +8,7 @@ use super::call::Call;
 use super::{Answer, CommandSpec, Form, ReadCommand, WriteCommand};
 use crate::engine::transaction::Transaction;
 use crate::engine::visibility::View;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 
 type Read = fn(&View<'_>, Value, Form) -> Result<Answer>;
 type Plan = fn(&mut Transaction, Value) -> Result<String>;
@@ -82,7 +82,10 @@ pub struct CommandDefinition {
 /// Reads a command from arguments that have already been checked against its schema.
 pub fn parse<T: DeserializeOwned>(args: Value) -> Result<T> {
     serde_json::from_value(args).map_err(|cause| {
-        Error::new(Code::Usage, cause.to_string()).with_hint("`tools --json` gives each tool's arguments")
+        Error::new(Code::Usage, cause.to_string()).with_hint(
+            Hint::new("{} gives each tool's arguments", [hint::shell("tools --json")])
+                .otherwise("check the tool's arguments"),
+        )
     })
 }
 

@@ -2,7 +2,7 @@
 
 use super::revert::Reversal;
 use crate::engine::transaction::Transaction;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::fields;
 use crate::storage::change::{Change, Op, is_json};
 
@@ -27,14 +27,16 @@ impl Reversal<'_> {
         // Only the GM may learn why a secret change cannot be undone.
         let error = if is_secret && !transaction.gm {
             Error::new(error.code(), format!("event {event} cannot be taken back whole"))
-                .with_hint("pass `--gm` to see why")
+                .with_hint(hint::needs_gm("pass {} to see why"))
         } else {
             error
         };
-        let advice = error.hint().map(|hint| format!("{hint}; or ")).unwrap_or_default();
-        Err(error.with_hint(format!(
-            "nothing was undone; {advice}`undo {event} --partial` takes back the rest and goes past it"
-        )))
+        let partial = hint::tool("undo").on("event", event.to_string()).flag("partial");
+        let joiner = if error.hint().is_some() { "; or " } else { "; " };
+        let advice = Hint::from("nothing was undone")
+            .and(error.advice())
+            .joined(joiner, Hint::new("{} takes back the rest and goes past it", [partial]));
+        Err(error.with_hint(advice))
     }
 
     pub fn conflict_error(&self, transaction: &Transaction, change: &Change) -> Error {

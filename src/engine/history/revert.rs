@@ -8,7 +8,7 @@ use crate::engine::bookkeeping::summary;
 use crate::engine::campaign::Campaign;
 use crate::engine::review::proposal;
 use crate::engine::transaction::Transaction;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::words::numbered_names;
 use crate::model::{NotePath, identity};
 use crate::storage::change::revert::{self, Reverted, WasWritten};
@@ -278,5 +278,7 @@ fn record_reversal(transaction: &mut Transaction, change: &Change, text: String,
     };
     Err(Error::new(Code::UndoConflict, format!("taking it back would break a rule: {}", breach.message()))
         .in_file(path)
-        .with_hint("undo the later events first; `log` lists them"))
+        .with_hint(
+            Hint::from("undo the later events first").and(Hint::new("{} lists them", [hint::tool("log")])),
+        ))
 }

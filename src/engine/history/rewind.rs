@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::History;
 use super::respell::Spellings;
 use crate::engine::campaign::{Campaign, Versions};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::Note;
 use crate::markdown::fields::same_key;
 use crate::model::wording::OwnSection;
@@ -48,8 +48,10 @@ fn ensure_not_later(revision: &str, session: i64) -> Result<()> {
     if git::session_of_tag(revision).is_some_and(|tagged| tagged <= session) {
         return Ok(());
     }
-    Err(Error::new(Code::Usage, format!("`{revision}` may be later than session {session}"))
-        .with_hint(format!("name the tag of a session up to `session-{session}`, or leave `--as-of` out")))
+    Err(Error::new(Code::Usage, format!("`{revision}` may be later than session {session}")).with_hint(
+        Hint::from(format!("name the tag of a session up to `session-{session}`"))
+            .or(Hint::new("leave {} out", [hint::argument("as_of")])),
+    ))
 }
 
 /// What a commit has of the notes, the proposals and the time, where that differs from the working tree.

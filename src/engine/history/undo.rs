@@ -8,7 +8,7 @@ use super::undo_summary::Summary;
 use super::visible::{EventFilter, VisibleEvent};
 use crate::engine::transaction::Transaction;
 use crate::engine::visibility::View;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::model::{EventId, Settings};
 use crate::storage::change::{Actor, Change, Event, Op};
 use crate::storage::ledger::EventHeader;
@@ -97,7 +97,7 @@ pub fn undo(
     }
     if !transaction.gm && events.iter().any(|event| history.undoing_reveals(event, transaction.settings())) {
         return Err(Error::new(Code::RuledOut, "the change would bring a secret into the open")
-            .with_hint("nothing was changed; only `--gm` can do this"));
+            .with_hint(hint::needs_gm("nothing was changed; only {} can do this")));
     }
     let reverser = reverser_for(transaction, history, &events, scope);
     let (mut public, mut complete) = (Summary::default(), Summary::default());
@@ -188,10 +188,12 @@ fn ensure_may_undo_dependants(view: &View<'_>, dependants: &[&Event], scope: Und
     if any_hidden {
         descriptions.push("one that only the GM can see".to_owned());
     }
-    let flags = if any_hidden { "--cascade --gm" } else { "--cascade" };
+    let flags = if any_hidden { hint::shell("--cascade --gm") } else { hint::argument("cascade") };
+    let advice = Hint::new("{} with {} takes them back together", [hint::tool("undo"), flags])
+        .otherwise("tell the GM what should be taken back");
     Err(Error::new(Code::UndoConflict, format!("later events rest on it: {}", descriptions.join("; ")))
         .with_candidates(visible.iter().map(|dependant| dependant.event.id.to_string()).collect())
-        .with_hint(format!("`undo` with `{flags}` takes them back together")))
+        .with_hint(advice))
 }
 
 /// True if an agent may not undo the event. With its turn, an agent may undo a person's event that

@@ -71,7 +71,9 @@ impl Proposal {
         }
         let happened = earlier.time_of(held, transaction.narrator_view().now());
         let caller_is_gm = std::mem::replace(&mut transaction.gm, held.gm);
+        let was_models_call = std::mem::replace(&mut transaction.is_models_call, true);
         let planned = plan_as_of(transaction, &calls, happened);
+        transaction.is_models_call = was_models_call;
         transaction.gm = caller_is_gm;
         planned.map_err(does_not_fit)
     }

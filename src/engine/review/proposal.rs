@@ -12,7 +12,7 @@ use super::delay::{SceneMark, StoryTime};
 use super::rules::WaitReason;
 use crate::engine::campaign::{Campaign, File};
 use crate::engine::transaction::Transaction;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::fields::Lookup;
 use crate::markdown::words::numbered_names;
 use crate::markdown::{Fields, edit, literal, plain, yaml_writer};
@@ -180,7 +180,7 @@ impl Proposal {
         proposals.into_iter().find(|proposal| proposal.has_id(id.trim())).ok_or_else(|| {
             Error::new(Code::UnknownEvent, format!("no proposal `{id}` is waiting"))
                 .with_candidates(ids)
-                .with_hint("`review` lists them")
+                .with_hint(Hint::new("{} lists them", [hint::tool("review")]))
         })
     }
 

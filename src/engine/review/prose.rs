@@ -21,6 +21,9 @@ const NAME_PROPERTIES: [Property; 4] =
 /// True if the call removes or overwrites prose, and no agent wrote that prose.
 pub fn replaces_prose(case: &Case<'_>, _: &[ChangedNote]) -> bool {
     case.changes.iter().any(|change| {
+        if corrects_a_persons_line(case, change) {
+            return true;
+        }
         let Some((old_texts, new_text)) = replacement(case, change) else { return false };
         let new_text = without_links(&new_text);
         old_texts.into_iter().any(|old_text| {
@@ -30,6 +33,51 @@ pub fn replaces_prose(case: &Case<'_>, _: &[ChangedNote]) -> bool {
                 && !was_written_by_agent(case, &change.note, old_text)
         })
     })
+}
+
+/// True if the change alters words inside a line of prose that no agent wrote. One word can turn a sentence
+/// round, so the whole line is judged.
+fn corrects_a_persons_line(case: &Case<'_>, change: &Change) -> bool {
+    let Op::Text(edit) = &change.op else { return false };
+    let Some(old_words) = edit.before.lines().find(|line| !line.trim().is_empty()) else { return false };
+    if replacement(case, change).is_none() || without_links(&edit.before) == without_links(&edit.after) {
+        return false;
+    }
+    // A secret on the same line must have no say in whether a public correction waits.
+    let view = if change.secret { case.before.gm() } else { case.before.narrator() };
+    let Some(note) = view.record(&change.note) else { return false };
+    let title = format!("# {}", note.name);
+    note.body.lines().map(str::trim).filter(|line| line.contains(old_words.trim()) && *line != title).any(
+        |line| {
+            words::spans(&without_links(line)).count() >= FEWEST_PROSE_WORDS
+                && !was_written_by_agent(case, &change.note, line)
+                && !was_written_by_agent(
+                    case,
+                    &change.note,
+                    &before_agents_corrections(case, &change.note, line),
+                )
+        },
+    )
+}
+
+/// A line as it was before the recent corrections that agents made to it.
+fn before_agents_corrections(case: &Case<'_>, note: &str, line: &str) -> String {
+    let events = ledger::recent_events_containing(case.after.root(), "\"replace\":", RECENT_LEDGER_BYTES)
+        .unwrap_or_default();
+    let committed = events
+        .iter()
+        .filter(|event| event.actor == Actor::Agent)
+        .flat_map(|event| event.changes.iter().rev());
+    let mut line = line.to_owned();
+    for change in case.earlier.iter().rev().chain(committed).filter(|change| change.note == note) {
+        if let Op::Text(edit) = &change.op
+            && !edit.before.is_empty()
+            && !edit.after.is_empty()
+        {
+            line = line.replacen(&edit.after, &edit.before, 1);
+        }
+    }
+    line
 }
 
 /// A text on one line and without its links, which a rename may rewrite.
@@ -87,8 +135,11 @@ fn was_written_by_agent(case: &Case<'_>, note: &str, text: &str) -> bool {
     let escaped = &quoted[1..quoted.len() - 1];
     let writes_text = |change: &Change| change.note == note && adds_text(change, escaped);
 
-    let predates_batch =
-        case.start.gm().record(note).is_some_and(|note| json_contains(&note.fields, escaped));
+    let predates_batch = case
+        .start
+        .gm()
+        .record(note)
+        .is_some_and(|note| json_contains(&note.fields, escaped) || note.body.contains(text));
     if !predates_batch && case.earlier.iter().rev().any(writes_text) {
         return true;
     }
@@ -106,7 +157,8 @@ fn adds_text(change: &Change, escaped: &str) -> bool {
     match &change.op {
         Op::Field(edit) => json_contains(&edit.after, escaped) && !json_contains(&edit.before, escaped),
         Op::File { before, after } => json_contains(after, escaped) && !json_contains(before, escaped),
-        Op::Text(_) | Op::Move { .. } => false,
+        Op::Text(edit) => edit.before.is_empty() && json_contains(&edit.after, escaped),
+        Op::Move { .. } => false,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::rules::WaitReason;
 use crate::engine::transaction::Transaction;
+use crate::error::{Hint, hint};
 
 impl WaitReason {
     /// True if a call waits for this reason even in a solo game. Those are the rules that guard something other
@@ -34,7 +35,11 @@ pub fn tell_player(transaction: &mut Transaction, reasons: &[WaitReason]) {
     }
     let mut notice = format!("Applied without asking: {}.", done.join("; "));
     if !transaction.metadata.is_dry_run {
-        notice += &format!(" `undo {}` takes it back.", transaction.metadata.event.short());
+        let undo = Hint::new(
+            "{} takes it back.",
+            [hint::tool("undo").on("event", transaction.metadata.event.short())],
+        );
+        notice = Hint::from(notice).joined(" ", undo).render(&transaction.caller);
     }
     transaction.for_last_call(|transaction| transaction.report_effect(notice));
 }

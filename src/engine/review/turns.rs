@@ -9,7 +9,7 @@ use crate::engine::history::History;
 use crate::engine::history::turns::{has_waiting_proposal, only_moves_session, session_calls};
 use crate::engine::history::undo::{UndoScope, changes_canon, undo};
 use crate::engine::transaction::Transaction;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::model::EventId;
 use crate::model::settings::Policy;
 use crate::storage::change::event::{END_SESSION, START_SESSION, UNDO};
@@ -134,7 +134,8 @@ impl EarlierVersion {
         let session = transaction.narrator_view().now().session;
         let Some(old) = self.events.iter().find(|event| event.session < session) else { return Ok(()) };
         let message = format!("the turn `{}` was played in session {}", self.turn, old.session);
-        let hint = format!("{}; `undo --turn` takes an old one back", new_turn_advice(transaction));
+        let hint = Hint::from(new_turn_advice(transaction))
+            .and(Hint::new("{} takes an old one back", [hint::tool("undo").flag("turn")]));
         Err(Error::new(Code::InvalidValue, message).in_argument("turn").with_hint(hint))
     }
 

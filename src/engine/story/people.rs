@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::People;
 use crate::engine::record::Record;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::fields::{Key, Lookup};
 use crate::markdown::{link, prose};
 use crate::model::chronicle_wording::Topic;
@@ -89,8 +89,13 @@ impl People<'_> {
         }
         let ids: Vec<String> = self.pcs().iter().map(|pc| pc.id().to_owned()).collect();
         let error = if ids.is_empty() {
-            Error::new(Code::UnknownName, "the campaign has no active PC")
-                .with_hint(format!("add one with `create-entity pc NAME`, or name someone in `{argument}`"))
+            Error::new(Code::UnknownName, "the campaign has no active PC").with_hint(
+                Hint::new(
+                    "add one with {}",
+                    [hint::tool("create_entity").on("type", "pc").on("name", "NAME")],
+                )
+                .or(format!("name someone in `{argument}`")),
+            )
         } else {
             Error::new(Code::AmbiguousName, "there are several PCs, and the scene has no focus")
                 .with_hint(format!("name one in `{argument}`: {}", ids.join(", ")))

@@ -6,7 +6,7 @@ use super::Transaction;
 use crate::engine::bookkeeping::summary;
 use crate::engine::campaign::Campaign;
 use crate::engine::record::Record;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::fields::Lookup;
 use crate::markdown::{literal, plain};
 use crate::model::{NotePath, Property, rules};
@@ -84,8 +84,12 @@ impl Transaction {
         if self.secrecy_requested() && has_public_change {
             self.add_remark("public-change", "the reason is hidden, but the new value is not", None, false);
         } else if self.is_secret() && has_new_public_note {
-            let message = "the call names a secret, but its new note is public; `--secret` would hide it";
-            self.warn("public-note", message.to_owned());
+            let message = "the call names a secret, but its new note is public";
+            self.advise(
+                "public-note",
+                message.to_owned(),
+                Hint::new("{} would hide it", [hint::argument("secret")]),
+            );
         }
         for (path, has_public_change) in touched {
             let Some(note) = self.gm_view().record(&path) else { continue };

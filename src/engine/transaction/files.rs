@@ -6,7 +6,7 @@ use super::Transaction;
 use super::calls::ChangeFlags;
 use crate::engine::campaign::File;
 use crate::engine::record::Record;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::fields::Key;
 use crate::markdown::{Note, edit, link, literal, plain};
 use crate::model::{Kind, Property, settings};
@@ -162,7 +162,10 @@ impl Transaction {
             Code::NameTaken,
             format!("the {} `{}` goes by `{name}` already", rival.kind, rival.id()),
         )
-        .with_hint(format!("change it with `update-entity {reference}`, or choose another name"))
+        .with_hint(
+            Hint::new("change it with {}", [hint::tool("update_entity").on("name", reference.as_str())])
+                .or("choose another name"),
+        )
         .with_candidates(vec![reference]))
     }
 }

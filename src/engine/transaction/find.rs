@@ -4,14 +4,18 @@ use std::sync::Arc;
 
 use super::Transaction;
 use crate::engine::record::Record;
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::markdown::words::name_key;
 use crate::model::Kind;
 
 impl Transaction {
     /// The one note that a name in the call means.
     pub fn find(&mut self, name: &str, kinds: &[Kind]) -> Result<Arc<Record>> {
-        let found = self.view().resolve(name, kinds)?;
+        let resolved = self.view().resolve(name, kinds);
+        let found = match resolved {
+            Err(error) if error.code() == Code::UnknownName => return self.assume(name, kinds)?.ok_or(error),
+            other => other?,
+        };
         let row = self.campaign().row(&found.path);
         let found_by_true_name = self.gm && row.is_some_and(|row| row.has_true_name(name));
         if found.secret || found_by_true_name {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Transaction;
 use super::forms::ChosenForm;
 use crate::engine::record::Record;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::fields::Lookup;
 use crate::markdown::{Fields, Note, literal};
 use crate::model::identity::Identity;
@@ -13,7 +13,7 @@ use crate::model::template::{Form, NewNote};
 use crate::model::{Kind, NotePath, Property, settings};
 
 /// A new name at least this like an old one, from 0 to 1, may be a misspelling of it.
-const NEAR_NAME_LIKENESS: f64 = 0.75;
+pub(super) const NEAR_NAME_LIKENESS: f64 = 0.75;
 
 /// What a caller asks to have in a new note.
 struct Contents<'a> {
@@ -53,10 +53,8 @@ impl Transaction {
         }
         let similar = self.view_for_messages().most_similar(name, &[kind], NEAR_NAME_LIKENESS, 1);
         if let Some(id) = similar.first().map(|(_, row)| row.id().to_owned()) {
-            self.warn(
-                "near-name",
-                format!("`{name}` is close to the {kind} `{id}`; if they are one, use `merge-entity`"),
-            );
+            let advice = Hint::new("if they are one, use {}", [hint::tool("merge_entity")]);
+            self.advise("near-name", format!("`{name}` is close to the {kind} `{id}`"), advice);
         }
     }
 

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Transaction;
 use crate::engine::record::Record;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::fields::Key;
 use crate::markdown::fields::{self, Lookup};
 use crate::markdown::outline::Outline;
@@ -21,8 +21,10 @@ impl Transaction {
     pub fn put(&mut self, file: &str, path: &FieldPath, value: Option<Value>, delta: bool) -> Result<()> {
         let path = &self.in_our_names(file, path);
         if self.is_secret_path(path) && !(self.gm || self.secrecy_requested() || self.has_gm_access()) {
-            return Err(Error::new(Code::Forbidden, format!("`{path}` is a secret property"))
-                .with_hint("pass `--gm` to change it"));
+            return Err(Error::new(Code::Forbidden, format!("`{path}` is a secret property")).with_hint(
+                Hint::new("pass {} to change it", [hint::shell("--gm")])
+                    .otherwise("keep it as a confidential fact, which the narrator can read back"),
+            ));
         }
         let stored = self.stored_value(file, path);
         let is_sound = self.file(file)?.is_none_or(|file| file.note.parse_errors().is_empty());

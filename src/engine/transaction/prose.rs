@@ -98,6 +98,12 @@ impl Transaction {
         secrets.into_iter().map(|secret| secret.span).collect()
     }
 
+    /// True if some of a caller's markdown would be secret in any note.
+    pub fn holds_secret_text(&self, text: &str) -> bool {
+        // The newline keeps the start of the text from being read as frontmatter.
+        !self.secret_spans(&Note::parse(format!("\n{text}"))).is_empty()
+    }
+
     /// The first heading with this title. One inside a secret does not count, unless the title itself is
     /// a secret one such as "GM Notes".
     pub fn find_heading(&self, note: &Note, title: &str) -> Option<Heading> {

@@ -3,7 +3,7 @@
 use super::Transaction;
 use crate::engine::campaign::Campaign;
 use crate::engine::record::Record;
-use crate::error::Result;
+use crate::error::{Hint, Result, hint};
 use crate::markdown::fields::Lookup;
 use crate::markdown::words::name_key;
 use crate::model::{Kind, Property};
@@ -54,9 +54,12 @@ impl Transaction {
         }
         let is_named_by_statement = name_key(&note.statement()).starts_with(&name_key(note.id()));
         if note.kind == Kind::Fact && note.flag(Property::Confidential) && is_named_by_statement {
-            let message =
-                format!("the file name of `{}` gives it away; change it with `rename-entity`", note.id());
-            self.warn("published-name", message);
+            let message = format!("the file name of `{}` gives it away", note.id());
+            self.advise(
+                "published-name",
+                message,
+                Hint::new("change it with {}", [hint::tool("rename_entity")]),
+            );
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::Transaction;
+use crate::error::{Hint, hint};
 use crate::markdown::plain;
 use crate::model::chronicle;
 use crate::storage::change::event::Remark;
@@ -35,6 +36,25 @@ impl Transaction {
 
     pub fn warn(&mut self, code: &str, message: String) {
         self.add_remark(code, &message, None, self.remarks_are_secret());
+    }
+
+    /// A warning that ends in advice, as far as the caller can follow it.
+    pub fn advise(&mut self, code: &str, message: String, advice: Hint) {
+        self.warn(code, Hint::from(message).and(advice).render(&self.caller));
+    }
+
+    /// Tells a narrator that text which they have just written is secret, and so is gone from their view.
+    /// The warning is public though the call may be secret, since it says nothing of the text.
+    pub fn warn_of_unreadable_secret(&mut self) {
+        let is_deliberate = self.secrecy_requested() && !self.is_models_call;
+        if self.gm || is_deliberate {
+            return;
+        }
+        let fact = hint::tool("record_fact").flag("confidential");
+        let message = Hint::from("the narrator cannot read secret text back")
+            .and("to remember something that the characters do not know, use a confidential fact")
+            .joined(": ", Hint::new("{}", [fact]));
+        self.add_remark("unreadable-secret", &message.render(&self.caller), None, false);
     }
 
     /// Reports something that the call caused and its summary does not say, such as a clock that ticked.

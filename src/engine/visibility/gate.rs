@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::engine::campaign::Campaign;
 use crate::engine::record::Record;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::fields::{self, Key};
 use crate::markdown::secret_words::is_flag_key;
 use crate::markdown::{Fields, prose, words};
@@ -105,20 +105,27 @@ pub fn redact_error(start: &Campaign, changes: &[Change], calls: &[CallRecord], 
             || hidden_phrases(start, path).into_iter().any(is_quoted)
     };
     if paths.into_iter().any(gives_away) {
-        return Error::new(error.code(), "the change cannot be made").with_hint("pass `--gm` to see why");
+        return Error::new(error.code(), "the change cannot be made")
+            .with_hint(hint::needs_gm("pass {} to see why"));
     }
     error
 }
 
 fn would_hide(path: &str) -> Error {
     Error::new(Code::RuledOut, "the change would make the whole note secret").in_file(path).with_hint(
-        "leave the secret tag out of the text; to hide the note, use `update-entity --set secret=true`",
+        Hint::from("leave the secret tag out of the text").and(Hint::new(
+            "to hide the note, use {}",
+            [hint::tool("update_entity").setting("secret", true)],
+        )),
     )
 }
 
 fn would_reveal(path: Option<&NotePath>) -> Error {
-    let error = Error::new(Code::RuledOut, "the change would bring a secret into the open")
-        .with_hint("nothing was changed; the GM can `reveal` it first, or make the change by hand");
+    let error = Error::new(Code::RuledOut, "the change would bring a secret into the open").with_hint(
+        Hint::from("nothing was changed")
+            .and(Hint::new("the GM can {} it first", [hint::tool("reveal")]))
+            .or("make the change by hand"),
+    );
     match path {
         Some(path) => error.in_file(path),
         None => error,

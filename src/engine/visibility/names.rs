@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::View;
 use super::likeness::TypedName;
 use crate::engine::record::Record;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::words::name_key;
 use crate::markdown::{link, plain};
 use crate::model::Kind;
@@ -19,7 +19,16 @@ const MAX_CANDIDATES: usize = 8;
 
 impl<'a> View<'a> {
     pub fn resolve(&self, text: &str, kinds: &[Kind]) -> Result<Arc<Record>> {
-        match self.candidates(text, kinds).as_slice() {
+        let mut rows = self.candidates(text, kinds);
+        if rows.is_empty() {
+            rows = self.facts_stating(text, kinds);
+        }
+        self.only_one(&rows, text, kinds)
+    }
+
+    /// The note of the one row that `text` was found to mean. None and several are errors.
+    pub fn only_one(&self, rows: &[&Row], text: &str, kinds: &[Kind]) -> Result<Arc<Record>> {
+        match rows {
             [] => Err(self.unknown(text, kinds)),
             [row] => self.record(&row.path).ok_or_else(|| self.unknown(text, kinds)),
             rows => {
@@ -177,16 +186,31 @@ impl<'a> View<'a> {
             self.similar_names(text, kinds).iter().map(|(_, row)| self.shortest_reference(row)).collect();
         let hint = match (self.matching(text, Kind::ANY, NameKind::Alias).first(), near.first()) {
             (Some(other), _) if !other.kind.is_among(kinds) => {
-                format!("`{}` has the type {}", other.id(), other.kind)
+                format!("`{}` has the type {}", other.id(), other.kind).into()
             }
-            (_, Some(nearest)) => format!("did you mean `{nearest}`?"),
-            _ => match kinds {
-                [kind] => format!("`list {kind}` shows what there is"),
-                _ => "`list` shows what there is".to_owned(),
-            },
+            (_, Some(nearest)) => format!("did you mean `{nearest}`?").into(),
+            _ => where_to_look(kinds),
         };
         error.with_hint(hint).with_candidates(near)
     }
+}
+
+/// Advice for a name that is like no other.
+fn where_to_look(kinds: &[Kind]) -> Hint {
+    let list = match kinds {
+        [kind] => hint::tool("list").on("type", *kind),
+        _ => hint::tool("list"),
+    };
+    let add = match kinds.first() {
+        Some(Kind::Fact) => "record_fact",
+        Some(Kind::Thread) => "add_thread",
+        Some(Kind::Front) => "create_front",
+        Some(Kind::Project) => "start_project",
+        _ => "create_entity",
+    };
+    Hint::new("{} shows what there is", [list])
+        .and(Hint::new("{} adds a new one", [hint::tool(add)]))
+        .otherwise("use a name that the campaign has")
 }
 
 /// The target if the whole text is one link, and otherwise the text.

@@ -1,7 +1,7 @@
 //! Warnings about notes that cannot be read in full, as far as an audience may be told of them.
 
 use super::View;
-use crate::error::Problem;
+use crate::error::{Hint, Problem, hint};
 use crate::markdown::outline::any_span_contains;
 use crate::model::settings::{SETTINGS_FILE, SecretPath};
 use crate::search::Row;
@@ -21,14 +21,20 @@ impl View<'_> {
         } else if self.settings().in_secret_folder("") {
             let problem =
                 Problem::warning("secret-folder", ".", 1, "this folder is secret, so nothing in it is shown");
-            problems.push(problem.with_fix("pass `--gm`, or open the campaign that it is in"));
+            problems.push(
+                problem.with_fix(
+                    Hint::new("pass {}", [hint::shell("--gm")]).or("open the campaign that it is in"),
+                ),
+            );
         }
         let mut note_problems =
             self.flawed_rows().filter_map(|row| self.reading_problems(row).into_iter().next());
         problems.extend(note_problems.by_ref().take(MAX_NOTES_WARNED_OF));
         if let Some(next) = note_problems.next() {
             let message = "this note and perhaps others cannot be read whole either".to_owned();
-            problems.push(Problem { message, ..next }.with_fix("`check` lists them all"));
+            problems.push(
+                Problem { message, ..next }.with_fix(Hint::new("{} lists them all", [hint::tool("check")])),
+            );
         }
         problems
     }
@@ -58,7 +64,10 @@ impl View<'_> {
             let note = if self.row(source).is_some() { format!("`{source}`") } else { "a note".to_owned() };
             let message =
                 format!("no time file gives the day, so day {} is taken from {note}", self.now().day);
-            let fix = "copy the file from your other device (in Obsidian Sync, turn on \"Sync all other types\"); `advance-time` writes a new one";
+            let fix = Hint::from(
+                "copy the file from your other device (in Obsidian Sync, turn on \"Sync all other types\")",
+            )
+            .and(Hint::new("{} writes a new one", [hint::tool("advance_time")]));
             problems.push(Problem::warning("missing-time", TEMPORAL_INDEX, 1, message).with_fix(fix));
         }
         for path in &self.campaign.scan().unreadable {

@@ -6,7 +6,7 @@ use super::descriptions::describe;
 use crate::markdown::fields::{self, Lookup};
 use crate::markdown::plain::shortened;
 use crate::vault::tool_info::Group;
-use crate::{Audience, Code, Error, Result, Tool, tools};
+use crate::{Audience, Caller, Code, Error, Result, Tool, tools};
 
 /// The reads and the history tools that play needs. They are served by default, beside the story's writes.
 const NEEDED_IN_PLAY: [&str; 9] = [
@@ -52,6 +52,11 @@ impl ServedTools {
             }
         }
         Ok(Self { tools: served, is_gm: *audience == Audience::Gm, allows_questions: true })
+    }
+
+    /// Whom hints are written for: a caller with just these tools.
+    pub fn caller(&self) -> Caller {
+        Caller::Tools(self.tools.iter().map(|tool| tool.name().to_owned()).collect())
     }
 
     /// Stops offering the tools that can only write.

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::engine::command::Render;
+use crate::error::{Caller, Hint, hint};
 use crate::markdown::plain::count_with_noun;
 use crate::model::{NotePath, Status};
 
@@ -43,6 +44,8 @@ pub struct DossierReport {
     pub is_complete: bool,
     #[serde(skip)]
     pub(super) current_session: i64,
+    #[serde(skip)]
+    pub(super) caller: Caller,
 }
 
 /// Someone who is often named beside the subject of a dossier.
@@ -113,7 +116,10 @@ impl Render for DossierReport {
                 self.mentions.len(),
                 count_with_noun(self.mention_count as u64, "mention")
             );
-            parts.push(format!("{counts}. `--all` gives everything."));
+            parts.push(
+                Hint::new("{}. {} gives everything.", [hint::words(counts), hint::argument("all")])
+                    .render(&self.caller),
+            );
         }
         parts.retain(|part| !part.is_empty());
         parts.join("\n\n")

@@ -2,6 +2,7 @@
 
 use super::text::{self, bold_name, in_parentheses};
 use super::{Brief, BriefItem, Line, Rank, Section};
+use crate::error::{Hint, hint};
 use crate::markdown::plain::shortened;
 use crate::model::{Kind, Property};
 
@@ -56,11 +57,13 @@ impl Brief<'_> {
         let unanswered = grudges.iter().filter(|(enemy, _, pc)| !view.threads().share_a_thread(enemy, pc));
         for (enemy, tier, pc) in unanswered.take(MAX_GRUDGES) {
             let line = format!(
-                "- {} is {} toward {}, and no thread says what they will do. Add one with `add-thread`.",
+                "- {} is {} toward {}, and no thread says what they will do.",
                 enemy.name,
                 view.settings().describe_tier(*tier),
                 pc.name
             );
+            let advice = Hint::new("Add one with {}.", [hint::tool("add_thread")]);
+            let line = Hint::from(line).joined(" ", advice).render(view.caller());
             let item = BriefItem::about(Section::Fronts, enemy, "hostile, with no thread");
             self.items.push(item.phrase(Rank::Detail, line));
         }

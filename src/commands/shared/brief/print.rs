@@ -4,6 +4,7 @@ use super::fit::{Address, Page, PieceState, Slot};
 use super::item::{BriefItem, Line, Piece, Rank};
 use super::section::Section;
 use super::{Choice, Context, token_cache};
+use crate::error::{Caller, Hint, hint};
 use crate::markdown::outline::parse_heading_line;
 use crate::markdown::{literal, plain};
 
@@ -15,21 +16,22 @@ const MAX_OMITTED: usize = 12;
 
 /// Returns the item that ends a section with a count of what it does not list. The count is known only
 /// when the page is printed, so this holds the room for it.
-pub fn rest_item(section: Section) -> BriefItem {
-    BriefItem::new(section, REST_ID, REST_WHY).phrase(Rank::Name, rest_line(section, 1000))
+pub fn rest_item(section: Section, caller: &Caller) -> BriefItem {
+    BriefItem::new(section, REST_ID, REST_WHY).phrase(Rank::Name, rest_line(section, 1000, caller))
 }
 
-fn rest_line(section: Section, count: usize) -> String {
+fn rest_line(section: Section, count: usize, caller: &Caller) -> String {
+    let threads = hint::tool("list").on("type", "thread");
     let (noun, advice) = match section {
-        Section::Due => ("overdue thread", "status"),
-        Section::Promises => ("promise", "list thread"),
-        Section::Hidden => ("secret note", "secrets --gm"),
-        Section::Waiting => ("proposal", "review"),
-        Section::LooseEnds => ("open question", "status --json"),
-        _ => ("open thread", "list thread"),
+        Section::Waiting => ("proposal", hint::tool("review")),
+        Section::Due => ("overdue thread", hint::tool("status")),
+        Section::Promises => ("promise", threads),
+        Section::Hidden => ("secret note", hint::shell("secrets --gm")),
+        Section::LooseEnds => ("open question", hint::shell("status --json")),
+        _ => ("open thread", threads),
     };
     let rest = plain::count_with_noun(count as u64, &format!("more {noun}"));
-    format!("- And {rest}; see `{advice}`.")
+    Hint::from(format!("- And {rest}")).and(Hint::new("see {}", [advice])).render(caller) + "."
 }
 
 impl Page {
@@ -57,7 +59,11 @@ impl Page {
         }
         if is_rest(slot) {
             let count = self.count_not_listed(slot.item.section);
-            return if count == 0 { String::new() } else { rest_line(slot.item.section, count) };
+            return if count == 0 {
+                String::new()
+            } else {
+                rest_line(slot.item.section, count, &self.layout.caller)
+            };
         }
         let lines =
             slot.item.lines.iter().zip(&slot.states).filter_map(|(line, states)| line_text(line, states));

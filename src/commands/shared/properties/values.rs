@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::commands::shared::ensure_living;
+use crate::commands::shared::{ensure_living, newcomers};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::engine::visibility::View;
@@ -93,7 +93,7 @@ impl<'a> ReferenceRule<'a> {
     }
 
     fn resolve_name(&self, transaction: &mut Transaction, name: &str) -> Result<Value> {
-        let target = transaction.find(name, self.kinds)?;
+        let target = newcomers::find_or_add(transaction, name, self.kinds)?;
         let view = transaction.view();
         match Property::parse(self.key) {
             Some(Property::Parent) => ensure_not_inside(&view, &target, self.note)?,

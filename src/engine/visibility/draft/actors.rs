@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{Draft, ReplyFinding};
 use crate::engine::visibility::View;
+use crate::error::{Hint, hint};
 use crate::markdown::line_start;
 use crate::search::irregular;
 
@@ -48,8 +49,14 @@ pub(super) fn find(view: &View<'_>, draft: &Draft<'_>) -> Vec<ReplyFinding> {
             let (code, message) = if is_dead {
                 ("dead-character", format!("{name} is dead"))
             } else if verb.is_some_and(|verb| is_listed(ARRIVAL_VERBS, verb)) {
-                let advice = "if they arrive now, record it with `set-scene --enter`";
-                ("absent-character", format!("{name} is not in the scene; {advice}"))
+                let advice = Hint::new(
+                    "if they arrive now, record it with {}",
+                    [hint::tool("set_scene").flag("enter")],
+                );
+                (
+                    "absent-character",
+                    Hint::from(format!("{name} is not in the scene")).and(advice).render(view.caller()),
+                )
             } else {
                 ("absent-character", format!("{name} is not in the scene"))
             };

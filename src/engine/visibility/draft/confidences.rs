@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::{Draft, ReplyFinding};
 use crate::engine::record::Record;
 use crate::engine::visibility::View;
+use crate::error::{Hint, hint};
 use crate::markdown::fields::Lookup;
 use crate::model::Property;
 use crate::search::analysis::Analyzer;
@@ -42,7 +43,9 @@ pub(super) fn find(view: &View<'_>, draft: &Draft<'_>) -> Vec<ReplyFinding> {
             findings.push(ReplyFinding {
                 code: "confidential-fact",
                 quote: draft.quote(words),
-                message: format!("{name} does not know this; if it comes out now, record that with `learn`"),
+                message: Hint::from(format!("{name} does not know this"))
+                    .and(Hint::new("if it comes out now, record that with {}", [hint::tool("learn")]))
+                    .render(view.caller()),
             });
         }
     }
