@@ -23,10 +23,11 @@ use crate::search::row::NameKind;
 const MAX_PROPERTY_BYTES: usize = 32 << 10;
 const MAX_NAME_BYTES: usize = 150;
 
-/// Add a lorebook or a character card to the canon
+/// Add a lorebook or a character card to the canon, or a chat as session notes
 ///
 /// Keys become triggers, and constant entries are pinned. Disabled entries go under `_gm/`. Fields that
 /// Palimpsest does not act on are kept and reported. What has been imported is not added again.
+/// A chat is SillyTavern's JSONL, WebVTT, SRT, or a plain transcript of `Name: words`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Import {
     /// The lorebook or the card; on the command line, a JSON, PNG or CHARX file
