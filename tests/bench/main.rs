@@ -8,16 +8,20 @@
 //! | `RG`, `YQ` | The peers, if they are not on the PATH |
 //! | `BENCH_DIR` | A folder in which generated vaults are kept and reused |
 //! | `BENCH_TURNS` | The length of the played campaign (600) |
+//! | `BENCH_CHAT_TURNS` | The length of the chat over which the memory of `serve` is measured (2,000) |
 //! | `BENCH_QUICK=1` | Leave out the two `scale` groups, whose vaults take minutes to generate |
 
 mod batches;
+mod chat;
 mod measure;
+mod mock_model;
 mod plain;
 mod plain_vault;
 mod played;
 mod played_vault;
 mod random;
 mod script;
+mod serve;
 mod server;
 mod workspace;
 
@@ -29,7 +33,7 @@ use workspace::Workspace;
 /// A group's name, and the function that prints its rows.
 type Group = (&'static str, fn(&Workspace));
 
-const GROUPS: [Group; 9] = [
+const GROUPS: [Group; 10] = [
     ("plain-reads", plain::reads),
     ("plain-mcp", plain::warm_context),
     ("plain-writes", plain::writes),
@@ -37,6 +41,7 @@ const GROUPS: [Group; 9] = [
     ("played-diff", played::diffs),
     ("played-writes", played::writes),
     ("batches", batches::growth),
+    ("serve", serve::rows),
     ("played-scale", played::scale),
     ("plain-scale", plain::scale),
 ];

@@ -57,12 +57,17 @@ pub fn print_ratio(work: &str, ours: f64, other: f64, target: Option<f64>) {
 
 /// Runs a command once, and prints its peak resident memory. A peak over the target is in bold.
 pub fn print_memory(work: &str, target_megabytes: f64, command: Command) {
-    let peak = match peak_megabytes(command) {
-        Some(peak) if peak > target_megabytes => format!("**{peak:.0}**"),
-        Some(peak) => format!("{peak:.0}"),
+    print_figure(&format!("{work}, MB"), peak_megabytes(command), 0, Some(target_megabytes));
+}
+
+/// Prints a row of one figure, which is in bold if it is over its target.
+pub fn print_figure(work: &str, figure: Option<f64>, decimals: usize, target: Option<f64>) {
+    let figure = match figure {
+        Some(figure) if target.is_some_and(|target| figure > target) => format!("**{figure:.decimals$}**"),
+        Some(figure) => format!("{figure:.decimals$}"),
         None => "not measured".to_owned(),
     };
-    println!("| {work}, MB | {peak} | | | {target_megabytes} |");
+    println!("| {work} | {figure} | | | {} |", target.map(|target| target.to_string()).unwrap_or_default());
 }
 
 /// Returns `None` where GNU time is not installed. The command runs either way.

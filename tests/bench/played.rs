@@ -14,7 +14,7 @@ use crate::workspace::{Workspace, ripgrep};
 const FEWEST_SAMPLES: usize = 5;
 
 /// The length of the campaign.
-fn turns() -> usize {
+pub fn turns() -> usize {
     let turns = env::var("BENCH_TURNS").map_or(600, |text| text.parse().expect("BENCH_TURNS is a number"));
     assert!(turns >= 100, "BENCH_TURNS must be at least 100");
     turns
@@ -25,7 +25,7 @@ fn timed_turns() -> usize {
     turns() / 20
 }
 
-fn full_campaign(workspace: &Workspace) -> PathBuf {
+pub fn full_campaign(workspace: &Workspace) -> PathBuf {
     played_on(workspace, turns() - timed_turns()..turns())
 }
 

@@ -33,6 +33,9 @@ pub struct ProposalPreview {
     pub diff: Option<String>,
     /// Why it cannot be approved, if the audience may know.
     pub problem: Option<String>,
+    /// True if the audience may not know what it would do.
+    #[serde(skip)]
+    pub(crate) is_hidden: bool,
 }
 
 impl View<'_> {
@@ -66,6 +69,7 @@ impl View<'_> {
             turn: proposal.turn.clone(),
             diff: None,
             problem: None,
+            is_hidden,
         };
         if let Some(error) = error {
             // The error for a damaged note quotes none of its calls, so it is always safe to show.

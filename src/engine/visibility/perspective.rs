@@ -207,6 +207,32 @@ impl Perspective {
 }
 
 impl View<'_> {
+    /// The narrator's view of the same campaign, for the same caller.
+    #[cfg(feature = "serve")]
+    pub fn as_narrator(&self) -> Self {
+        self.campaign.narrator().for_caller(self.caller())
+    }
+
+    /// A character's view of the same campaign, for the same caller. `who` is the narrator's record of them.
+    #[cfg(feature = "llm")]
+    pub fn as_character(&self, who: &Arc<Record>) -> Self {
+        self.campaign.character(who).for_caller(self.caller())
+    }
+
+    /// Like [`Self::as_character`], but without the sessions and the timeline even for a member of the party.
+    /// Those do not say who was there.
+    #[cfg(feature = "serve")]
+    pub fn as_witness(&self, who: &Arc<Record>) -> Self {
+        let narrator = self.as_narrator();
+        let mut perspective = Perspective::new(&narrator, who);
+        perspective.logs.clear();
+        // A session that the character's note links to may tell of other scenes too.
+        let is_log =
+            |row: &Row| row.kind == Kind::Session || crate::search::proper_names::terms::is_timeline(row);
+        perspective.access.retain(|path, _| !narrator.row(path).is_some_and(is_log));
+        Self { viewer: Viewer::Character(Arc::new(perspective)), ..narrator }
+    }
+
     /// A character's view, widened to everyone whom the played sessions or the timeline name. It opens every
     /// person's note, so it is for exports only.
     pub fn with_people_met(&self) -> Self {

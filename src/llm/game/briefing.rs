@@ -7,11 +7,11 @@ use crate::commands::look::context::GetContext;
 use crate::engine::record::Record;
 use crate::engine::visibility::{Audience, View};
 use crate::error::{Code, Error, Result};
+use crate::llm::briefing;
 use crate::llm::card::{Card, imported_npcs};
 use crate::llm::narrator_prompt::{NarrationPrompt, Task};
 use crate::llm::request::Message;
 use crate::llm::turn::Turn;
-use crate::llm::{personalities, unknown};
 use crate::model::Kind;
 use crate::model::settings::Perspective;
 use crate::vault::Vault;
@@ -112,21 +112,11 @@ impl Game {
         };
         let command =
             GetContext { message, earlier, budget: self.options.context_budget, ..GetContext::default() };
-        let (context, personalities) = self.vault.look_without(&left_out, |view| {
+        let (context, additions) = self.vault.look_without(&left_out, |view| {
             let context = command.build(view)?;
-            let personalities = personalities::section(view, &context);
-            Ok((context, personalities))
+            let additions = briefing::additions(view, &context);
+            Ok((context, additions))
         })?;
-        let player_view = self.player_view()?;
-        // With `--as` the brief has only what that PC knows, and with `perspective: narrator` nothing is marked.
-        let unknown = if player_view.audience() == self.vault.audience() {
-            None
-        } else {
-            self.vault.with_view(|narrator| {
-                player_view.with_view(|pc| Ok(unknown::section(narrator, pc, &context)))
-            })?
-        };
-        let additions: Vec<String> = personalities.into_iter().chain(unknown).collect();
         let player = self.player_name()?;
         let prompt = NarrationPrompt {
             player: player.as_deref(),

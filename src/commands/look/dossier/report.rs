@@ -7,6 +7,9 @@ use crate::error::{Caller, Hint, hint};
 use crate::markdown::plain::count_with_noun;
 use crate::model::{NotePath, Status};
 
+/// A title, and the lines under it.
+type TitledList = (String, Vec<String>);
+
 /// What the story says of one person, place or thing.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -109,7 +112,8 @@ pub struct StoryLine {
 
 impl Render for DossierReport {
     fn text(&self) -> String {
-        let mut parts = vec![self.introduction(), self.story(), self.open_text(), self.known_text()];
+        let mut parts =
+            vec![self.introduction(), text_of(self.story()), text_of([self.open()]), text_of([self.known()])];
         if !self.is_complete {
             let counts = format!(
                 "{} of {}",
@@ -128,23 +132,38 @@ impl Render for DossierReport {
 
 impl DossierReport {
     pub(super) fn text_around_mentions(&self) -> String {
-        [self.introduction(), self.open_text(), self.known_text()].join("\n\n")
+        [self.introduction(), text_of([self.open()]), text_of([self.known()])].join("\n\n")
     }
 
     fn introduction(&self) -> String {
-        let status = self.status.clone().filter(|status| *status != Status::Active.to_string());
-        let details: Vec<String> = match &self.path {
-            Some(path) => [self.kind.clone(), status, Some(path.to_string())].into_iter().flatten().collect(),
-            None => vec!["no note".to_owned()],
-        };
+        let mut details = self.details();
+        details.push(self.path.as_ref().map_or("no note".to_owned(), ToString::to_string));
         let mut lines = vec![format!("{} ({})", self.name, details.join(", "))];
-        lines.extend(self.about.iter().cloned());
+        lines.extend(self.overview());
+        lines.join("\n")
+    }
+
+    /// The note's type, and its status unless that is the usual one.
+    pub(crate) fn details(&self) -> Vec<String> {
+        let status = self.status.clone().filter(|status| *status != Status::Active.to_string());
+        self.kind.clone().into_iter().chain(status).collect()
+    }
+
+    /// Who they are, when they were seen, and with whom.
+    pub(crate) fn overview(&self) -> Vec<String> {
+        let mut lines = self.about.clone();
         lines.extend(self.sightings());
         if !self.usually_with.is_empty() {
             let names: Vec<&str> = self.usually_with.iter().map(|other| other.name.as_str()).collect();
             lines.push(format!("Usually named with {}.", names.join(", ")));
         }
-        lines.join("\n")
+        lines
+    }
+
+    /// All that follows the overview.
+    #[cfg(feature = "serve")]
+    pub(crate) fn lists(&self) -> Vec<TitledList> {
+        self.story().into_iter().chain([self.open(), self.known()]).collect()
     }
 
     fn sightings(&self) -> Option<String> {
@@ -163,35 +182,32 @@ impl DossierReport {
         Some(format!("First seen in session {first}, last in session {last}{ago}; {count} sessions in all."))
     }
 
-    fn story(&self) -> String {
-        let mut lines = Vec::new();
-        for group in self.mentions.chunk_by(|a, b| a.session == b.session) {
-            lines.push(
-                group[0]
-                    .session
-                    .map_or("Outside the sessions".to_owned(), |number| format!("Session {number}")),
-            );
-            lines.extend(group.iter().map(StoryLine::bullet));
-        }
-        lines.join("\n")
+    fn story(&self) -> Vec<TitledList> {
+        let session = |group: &[StoryLine]| {
+            let title = group[0]
+                .session
+                .map_or("Outside the sessions".to_owned(), |number| format!("Session {number}"));
+            (title, group.iter().map(StoryLine::bullet).collect())
+        };
+        self.mentions.chunk_by(|a, b| a.session == b.session).map(session).collect()
     }
 
-    fn open_text(&self) -> String {
+    fn open(&self) -> TitledList {
         let bullet = |matter: &OpenMatter| {
             let text = if matter.text.is_empty() { String::new() } else { format!(": {}", matter.text) };
-            format!("- {}{text}{}", matter.name, in_brackets(&matter.terms))
+            format!("{}{text}{}", matter.name, in_brackets(&matter.terms))
         };
-        section("Still open", self.open.iter().map(bullet).collect())
+        ("Still open".to_owned(), self.open.iter().map(bullet).collect())
     }
 
-    fn known_text(&self) -> String {
+    fn known(&self) -> TitledList {
         let bullet = |known: &KnownAbout| {
             let mut remarks = known.holders.clone();
             remarks.extend(known.is_false.then(|| "untrue".to_owned()));
             remarks.push(known.path.to_string());
-            format!("- {}{}", known.text, in_brackets(&remarks))
+            format!("{}{}", known.text, in_brackets(&remarks))
         };
-        section("What the party knows", self.known.iter().map(bullet).collect())
+        ("What the party knows".to_owned(), self.known.iter().map(bullet).collect())
     }
 }
 
@@ -199,7 +215,7 @@ impl StoryLine {
     fn bullet(&self) -> String {
         let day = self.day.map(|day| format!("day {day}"));
         let remarks = [self.secret.then(|| "secret".to_owned()), self.source.clone(), day];
-        format!("- {}{}", self.text, in_brackets(&remarks.into_iter().flatten().collect::<Vec<_>>()))
+        format!("{}{}", self.text, in_brackets(&remarks.into_iter().flatten().collect::<Vec<_>>()))
     }
 }
 
@@ -207,6 +223,8 @@ fn in_brackets(remarks: &[String]) -> String {
     if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join("; ")) }
 }
 
-fn section(title: &str, bullets: Vec<String>) -> String {
-    if bullets.is_empty() { String::new() } else { format!("{title}\n{}", bullets.join("\n")) }
+/// Leaves out a list with no lines.
+fn text_of(lists: impl IntoIterator<Item = TitledList>) -> String {
+    let filled = lists.into_iter().filter(|(_, lines)| !lines.is_empty());
+    filled.map(|(title, lines)| format!("{title}\n- {}", lines.join("\n- "))).collect::<Vec<_>>().join("\n")
 }

@@ -42,7 +42,7 @@ pub struct StatusReport {
     pub proposals_waiting: usize,
     /// Such as `Day 5 (Anvilday, 3 Frostfall), morning`.
     #[serde(skip)]
-    pub(super) time_text: String,
+    pub(crate) time_text: String,
     #[serde(skip)]
     pub(super) warnings: Vec<Problem>,
 }
@@ -61,7 +61,7 @@ pub struct SceneStatus {
     pub situation: Option<String>,
     /// The names of those who are there, including people with no note.
     #[serde(skip)]
-    pub(super) names: Vec<String>,
+    pub(crate) names: Vec<String>,
 }
 
 /// A member of the party.
@@ -96,7 +96,7 @@ pub struct ThreadStatus {
     pub front: Option<String>,
     /// The phrases that the screen puts after its name.
     #[serde(skip)]
-    pub(super) details: Vec<String>,
+    pub(crate) details: Vec<String>,
 }
 
 /// A project under way.
@@ -121,7 +121,7 @@ pub struct ClockProgress {
     pub filled: i64,
     /// Such as `[█████░░░] 5/8`.
     #[serde(skip)]
-    pub(super) bar: String,
+    pub(crate) bar: String,
 }
 
 impl ClockProgress {
@@ -144,7 +144,7 @@ pub struct DueThread {
     pub consequence: Option<String>,
     /// The cause and the consequence on one line.
     #[serde(skip)]
-    pub(super) summary: String,
+    pub(crate) summary: String,
 }
 
 /// A thread in which nothing has happened lately.

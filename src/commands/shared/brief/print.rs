@@ -91,6 +91,9 @@ impl Page {
     }
 
     fn footer(&self) -> String {
+        if self.layout.omits_footer {
+            return String::new();
+        }
         let counted = || (0..self.slots.len()).filter(|&slot| !self.slots[slot].item.section.is_filler());
         let dropped = counted().filter(|&slot| self.is_dropped(slot)).count();
         let is_shortened = |&slot: &usize| self.slots[slot].is_printed() && self.is_cut(slot);

@@ -1,7 +1,7 @@
 //! The story so far: the last session, the downtime after it, and the latest events.
 
 use super::item::rank_by_offset;
-use super::{Brief, BriefItem, Line, Rank, Section};
+use super::{Brief, BriefItem, Line, Rank, Recipient, Section};
 use crate::engine::story::sessions::{SessionStory, TimelineEvent};
 use crate::markdown::fields::Lookup;
 use crate::markdown::plain::count_with_noun;
@@ -18,8 +18,17 @@ impl Brief<'_> {
     pub(super) fn add_story(&mut self) {
         let sessions = self.view.sessions();
         if let Some(story) = sessions.last_with_story().and_then(|number| sessions.story(number)) {
-            self.add_session_before_running(&story);
-            self.add_last_session(&story);
+            let is_running = story.number >= self.now.session && !sessions.is_downtime();
+            if is_running && self.recipient != Recipient::Table {
+                // The running session changes with every turn, so it stays out of the part that is cached.
+                if let Some(before) = sessions.story(story.number - 1) {
+                    self.add_session(Section::LastSession, &before);
+                }
+                self.add_session(Section::ThisSession, &story);
+            } else {
+                self.add_session_before_running(&story);
+                self.add_session(Section::LastSession, &story);
+            }
         }
         self.add_downtime();
         self.add_latest_events();
@@ -43,15 +52,15 @@ impl Brief<'_> {
         }
     }
 
-    fn add_last_session(&mut self, story: &SessionStory) {
+    fn add_session(&mut self, section: Section, story: &SessionStory) {
         let mut subtitle = format!("session {}", story.number);
         if !story.title.is_empty() {
             subtitle += &format!(": {}", story.title);
         }
-        self.layout.subtitles.push((Section::LastSession, subtitle));
+        self.layout.subtitles.push((section, subtitle));
 
         let id = self.view.row(&story.path).map_or("last-session", |row| row.id());
-        let mut item = BriefItem::new(Section::LastSession, id, "the last session").lines(bullets(
+        let mut item = BriefItem::new(section, id, "the last session").lines(bullets(
             &story.summary,
             Rank::Core,
             SUMMARY_LEAD_BYTES,

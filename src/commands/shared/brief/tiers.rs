@@ -1,6 +1,7 @@
 //! How people regard the PCs and why, and what each tier allows.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::text::{self, in_parentheses};
 use super::{Brief, BriefItem, Line, Rank, Section};
@@ -64,16 +65,28 @@ impl Brief<'_> {
         format!("Toward {name}: **{tier}**{title}{description}")
     }
 
-    /// Returns how a PC regards those who are present or named.
+    /// Returns how a PC, or the character whose brief it is, regards those who are present or named.
     pub(super) fn feelings(&self, member: &Record) -> Vec<String> {
-        if member.kind != Kind::Pc {
+        if member.kind != Kind::Pc && self.view.character().is_none() {
             return Vec::new();
         }
-        let relationships = self.view.people().relationships(member).into_iter();
+        let relationships = self.relationships_here(member).into_iter();
+        relationships.map(|(other, relationship)| self.tier_toward(&other.name, &relationship)).collect()
+    }
+
+    /// Returns how `who` regards those who are present or named. An NPC's `disposition` counts toward a PC.
+    fn relationships_here(&self, who: &Record) -> Vec<(Arc<Record>, Relationship)> {
+        let people = self.view.people();
+        let mut relationships = people.relationships(who);
+        relationships.retain(|(other, _)| self.is_present(other) || self.is_named(other));
+        if who.kind == Kind::Npc && who.text(Property::Disposition).is_some() {
+            for pc in self.scene.present.iter().filter(|other| other.kind == Kind::Pc) {
+                if !relationships.iter().any(|(other, _)| other == pc) {
+                    relationships.push((pc.clone(), people.relationship(who, pc)));
+                }
+            }
+        }
         relationships
-            .filter(|(other, _)| self.is_present(other) || self.is_named(other))
-            .map(|(other, relationship)| self.tier_toward(&other.name, &relationship))
-            .collect()
     }
 
     /// Returns how each faction that has an opinion regards a member of the party.
@@ -113,6 +126,9 @@ impl Brief<'_> {
                     personal_lines.push(format!("- {}, for {}: {unlocks}", who.name, pc.name));
                 }
             }
+        }
+        for npc in self.party.iter().filter(|member| self.is_own_npc(member)) {
+            tiers.extend(self.relationships_here(npc).iter().map(|(_, relationship)| relationship.tier));
         }
         let settings = self.view.settings();
         let explain = |tier| format!("- {}: {}", settings.describe_tier(tier), settings.tier_unlocks(tier));
