@@ -82,7 +82,7 @@ fn the_brief_covers_the_last_messages_and_has_no_secret_tool_or_turn_id() {
     let line = |is_player, text: &str| Line { is_player, text: text.into() };
     request.recent = vec![line(false, "Elara looks up."), line(true, &request.latest)];
     let brief = brief_with(&table, BriefOptions::default(), &request).unwrap();
-    has(&brief.changing, &["gold 15", "bone folder", "## Personalities", "## What Jake does not know"]);
+    has(&brief.changing, &["gold 15", "bone folder", "Feeds people", "## What Jake does not know"]);
     assert_eq!(brief.report.called_up, ["Jorah", "Elara"]);
     lacks(&whole(&brief), &SECRETS);
     lacks(&whole(&brief), &["Next Turn", "`", "Approval", "For space"]);
@@ -101,7 +101,7 @@ fn a_note_cannot_close_the_tags() {
 #[test]
 fn a_speaker_knows_only_their_own_and_no_transcript() {
     let table = Table::seagate();
-    table.play(&["update-entity pip --set companion=true"]);
+    table.edit("canon/npcs/pip.md", "type: npc", "type: npc\ncompanion: true");
     let turn =
         serde_json::json!({"calls": [], "message": "I dig", "reply": "You bury the token under a larch."});
     table.vault.call("apply", turn).unwrap();

@@ -120,7 +120,7 @@ fn proposals_are_listed_and_decided() {
     game.check("!approve", &["Say which", &feud]);
     game.check("!approve p-none", &["`!review` lists them"]);
     game.check(&format!("!APPROVE `{}`", death.to_uppercase()), &["Approved", "2 changes wait"]);
-    assert_eq!(game.table.field("pip", "status"), "dead");
+    assert_eq!(game.table.field("pip", "status"), "deceased");
     let rejected = game.send("!reject ALL", false);
     has(&rejected, &[&format!("Rejected {feud}")]);
     lacks(&rejected, &["tidewife"]);

@@ -48,8 +48,16 @@ pub fn place(messages: &[Value], request: &Interpretation, brief: Option<&ChatBr
     if !fill_markers(&mut entries, request, whole.unwrap_or_default())
         && let Some(brief) = brief
     {
-        add_changing(&mut entries, &brief.changing, &request.latest);
-        add_stable(&mut entries, &brief.stable);
+        // Both parts may go in one message, and the stable one must come out ahead.
+        if let Some(first) = entries.first_mut().filter(|first| first.is_system()) {
+            content::add(&mut first.message, &brief.stable, Side::End);
+            add_changing(&mut entries, &brief.changing, &request.latest);
+        } else {
+            add_changing(&mut entries, &brief.changing, &request.latest);
+            if let Some(first) = entries.iter_mut().find(|entry| entry.is_user() || entry.is_system()) {
+                content::add(&mut first.message, &brief.stable, Side::Start);
+            }
+        }
     }
     entries.into_iter().map(|entry| entry.message).collect()
 }
@@ -112,20 +120,6 @@ fn fill_markers(entries: &mut Vec<Entry>, request: &Interpretation, brief: Strin
         entries.remove(index);
     }
     unplaced.is_none()
-}
-
-/// Adds to the end of the first message if that is the system's, and otherwise to the start of the user's first.
-fn add_stable(entries: &mut [Entry], stable: &str) {
-    match entries.iter().position(Entry::is_user) {
-        Some(first_user) if !entries[0].is_system() => {
-            content::add(&mut entries[first_user].message, stable, Side::Start)
-        }
-        _ => {
-            if let Some(system) = entries.iter_mut().find(|entry| entry.is_system()) {
-                content::add(&mut system.message, stable, Side::End);
-            }
-        }
-    }
 }
 
 /// Adds to the start of the player's last message, so that what the model is to answer still comes last.
