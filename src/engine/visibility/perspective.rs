@@ -208,7 +208,7 @@ impl Perspective {
 
 impl View<'_> {
     /// The narrator's view of the same campaign, for the same caller.
-    #[cfg(feature = "serve")]
+    #[cfg(feature = "llm")]
     pub fn as_narrator(&self) -> Self {
         self.campaign.narrator().for_caller(self.caller())
     }
@@ -221,7 +221,7 @@ impl View<'_> {
 
     /// Like [`Self::as_character`], but without the sessions and the timeline even for a member of the party.
     /// Those do not say who was there.
-    #[cfg(feature = "serve")]
+    #[cfg(feature = "llm")]
     pub fn as_witness(&self, who: &Arc<Record>) -> Self {
         let narrator = self.as_narrator();
         let mut perspective = Perspective::new(&narrator, who);

@@ -161,7 +161,7 @@ impl DossierReport {
     }
 
     /// All that follows the overview.
-    #[cfg(feature = "serve")]
+    #[cfg(feature = "llm")]
     pub(crate) fn lists(&self) -> Vec<TitledList> {
         self.story().into_iter().chain([self.open(), self.known()]).collect()
     }

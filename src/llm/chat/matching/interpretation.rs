@@ -145,6 +145,8 @@ pub struct Interpretation {
     pub chat: Option<ChatId>,
     /// What it asks for
     pub kind: Kind,
+    /// True if it is not play because the model is to write the player's next message
+    pub is_impersonation: bool,
     /// Who is to reply, in a group chat
     pub speaker: Option<String>,
     /// The character who is to reply, in any chat, if the client named them

@@ -44,6 +44,8 @@ pub struct Request<'a> {
     pub messages: Vec<Message<'a>>,
     pub names: Names<'a>,
     pub action: Action,
+    /// True if the model is asked to write the player's next message
+    pub is_impersonation: bool,
     /// A fingerprint of the prompt's first line, which tells one card's chats from another's
     pub header: u64,
     /// True if the start of the history is marked, as SillyTavern marks it
@@ -82,6 +84,13 @@ impl<'a> Request<'a> {
             Some("normal") => Action::Send,
             _ => Action::Unstated,
         };
+        let is_impersonation = match hints.generation.as_deref().map(str::trim) {
+            Some("impersonate") if contents.len() > 1 => true,
+            _ => {
+                action == Action::Task
+                    && contents.last().is_some_and(|last| last.text.contains(wording::IMPERSONATION))
+            }
+        };
         let first_line = contents
             .first()
             .filter(|first| first.role != Role::Assistant && (marker.is_some() || first.role == Role::System))
@@ -91,6 +100,7 @@ impl<'a> Request<'a> {
             messages: Vec::with_capacity(contents.len()),
             names: Names::find(contents, hints, marker.map(|(.., line)| line), speaker, known),
             action,
+            is_impersonation,
             header: text::print(first_line),
             has_marker: marker.is_some(),
             is_fused: marker.is_some_and(|(_, at, _)| at > 0),

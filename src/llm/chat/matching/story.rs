@@ -33,6 +33,7 @@ pub fn describe(request: &Request, revision: &Revision) -> Interpretation {
     Interpretation {
         speaker: character.clone().filter(|_| request.names.is_group),
         character,
+        is_impersonation: request.is_impersonation,
         player: request.names.player.map(str::to_owned),
         latest: latest.join("\n\n"),
         recent,

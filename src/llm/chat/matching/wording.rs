@@ -3,6 +3,7 @@
 use super::text;
 
 const HISTORY_MARKER: &str = "[Start a new ";
+pub const IMPERSONATION: &str = "[Write your next reply from the point of view of ";
 const GROUP_MEMBERS: &str = "Group members: ";
 const TASK_VERBS: [&str; 10] = [
     "generate",
@@ -39,7 +40,7 @@ pub fn nudge(paragraph: &str) -> Option<Nudge<'_>> {
     [
         ("[Continue your last message", Nudge::Continue),
         ("[Continue the following message", Nudge::Continue),
-        ("[Write your next reply from the point of view of ", Nudge::Task),
+        (IMPERSONATION, Nudge::Task),
         ("Ignore previous instructions. Summarize", Nudge::Task),
         ("[Start a new chat]", Nudge::Placeholder),
     ]
