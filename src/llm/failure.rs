@@ -70,6 +70,12 @@ impl Failure {
         Some(Self::from_server(status, message_of(error), &error.to_string(), Some(error)))
     }
 
+    /// For a request that got no answer: true unless the server objects to what it was asked.
+    pub fn is_outage(&self) -> bool {
+        !matches!(self.cause, Cause::Overflow | Cause::Declined)
+            && !matches!(self.http_status, Some(400 | 413 | 422))
+    }
+
     /// What the user can do about it. `is_narration` tells the narrator's requests from the state reader's.
     pub fn advice(&self, is_narration: bool) -> String {
         let advice = match (self.cause, self.http_status) {

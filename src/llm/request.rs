@@ -65,6 +65,9 @@ pub struct Attempt {
     /// Why the attempt was of no use.
     #[serde(rename = "fault")]
     pub failure: Option<String>,
+    /// True if the server failed in a way that has nothing to do with what it was asked.
+    #[serde(rename = "outage", skip_serializing_if = "std::ops::Not::not")]
+    pub is_outage: bool,
     /// What was sent. It is empty for a retry, which sends the same again.
     pub messages: Vec<Message>,
     pub answer: String,
@@ -145,6 +148,7 @@ impl Request<'_> {
             }
             let outcome = response.and_then(&extract);
             attempt.failure = outcome.as_ref().err().map(|failure| failure.message.clone());
+            attempt.is_outage = !was_answered && outcome.as_ref().is_err_and(Failure::is_outage);
             self.attempts.push(attempt);
             let failure = match outcome {
                 Ok(answer) => return Ok(answer),

@@ -5,7 +5,10 @@ use serde_json::Value;
 
 use super::reader::Reading;
 use super::request::Attempt;
+use crate::markdown::plain::{one_line, shortened};
 use crate::model::vocabulary::vocabulary;
+
+const OPENING_CHARS: usize = 40;
 
 vocabulary! {
     /// How far the reading of a turn's state has come.
@@ -26,7 +29,7 @@ pub struct Turn {
     pub number: u64,
     pub session: i64,
     pub state: State,
-    /// True if `play` made it, so that the next game resumes from it. False if `turn` did.
+    /// True if `play` made it, so that the next game resumes from it. False if `turn` or `serve` did.
     #[serde(rename = "played")]
     pub is_from_play: bool,
     /// Empty if the narrator spoke unasked, as in a greeting.
@@ -34,6 +37,12 @@ pub struct Turn {
     /// For a card's greeting, the path of its character's note.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub greeter: Option<String>,
+    /// Who gave the reply, in a group chat.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub speaker: Option<String>,
+    /// Where it stands in a chat, if `serve` made it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub chat: Option<ChatLink>,
     /// Every reply that was written for the message.
     pub versions: Vec<Version>,
     /// The index of the version that is part of the story.
@@ -44,6 +53,18 @@ pub struct Turn {
     pub receipt: Option<Value>,
     /// Why reading it failed.
     pub error: Option<String>,
+}
+
+/// What ties a turn to the chat that it was kept from.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ChatLink {
+    pub chat: u64,
+    /// A hash of the text of every turn that stood before this one.
+    pub hash_before: u64,
+    /// The same hash, with this turn's text too.
+    pub story_hash: u64,
+    /// The id of a turn that could not be undone, and of which this one is a repeat or an edit.
+    pub stands_for: Option<String>,
 }
 
 /// One reply from the narrator.
@@ -64,6 +85,11 @@ pub struct TurnText<'a> {
     pub reply: &'a str,
 }
 
+/// The ledger has a turn's text under a different turn id from its state, so that either can be replaced alone.
+pub fn transcript_id(turn_id: &str) -> String {
+    format!("{turn_id}/text")
+}
+
 impl Turn {
     /// The chosen version, or `None` if the narrator has not replied.
     pub fn version(&self) -> Option<&Version> {
@@ -77,6 +103,18 @@ impl Turn {
 
     pub fn has_reply(&self) -> bool {
         !self.reply().is_empty()
+    }
+
+    /// The first words of the message, or of the reply if there is no message.
+    pub fn opening(&self) -> String {
+        shortened(
+            &one_line(if self.message.is_empty() { self.reply() } else { &self.message }),
+            OPENING_CHARS,
+        )
+    }
+
+    pub fn transcript_id(&self) -> String {
+        transcript_id(&self.id)
     }
 
     /// Adds a version, and chooses it.

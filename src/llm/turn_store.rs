@@ -63,6 +63,8 @@ impl TurnStore {
             is_from_play: false,
             message: message.to_owned(),
             greeter: None,
+            speaker: None,
+            chat: None,
             versions: Vec::new(),
             chosen: 0,
             reading: Reading::default(),

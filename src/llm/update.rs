@@ -116,12 +116,46 @@ impl Updater {
             return Err(Error::new(Code::RuledOut, format!("the turn `{}` has no reply", turn.id))
                 .with_hint("`/regenerate` in `play` asks for one"));
         }
-        // The attempts of earlier readings stay in the record.
-        let mut reading = Reading { attempts: mem::take(&mut turn.reading.attempts), ..Reading::default() };
-        turn.reset(State::Reading);
-        self.store.save(&turn)?;
+        let mut reading = self.start(&mut turn)?;
+        let outcome = self.read(&turn, self.store.has_read_later_turn(&turn), &mut reading);
+        let id = turn.id.clone();
+        self.commit(turn, reading, outcome).map_err(|error| with_retry_hint(error, &id))
+    }
 
-        let outcome = self.read_and_apply(&turn, &mut reading);
+    /// Marks a turn as being read. Returns an empty reading, which has the attempts of earlier ones.
+    pub(super) fn start(&self, turn: &mut Turn) -> Result<Reading> {
+        let reading = Reading { attempts: mem::take(&mut turn.reading.attempts), ..Reading::default() };
+        turn.reset(State::Reading);
+        self.store.save(turn)?;
+        Ok(reading)
+    }
+
+    /// Asks the model, and writes nothing. `is_late` is true if a later turn has been read.
+    pub(super) fn read(&self, turn: &Turn, is_late: bool, reading: &mut Reading) -> Result<()> {
+        // In a group chat, "I" in a reply is whoever gave it.
+        let reply = match &turn.speaker {
+            Some(speaker) => format!("(as {speaker}) {}", turn.reply()),
+            None => turn.reply().to_owned(),
+        };
+        let text = TurnText { message: &turn.message, reply: &reply };
+        Reader { is_late, ..self.reader(&turn.id, text) }.read(reading)
+    }
+
+    /// True if the campaign would accept an earlier reading of the same text as this turn's.
+    pub(super) fn still_fits(&self, turn: &Turn, reading: &Reading) -> bool {
+        dry_run_turn(&self.vault, &turn.id, &reading.calls).is_ok()
+    }
+
+    /// Commits a reading, unless `outcome` says that it failed. Either way the turn's record is saved.
+    pub(super) fn commit(
+        &self,
+        mut turn: Turn,
+        reading: Reading,
+        outcome: Result<()>,
+    ) -> Result<TurnReceipt> {
+        let outcome = outcome
+            .and_then(|()| apply_turn(&self.vault, &turn.id, &reading.calls))
+            .map(|receipt| TurnReceipt::new(receipt, &turn.id, &reading));
         turn.reading = reading;
         match &outcome {
             Ok(receipt) => {
@@ -135,15 +169,7 @@ impl Updater {
         }
         // The commit is valid even if this fails. The turn then shows as interrupted, and a retry replaces it.
         let _ = self.store.save(&turn);
-        outcome.map_err(|error| with_retry_hint(error, &turn.id))
-    }
-
-    fn read_and_apply(&self, turn: &Turn, reading: &mut Reading) -> Result<TurnReceipt> {
-        let mut reader = self.reader(&turn.id, TurnText { message: &turn.message, reply: turn.reply() });
-        reader.is_late = self.store.has_read_later_turn(turn);
-        reader.read(reading)?;
-        let receipt = apply_turn(&self.vault, &turn.id, &reading.calls)?;
-        Ok(TurnReceipt::new(receipt, &turn.id, reading))
+        outcome
     }
 }
 

@@ -17,6 +17,9 @@ pub struct Lock {
 }
 
 impl Lock {
+    /// Holds nothing.
+    pub const NONE: Self = Self { _file: None };
+
     /// True if this copy of the campaign has ever been written to.
     pub fn exists(root: &Path) -> bool {
         root.join(LOCAL_FOLDER).join("lock").exists()
@@ -25,9 +28,14 @@ impl Lock {
     /// Takes the lock for reading. It creates no file: if there is no lock file, nothing has ever
     /// been written, so no commit can be half done.
     pub fn shared(root: &Path) -> Result<Self> {
+        Ok(Self::shared_unless(root, &|| false)?.unwrap_or(Self::NONE))
+    }
+
+    /// Like [`Self::shared`], but returns `None` as soon as it would have to wait while `gives_up` is true.
+    pub fn shared_unless(root: &Path, gives_up: &dyn Fn() -> bool) -> Result<Option<Self>> {
         let open = |name: &str| File::open(root.join(LOCAL_FOLDER).join(name)).ok();
-        let Some(file) = open("lock") else { return Ok(Self { _file: None }) };
-        Self::acquire(open("gate"), file, File::try_lock_shared)
+        let Some(file) = open("lock") else { return Ok(Some(Self::NONE)) };
+        Self::acquire(open("gate"), file, File::try_lock_shared, gives_up)
     }
 
     /// Takes the lock for writing.
@@ -37,21 +45,31 @@ impl Lock {
             let opened = OpenOptions::new().append(true).read(true).create(true).open(local.join(name));
             opened.map_err(|cause| Error::io("open", format_args!("{LOCAL_FOLDER}/{name}"), &cause))
         };
-        Self::acquire(Some(open("gate")?), open("lock")?, File::try_lock)
+        Ok(Self::acquire(Some(open("gate")?), open("lock")?, File::try_lock, &|| false)?
+            .unwrap_or(Self::NONE))
     }
 
     /// Locks `file` while holding a second lock, `gate`. A waiting writer holds the gate, which stops
     /// new readers, so a stream of readers cannot starve it.
-    fn acquire(gate: Option<File>, file: File, try_lock: TryLock) -> Result<Self> {
+    fn acquire(
+        gate: Option<File>,
+        file: File,
+        try_lock: TryLock,
+        gives_up: &dyn Fn() -> bool,
+    ) -> Result<Option<Self>> {
         let deadline = Instant::now() + TIMEOUT;
-        if let Some(gate) = &gate {
-            wait_for_lock(gate, File::try_lock, deadline)?;
+        if let Some(gate) = &gate
+            && !wait_for_lock(gate, File::try_lock, deadline, gives_up)?
+        {
+            return Ok(None);
         }
-        wait_for_lock(&file, try_lock, deadline)?;
+        if !wait_for_lock(&file, try_lock, deadline, gives_up)? {
+            return Ok(None);
+        }
         if let Some(gate) = &gate {
             let _ = gate.unlock();
         }
-        Ok(Self { _file: Some(file) })
+        Ok(Some(Self { _file: Some(file) }))
     }
 }
 
@@ -72,10 +90,19 @@ pub fn local_folder(root: &Path) -> Result<PathBuf> {
 
 type TryLock = fn(&File) -> Result<(), TryLockError>;
 
-fn wait_for_lock(file: &File, try_lock: TryLock, deadline: Instant) -> Result<()> {
+/// Returns false if it gave up.
+fn wait_for_lock(
+    file: &File,
+    try_lock: TryLock,
+    deadline: Instant,
+    gives_up: &dyn Fn() -> bool,
+) -> Result<bool> {
     // Any other error means that the file system has no locks. The comparison that `Swap` makes
     // before each rename is then the only guard.
     while let Err(TryLockError::WouldBlock) = try_lock(file) {
+        if gives_up() {
+            return Ok(false);
+        }
         if Instant::now() > deadline {
             return Err(Error::new(Code::Busy, "another process has held the campaign for 10 seconds")
                 .in_file(&format!("{LOCAL_FOLDER}/lock"))
@@ -83,5 +110,5 @@ fn wait_for_lock(file: &File, try_lock: TryLock, deadline: Instant) -> Result<()
         }
         std::thread::sleep(Duration::from_millis(1));
     }
-    Ok(())
+    Ok(true)
 }

@@ -26,7 +26,7 @@ pub(crate) mod sandbox;
 #[cfg(any(feature = "cli", feature = "llm"))]
 pub mod tool_info;
 #[cfg(feature = "llm")]
-mod turns;
+pub(crate) mod turns;
 #[cfg(feature = "cli")]
 mod warn_once;
 mod write;
@@ -69,6 +69,9 @@ pub struct Vault {
     caller: Caller,
     /// The session to whose end every read is wound back.
     as_of: Option<i64>,
+    /// Shared by clones. Each write by an agent holds a copy of the inner `Arc`, whose count shows that.
+    agent_writes: Arc<Arc<()>>,
+    reads_past_own_agents: bool,
 }
 
 impl std::fmt::Debug for Vault {
@@ -115,6 +118,8 @@ impl Vault {
             actor: Actor::Person,
             caller: Caller::Shell,
             as_of: None,
+            agent_writes: Arc::default(),
+            reads_past_own_agents: false,
         })
     }
 
@@ -268,7 +273,10 @@ impl Vault {
     }
 
     fn lock_for_reading(&self) -> Result<(Lock, Vec<Problem>)> {
-        let shared = Lock::shared(&self.root)?;
+        let is_writing = || self.reads_past_own_agents && Arc::strong_count(&*self.agent_writes) > 1;
+        let Some(shared) = Lock::shared_unless(&self.root, &is_writing)? else {
+            return Ok((Lock::NONE, Vec::new()));
+        };
         if !recovery::is_needed(&self.root) {
             return Ok((shared, Vec::new()));
         }

@@ -1,5 +1,7 @@
 //! The one write path: lock, recover, read afresh, plan, check, commit, and give a receipt.
 
+use std::sync::Arc;
+
 use super::Vault;
 use super::retries::request_hash;
 use crate::commands::history::review::Review;
@@ -39,6 +41,7 @@ impl Vault {
                 return Ok(*receipt);
             }
         }
+        let _counted = (self.actor == Actor::Agent).then(|| Arc::clone(&*self.agent_writes));
         let _lock = Lock::exclusive(&self.root)?;
         let mut warnings = self.recover()?;
         let mut receipt = match self.plan(&self.loader.load(true)?, call, &mut warnings)? {

@@ -25,7 +25,7 @@ pub static ENTRY: CommandDefinition =
 pub static EXCHANGE: CommandDefinition =
     CommandDefinition::write::<SaveExchange>(Group::World).with_role(Role::Transcript);
 
-/// A turn of `play`, which is an event of its own.
+/// A turn of `play` or `serve`, which is an event of its own.
 #[cfg(feature = "llm")]
 #[derive(Deserialize, JsonSchema)]
 struct Transcribe {
@@ -35,6 +35,8 @@ struct Transcribe {
     message: String,
     /// What the narrator answered. Both are empty in the call that records an undone turn.
     reply: String,
+    /// Who gave the reply, if not the narrator.
+    replier: Option<String>,
 }
 
 #[cfg(feature = "llm")]
@@ -46,9 +48,12 @@ impl WriteCommand for Transcribe {
             return Ok("Struck a turn from the transcript".to_owned());
         }
         let speaker = speaker_name(transaction, self.speaker.as_deref())?;
-        append_exchange(transaction, &speaker, &self.message, &self.reply)?;
+        append_exchange(transaction, &speaker, &self.message, self.replier.as_deref(), &self.reply)?;
         if self.message.is_empty() {
-            return Ok("The narrator speaks".to_owned());
+            return Ok(format!(
+                "{} speaks",
+                plain::one_line(self.replier.as_deref().unwrap_or("The narrator"))
+            ));
         }
         Ok(format!("{speaker}: {}", plain::shortened(&plain::one_line(&self.message), SUMMARY_CHARS)))
     }
@@ -70,7 +75,7 @@ impl WriteCommand for SaveExchange {
         let speaker = speaker_name(transaction, None)?;
         // As bookkeeping, the words are not repeated in the receipt, and an undo leaves a GM's edit of them.
         transaction.as_bookkeeping(|transaction| {
-            append_exchange(transaction, &speaker, &self.message, &self.reply)
+            append_exchange(transaction, &speaker, &self.message, None, &self.reply)
         })?;
         let opening = if self.message.trim().is_empty() { &self.reply } else { &self.message };
         Ok(format!("Saved to the transcript: {}", plain::shortened(&plain::one_line(opening), SUMMARY_CHARS)))
@@ -85,10 +90,23 @@ fn speaker_name(transaction: &mut Transaction, name: Option<&str>) -> Result<Str
     Ok(pc.map_or_else(|| "Player".to_owned(), |pc| pc.name.clone()))
 }
 
-fn append_exchange(transaction: &mut Transaction, speaker: &str, message: &str, reply: &str) -> Result<()> {
+fn append_exchange(
+    transaction: &mut Transaction,
+    speaker: &str,
+    message: &str,
+    replier: Option<&str>,
+    reply: &str,
+) -> Result<()> {
     let session = transaction.now()?.session;
     let note = transaction.as_bookkeeping(|transaction| sessions::open_note(transaction, session))?;
     let mut turn = transaction.literal_text(reply);
+    if let Some(replier) = replier {
+        // A reply that opens with a list, a quotation or a fence needs a line of its own.
+        let starts_a_block =
+            ["- ", "* ", "+ ", ">", "|", "```", "~~~"].iter().any(|mark| turn.starts_with(mark));
+        let gap = if starts_a_block { "\n\n" } else { " " };
+        turn = format!("**{}:**{gap}{turn}", literal::inline(replier));
+    }
     if !message.trim().is_empty() {
         let message = transaction.literal_text(message).replace('\n', "\n> ");
         turn = format!("> **{}:** {message}\n\n{turn}", literal::inline(speaker));

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Game, transcript_turn_id};
+use super::Game;
 use crate::commands::look::context::GetContext;
 use crate::engine::record::Record;
-use crate::engine::visibility::{Audience, View};
+use crate::engine::visibility::Audience;
 use crate::error::{Code, Error, Result};
 use crate::llm::briefing;
 use crate::llm::card::{Card, imported_npcs};
@@ -13,7 +13,6 @@ use crate::llm::narrator_prompt::{NarrationPrompt, Task};
 use crate::llm::request::Message;
 use crate::llm::turn::Turn;
 use crate::model::Kind;
-use crate::model::settings::Perspective;
 use crate::vault::Vault;
 
 /// The brief covers whoever these last turns name, so that "I ask her" still finds her.
@@ -21,23 +20,8 @@ const BRIEFED_TURNS: usize = 2;
 
 impl Game {
     /// The campaign as the player may know it, which is never with secrets.
-    ///
-    /// That is a PC's view if `--as` names one or the settings ask for the focal PC's, and otherwise the
-    /// narrator's view.
     pub fn player_view(&self) -> Result<Vault> {
-        if let Audience::Character(_) = self.vault.audience() {
-            // The transcript goes in the session's note, which the party can read. An NPC's story must not.
-            let is_pc =
-                self.vault.with_view(|view| Ok(view.character().is_some_and(|who| who.kind == Kind::Pc)))?;
-            if !is_pc {
-                return Err(Error::new(Code::Forbidden, "only a PC can be played")
-                    .in_argument("as")
-                    .with_hint("`list pc` names them"));
-            }
-            return Ok(self.vault.clone());
-        }
-        let audience = self.vault.with_view(|view| Ok(audience_from_settings(view)))?;
-        Ok(self.vault.with_audience(audience))
+        briefing::player_view(&self.table.vault)
     }
 
     /// The story's time and place in one line, such as `Day 12, evening · The Salty Sigil`.
@@ -51,17 +35,11 @@ impl Game {
         })
     }
 
-    pub(super) fn player_name(&self) -> Result<Option<String>> {
-        self.vault.with_view(|view| {
-            Ok(view.character().cloned().or_else(|| view.people().focal_pc()).map(|pc| pc.name.clone()))
-        })
-    }
-
     /// The card in play: the one that was asked for, or else one whose character is in the scene, or else the
     /// one that opened the game. While no NPC is in the scene, a campaign's only card will do.
     pub(super) fn card(&self) -> Result<Option<Card>> {
-        let vault = self.vault.with_audience(Audience::Narrator);
-        let player = self.player_name()?.unwrap_or_else(|| "the player".to_owned());
+        let vault = self.table.vault.with_audience(Audience::Narrator);
+        let player = self.table.player_name()?.unwrap_or_else(|| "the player".to_owned());
         let cards_among = |notes: Vec<Arc<Record>>| -> Result<Vec<Card>> {
             notes.into_iter().filter_map(|note| Card::read(&vault, note, &player).transpose()).collect()
         };
@@ -99,7 +77,7 @@ impl Game {
         earlier_turns: &[Turn],
         task: Task<'_>,
     ) -> Result<Vec<Message>> {
-        let left_out = [turn.id.as_str(), &transcript_turn_id(turn)];
+        let left_out = [turn.id.as_str(), &turn.transcript_id()];
         let card = self.card()?;
         // A card's character is in the brief whether or not anyone has named them.
         let mut earlier = Vec::from_iter(card.as_ref().map(|card| card.note.name.clone()));
@@ -112,12 +90,12 @@ impl Game {
         };
         let command =
             GetContext { message, earlier, budget: self.options.context_budget, ..GetContext::default() };
-        let (context, additions) = self.vault.look_without(&left_out, |view| {
+        let (context, additions) = self.table.vault.look_without(&left_out, |view| {
             let context = command.build(view)?;
             let additions = briefing::additions(view, &context);
             Ok((context, additions))
         })?;
-        let player = self.player_name()?;
+        let player = self.table.player_name()?;
         let prompt = NarrationPrompt {
             player: player.as_deref(),
             context: &context.text,
@@ -130,14 +108,4 @@ impl Game {
         };
         Ok(prompt.messages())
     }
-}
-
-/// The focal PC if the settings have `perspective: focal`, and otherwise the narrator.
-fn audience_from_settings(view: &View<'_>) -> Audience {
-    if view.settings().perspective == Perspective::Focal
-        && let Some(pc) = view.people().focal_pc()
-    {
-        return Audience::Character(pc.path.to_string());
-    }
-    Audience::Narrator
 }

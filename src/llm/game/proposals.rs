@@ -15,13 +15,15 @@ pub enum Verdict {
 impl Game {
     /// The ids of the proposals that wait, oldest first.
     pub fn waiting_proposals(&self) -> Result<Vec<String>> {
-        self.player.with_view(|view| Ok(view.proposals().into_iter().map(|proposal| proposal.id).collect()))
+        self.table
+            .player
+            .with_view(|view| Ok(view.proposals().into_iter().map(|proposal| proposal.id).collect()))
     }
 
     /// What `review` says, which shows nothing of a proposal that touches a secret.
     pub fn review(&self) -> Result<Reply> {
         self.wait_for_backlog()?;
-        self.player.call("review", json!({}))
+        self.table.player.call("review", json!({}))
     }
 
     /// Decides as the person who plays, once the queued turns have been read.
@@ -45,6 +47,6 @@ impl Game {
             }
             (id, _) => json!({"id": id}),
         };
-        self.player.call(tool, args)
+        self.table.player.call(tool, args)
     }
 }

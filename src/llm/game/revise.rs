@@ -1,6 +1,6 @@
 //! Changes the last turn of a game: takes it back, rewrites it, or chooses another version of its reply.
 
-use super::{Game, transcript_turn_id};
+use super::Game;
 use crate::commands::receipt::{Receipt, WriteStatus};
 use crate::engine::visibility::Audience;
 use crate::error::{Code, Error, Result};
@@ -22,11 +22,7 @@ impl Game {
                 Error::new(Code::NothingToUndo, "no turn has been played").with_hint("say what you do")
             );
         };
-        if self.has_session_ended()? || self.player.with_view(|view| Ok(view.now().session))? != turn.session
-        {
-            let message = format!("the last turn was played in session {}, which has ended", turn.session);
-            return Err(Error::new(Code::RuledOut, message).with_hint("play on from here"));
-        }
+        self.table.ensure_is_of_running_session(turn)?;
         Ok(turn)
     }
 
@@ -35,7 +31,7 @@ impl Game {
     pub fn revert_last_state(&mut self) -> Result<Option<Receipt>> {
         self.wait_for_backlog()?;
         self.revisable_turn()?;
-        let vault = self.vault.with_audience(Audience::Narrator);
+        let vault = self.table.vault.with_audience(Audience::Narrator);
         let Some(turn) = self.turns.last_mut() else { return Ok(None) };
         let receipt = match apply_turn(&vault, &turn.id, &[]) {
             Ok(receipt) => Some(receipt),
@@ -65,7 +61,7 @@ impl Game {
     /// Removes the last turn from the game and the transcript. Call [`Self::revert_last_state`] first.
     pub fn remove_last_turn(&mut self) -> Result<()> {
         let Some(turn) = self.turns.last_mut() else { return Ok(()) };
-        self.vault.transcribe(&transcript_turn_id(turn), None)?;
+        self.table.strike(turn)?;
         turn.reset(State::Undone);
         self.store.save(turn)?;
         self.turns.pop();

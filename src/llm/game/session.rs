@@ -2,8 +2,6 @@
 
 use super::{Ending, Game, OnText};
 use crate::commands::receipt::Receipt;
-use crate::commands::world::end_session::EndSession;
-use crate::commands::world::start_session::StartSession;
 use crate::error::{Code, Error, Result};
 use crate::llm::narration::narrate;
 use crate::llm::narrator_prompt::{summary_messages, tokens_of};
@@ -18,7 +16,7 @@ impl Game {
     pub fn greet(&mut self) -> Result<bool> {
         let Some(card) = self.card()?.filter(|card| !card.greetings.is_empty()) else { return Ok(false) };
         // The records of turns stay on one machine, so the notes are asked too.
-        let has_transcript = self.player.with_view(|view| {
+        let has_transcript = self.table.player.with_view(|view| {
             let latest = view.sessions().latest_note().and_then(|row| view.record(&row.path));
             Ok(latest.is_some_and(|note| note.section(&["Transcript"]).is_some()))
         })?;
@@ -33,28 +31,21 @@ impl Game {
         Ok(true)
     }
 
-    pub(super) fn has_session_ended(&self) -> Result<bool> {
-        self.player.with_view(|view| Ok(view.sessions().is_downtime()))
-    }
-
     /// Starts the next session if the last has ended. A new turn does this itself; call it first for the receipt.
     pub fn start_session_if_ended(&mut self) -> Result<Option<Receipt>> {
-        if !self.has_session_ended()? {
+        if !self.table.has_session_ended()? {
             return Ok(None);
         }
         self.queue_last_reply();
         self.wait_for_backlog()?;
-        self.player.run(StartSession::default()).map(Some)
+        self.table.start_session().map(Some)
     }
 
     /// Ends the session. Call [`Self::update_now`] first, so that its turns are read within it.
     ///
     /// If `summary` is empty, the narrator writes one and `on_text` receives it. If that fails, the session goes on.
     pub fn end_session(&mut self, summary: &str, on_text: OnText<'_>) -> Result<Receipt> {
-        if self.has_session_ended()? {
-            return Err(Error::new(Code::RuledOut, "the session has ended already")
-                .with_hint("your next message starts a new one"));
-        }
+        self.table.ensure_session_is_running()?;
         let summary = match summary {
             "" => self.write_summary(on_text).map_err(|error| {
                 let advice = error.hint().map(|hint| format!("{hint}; ")).unwrap_or_default();
@@ -64,13 +55,13 @@ impl Game {
             })?,
             typed => self.narrator.redact(typed),
         };
-        self.player.run(EndSession { summary: Some(summary), ..EndSession::default() })
+        self.table.end_session(summary)
     }
 
     /// Returns an empty summary for a session in which no turn was played.
     fn write_summary(&self, on_text: OnText<'_>) -> Result<String> {
-        let session = self.player.with_view(|view| Ok(view.now().session))?;
-        let player = self.player_name()?.unwrap_or_else(|| "Player".to_owned());
+        let session = self.table.session()?;
+        let player = self.table.player_name()?.unwrap_or_else(|| "Player".to_owned());
         let turns = self.turns.iter().filter(|turn| turn.session == session && turn.has_reply());
         let parts = in_parts(turns, self.options.history_tokens.max(MIN_SUMMARY_PART_TOKENS));
         let mut summary = String::new();

@@ -10,7 +10,7 @@ pub const COMMANDS: [(&str, &str, &str); 10] = [
     ("reject", "ID", "turn one down"),
     ("undo", "", "take the last turn out of the campaign, words and state"),
     ("update", "", "read the last reply's state now, and retry any turn that failed"),
-    ("end", "[SUMMARY]", "end the session; without a summary, a model writes one"),
+    ("end", "[SUMMARY]", "end the session, with a summary for its note if you give one"),
     ("help", "", "this list"),
 ];
 /// A shorter name is one slip away from ordinary words: `end` from "and".

@@ -1,0 +1,77 @@
+//! What a player's commands do to a chat game. The request that carries a command has already shown the reply
+//! before it to be kept.
+
+use std::sync::mpsc::channel;
+use std::time::Duration;
+
+use super::ChatGame;
+use super::commands::{Ended, Operations, Undone};
+use super::matching::ChatId;
+use super::memory::Job;
+use crate::commands::receipt::Receipt;
+use crate::error::Result;
+
+/// How long a command that only looks waits for the reader.
+const SHORT_WAIT: Duration = Duration::from_secs(15);
+/// How long `!update` and `!end` do.
+const MAX_WAIT: Duration = Duration::from_secs(60);
+
+impl ChatGame {
+    /// Waits until every turn that has been kept is written and read. It is an error if the reader fails, or
+    /// takes more than a minute.
+    pub fn wait_for_reader(&self) -> Result<()> {
+        self.follower.wait_for_jobs()?;
+        self.follower.wait_for_reader(MAX_WAIT)
+    }
+
+    /// Like [`Self::wait_for_reader`], but also retries the turns that were passed over.
+    pub fn update_now(&self) -> Result<()> {
+        self.follower.state().memory.work.retry_passed_over();
+        self.wait_for_reader()
+    }
+
+    /// Ends the session once its turns have been read. `summary` may be empty.
+    pub fn end_session(&self, summary: &str) -> Result<Receipt> {
+        self.table.ensure_session_is_running()?;
+        self.wait_for_reader()
+            .map_err(|error| error.during("the session goes on, since a turn is unread"))?;
+        self.table.end_session(self.follower.reader.redact(summary))
+    }
+}
+
+/// A game, for a command that was typed in one of its chats.
+pub struct ChatOperations<'a> {
+    pub game: &'a ChatGame,
+    pub chat: Option<ChatId>,
+}
+
+impl Operations for ChatOperations<'_> {
+    fn wait_for_reader(&self) -> usize {
+        let follower = &self.game.follower;
+        let outcome = follower.wait_for_jobs().and_then(|()| follower.wait_for_reader(SHORT_WAIT));
+        // Turns that other chats have kept meanwhile are not missed here.
+        let unread = if outcome.is_ok() { 0 } else { self.game.backlog() };
+        unread + follower.state().memory.work.passed_over.len()
+    }
+
+    fn undo(&self) -> Result<Option<Undone>> {
+        let (report, outcomes) = channel();
+        self.game.follower.queue(|chats| {
+            let take_back = Vec::from_iter(self.chat.and_then(|chat| chats.drop_last(chat)));
+            (Job { take_back, report: Some(report), ..Job::default() }, ())
+        })?;
+        self.game.follower.wait_for_jobs()?;
+        Ok(outcomes.try_recv().ok())
+    }
+
+    fn update(&self) -> Result<()> {
+        self.game.update_now()
+    }
+
+    fn end_session(&self, summary: &str) -> Result<Ended> {
+        Ok(Ended {
+            receipt: self.game.end_session(summary)?,
+            summary: self.game.follower.reader.redact(summary),
+        })
+    }
+}
