@@ -15,7 +15,7 @@ const READS: &[&str] = &[
     "list",
     "list --gm",
     "list --as jake",
-    "context 'I ask Hask and the pickpocket about the token'",
+    "context 'I ask Hask and the pickpocket about the token' --budget 8000",
     "context 'I ask Wren about the shipment' --as jake",
     "prep --gm",
     "show jake",
@@ -40,9 +40,16 @@ const READS: &[&str] = &[
 /// What a read prints as text and as JSON, or its error.
 fn answer(table: &Table, line: &str) -> String {
     match table.try_do(line) {
+        Ok(reply) if line.starts_with("context") => without_next_turn(&reply.text),
         Ok(reply) => format!("{}\n{:#}", reply.text, reply.json),
         Err(error) => error.to_string(),
     }
+}
+
+/// A brief of the past offers no turn id, since no turn can be played there.
+fn without_next_turn(brief: &str) -> String {
+    let sections = brief.trim_end().split("\n\n").filter(|section| !section.starts_with("### Next Turn"));
+    sections.collect::<Vec<_>>().join("\n\n")
 }
 
 proptest! {
