@@ -190,6 +190,18 @@ impl Error {
         &self.0.message[self.0.context_len..]
     }
 
+    /// The file, the message and the hint, for a place that shows only one line.
+    #[cfg(feature = "serve")]
+    pub(crate) fn in_one_line(&self) -> String {
+        let place = match (self.path(), self.line()) {
+            (Some(path), Some(line)) => format!("{path}:{line}: "),
+            (Some(path), None) => format!("{path}: "),
+            (None, _) => String::new(),
+        };
+        let hint = self.hint().map(|hint| format!("; {hint}")).unwrap_or_default();
+        format!("{place}{}{hint}", self.message()).replace('\n', " ")
+    }
+
     /// The kind of error.
     pub fn code(&self) -> Code {
         self.0.code

@@ -14,7 +14,7 @@ use super::response::{self, Completion, OnPiece};
 use crate::error::{Code, Error, Result};
 use crate::markdown::plain::{one_line, shortened};
 
-const MAX_CONNECT_TIME: Duration = Duration::from_secs(10);
+pub const MAX_CONNECT_TIME: Duration = Duration::from_secs(10);
 const MAX_FAILURE_CHARS: usize = 500;
 /// A query parameter holds a credential if its name contains one of these.
 const CREDENTIAL_PARAMETERS: [&str; 5] = ["key", "token", "secret", "sig", "code"];
@@ -54,6 +54,25 @@ impl Endpoint {
             credentials,
             agent: http_agent(&uri, timeout),
         })
+    }
+
+    /// The URL of its chat completions, which may hold a credential.
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
+    pub fn key(&self) -> Option<&str> {
+        self.key.as_deref()
+    }
+
+    /// What [`Self::redact`] removes.
+    pub fn credentials(&self) -> &[String] {
+        &self.credentials
+    }
+
+    /// True if it is on this machine, and so is never reached through a proxy.
+    pub fn is_loopback(&self) -> bool {
+        self.url.parse().is_ok_and(|uri| is_loopback(&uri))
     }
 
     /// Makes [`Self::redact`] also remove another endpoint's key.
@@ -138,7 +157,7 @@ fn credentials_in(uri: &Uri) -> Vec<String> {
 
 /// True for a key too short to be real. Local servers accept any word, such as `anything`, and redacting
 /// that word would damage the story.
-fn is_placeholder(key: &str) -> bool {
+pub fn is_placeholder(key: &str) -> bool {
     let shortest_real_key = if key.chars().all(char::is_alphabetic) { 12 } else { 6 };
     key.len() < shortest_real_key
 }
@@ -155,16 +174,19 @@ fn http_agent(uri: &Uri, timeout: Duration) -> Agent {
         config = config.proxy(None);
     }
     if uri.scheme_str() == Some("https") {
-        config = config.tls_config(TlsConfig::builder().root_certs(trusted_roots()).build());
+        let roots = trusted_roots();
+        let roots: RootCerts = roots.iter().map(|root| Certificate::from_der(root).to_owned()).into();
+        config = config.tls_config(TlsConfig::builder().root_certs(roots).build());
     }
     config.build().new_agent()
 }
 
 /// The system's roots, which include a company's or a home server's own, and Mozilla's for a system that has none.
-fn trusted_roots() -> RootCerts {
+/// Each is in DER.
+pub fn trusted_roots() -> Vec<Vec<u8>> {
     let system = rustls_native_certs::load_native_certs().certs;
     let roots = system.iter().chain(webpki_root_certs::TLS_SERVER_ROOT_CERTS);
-    roots.map(|root| Certificate::from_der(root).to_owned()).into()
+    roots.map(|root| root.to_vec()).collect()
 }
 
 fn is_loopback(uri: &Uri) -> bool {

@@ -198,7 +198,7 @@ fn thinking_stays_out_of_the_story_with_or_without_its_opening_tag() {
 }
 
 /// Serves a quiet triage over TLS on loopback, with a certificate from the authority in `fixtures/tls`.
-fn tls_endpoint() -> String {
+pub fn tls_endpoint() -> String {
     let certificate = CertificateDer::from_pem_file(project("fixtures/tls/server.pem")).unwrap();
     let key = PrivateKeyDer::from_pem_file(project("fixtures/tls/server.pem")).unwrap();
     let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
@@ -212,7 +212,10 @@ fn tls_endpoint() -> String {
             let mut stream =
                 rustls::StreamOwned::new(rustls::ServerConnection::new(config.clone()).unwrap(), socket);
             // The handshake fails for a client that does not trust the certificate.
-            let _ = write!(stream, "HTTP/1.1 200 OK\r\ncontent-length: {}\r\n\r\n{body}", body.len())
+            let _ = io::Read::read_exact(&mut stream, &mut [0])
+                .and_then(|()| {
+                    write!(stream, "HTTP/1.1 200 OK\r\ncontent-length: {}\r\n\r\n{body}", body.len())
+                })
                 .and_then(|()| io::copy(&mut stream, &mut io::sink()));
         }
     });

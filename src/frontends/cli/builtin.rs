@@ -13,7 +13,7 @@ use crate::{Reply, Result};
 pub const MODELS_GROUP: &str = "Play with a model";
 pub const SET_UP_GROUP: &str = "Set up";
 /// The commands that have no meaning as of an earlier session.
-const ONLY_FOR_TODAY: [&str; 6] = ["turn", "play", "init", "watch", "git-setup", "merge-file"];
+const ONLY_FOR_TODAY: [&str; 7] = ["turn", "play", "serve", "init", "watch", "git-setup", "merge-file"];
 
 /// A command that exists only on the command line.
 pub struct BuiltinCommand {
@@ -36,6 +36,8 @@ pub static ALL: &[BuiltinCommand] = &[
     super::turn::COMMAND,
     #[cfg(feature = "narrator")]
     super::play::COMMAND,
+    #[cfg(feature = "serve")]
+    super::serve::COMMAND,
     files::DASHBOARD,
     files::EXPORT,
     init::COMMAND,

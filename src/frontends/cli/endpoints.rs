@@ -12,7 +12,7 @@ use crate::{Code, Error, Result};
 
 const DEFAULT_TIMEOUT_SECONDS: u64 = 120;
 
-/// The flags that `turn` and `play` share.
+/// The flags that `turn`, `play` and `serve` share.
 pub fn arguments() -> [Arg; 8] {
     let option = |name: &'static str, value_name: &'static str, help: &'static str| {
         Arg::new(name).long(name).value_name(value_name).help(help).global(true)
@@ -64,7 +64,7 @@ fn setting(matches: &ArgMatches, flag: &str) -> Option<String> {
     variable(&flag.to_uppercase().replace('-', "_"))?.into_string().ok()
 }
 
-fn timeout(matches: &ArgMatches) -> Duration {
+pub fn timeout(matches: &ArgMatches) -> Duration {
     Duration::from_secs(matches.get_one("timeout").copied().unwrap_or(DEFAULT_TIMEOUT_SECONDS))
 }
 

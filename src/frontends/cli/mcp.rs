@@ -21,22 +21,22 @@ pub const COMMAND: BuiltinCommand = BuiltinCommand {
 };
 
 fn add_arguments(command: Command) -> Command {
-    command
-        .arg(
-            Arg::new("tools")
-                .long("tools")
-                .value_name("LIST")
-                .action(ArgAction::Append)
-                .value_delimiter(',')
-                .allow_hyphen_values(true)
-                .help("Only these tools, or `all`; `+NAME` and `-NAME` adjust the default list"),
-        )
-        .arg(
-            Arg::new("no-elicitation")
-                .long("no-elicitation")
-                .action(ArgAction::SetTrue)
-                .help("Never ask the person at the host to decide a proposal"),
-        )
+    command.arg(tools_argument()).arg(
+        Arg::new("no-elicitation")
+            .long("no-elicitation")
+            .action(ArgAction::SetTrue)
+            .help("Never ask the person at the host to decide a proposal"),
+    )
+}
+
+pub fn tools_argument() -> Arg {
+    Arg::new("tools")
+        .long("tools")
+        .value_name("LIST")
+        .action(ArgAction::Append)
+        .value_delimiter(',')
+        .allow_hyphen_values(true)
+        .help("Only these tools, or `all`; `+NAME` and `-NAME` adjust the default list")
 }
 
 fn run(matches: &ArgMatches) -> Result<Option<Reply>> {

@@ -38,8 +38,21 @@ impl ServedTools {
     /// Each selector is a tool's name, `default` or `all`, and a `-` before it removes what it names.
     /// `context,show` serves just those two. `+log,-undo` starts with a sign, so it adjusts the default list.
     pub fn select(selectors: &[String], audience: &Audience) -> Result<Self> {
-        let adjusts_default = selectors.first().is_none_or(|first| first.trim().starts_with(['+', '-']));
-        let mut served = if adjusts_default { tools_named("default", audience)? } else { Vec::new() };
+        Self::adjust(tools_named("default", audience)?, selectors, audience)
+    }
+
+    /// Like [`Self::select`], but the list to adjust has every tool, since no model has to read it.
+    #[cfg(feature = "serve")]
+    pub fn select_for_programs(selectors: &[String], audience: &Audience) -> Result<Self> {
+        let mut usual = tools_named("all", audience)?;
+        // It lists the proposals. The library refuses its `sync` to an agent.
+        usual.push(Tool::find("review")?);
+        Self::adjust(usual, selectors, audience)
+    }
+
+    fn adjust(usual: Vec<Tool>, selectors: &[String], audience: &Audience) -> Result<Self> {
+        let adjusts_usual = selectors.first().is_none_or(|first| first.trim().starts_with(['+', '-']));
+        let mut served = if adjusts_usual { usual } else { Vec::new() };
         for selector in selectors.iter().map(|selector| selector.trim()) {
             let named = tools_named(selector.trim_start_matches(['+', '-']), audience)?;
             served.retain(|tool| named.iter().all(|other| other.name() != tool.name()));
@@ -81,6 +94,17 @@ impl ServedTools {
             Error::new(Code::UnknownTool, format!("this server has no tool named `{}`", shortened(name, 60)))
                 .with_hint("use one from its list")
         })
+    }
+
+    /// Refuses a tool that is not offered, and says why.
+    #[cfg(feature = "serve")]
+    pub fn ensure_is_served(&self, tool: Tool, audience: &Audience) -> Result<()> {
+        if self.find(tool.name()).is_ok() {
+            return Ok(());
+        }
+        let reason = reason_not_to_serve(tool, audience).unwrap_or("`--tools` leaves it out");
+        Err(Error::new(Code::Forbidden, format!("`{}` is not served: {reason}", tool.name()))
+            .with_hint("ask the person who runs the server"))
     }
 
     /// Refuses the arguments of an `apply` that would reach a tool which this server does not offer.

@@ -1,0 +1,56 @@
+//! The line that is printed for each thing that happens in a chat.
+
+use crate::Code;
+use crate::llm::chat::Notice;
+use crate::llm::receipt::TurnReceipt;
+use crate::markdown::plain::count_with_noun;
+
+/// A word for the kind of notice, and its line. Returns `None` if it is no news.
+pub fn describe(notice: &Notice) -> Option<(&'static str, String)> {
+    Some(match notice {
+        Notice::Briefed { tokens, notes, character } => {
+            let whose =
+                character.as_ref().map_or("the brief".to_owned(), |name| format!("{name}'s own brief"));
+            let covered = if notes.is_empty() { String::new() } else { format!(": {}", notes.join(", ")) };
+            ("briefed", format!("Added {whose} ({tokens} tokens){covered}"))
+        }
+        Notice::CannotTell(doubt) => ("cannot-tell", format!("The state is kept as it is: {doubt}.")),
+        Notice::SessionStarted(receipt) => ("session-started", receipt.summary.clone()),
+        Notice::Read { turn, opening, receipt, .. } => {
+            ("kept", format!("Kept \"{opening}\" (turn {turn}): {}", changes(receipt)))
+        }
+        Notice::TakenBack { turn, opening } => {
+            ("taken-back", format!("Took back \"{opening}\" (turn {turn})"))
+        }
+        Notice::StateKept { turn, opening, why } => {
+            let line = format!(
+                "\"{opening}\" (turn {turn}) left the chat, but its changes stay: {}",
+                why.in_one_line()
+            );
+            ("state-kept", line)
+        }
+        Notice::EditKept { warning } => ("edit-kept", warning.clone()),
+        // Under the manual policy every update is refused.
+        Notice::ReaderFailed { error, .. } if error.code() == Code::Forbidden => return None,
+        Notice::ReaderFailed { turn, error, retry_in } => {
+            let next = retry_in.map_or("`!update` tries again".to_owned(), |pause| {
+                format!("The next try is in {} s", pause.as_secs().max(1))
+            });
+            ("reader-failed", format!("Turn {turn} was not read: {}. {next}.", error.in_one_line()))
+        }
+        Notice::Trouble(error) => ("trouble", format!("Trouble: {}", error.in_one_line())),
+    })
+}
+
+fn changes(receipt: &TurnReceipt) -> String {
+    if receipt.is_unchanged() {
+        return "nothing changed".to_owned();
+    }
+    let batch = &receipt.batch;
+    let mut parts = vec![batch.summary.clone()];
+    parts.extend(batch.effects.iter().cloned());
+    if !batch.proposals.is_empty() {
+        parts.push(format!("`!review` shows {}", count_with_noun(batch.proposals.len() as u64, "proposal")));
+    }
+    parts.join("; ")
+}
