@@ -293,12 +293,12 @@ fn the_models_are_the_endpoints_over_one_connection() {
 #[test]
 fn a_campaign_that_cannot_be_read_says_why_even_in_the_status_line() {
     let (table, model, served) = start("");
-    table.edit("palimpsest.md", "format: 1", "format: 99");
+    table.edit("palimpsest.md", "policy: automatic", "policy: [oops");
     let response = served.ask(CHAT, &chat(&["I wait."], false));
-    has(&response.refusal(500), &["palimpsest.md", "99"]);
-    has(response.head.lines().next().unwrap(), &["palimpsest.md", "99"]);
+    has(&response.refusal(500), &["palimpsest.md:3", "`policy`"]);
+    has(response.head.lines().next().unwrap(), &["palimpsest.md:3", "`policy`"]);
     assert!(model.has_no_request());
-    table.edit("palimpsest.md", "format: 99", "format: 1");
+    table.edit("palimpsest.md", "policy: [oops", "policy: automatic");
     go_on(&model, &served, &["I wait."]);
 }
 

@@ -32,8 +32,8 @@ fn a_tool_answers_with_the_json_of_the_command_line() {
     for (route, body, line, status) in [
         ("status", "", "status", 200),
         ("review", "{}", "review", 200),
-        ("resolve-name", r#"{"name": "Marlena"}"#, "resolve-name Marlena", 200),
-        ("resolve_name", "\u{feff}{\"name\": \"Marlena\"}", "resolve-name Marlena", 200),
+        ("resolve-name", r#"{"text": "Marlena"}"#, "resolve-name Marlena", 200),
+        ("resolve_name", "\u{feff}{\"text\": \"Marlena\"}", "resolve-name Marlena", 200),
     ] {
         let response = served.ask(&format!("POST /api/{route}"), body);
         let printed: Value =

@@ -2,19 +2,15 @@
 
 use crate::Code;
 use crate::llm::chat::Notice;
+use crate::llm::chat::brief::{BriefReport, Fallback};
 use crate::llm::receipt::TurnReceipt;
 use crate::markdown::plain::count_with_noun;
 
 /// A word for the kind of notice, and its line. Returns `None` if it is no news.
 pub fn describe(notice: &Notice) -> Option<(&'static str, String)> {
     Some(match notice {
-        Notice::Briefed { tokens, notes, character } => {
-            let whose =
-                character.as_ref().map_or("the brief".to_owned(), |name| format!("{name}'s own brief"));
-            let covered = if notes.is_empty() { String::new() } else { format!(": {}", notes.join(", ")) };
-            ("briefed", format!("Added {whose} ({tokens} tokens){covered}"))
-        }
-        Notice::CannotTell(doubt) => ("cannot-tell", format!("The state is kept as it is: {doubt}.")),
+        Notice::Briefed(report) => ("briefed", additions(report)),
+        Notice::CannotTell(doubt) => ("cannot-tell", format!("Cannot tell: {doubt}")),
         Notice::SessionStarted(receipt) => ("session-started", receipt.summary.clone()),
         Notice::Read { turn, opening, receipt, .. } => {
             ("kept", format!("Kept \"{opening}\" (turn {turn}): {}", changes(receipt)))
@@ -40,6 +36,22 @@ pub fn describe(notice: &Notice) -> Option<(&'static str, String)> {
         }
         Notice::Trouble(error) => ("trouble", format!("Trouble: {}", error.in_one_line())),
     })
+}
+
+fn additions(report: &BriefReport) -> String {
+    let whose =
+        report.character.as_ref().map_or("the brief".to_owned(), |name| format!("{name}'s own brief"));
+    let mut line = format!("Added {whose} ({} tokens)", report.tokens);
+    if !report.called_up.is_empty() {
+        line += &format!(", with {}", report.called_up.join(", "));
+    }
+    let cause = match &report.fallback {
+        Some(Fallback::UnknownSpeaker(name)) => format!("no one in the campaign is named {name}"),
+        Some(Fallback::AmbiguousSpeaker(name)) => format!("several people are named {name}"),
+        Some(Fallback::UnnamedSpeaker) => "the request does not say who speaks".to_owned(),
+        None => return line,
+    };
+    format!("{line}; it is the narrator's, because {cause}")
 }
 
 fn changes(receipt: &TurnReceipt) -> String {
