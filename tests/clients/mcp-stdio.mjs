@@ -1,4 +1,4 @@
-// Tries `palimpsest mcp` with the official TypeScript client: client.mjs BINARY
+// Tries `palimpsest mcp` with the official TypeScript client: mcp-stdio.mjs BINARY
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -17,7 +17,10 @@ async function approveAll({ params }) {
   return { action: "accept", content: Object.fromEntries(ids.map((id) => [id, "approve"])) };
 }
 
-for (const [mode, revision] of [["legacy", "2025-11-25"], [{ pin: "2026-07-28" }, "2026-07-28"]]) {
+for (const [mode, revision] of [
+  ["legacy", "2025-11-25"],
+  [{ pin: "2026-07-28" }, "2026-07-28"],
+]) {
   const home = mkdtempSync(`${tmpdir()}/palimpsest-`);
   execFileSync(command, ["init", "--demo", `${home}/seagate`]);
   const client = new Client({ name: "check", version: "1" }, { versionNegotiation: { mode }, capabilities });
@@ -47,5 +50,5 @@ for (const [mode, revision] of [["legacy", "2025-11-25"], [{ pin: "2026-07-28" }
   assert.match((await client.getPrompt({ name: "narrator" })).messages[0].content.text, /Temperament/);
   await client.close();
   rmSync(home, { recursive: true });
-  console.log(`TypeScript client, ${revision}: ${names.length} tools`);
+  console.log(`MCP over stdio, TypeScript, ${revision}: ${names.length} tools`);
 }

@@ -1,4 +1,4 @@
-"""Tries `palimpsest mcp` with the official Python client: client.py BINARY"""
+"""Tries `palimpsest mcp` with the official Python client: mcp_stdio.py BINARY"""
 
 import asyncio
 import subprocess
@@ -43,7 +43,7 @@ async def session(binary: str, mode: str, revision: str) -> None:
             note = next(note for note in (await client.list_resources()).resources if note.name == "marlena")
             assert "component dealer" in (await client.read_resource(note.uri)).contents[0].text
             assert "Temperament" in (await client.get_prompt("narrator")).messages[0].content.text
-    print(f"Python client, {revision} ({mode}): {len(names)} tools")
+    print(f"MCP over stdio, Python, {revision} ({mode}): {len(names)} tools")
 
 
 for mode, revision in [("legacy", "2025-11-25"), ("auto", "2026-07-28"), ("2026-07-28", "2026-07-28")]:
