@@ -22,11 +22,16 @@ pub enum Step {
     Stalls(&'static str),
 }
 
+/// Works out an answer from the text of a request.
+type Rule = Arc<dyn Fn(&str) -> Step + Send + Sync>;
+
 #[derive(Default)]
 struct Script {
     /// Narration and reading run side by side, so each has its own queue.
     narration: VecDeque<Step>,
     reading: VecDeque<Step>,
+    /// For the requests that come when their queue is empty.
+    rule: Option<Rule>,
     /// Each request's head and body.
     requests: Vec<(String, Value)>,
 }
@@ -68,6 +73,13 @@ impl Endpoint {
                 thread::spawn(move || answer(stream, &script));
             }
         });
+        endpoint
+    }
+
+    /// Starts an endpoint that answers each request by its text.
+    pub fn answering(rule: impl Fn(&str) -> Step + Send + Sync + 'static) -> Self {
+        let endpoint = Self::reading([]);
+        endpoint.script.lock().unwrap().rule = Some(Arc::new(rule));
         endpoint
     }
 
@@ -120,11 +132,13 @@ fn answer(mut stream: TcpStream, script: &Mutex<Script>) -> std::io::Result<()> 
     reader.read_exact(&mut body)?;
     let body: Value = serde_json::from_slice(&body)?;
     let narrates = is_narration(&body);
-    let step = {
+    let (step, rule) = {
         let mut script = script.lock().unwrap();
-        script.requests.push((head, body));
-        if narrates { script.narration.pop_front() } else { script.reading.pop_front() }
+        script.requests.push((head, body.clone()));
+        let step = if narrates { script.narration.pop_front() } else { script.reading.pop_front() };
+        (step, script.rule.clone())
     };
+    let step = step.or_else(|| Some(rule?(&prompt_text(&body))));
     let usage = json!({"prompt_tokens": 321, "completion_tokens": 45});
     let truncated = |text: &str| {
         json!({"choices": [{"message": {"content": text}, "finish_reason": "length"}], "usage": usage})
