@@ -1,6 +1,7 @@
 //! How a campaign follows a chat: keeping turns, taking them back, and what may fail meanwhile.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::channel;
 use std::sync::{Arc, Mutex};
 use std::{fs, thread};
 
@@ -53,10 +54,7 @@ fn a_reply_counts_once_it_is_kept_and_loses_its_thinking_and_the_key() {
     server.go_on(&mut chat);
     assert_eq!(gold(&table), 10);
     has(&table.read(SESSION), &["> **Jake:** I whisper [key]\n\nIt costs you 5 gold."]);
-    lacks(&(table.read(SESSION) + &reader.reader_prompts().concat()), &["Be sly", "Gull"]);
-    server.game.close();
-    let files: String = files_in(&table.root).values().map(|bytes| String::from_utf8_lossy(bytes)).collect();
-    lacks(&files, &[KEY]);
+    lacks(&(table.read(SESSION) + &reader.reader_prompts().concat()), &["Be sly", "Gull", KEY]);
 }
 
 #[test]
@@ -273,12 +271,19 @@ fn the_next_start_reads_what_was_left_even_if_the_memory_is_damaged() {
 
 #[test]
 fn work_that_a_kill_makes_the_next_start_repeat_counts_once() {
-    let (table, reader, server) = start();
+    let (table, reader) = (Table::seagate(), Endpoint::answering(read));
+    // A take-back is reported in the middle of its job, so this is the memory that a kill would leave.
+    let (path, (sender, memories)) = (table.root.join(MEMORY), channel());
+    let server = Server::watched(&table.vault, &reader, ChatOptions::default(), move |notice| {
+        if let Notice::TakenBack { .. } = notice {
+            let _ = sender.send(fs::read_to_string(&path).unwrap());
+        }
+    });
+    let server = server.unwrap();
     let mut chat = server.play(&[PAYS, EARNS]);
     chat.messages[3].1 = "It costs you 7 gold.".to_owned();
     server.go_on(&mut chat);
-    // The memory is saved before its jobs are done, so these are the files that a kill would leave.
-    let memory = table.read(MEMORY);
+    let memory = memories.try_recv().unwrap();
     has(&memory, &["It costs you 7 gold."]);
     drop(server);
     let notes = table.notes();

@@ -78,10 +78,22 @@ impl Server {
     }
 
     pub fn open(vault: &Vault, reader: &Endpoint, options: ChatOptions) -> Result<Self, Error> {
+        Self::watched(vault, reader, options, |_| {})
+    }
+
+    pub fn watched(
+        vault: &Vault,
+        reader: &Endpoint,
+        options: ChatOptions,
+        watch: impl Fn(&Notice) + Send + Sync + 'static,
+    ) -> Result<Self, Error> {
         let reader = ReaderEndpoint::new(&reader.url, None, Some(KEY.to_owned()), Duration::from_secs(60))?;
         let notices = Arc::new(Mutex::new(Vec::new()));
         let noted = notices.clone();
-        let game = ChatGame::open(vault, reader, options, move |notice| noted.lock().unwrap().push(notice))?;
+        let game = ChatGame::open(vault, reader, options, move |notice| {
+            watch(&notice);
+            noted.lock().unwrap().push(notice);
+        })?;
         Ok(Self { game, notices })
     }
 

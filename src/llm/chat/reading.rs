@@ -1,6 +1,7 @@
 //! The thread that has a chat's kept turns read for state, strictly in order.
 
-use std::time::Instant;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use super::Notice;
 use super::follower::{Follower, is_of_the_campaign, locked, surviving};
@@ -8,11 +9,13 @@ use super::memory::{Job, UnreadTurn};
 use crate::error::{Code, Error, Result};
 use crate::llm::reader::Reading;
 use crate::llm::turn::{State, Turn};
+use crate::llm::turn_store::TurnLock;
 
 /// After this many failures that are its own fault, a turn stops holding up the later ones.
 const MAX_OWN_FAILURES: u32 = 4;
 /// How many earlier requests a turn's record keeps, since an outage may last for days.
 const MAX_KEPT_ATTEMPTS: usize = 24;
+const LOCK_CHECK_INTERVAL: Duration = Duration::from_millis(50);
 
 impl Follower {
     pub fn read_until_closed(&self) {
@@ -87,7 +90,7 @@ impl Follower {
     /// Returns `None` if the turn needs no reading, or was taken back meanwhile.
     fn read(&self, unread: &UnreadTurn) -> Result<Option<Notice>> {
         self.ensure_campaign_is_there()?;
-        let _lock = self.store.lock(&unread.id)?;
+        let Some(_lock) = self.lock_turn(&unread.id)? else { return Ok(None) };
         let Some((turn, mut reading)) = self.start_reading(&unread.id)? else { return Ok(None) };
         let earlier = turn.chat.as_ref().and_then(|link| self.folder.take_reading(link.story_hash));
         let earlier = earlier.filter(|earlier| !unread.is_late && self.updater.still_fits(&turn, earlier));
@@ -116,6 +119,18 @@ impl Follower {
             }
             Err(error) => Err(error),
         }
+    }
+
+    /// Waits for any other process that is reading the turn, such as `turn retry`. Returns `None` once the game
+    /// is closed.
+    fn lock_turn(&self, id: &str) -> Result<Option<TurnLock>> {
+        while !self.state().is_closed {
+            match self.store.lock(id) {
+                Err(error) if error.code() == Code::Busy => thread::sleep(LOCK_CHECK_INTERVAL),
+                locked => return locked.map(Some),
+            }
+        }
+        Ok(None)
     }
 
     fn start_reading(&self, id: &str) -> Result<Option<(Turn, Reading)>> {

@@ -117,11 +117,11 @@ impl Recorder<'_> {
             if standing.is_none() {
                 unread.push(UnreadTurn { id: exchange.id.to_string(), is_late: false });
             }
-            if !has_words {
-                self.start_session_if_ended()?;
-            }
             let stored = follower.store.get(&exchange.id.to_string());
             let is_new = stored.is_none();
+            if is_new && !has_words {
+                self.start_session_if_ended()?;
+            }
             let turn = stored.map_or_else(|| self.save_record(exchange, story_hash, standing), Ok)?;
             story_hash = turn.chat.as_ref().map_or(story_hash, |link| link.story_hash);
             // A turn that is refused here is tried again, and the error reported, by `write_unwritten`.
@@ -146,6 +146,8 @@ impl Recorder<'_> {
             }
             work.unread.extend(unread);
             state.jobs_done += 1;
+            // Keeping a turn again is silent. Any other job would be reported twice.
+            state.is_unsaved |= job.is_urgent();
             let is_failing = state.reading.failure.is_some();
             state.reading.start_within(if is_failing { READER_RETRY_AFTER_NEW_TURN } else { Duration::ZERO });
         });
