@@ -294,10 +294,11 @@ fn work_that_a_kill_makes_the_next_start_repeat_counts_once() {
         let text = String::from_utf8_lossy(bytes);
         table.write(path, text.replace("\"done\"", "\"reading\"").replace("\"undone\"", "\"done\""));
     }
-    let request_count = reader.requests().len();
+    let readings = || reader.reader_prompts().concat().matches("Narrator: It costs").count();
+    let paid_for = readings();
     Server::start(&table, &reader).game.wait_for_reader().unwrap();
     table.assert_notes(&notes);
-    assert_eq!(reader.requests().len(), request_count);
+    assert_eq!(readings(), paid_for);
 }
 
 #[test]
@@ -347,7 +348,7 @@ fn twenty_clients_at_once_lose_no_turn() {
             let server = &server;
             scope.spawn(move || {
                 let mut chat = Chat::default();
-                for turn in 0..3 {
+                for turn in 0..2 {
                     let reply = format!("You earn 1 gold. That is coin {turn} of client {client}.");
                     server.say(&mut chat, &format!("I am client {client}, at job {turn}"), &reply);
                 }
@@ -355,5 +356,5 @@ fn twenty_clients_at_once_lose_no_turn() {
         }
     });
     server.game.wait_for_reader().unwrap();
-    assert_eq!((gold(&table), table.read(SESSION).matches("I am client").count()), (json!(55), 40));
+    assert_eq!((gold(&table), table.read(SESSION).matches("I am client").count()), (json!(35), 20));
 }

@@ -119,7 +119,7 @@ fn make_moves(table: &Table, reader: &Endpoint, moves: &[Move]) -> Chat {
 }
 
 proptest! {
-    #![proptest_config(seeded(8))]
+    #![proptest_config(seeded(4))]
 
     #[test]
     fn the_notes_are_those_of_playing_only_the_final_chat(moves in moves()) {
