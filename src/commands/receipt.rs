@@ -5,6 +5,7 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::overwritten;
+use super::shared::relationships::is_thread_opened_since;
 use crate::engine::command::Render;
 use crate::engine::history::visible::{self, VisibleChange};
 use crate::engine::transaction::EFFECT;
@@ -131,7 +132,9 @@ impl Receipt {
             lines,
         };
         for remark in event.calls.iter().flat_map(|call| &call.remarks) {
-            if view.is_gm() || !remark.secret {
+            let is_met =
+                remark.offer.as_ref().is_some_and(|(tool, args)| is_thread_opened_since(view, tool, args));
+            if (view.is_gm() || !remark.secret) && !is_met {
                 receipt.add_remark(remark, view.caller());
             }
         }

@@ -8,6 +8,10 @@ use crate::markdown::Fields;
 use crate::markdown::fields::{self, Lookup};
 use crate::vault::tool_info::{Argument, ArgumentType};
 
+/// The keys of a change that are none of its arguments, though some models put the arguments beside them.
+const CLAIM_KEYS: [&str; 6] = ["kind", "quote", "args", "momentary", "confidence", "reason"];
+const PERSON_WORDS: [&str; 7] = ["who", "name", "npc", "pc", "person", "character", "victim"];
+
 impl ChangeKind {
     /// The arguments that a model may give. They have the types of the tool of the same name, if there is one.
     fn arguments(&self) -> Vec<Argument> {
@@ -61,7 +65,8 @@ impl ChangeKind {
     pub fn accepted_arguments(&self, args: &Value) -> Fields {
         let mut accepted = Fields::new();
         for argument in self.arguments() {
-            let Some(given) = args.value(argument.name.as_str()) else { continue };
+            let given = args.value(argument.name.as_str());
+            let Some(given) = given.or_else(|| self.misnamed(args, &argument)) else { continue };
             let value = match argument.value_type {
                 ArgumentType::Array => args.texts(argument.name.as_str()).into(),
                 ArgumentType::Integer | ArgumentType::Number => {
@@ -76,6 +81,26 @@ impl ChangeKind {
             }
         }
         accepted
+    }
+
+    /// The value that a model gave for a missing argument under another name, as in `death(who)`. It must be the
+    /// kind's only argument, or else both names must be words for a person.
+    fn misnamed<'v>(&self, args: &'v Value, missing: &Argument) -> Option<&'v Value> {
+        let names: Vec<&str> = self.signature.split(' ').map(|word| word.trim_end_matches('?')).collect();
+        let is_among = |key: &str, words: &[&str]| words.iter().any(|word| fields::same_key(*word, key));
+        let mut strays: Vec<_> = args.as_object()?.iter().collect();
+        strays.retain(|(key, value)| {
+            !is_among(key, &names) && !is_among(key, &CLAIM_KEYS) && fields::text(value).is_some()
+        });
+        if names.len() > 1 || strays.len() > 1 {
+            strays.retain(|(key, _)| is_among(key, &PERSON_WORDS) && is_among(&missing.name, &PERSON_WORDS));
+        }
+        let lacking =
+            self.signature.split(' ').filter(|word| !word.ends_with('?') && args.value(*word).is_none());
+        match strays[..] {
+            [(_, value)] if missing.is_required && lacking.count() == 1 => Some(value),
+            _ => None,
+        }
     }
 
     /// The first required argument that `args` lacks.

@@ -8,8 +8,11 @@ use super::reader::Reading;
 use crate::commands::receipt::{Receipt, WriteStatus};
 use crate::engine::command::Render;
 use crate::error::Problem;
+use crate::markdown::plain::{one_line, shortened};
 use crate::model::EventId;
 use crate::vault::Reply;
+
+const MAX_QUOTE_CHARS: usize = 80;
 
 /// The receipt of a turn's batch, with what the state reader found and dropped.
 #[derive(Debug, Serialize)]
@@ -17,17 +20,27 @@ pub struct TurnReceipt {
     #[serde(flatten)]
     pub batch: Receipt,
     #[serde(rename = "turn")]
-    turn_id: String,
+    pub turn_id: String,
     triage: Option<Vec<Topic>>,
     /// Only what was lost.
-    dropped: Vec<DroppedClaim>,
+    pub dropped: Vec<DroppedClaim>,
 }
 
-#[derive(Debug, Serialize)]
-struct DroppedClaim {
-    kind: String,
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct DroppedClaim {
+    pub kind: String,
     quote: String,
     why: String,
+}
+
+impl DroppedClaim {
+    /// Such as `death ("She dies."): it lacks an argument`.
+    pub fn describe(&self) -> String {
+        let quote = shortened(&self.quote, MAX_QUOTE_CHARS);
+        let quote = if quote.is_empty() { quote } else { format!(" (\"{quote}\")") };
+        format!("{}{quote}: {}", self.kind, one_line(&self.why))
+    }
 }
 
 impl TurnReceipt {
@@ -75,6 +88,7 @@ pub(super) struct StoredReceipt {
     pub summary: String,
     /// The ids of the proposals that the turn made.
     pub proposals: Vec<String>,
+    pub dropped: Vec<DroppedClaim>,
 }
 
 impl StoredReceipt {

@@ -57,7 +57,13 @@ fn outcome(turn: &Turn) -> String {
         return error.clone();
     }
     let receipt = turn.receipt.as_ref().map(StoredReceipt::from_json).unwrap_or_default();
-    if receipt.is_unchanged() { "nothing changed".to_owned() } else { receipt.summary }
+    let summary = if receipt.is_unchanged() { "nothing changed" } else { &receipt.summary };
+    if receipt.dropped.is_empty() {
+        return summary.to_owned();
+    }
+    // What was lost comes first, since a listing cuts the line short.
+    let kinds: Vec<&str> = receipt.dropped.iter().map(|claim| claim.kind.as_str()).collect();
+    format!("Dropped {} ({}); {summary}", kinds.len(), kinds.join(", "))
 }
 
 #[derive(Serialize)]

@@ -14,6 +14,7 @@ vocabulary! {
         Aliases "aliases",
         Allies "allies",
         Anonymous "anonymous",
+        AssumedCharacter "assumed_character",
         By "by",
         CaseSensitive "case_sensitive",
         Chapter "chapter",

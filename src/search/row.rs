@@ -13,6 +13,7 @@ use crate::markdown::words::{name_key, words};
 use crate::markdown::{Note, embedded, link};
 use crate::model::NotePath;
 use crate::model::Property;
+use crate::model::fact::Truth;
 use crate::model::identity::{self, Identity};
 use crate::model::publishing::Publishers;
 use crate::model::session::SessionLabel;
@@ -66,6 +67,8 @@ pub enum RowFlag {
     /// A fact that everyone knows.
     Common,
     Confidential,
+    /// A fact that is false.
+    Untrue,
     /// It has a `What … Knows` section.
     HasKnows,
     /// It is hostile, or worse, toward someone.
@@ -141,6 +144,7 @@ impl Row {
             (RowFlag::Companion, flag(Property::Companion)),
             (RowFlag::Common, flag(Property::Common)),
             (RowFlag::Confidential, fields.flag(Property::Confidential)),
+            (RowFlag::Untrue, identity.kind == Kind::Fact && Truth::of(fields) == Truth::False),
             (
                 RowFlag::HoldsGrudge,
                 fields

@@ -213,3 +213,15 @@ fn two_thousand_messages_take_under_150_requests() {
     has(&output, &[&format!("takes {} requests", prompts.len())]);
     assert_eq!(prompts.concat().matches("This is message ").count(), 2000);
 }
+
+#[test]
+fn what_a_model_found_is_listed_however_much_the_cues_find_after_it() {
+    let table = played("automatic");
+    let endpoint = endpoint_for(&table, [first_session(), second_session()]);
+    table.sh(&catch_up(&endpoint, "--yes"));
+    let names = "Abrin Belko Cazimir Dunstan Evrard Fulke Gisla Hroth Isaude Kester Lubomir Mungo Nestor Odilia Quillon Ragna Sunniva Tancred Ulric Wystan";
+    let meetings: String =
+        names.split(' ').map(|name| format!("We met [[{name}]], a smith of the town.\n\n")).collect();
+    table.write("sessions/session-08.md", format!("# Session 8\n\n{meetings}"));
+    has(&table.text("catch-up"), &["more suggestion", "Make a note for Brannoch Tull"]);
+}

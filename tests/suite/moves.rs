@@ -16,6 +16,7 @@ const LINES: &[&str] = &[
     "update-entity $who --set role=$text --add keepsakes=$markdown",
     "update-entity $who --section $heading --append $markdown",
     "update-entity $npc --set status=$status",
+    "update-entity $npc --replace $phrase --with $text",
     "rename-entity $note $new",
     "merge-entity $npc $npc --reason $text",
     "update-pc jake --hp-current $n --location $place",
@@ -69,6 +70,7 @@ const WORDS: &[(&str, &[&str])] = &[
     ("$resource", &["gold", "hp", "spell_slots.1st", "luck"]),
     ("$status", &["deceased", "active", "inactive"]),
     ("$priority", &["urgent", "medium", "low"]),
+    ("$phrase", &["'left sleeve'", "Eleven", "cistern", "'to the Syndicate'", "pickpocket"]),
     ("$heading", &["Role", "Chronicle", "Habits", "Appearance"]),
     (
         "$text",

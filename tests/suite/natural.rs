@@ -49,7 +49,7 @@ fn a_name_that_may_be_anothers_is_never_added_or_guessed() {
         "--enter 'Pip Underhill'",
         "--enter nobody",
         "--location 'Salty Sigel'",
-        "--location Sigil",
+        "--location 'Salty Sigil Cellar'",
         "--location pier-ten",
         "--location Unknown",
         "--location Marlena",
@@ -83,7 +83,7 @@ fn a_short_name_for_a_thing_must_fit_just_one() {
     }
     table.refuses("move-item 'tin whistel' --from oake --to kit", "not-held");
     has(&table.text("move-item \"Kit's coat\" --from kit --to oake"), &["wool coat"]);
-    has(&table.text("move-item lamp --from oake --to kit"), &["listed no lamp"]);
+    has(&table.text("move-item lamp --from oake --to kit"), &["lamp was never listed"]);
     has(&table.text("adjust-resource oake gold -3 --reason Rent"), &["not tracked"]);
     assert!(table.field("oake", "gold").is_null());
 }

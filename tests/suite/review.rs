@@ -212,7 +212,11 @@ proptest! {
             let scratch = with_policy("automatic");
             lines.iter().filter(|line| !line.starts_with("rename") && attempt(&scratch, line).is_ok()).cloned().collect::<Vec<_>>()
         };
-        let versions: Vec<Vec<String>> = versions.iter().map(playable).collect();
+        let mut versions: Vec<Vec<String>> = versions.iter().map(playable).collect();
+        // A session stays started or ended when its turn is replaced.
+        for earlier in versions.iter_mut().rev().skip(1) {
+            earlier.retain(|line| !line.starts_with("start-session") && !line.starts_with("end-session"));
+        }
         let by_hand = |table: &Table, round: usize| {
             table.edit("canon/npcs/marlena.md", "## Personality\n", &format!("## Personality\n- Typed in round {round}\n"));
             table.edit("canon/threads/missing-shipment.md", "type: thread\n", &format!("type: thread\nmine{round}: kept # too\n"));

@@ -304,11 +304,13 @@ fn a_campaign_that_cannot_be_read_says_why_even_in_the_status_line() {
 
 #[test]
 fn the_systems_certificate_authorities_are_trusted() {
-    let (table, url) = (Table::seagate(), crate::servers::tls_endpoint());
+    let (table, (url, authority)) = (Table::seagate(), crate::servers::tls_endpoint());
+    let file = table.home.path().join("authority.pem");
+    std::fs::write(&file, authority).unwrap();
     let untrusting = Served::spawn(&table, Served::command(&table, &url, ""));
     has(&untrusting.ask("GET /v1/models", "").refusal(502), &["certificate"]);
     drop(untrusting);
     let mut command = Served::command(&table, &url, "");
-    command.env("SSL_CERT_FILE", project("fixtures/tls/authority.pem"));
+    command.env("SSL_CERT_FILE", file);
     assert_eq!(Served::spawn(&table, command).ask("GET /v1/models", "").status(), 200);
 }

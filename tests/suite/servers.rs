@@ -5,8 +5,8 @@ use std::net::TcpListener;
 use std::sync::Arc;
 use std::thread;
 
-use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use rustls::pki_types::PrivateKeyDer;
 use serde_json::{Value, json};
 
 use crate::endpoint::*;
@@ -197,10 +197,17 @@ fn thinking_stays_out_of_the_story_with_or_without_its_opening_tag() {
     has(&table.read(SESSION), &["One\n\nRain.", "Two\n\nHail.", "Three\n\nFog.", "Four\n\nSun."]);
 }
 
-/// Serves a quiet triage over TLS on loopback, with a certificate from the authority in `fixtures/tls`.
-pub fn tls_endpoint() -> String {
-    let certificate = CertificateDer::from_pem_file(project("fixtures/tls/server.pem")).unwrap();
-    let key = PrivateKeyDer::from_pem_file(project("fixtures/tls/server.pem")).unwrap();
+/// Serves a quiet triage over TLS on loopback, with a certificate from a new authority. Returns the URL, and the
+/// authority's own certificate as PEM.
+pub fn tls_endpoint() -> (String, String) {
+    let mut authority = CertificateParams::default();
+    authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    authority.distinguished_name.push(DnType::CommonName, "Test authority");
+    let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
+    let key = KeyPair::generate().unwrap();
+    let server = CertificateParams::new(["127.0.0.1".to_owned()]).unwrap();
+    let certificate = server.signed_by(&key, &authority).unwrap().der().clone();
+    let key = PrivateKeyDer::Pkcs8(key.serialize_der().into());
     let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
     let builder = rustls::ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
     let config = builder.unwrap().with_no_client_auth().with_single_cert(vec![certificate], key);
@@ -219,13 +226,16 @@ pub fn tls_endpoint() -> String {
                 .and_then(|()| io::copy(&mut stream, &mut io::sink()));
         }
     });
-    url
+    (url, authority.pem())
 }
 
 #[test]
 fn the_systems_certificate_authorities_are_trusted() {
-    let (table, line) = (Table::seagate(), turn(&tls_endpoint()));
+    let (url, authority) = tls_endpoint();
+    let (table, line) = (Table::seagate(), turn(&url));
+    let file = table.home.path().join("authority.pem");
+    std::fs::write(&file, authority).unwrap();
     has(&printed(&table.run(&line)), &["invalid peer certificate", "SSL_CERT_FILE"]);
-    let output = table.command(&line).env("SSL_CERT_FILE", project("fixtures/tls/authority.pem")).output();
+    let output = table.command(&line).env("SSL_CERT_FILE", file).output();
     assert_eq!(printed(&output.unwrap()), "Nothing changed.\n");
 }

@@ -5,10 +5,11 @@ use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::history::History;
 use crate::engine::history::turns::only_moves_session;
 use crate::engine::history::undo::{UndoScope, undo};
+use crate::engine::review::turns::is_waiting_replacement;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Hint, Result, hint};
-use crate::storage::change::Event;
 use crate::storage::change::event::UNDO;
+use crate::storage::change::{Actor, Event};
 
 /// Take an event back; each bare call goes one further
 ///
@@ -42,7 +43,7 @@ impl WriteCommand for Undo {
                     .with_hint("pass one of them"));
             }
             (Some(id), None) => vec![named_event(&history, id)?],
-            (None, Some(turn)) => events_of_turn(&history, turn)?,
+            (None, Some(turn)) => replacement_first(transaction, events_of_turn(&history, turn)?),
             (None, None) => {
                 vec![
                     history
@@ -80,6 +81,17 @@ fn events_of_turn<'a>(history: &'a History, turn: &str) -> Result<Vec<&'a Event>
             ));
     }
     Ok(events)
+}
+
+/// An agent whose new version of a turn is waiting takes back that, and not the version that stands.
+fn replacement_first<'a>(transaction: &mut Transaction, events: Vec<&'a Event>) -> Vec<&'a Event> {
+    let mut waiting = events.clone();
+    waiting.retain(|event| is_waiting_replacement(transaction.campaign(), event));
+    if transaction.metadata.actor != Actor::Agent || waiting.is_empty() || waiting.len() == events.len() {
+        return events;
+    }
+    transaction.report_effect("Only the proposal is withdrawn. The turn stands as it was played".to_owned());
+    waiting
 }
 
 fn nothing_to_undo(message: String) -> Error {

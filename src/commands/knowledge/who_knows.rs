@@ -40,7 +40,7 @@ pub struct FactReport {
     #[serde(skip_serializing_if = "Option::is_none", serialize_with = "serialize_truth")]
     pub truth: Option<Truth>,
     #[serde(skip)]
-    unaware_names: Vec<String>,
+    unaware_names: Vec<(String, &'static str)>,
 }
 
 /// Someone who holds a fact.
@@ -80,7 +80,10 @@ impl ReadCommand for WhoKnows {
             holders: holders.collect(),
             unaware: unaware.iter().map(|who| who.id().to_owned()).collect(),
             truth: knowledge.truth_of(&fact),
-            unaware_names: unaware.iter().map(|who| who.name.clone()).collect(),
+            unaware_names: unaware
+                .iter()
+                .map(|who| (who.name.clone(), knowledge.unrecorded(&fact, who).phrase()))
+                .collect(),
         })
     }
 }
@@ -101,8 +104,8 @@ impl Render for FactReport {
             let origin = holder.holding.origin().map(|origin| format!(" ({origin})")).unwrap_or_default();
             text += &format!("\n  {} {}{origin}", holder.name_with_status, holder.holding.stance);
         }
-        for name in &self.unaware_names {
-            text += &format!("\n  {name} is here, and does not know");
+        for (name, state) in &self.unaware_names {
+            text += &format!("\n  {name} is here, and {state}");
         }
         text
     }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
+use crate::engine::visibility::View;
 use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::fields::Lookup;
 use crate::model::tier::Disposition;
@@ -125,6 +126,16 @@ fn report_consequences(transaction: &mut Transaction, who: &Record, toward: &Rec
         let args = json!({"npc": who.id(), "reason": reason});
         transaction.suggest(format!("{} could join the party", who.name), "promote_companion", args);
     }
+}
+
+/// True if the call is one that [`suggest_hostile_thread`] offered, and a later call of the batch has met the need.
+pub fn is_thread_opened_since(view: &View<'_>, tool: &str, args: &Value) -> bool {
+    if tool != "add_thread" {
+        return false;
+    }
+    let sides: Vec<_> =
+        args.texts("involves").iter().filter_map(|id| view.resolve(id, Kind::ACTORS).ok()).collect();
+    matches!(&sides[..], [enemy, target] if view.threads().share_a_thread(enemy, target))
 }
 
 /// Suggests a thread for what an enemy will do, unless an open thread involves both sides already.

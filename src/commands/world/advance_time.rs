@@ -10,6 +10,7 @@ use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::fields::Lookup;
+use crate::markdown::words::words;
 use crate::model::chronicle_wording::{DEADLINE_MISSED, TIME_PASSED};
 use crate::model::downtime::time_passed_line;
 use crate::model::situation;
@@ -74,6 +75,12 @@ impl AdvanceTime {
     /// filler, and does not hold the call to today.
     fn as_meant(&self, transaction: &Transaction, now: Now) -> Self {
         let Some(to) = self.to.as_deref() else { return self.clone() };
+        let is_midnight = words(to).iter().any(|word| word == "midnight");
+        if is_midnight {
+            // The day's number changes at midnight, so tomorrow's midnight starts the day after.
+            let days = self.days.filter(|days| *days != 0).or(time::says_tomorrow(to).then_some(2));
+            return Self { days, to: Some("00:00".to_owned()), ..self.clone() };
+        }
         let has_no_days = self.days.is_none() || (self.days == Some(0) && transaction.is_models_call);
         if !has_no_days {
             return self.clone();

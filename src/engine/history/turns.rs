@@ -26,10 +26,12 @@ pub fn only_moves_session(event: &Event) -> bool {
 }
 
 impl View<'_> {
-    /// An id such as `5-13` that no turn has had. `None` for a view from which nothing can be changed.
+    /// An id such as `5-13` that no turn has had. Between sessions it is the next one's, which that turn is
+    /// likely to start. `None` for a view from which nothing can be changed.
     pub fn next_turn_id(&self) -> Option<String> {
         let can_write = self.character().is_none() && self.as_of().is_none();
-        can_write.then(|| ledger::next_turn_id(self.campaign.root(), self.now().session))
+        let session = || self.now().session + i64::from(self.sessions().is_downtime());
+        can_write.then(|| ledger::next_turn_id(self.campaign.root(), session()))
     }
 }
 

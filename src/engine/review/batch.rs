@@ -4,7 +4,7 @@ use super::delay::{SceneMark, StoryTime};
 use super::proposal::{OverwrittenValue, Proposal, ProposedCalls};
 use super::rules::{Case, WaitReason};
 use super::solo;
-use super::turns::{new_turn_advice, take_back_turn};
+use super::turns::{explain_waiting_replacement, new_turn_advice, take_back_turn};
 use crate::engine::campaign::Campaign;
 use crate::engine::command::call::Call;
 use crate::engine::history::dependencies::depends_on;
@@ -169,6 +169,9 @@ impl WaitingCalls {
             let id = transaction.with_gm_access(|transaction| {
                 Proposal::write(transaction, self.reason, &summary, is_secret, &proposed)
             })?;
+            if replaces_turn {
+                explain_waiting_replacement(transaction, &id);
+            }
             if self.reason == WaitReason::ReplacesEarlierTurn {
                 let advice = format!("if this was not meant to replace it, {}", new_turn_advice(transaction));
                 transaction.warn("old-turn", advice);

@@ -4,12 +4,13 @@ use serde_json::{Value, json};
 
 use super::proposal::Proposal;
 use super::rules::WaitReason;
+use crate::engine::campaign::Campaign;
 use crate::engine::command::call::{Call, REASON, SECRET, UNSURE};
 use crate::engine::history::History;
 use crate::engine::history::turns::{has_waiting_proposal, only_moves_session, session_calls};
 use crate::engine::history::undo::{UndoScope, changes_canon, undo};
 use crate::engine::transaction::Transaction;
-use crate::error::{Code, Error, Hint, Result, hint};
+use crate::error::{Caller, Code, Error, Hint, Result, hint};
 use crate::model::EventId;
 use crate::model::settings::Policy;
 use crate::storage::change::event::{END_SESSION, START_SESSION, UNDO};
@@ -74,10 +75,7 @@ impl EarlierVersion {
         }
         if reason == Some(WaitReason::ReplacesEarlierTurn) {
             // The id may have been reused by mistake, so what the turn itself proposed stays too.
-            let mut replacements = Proposal::all(transaction.campaign());
-            replacements.retain(|proposal| proposal.contents.as_ref().is_ok_and(|held| held.replaces_turn));
-            let is_replacement = |path: &str| replacements.iter().any(|proposal| proposal.path() == path);
-            self.events.retain(|event| event.direct_changes().all(|change| is_replacement(&change.note)));
+            self.events.retain(|event| is_waiting_replacement(transaction.campaign(), event));
         }
         self.undo(transaction)?;
         Ok(reason)
@@ -149,6 +147,31 @@ impl EarlierVersion {
         let scope = UndoScope { whole_turn: true, ..UndoScope::default() };
         transaction.call(record, |transaction| undo(transaction, self.history, &ids, scope))
     }
+}
+
+/// True if the event did nothing but propose a new version of its turn, and that still waits.
+pub fn is_waiting_replacement(campaign: &Campaign, event: &Event) -> bool {
+    if !has_waiting_proposal(campaign, event) || event.saves_exchange() {
+        return false;
+    }
+    let mut replacements = Proposal::all(campaign);
+    replacements.retain(|proposal| proposal.contents.as_ref().is_ok_and(|held| held.replaces_turn));
+    let is_replacement = |path: &str| replacements.iter().any(|proposal| proposal.path() == path);
+    event.direct_changes().all(|change| is_replacement(&change.note))
+}
+
+/// Tells an agent what becomes of the proposal `id`, a new version of the transaction's turn.
+pub fn explain_waiting_replacement(transaction: &mut Transaction, id: &str) {
+    if transaction.caller == Caller::Reader {
+        return;
+    }
+    let undo = hint::tool("undo").with("turn", transaction.turn.clone());
+    let advice = Hint::from(format!(
+        "The old version stands until the player decides, with Palimpsest's approve or reject command or by \
+         setting the status in the note {id}. Sending the turn again replaces the proposal"
+    ));
+    let advice = advice.and(Hint::new("{} withdraws it", [undo])).render(&transaction.caller);
+    transaction.report_effect(advice);
 }
 
 /// What to do if an id was reused by mistake.

@@ -156,10 +156,17 @@ impl Threads<'_> {
         PARTICIPANTS.into_iter().any(|property| self.refers(thread, property, who))
     }
 
-    /// True if an open thread involves both.
-    pub fn share_a_thread(&self, first: &Record, second: &Record) -> bool {
-        self.referrers(first, Kind::THREADS).iter().any(|thread| {
-            !thread.status.is_closed() && self.involves(thread, first) && self.involves(thread, second)
+    /// True if an open thread involves both. A thread that names no PC is the whole party's.
+    pub fn share_a_thread(&self, enemy: &Record, target: &Record) -> bool {
+        let is_the_partys = |thread: &Record| {
+            let mut people =
+                PARTICIPANTS.into_iter().flat_map(|key| self.referenced_by_property(thread, key));
+            self.refers(thread, Property::Involves, enemy) && people.all(|who| who.kind != Kind::Pc)
+        };
+        self.referrers(enemy, Kind::THREADS).iter().any(|thread| {
+            !thread.status.is_closed()
+                && self.involves(thread, enemy)
+                && (self.involves(thread, target) || (target.kind == Kind::Pc && is_the_partys(thread)))
         })
     }
 

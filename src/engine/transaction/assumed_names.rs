@@ -23,7 +23,7 @@ impl Transaction {
             return Ok(None);
         }
         let mut rows = self.people_with_title(name, kinds);
-        rows.extend(self.plots_with_words(name, kinds));
+        rows.extend(self.labels_with_words(name, kinds));
         if rows.is_empty() {
             return Ok(None);
         }
@@ -78,10 +78,12 @@ impl Transaction {
         rows
     }
 
-    /// The name of a thread, a project or a front is a label, so "the shipment" is "Missing Shipment".
-    fn plots_with_words(&self, name: &str, kinds: &[Kind]) -> Vec<&Row> {
-        let is_plot = |kind: &Kind| Kind::CLOCKED.contains(kind) || *kind == Kind::Front;
-        if kinds.is_empty() || !kinds.iter().all(is_plot) {
+    /// The name of a thread, a project, a front or a place is a label, so "the shipment" is "Missing Shipment",
+    /// and "the apothecary" is "Ash's Apothecary".
+    fn labels_with_words(&self, name: &str, kinds: &[Kind]) -> Vec<&Row> {
+        let has_label =
+            |kind: &Kind| Kind::CLOCKED.contains(kind) || matches!(kind, Kind::Front | Kind::Location);
+        if kinds.is_empty() || !kinds.iter().all(has_label) {
             return Vec::new();
         }
         let wanted = naming_words(name);

@@ -43,32 +43,41 @@ pub fn of_imported_cards(transaction: &Transaction) -> Vec<String> {
 }
 
 /// Fills in the card's character in the notes that its book's entries became earlier. The first card of a
-/// campaign is taken to be the one that every imported note means. Returns how many notes changed.
+/// campaign is taken to be the one that every imported note means. Returns how many notes changed, and for how
+/// many of them it is a guess.
 pub fn fill_in_earlier_notes(
     transaction: &mut Transaction,
     entries: &[ImportedEntry],
     names: Names<'_>,
     is_first_card: bool,
-) -> Result<usize> {
+) -> Result<(usize, usize)> {
     let in_card: HashSet<&str> = entries.iter().map(|entry| entry.fingerprint.as_str()).collect();
     let mut notes = transaction.gm_view().records_of(&[Kind::Note], |_| true);
     notes.retain(|note| {
         note.text(Property::Imported).is_some_and(|id| is_first_card || in_card.contains(id.as_str()))
     });
-    let mut count = 0;
+    let (mut count, mut guessed) = (0, 0);
     for note in notes {
-        let changes = transaction.changes().len();
+        let is_guess = note.text(Property::Imported).is_some_and(|id| !in_card.contains(id.as_str()));
+        let fill = |transaction: &mut Transaction| fill_in_note(transaction, &note, names, is_guess);
         if note.secret {
-            transaction.with_gm_access(|transaction| fill_in_note(transaction, &note, names))?;
-        } else {
-            fill_in_note(transaction, &note, names)?;
-            count += usize::from(transaction.changes().len() > changes);
+            transaction.with_gm_access(fill)?;
+        } else if fill(transaction)? {
+            count += 1;
+            guessed += usize::from(is_guess);
         }
     }
-    Ok(count)
+    Ok((count, guessed))
 }
 
-fn fill_in_note(transaction: &mut Transaction, note: &Record, names: Names<'_>) -> Result<()> {
+/// Returns true if the note had the macro.
+fn fill_in_note(
+    transaction: &mut Transaction,
+    note: &Record,
+    names: Names<'_>,
+    is_guess: bool,
+) -> Result<bool> {
+    let first_change = transaction.changes().len();
     let only_character = Names { player: None, ..names };
     for property in [Property::Triggers, Property::SecondaryTriggers] {
         let keys = keys_in(&note.fields, property);
@@ -81,10 +90,15 @@ fn fill_in_note(transaction: &mut Transaction, note: &Record, names: Names<'_>) 
         fill_in_body(transaction, &note.path, only_character)?;
     }
     let title = note.value(Property::SillyTavern).and_then(|stored| stored.text(TITLE));
-    match title.filter(|title| names_the_character(title)) {
-        Some(title) => fill_in_title(transaction, note, &title, names),
-        None => Ok(()),
+    let title = title.filter(|title| names_the_character(title));
+    let had_macro = transaction.changes().len() > first_change || title.is_some();
+    if had_macro && is_guess {
+        transaction.set_key(note, Property::AssumedCharacter, names.character)?;
     }
+    if let Some(title) = title {
+        fill_in_title(transaction, note, &title, names)?;
+    }
+    Ok(had_macro)
 }
 
 /// Each line is an edit of its own, so that the ledger keeps a secret line apart from the public ones.

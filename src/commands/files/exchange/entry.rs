@@ -17,6 +17,8 @@ use crate::model::lore::macros::{self, Names};
 pub const NICKNAME: &str = "nickname";
 /// The field that holds an entry's title. It is stored only if the note's name cannot be that title.
 pub const TITLE: &str = "comment";
+/// The field of a card that holds its lorebook. Its note stores that without the entries.
+pub const CARD_BOOK: &str = "character_book";
 /// A card's fields that are meant for a model, and that its note stores as they are.
 pub const CARD_PROMPTS: [&str; 5] =
     ["first_mes", "alternate_greetings", "mes_example", "system_prompt", "post_history_instructions"];
@@ -132,7 +134,7 @@ impl ImportedEntry {
             }
         }
         book.retain(|_, value| !is_blank(value));
-        card.insert("character_book".to_owned(), book.into());
+        card.insert(CARD_BOOK.to_owned(), book.into());
         let mut entry = Self { keys, sections, ..Self::new(Kind::Npc, &name, card) }.with_fingerprint();
         entry.take_comments();
         entry
@@ -202,6 +204,16 @@ impl ImportedEntry {
         self.sections.iter().any(|section| !section.text.trim().is_empty())
             || !self.comments.is_empty()
             || CARD_PROMPTS.iter().any(|key| self.unused_fields.value(key).is_some())
+    }
+
+    /// True if its text, keys or title have a macro for the card's character.
+    pub fn names_the_character(&self) -> bool {
+        let texts = self.sections.iter().map(|section| &section.text).chain([&self.name]);
+        texts.chain(self.all_keys()).any(|text| macros::names_the_character(text))
+    }
+
+    pub fn all_keys(&self) -> impl Iterator<Item = &String> {
+        self.keys.primary.iter().chain(self.keys.secondary.iter().flat_map(|condition| &condition.keys))
     }
 
     /// The entry with the names in its text, keys and title filled in.

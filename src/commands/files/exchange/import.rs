@@ -6,10 +6,10 @@ use serde_json::{Map, Value};
 
 use super::entry::{self, ImportedEntry, NICKNAME, Section};
 use super::import_warnings::Warnings;
-use super::{character, lorebook, tavern};
+use super::{character, character_guess, lorebook, tavern};
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::transaction::Transaction;
-use crate::error::Result;
+use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::fields::Lookup;
 use crate::markdown::plain::{count_with_noun, one_line, shortened};
 use crate::markdown::{literal, yaml, yaml_writer};
@@ -32,6 +32,9 @@ const MAX_NAME_BYTES: usize = 150;
 pub struct Import {
     /// The lorebook or the card; on the command line, a JSON, PNG or CHARX file
     pub data: Map<String, Value>,
+    /// Whom {{char}} stands for in a lorebook
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub character: Option<String>,
     #[doc(hidden)]
     #[serde(skip)]
     pub non_exhaustive: NonExhaustive,
@@ -49,7 +52,15 @@ impl WriteCommand for Import {
         let entries = tavern::read(&self.data)?;
         let card = entries.first().filter(|first| first.is_card_character());
         let earlier_cards = character::of_imported_cards(transaction);
+        let chosen = self.character.clone().filter(|name| !name.trim().is_empty());
+        if card.is_some() && chosen.is_some() {
+            return Err(Error::new(Code::Usage, "a card says itself who its character is")
+                .in_argument("character")
+                .with_hint(Hint::new("leave {} out", [hint::argument("character")])));
+        }
+        let is_known = card.is_some() || chosen.is_some();
         let character = match (card, earlier_cards.as_slice()) {
+            _ if chosen.is_some() => chosen,
             (Some(card), _) => Some(card.unused_fields.text(NICKNAME).unwrap_or_else(|| card.name.clone())),
             (None, [only]) => Some(only.clone()),
             (None, _) => None,
@@ -59,17 +70,20 @@ impl WriteCommand for Import {
         let names = Names { character: character.as_deref(), player: player.as_deref() };
 
         // A secret card's name must not reach public notes.
-        let mut filled = 0;
-        if card.is_some() && !transaction.secrecy_requested() {
-            let is_first_card = earlier_cards.is_empty();
-            filled = character::fill_in_earlier_notes(
+        let (mut filled, mut guessed) = (0, 0);
+        if is_known && !transaction.secrecy_requested() {
+            let is_first_card = card.is_some() && earlier_cards.is_empty();
+            (filled, guessed) = character::fill_in_earlier_notes(
                 transaction,
                 &entries,
                 entry::in_prose(names),
                 is_first_card,
             )?;
+            filled += character_guess::correct(transaction, &entries, names)?;
         }
-        let (added, known) = add_entries(transaction, &entries, names)?;
+        character_guess::warn(transaction, names.character.unwrap_or_default(), guessed);
+        let guess = names.character.filter(|_| !is_known);
+        let (added, known) = add_entries(transaction, &entries, names, guess)?;
 
         let mut summary = format!("Imported {}", count_with_noun(added, "note"));
         if known > 0 {
@@ -83,36 +97,41 @@ impl WriteCommand for Import {
     }
 }
 
-/// Returns how many entries became notes, and how many were there already.
+/// Returns how many entries became notes, and how many were there already. `guess` is the character of `names`,
+/// if no one has said that it is the right one.
 fn add_entries(
     transaction: &mut Transaction,
     entries: &[ImportedEntry],
     names: Names<'_>,
+    guess: Option<&str>,
 ) -> Result<(u64, u64)> {
     // A row lists the value of `imported` among its possible references, so no note has to be read.
     let mut fingerprints: HashSet<String> =
         transaction.campaign().rows().flat_map(Row::values).map(str::to_owned).collect();
     let mut warnings = Warnings::default();
-    let (mut added, mut known) = (0, 0);
+    let (mut added, mut known, mut guessed) = (0, 0, 0);
     for entry in entries {
         if !entry.has_text() && entry.kind != Kind::Index && !entry.is_card_character() {
             warnings.empty.push(entry.name.clone());
         } else if !fingerprints.insert(entry.fingerprint.clone()) || is_export_of_a_note(transaction, entry) {
             known += 1;
         } else {
+            let guess = guess.filter(|_| entry.names_the_character());
+            guessed += usize::from(guess.is_some());
             let entry = entry.filled(names);
             let body = body_of(transaction, &entry);
-            create_note(transaction, &entry, &body)?;
+            create_note(transaction, &entry, &body, guess)?;
             warnings.inspect(transaction, &entry, &body);
             added += 1;
         }
     }
+    character_guess::warn(transaction, guess.unwrap_or_default(), guessed);
     warnings.report(transaction);
     Ok((added, known))
 }
 
 /// Comments go last, where no code span or fence can make text of them.
-fn body_of(transaction: &Transaction, entry: &ImportedEntry) -> String {
+pub(super) fn body_of(transaction: &Transaction, entry: &ImportedEntry) -> String {
     let render = |section: &Section| {
         let text = transaction.sanitize_markdown(&section.text, 0);
         match section.heading {
@@ -134,13 +153,21 @@ fn is_export_of_a_note(transaction: &Transaction, entry: &ImportedEntry) -> bool
     namesakes.any(|note| one_line(text) == one_line(&lorebook::content(&view, &note)))
 }
 
-fn create_note(transaction: &mut Transaction, entry: &ImportedEntry, body: &str) -> Result<()> {
+fn create_note(
+    transaction: &mut Transaction,
+    entry: &ImportedEntry,
+    body: &str,
+    guess: Option<&str>,
+) -> Result<()> {
     let name = free_name(transaction, entry)?;
     let mut fields = entry.keys.to_properties();
     if entry.constant {
         fields.insert(Property::Pinned.into(), true.into());
     }
     fields.insert(Property::Imported.into(), entry.fingerprint.clone().into());
+    if let Some(name) = guess {
+        fields.insert(Property::AssumedCharacter.into(), name.into());
+    }
 
     let mut body = body.to_owned();
     if !entry.unused_fields.is_empty() {

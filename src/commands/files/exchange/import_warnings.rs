@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::entry::{CARD_PROMPTS, ImportedEntry, NICKNAME, Section, TITLE};
+use super::entry::{CARD_BOOK, CARD_PROMPTS, ImportedEntry, NICKNAME, Section, TITLE};
 use crate::engine::transaction::Transaction;
 use crate::markdown::Note;
 use crate::markdown::fields::Lookup;
@@ -15,6 +15,8 @@ use crate::model::lore::macros;
 /// How many unused fields the warning about them names.
 const MAX_LISTED_FIELDS: usize = 40;
 const MAX_LIST_BYTES: usize = 300;
+/// The fields of a card's lorebook that have no effect anywhere.
+const BOOK_LABELS: [&str; 2] = ["name", "description"];
 
 #[derive(Default)]
 pub struct Warnings {
@@ -53,12 +55,18 @@ impl Warnings {
 
         let has_other_decorators = Decorators::read(&entry.unused_fields.texts(DECORATORS)).has_others;
         let is_acted_on = |key: &str| {
-            [NICKNAME, TITLE].contains(&key)
+            [NICKNAME, TITLE, CARD_BOOK].contains(&key)
                 || CARD_PROMPTS.contains(&key)
                 || (key == DECORATORS && !has_other_decorators)
         };
         for key in entry.unused_fields.keys().filter(|key| !is_acted_on(key)) {
             *self.unused_fields.entry(key.clone()).or_default() += 1;
+        }
+        let book = entry.unused_fields.get(CARD_BOOK).and_then(|book| book.as_object());
+        for key in
+            book.into_iter().flat_map(|book| book.keys()).filter(|key| !BOOK_LABELS.contains(&key.as_str()))
+        {
+            *self.unused_fields.entry(format!("{CARD_BOOK}.{key}")).or_default() += 1;
         }
     }
 

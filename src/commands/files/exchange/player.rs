@@ -30,6 +30,7 @@ const UNEXPORTED_PROPERTIES: [Property; 11] = [
     Property::WholeWords,
     Property::LastUpdated,
     Property::Imported,
+    Property::AssumedCharacter,
     Property::SillyTavern,
     Property::Pinned,
     Property::Name,

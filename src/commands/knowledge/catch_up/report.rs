@@ -23,14 +23,18 @@ impl CatchUpReport {
         Self { suggestions }
     }
 
-    /// All of one session. Of several, the last few, with the notes that their calls need.
+    /// All of one session. Of several, the last few and the last few that a model found, with the notes that their calls need.
     fn listed(&self) -> Vec<&Suggestion> {
         let all = &self.suggestions;
         let is_one_session = all.iter().all(|it| it.session == all[0].session);
-        let (earlier, last) =
-            all.split_at(if is_one_session { 0 } else { all.len().saturating_sub(MAX_LISTED) });
-        let is_needed = |it: &&Suggestion| last.iter().any(|later| later.needs.contains(&it.id));
-        earlier.iter().filter(is_needed).chain(last).collect()
+        if is_one_session {
+            return all.iter().collect();
+        }
+        let by_model = all.iter().rev().filter(|it| it.by_model).take(MAX_LISTED);
+        let chosen: Vec<&Suggestion> = all.iter().rev().take(MAX_LISTED).chain(by_model).collect();
+        all.iter()
+            .filter(|it| chosen.iter().any(|other| other.id == it.id || other.needs.contains(&it.id)))
+            .collect()
     }
 }
 

@@ -74,8 +74,10 @@ pub fn ensure_can_give(
     });
     let keeps_no_list = transaction.is_models_call && giver.raw(Property::Inventory).is_none();
     if listed == 0 && owner.is_none() && !is_misspelt && (giver.kind != Kind::Pc || keeps_no_list) {
-        transaction
-            .report_effect(format!("{} listed no {}, and is taken to have had it", giver.name, item.name));
+        transaction.report_effect(format!(
+            "{}'s inventory is unchanged, since {} was never listed in it",
+            giver.name, item.name
+        ));
         return Ok(());
     }
 

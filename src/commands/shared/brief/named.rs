@@ -14,7 +14,7 @@ use crate::model::{Kind, Property};
 const MAX_NAMED: usize = 40;
 const MAX_NAMED_EARLIER: usize = 8;
 /// Only this many of the earlier messages are read.
-const MAX_EARLIER_MESSAGES: usize = 8;
+pub const MAX_EARLIER_MESSAGES: usize = 8;
 /// Subjects after this many drop one rank.
 const MAX_FULL_RANK_SUBJECTS: usize = 10;
 /// How many subjects have their meetings looked up at the default budget.

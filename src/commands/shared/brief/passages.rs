@@ -1,16 +1,20 @@
 //! Fills spare room: with the passages that match the message, and the notes that those named link to.
 
+use super::exchanges;
 use super::fit::Page;
 use super::text::{self, name_bullet};
 use super::{Brief, BriefItem, Line, Rank, Section};
 use crate::engine::record::Record;
+use crate::engine::story::sessions::{Exchange, Speech, Transcript};
 use crate::engine::visibility::search::Hit;
+use crate::markdown::fields::Lookup;
 use crate::markdown::plain::shortened;
 use crate::markdown::readable;
 use crate::markdown::words::words;
+use crate::model::session::sections::TRANSCRIPT;
 use crate::model::wording::OwnSection;
-use crate::model::{Kind, chronicle, reference};
-use crate::search::analysis::is_function_word;
+use crate::model::{Kind, Property, chronicle, reference};
+use crate::search::analysis::{Analyzer, is_function_word};
 
 /// How many passages and linked notes are offered at the default budget.
 const LISTED_PASSAGES: usize = 16;
@@ -24,6 +28,12 @@ const PASSAGE_LEAD_BYTES: usize = 600;
 const MIN_ROOM: usize = 24;
 /// A passage that scores less than this share of the best one is noise.
 const MIN_RELATIVE_SCORE: f32 = 0.2;
+/// An exchange of a transcript is long and says little, so it must score better, and there are fewer.
+const MIN_EXCHANGE_SCORE: f32 = 0.4;
+const LISTED_EXCHANGES: usize = 6;
+/// Two lines of talk that share only one of these are not about the same thing.
+const SMALL_TALK: [&str; 12] =
+    ["back", "again", "now", "just", "still", "thing", "one", "get", "take", "give", "come", "let"];
 /// Players start almost any move with one of these verbs, so they say nothing about what to recall.
 const MOVE_VERBS: [&str; 12] =
     ["ask", "tell", "say", "go", "look", "try", "want", "walk", "head", "talk", "turn", "like"];
@@ -68,19 +78,69 @@ impl Brief<'_> {
         let Some(searcher) = &self.searcher else { return Vec::new() };
         let limit = self.list_limit(LISTED_PASSAGES).min(page.room() / MIN_ROOM);
         let mut items = Vec::new();
+        let mut talk = Vec::new();
+        let mut matches = self.word_matcher();
         let mut best_relevance = 0.0_f32;
         for hit in searcher.search(&self.query(), kinds).take(limit.saturating_mul(HITS_PER_PASSAGE)) {
             best_relevance = best_relevance.max(hit.relevance);
-            if hit.relevance < MIN_RELATIVE_SCORE * best_relevance || items.len() == limit {
+            if hit.relevance < MIN_RELATIVE_SCORE * best_relevance || items.len() + talk.len() == limit {
                 break;
             }
-            let is_held_back = self.held_back.contains(&hit.record.path);
-            if !is_held_back && !self.is_out_of_date(&hit.record) && !self.is_covered(&hit, page) {
-                let rank = if items.len() < LEADING_PASSAGES { Rank::Detail } else { Rank::FullText };
+            if self.waits_for_its_keys(&hit.record)
+                || self.is_out_of_date(&hit.record)
+                || self.is_covered(&hit, page)
+            {
+                continue;
+            }
+            let rank =
+                if items.len() + talk.len() < LEADING_PASSAGES { Rank::Detail } else { Rank::FullText };
+            let Some(exchange) = exchange_of(&hit) else {
                 items.push(self.passage(&hit, rank));
+                continue;
+            };
+            let note = &hit.record;
+            let place = (self.view.sessions().number_of(&note.path), note.path.clone(), exchange.start);
+            // A line also scores by its neighbours, so it may have no word of the message.
+            if hit.relevance >= MIN_EXCHANGE_SCORE * best_relevance
+                && talk.len() < self.list_limit(LISTED_EXCHANGES)
+                && talk.iter().all(|(other, _)| *other != place)
+                && exchange.speeches.iter().any(|speech| matches(&speech.text))
+                && !self.is_told(note, &exchange, page)
+            {
+                talk.push((place, exchanges::quoted(note, &exchange, rank, &mut matches)));
             }
         }
+        talk.sort_by(|a, b| a.0.cmp(&b.0));
+        items.extend(talk.into_iter().map(|(_, item)| item));
         items
+    }
+
+    /// Returns a test for whether a text has one of the message's telling words.
+    fn word_matcher(&self) -> impl FnMut(&str) -> bool + use<> {
+        let mut analyzer = Analyzer::new(&self.view.settings().language);
+        let mut telling = words(&self.query());
+        telling.retain(|word| !is_function_word(word) && !SMALL_TALK.contains(&word.as_str()));
+        let wanted = analyzer.terms(&telling.join(" "));
+        move |text: &str| analyzer.terms(text).iter().any(|term| wanted.contains(term))
+    }
+
+    /// True if the caller has the exchange already, or the brief has all of its answer.
+    fn is_told(&self, note: &Record, exchange: &Exchange, page: &Page) -> bool {
+        let is_printed = |Speech { text, .. }: &Speech| {
+            readable::sentences(text).into_iter().all(|span| page.has_sentence(&text[span]))
+        };
+        self.last_exchange
+            .as_ref()
+            .is_some_and(|(path, start)| *path == note.path && *start == exchange.start)
+            || self.caller_has(exchange)
+            || exchange.speeches.last().is_some_and(is_printed)
+    }
+
+    /// A lorebook's author has said by its keys when an entry is wanted. One that they call up is named.
+    fn waits_for_its_keys(&self, note: &Record) -> bool {
+        let is_keyed_entry = note.kind == Kind::Note
+            && [Property::Imported, Property::Triggers].iter().all(|key| note.value(*key).is_some());
+        is_keyed_entry || self.held_back.contains(&note.path)
     }
 
     /// True for a note that would mislead: a closed thread, a lie that is over, or the plan of a session.
@@ -98,6 +158,7 @@ impl Brief<'_> {
         let is_only_role = note.role().is_some_and(|role| role == hit.passage.text);
         self.repeats_the_brief(note)
             || is_only_role
+            || hit.passage.text == note.name
             || self.is_named(note)
             || (is_top_of_typed_note && page.has(note.id()))
     }
@@ -164,4 +225,12 @@ impl Brief<'_> {
         }
         count
     }
+}
+
+/// The exchange that a hit is part of, if it is in a session's transcript.
+fn exchange_of(hit: &Hit) -> Option<Exchange> {
+    if hit.record.kind != Kind::Session || !hit.passage.heading.ends_with(TRANSCRIPT) {
+        return None;
+    }
+    Transcript::of(&hit.record)?.exchange_with(&hit.passage.text)
 }

@@ -27,6 +27,7 @@ pub enum Section {
     Hidden,
     Waiting,
     Turn,
+    LastExchange,
     CalledUp,
     Background,
     History,
@@ -77,6 +78,7 @@ impl Section {
             Self::Hidden => "Behind the Screen",
             Self::Waiting => "Waiting for Approval, and Not True Yet",
             Self::Turn => "Next Turn",
+            Self::LastExchange => "Where Play Stands",
             Self::CalledUp => "Called Up",
             Self::Background => "Background",
             Self::History => "From the Record",
@@ -95,7 +97,7 @@ impl Section {
         match self {
             Self::CalledUp => 4,
             Self::Present | Self::Prep => 3,
-            Self::Party | Self::LastSession => 2,
+            Self::Party | Self::LastSession | Self::LastExchange => 2,
             _ => 1,
         }
     }

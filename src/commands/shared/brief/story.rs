@@ -1,6 +1,6 @@
 //! The story so far: the last session, the downtime after it, and the latest events.
 
-use super::item::rank_by_offset;
+use super::item::{Repeats, rank_by_offset};
 use super::{Brief, BriefItem, Line, Rank, Recipient, Section};
 use crate::engine::story::sessions::{SessionStory, TimelineEvent};
 use crate::markdown::fields::Lookup;
@@ -17,7 +17,12 @@ const EVENT_RANKS: [Rank; 6] = [Rank::Name, Rank::Core, Rank::Core, Rank::Card, 
 impl Brief<'_> {
     pub(super) fn add_story(&mut self) {
         let sessions = self.view.sessions();
-        if let Some(story) = sessions.last_with_story().and_then(|number| sessions.story(number)) {
+        let mut story = sessions.last_with_story().and_then(|number| sessions.story(number));
+        // A chat program sends its last exchanges itself.
+        if self.recipient == Recipient::Table {
+            self.add_last_exchange(story.as_mut());
+        }
+        if let Some(story) = story {
             let is_running = story.number >= self.now.session && !sessions.is_downtime();
             if is_running && self.recipient != Recipient::Table {
                 // The running session changes with every turn, so it stays out of the part that is cached.
@@ -68,7 +73,12 @@ impl Brief<'_> {
         let mut middle = self.middle_of(story);
         middle.retain(|text| !story.ending.contains(text));
         item = item.lines(bullets(&middle, Rank::Card, SUMMARY_LEAD_BYTES));
-        self.items.push(item.line(ending(&story.ending)));
+        let (label, rank) = match (self.last_exchange.is_some(), story.number < self.now.session) {
+            (false, _) => ("- Where it stopped: ", Rank::Core),
+            (true, true) => ("- How that session ended: ", Rank::Card),
+            (true, false) => ("- From its notes: ", Rank::Core),
+        };
+        self.items.push(item.line(ending(label, rank, &story.ending)));
     }
 
     /// Returns what leads up to a session's ending. Where there is a summary, that has told it already.
@@ -108,7 +118,9 @@ impl Brief<'_> {
         let events = self.view.sessions().latest_events(EVENT_RANKS.len());
         let ranks = EVENT_RANKS[..events.len().min(EVENT_RANKS.len())].iter().rev();
         let lines = events.iter().zip(ranks).map(|(event, &rank)| {
-            Line::new(event_label(event)).quote_with_opening(rank, ENDING_LEAD_BYTES, &event.text)
+            Line::new(event_label(event))
+                .quote_with_opening(rank, ENDING_LEAD_BYTES, &event.text)
+                .with_repeats(Repeats::DroppedIfAll)
         });
         self.items.push(BriefItem::new(Section::Events, "events", "the end of the timeline").lines(lines));
     }
@@ -137,8 +149,8 @@ pub fn bullets(texts: &[String], rank: Rank, opening_bytes: usize) -> Vec<Line> 
 }
 
 /// Returns the line that says where the story stopped. Its last sentences matter most.
-fn ending(texts: &[String]) -> Line {
+fn ending(label: &str, rank: Rank, texts: &[String]) -> Line {
     let text = readable::join(texts.iter().map(String::as_str));
-    Line::new("- Where it stopped: ")
-        .quote_ranked(&text, |span| rank_by_offset(Rank::Core, ENDING_LEAD_BYTES, text.len() - span.end))
+    Line::new(label)
+        .quote_ranked(&text, |span| rank_by_offset(rank, ENDING_LEAD_BYTES, text.len() - span.end))
 }

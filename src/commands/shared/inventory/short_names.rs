@@ -1,4 +1,4 @@
-//! Finds an entry of an inventory by what people call it for short.
+//! Finds an entry of an inventory, or a condition, by what people call it for short.
 
 use crate::engine::record::Record;
 use crate::error::{Code, Error, Result};
@@ -13,12 +13,17 @@ const PREPOSITIONS: [&str; 7] = ["of", "from", "with", "for", "to", "in", "on"];
 /// The name of the one thing in an inventory that `name` is short for, as "coat" is for "wool coat".
 /// If there are several, it is an error that lists them.
 pub fn full_name(holder: &Record, name: &str) -> Result<Option<String>> {
+    let belongings = Belonging::all(&holder.fields).iter().map(Belonging::name).collect();
+    among(holder, name, belongings).map_err(|error| error.in_argument("item"))
+}
+
+/// The same among any names of what `holder` has.
+pub fn among(holder: &Record, name: &str, full_names: Vec<String>) -> Result<Option<String>> {
     let owners = words(&holder.name);
     let mut wanted = words(&name.replace("'s ", " ").replace("’s ", " "));
     wanted.retain(|word| !DETERMINERS.contains(&word.as_str()) && !owners.contains(word));
     let mut names: Vec<String> = Vec::new();
-    for belonging in Belonging::all(&holder.fields) {
-        let full = belonging.name();
+    for full in full_names {
         if is_short_for(&wanted, &full) && !names.iter().any(|other| is_same_thing(other, &full)) {
             names.push(full);
         }
@@ -27,7 +32,6 @@ pub fn full_name(holder: &Record, name: &str) -> Result<Option<String>> {
         return Ok(names.pop());
     }
     Err(Error::new(Code::AmbiguousName, format!("{} has more than one `{name}`", holder.name))
-        .in_argument("item")
         .with_hint(format!("say which: {}", names.join(", ")))
         .with_candidates(names))
 }

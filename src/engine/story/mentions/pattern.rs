@@ -18,6 +18,9 @@ use crate::search::triggers::is_whole_word;
 /// An ending replaces at most this many letters of a name.
 const MAX_REPLACED_CHARS: usize = 3;
 
+/// "The man in the grey coat" first appears as "a man in a grey coat".
+const ARTICLES: [&str; 3] = ["a", "an", "the"];
+
 #[derive(Debug, Default)]
 pub struct Pattern {
     pub note: Option<NotePath>,
@@ -134,6 +137,7 @@ impl Pattern {
         let has_form = |(word, index): (&String, usize)| {
             setting.inflection.base_forms_in_phrase(&words.key(index)).contains(word)
                 || words.before_apostrophe(index).as_ref() == Some(word)
+                || (ARTICLES.contains(&word.as_str()) && ARTICLES.contains(&words.key(index).as_str()))
         };
         name.words.iter().zip(start..).all(has_form)
     }

@@ -6,7 +6,7 @@ use super::TerminalGame;
 use crate::frontends::cli::print::{Printer, print_text};
 use crate::llm::game::{TurnPart, Verdict};
 use crate::llm::turn::Turn;
-use crate::{Code, Error, Result};
+use crate::{Caller, Code, Error, Result};
 
 const HELP: &str = "\
 Say what you do, or:
@@ -133,7 +133,7 @@ impl TerminalGame {
 
     fn status(&self) -> Result<()> {
         self.wait_for_backlog()?;
-        Printer::Text.reply(&self.game.player_view()?.call("status", json!({}))?)
+        Printer::Text.reply(&self.game.player_view()?.for_caller(Caller::Shell).call("status", json!({}))?)
     }
 
     fn review(&self) -> Result<()> {

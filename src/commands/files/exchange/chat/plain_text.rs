@@ -1,6 +1,8 @@
 //! Reads a transcript in plain text. A message starts with `Name: words`, or under a line that has only a
 //! name and a time, and runs to the next one. Words that come before any speaker are kept too.
 
+use std::borrow::Cow;
+
 use super::Chat;
 use crate::error::Result;
 
@@ -14,6 +16,10 @@ const MAX_OPENING_LINES: usize = 12;
 /// DiscordChatExporter puts its own words between two such lines.
 const BANNER: &str = "==============================================================";
 
+/// What Discord shows between a name and its time, and how many lines those may take with the name.
+const BADGES: [&str; 6] = ["", "APP", "BOT", "OP", "SERVER", "SYSTEM"];
+const MAX_HEADER_LINES: usize = 4;
+
 /// The line on which a message starts.
 struct Opening<'a> {
     speaker: &'a str,
@@ -22,6 +28,33 @@ struct Opening<'a> {
 }
 
 type Layout = for<'a> fn(&'a str) -> Option<Opening<'a>>;
+
+/// Puts each header on one line. Where a name has a badge or an icon, a copy from Discord breaks the line around
+/// that: `Avrae`, `APP`, ` — Today at 8:03 PM`.
+fn with_whole_headers(text: &str) -> Cow<'_, str> {
+    let is_lone_time = |line: &str| line.trim().strip_prefix("— ").is_some_and(is_time);
+    if !text.lines().any(is_lone_time) {
+        return text.into();
+    }
+    let mut joined: Vec<Cow<'_, str>> = Vec::new();
+    for line in text.lines() {
+        if is_lone_time(line)
+            && let Some(at) = joined.iter().rev().take(MAX_HEADER_LINES).position(|line| !is_badge(line))
+            && is_name(joined[joined.len() - 1 - at].trim())
+        {
+            joined.truncate(joined.len() - at);
+            let name = joined.pop().unwrap_or_default();
+            joined.push(format!("{} {}", name.trim(), line.trim()).into());
+        } else {
+            joined.push(line.into());
+        }
+    }
+    joined.join("\n").into()
+}
+
+fn is_badge(line: &str) -> bool {
+    BADGES.contains(&line.trim()) || line.trim().starts_with("Role icon")
+}
 
 /// The lines that belong to the talk.
 fn lines(text: &str) -> impl Iterator<Item = &str> {
@@ -54,6 +87,7 @@ fn layout_of(sample: &[&str]) -> Layout {
 /// True if people speak in turn. JSON, and a note with properties, are no transcript.
 #[cfg(feature = "cli")]
 pub fn is_transcript(text: &str) -> bool {
+    let text = &*with_whole_headers(text);
     let sample = sample(text);
     let layout = layout_of(&sample);
     let speakers: Vec<&str> = sample.iter().filter_map(|line| Some(layout(line)?.speaker)).collect();
@@ -67,6 +101,7 @@ pub fn is_transcript(text: &str) -> bool {
 }
 
 pub fn read(text: &str) -> Result<Chat> {
+    let text = &*with_whole_headers(text);
     let layout = layout_of(&sample(text));
     let mut chat = Chat::default();
     for line in lines(text) {

@@ -1,0 +1,154 @@
+//! A narrator that remembers nothing can go on from any brief.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+pub fn new_game() -> Table {
+    let table = Table::with(&[]);
+    table.sh("init --solo --premise 'A ferry has sunk.' --pc Ines");
+    table.play(&[
+        "create-entity npc 'Marta Quill'",
+        "create-entity npc 'Harbourmaster Crake'",
+        "create-entity npc Sela",
+    ]);
+    table
+}
+
+/// Plays a turn as an agent, and returns the receipt's text.
+#[track_caller]
+pub fn say(table: &Table, turn: &str, [message, reply]: [&str; 2], lines: &[&str]) -> String {
+    let call = |line: &&str| {
+        let (tool, args, ..) = palimpsest::cli::parse(&shlex::split(line).unwrap()).unwrap();
+        json!({"tool": tool, "args": args})
+    };
+    let calls: Vec<Value> = lines.iter().map(call).collect();
+    let args = json!({"turn": turn, "message": message, "reply": reply, "calls": calls});
+    table.vault.for_agent().call("apply", args).unwrap_or_else(|error| panic!("{error}")).text
+}
+
+#[test]
+fn the_brief_says_where_play_stands_unless_the_caller_has_that() {
+    let table = new_game();
+    say(&table, "1-1", ["I knock.", "No one comes to the door."], &[]);
+    let brief = table.text("context");
+    has(&brief, &["### Where Play Stands\n- Ines: I knock.\n- Narrator: No one comes to the door."]);
+    lacks(&brief, &["Where it stopped"]);
+
+    table.play(&["end-session --summary 'She knocked.'"]);
+    let brief = table.text("context");
+    has(&brief, &["Where it stopped: Ines: I knock. No one comes", "Id: 2-1"]);
+    lacks(&brief, &["Where Play Stands"]);
+
+    let reply = format!("{}\n\nA *bolt* slides back. %% A trap. %%", "The rain goes on and on. ".repeat(400));
+    say(&table, "2-1", ["I wait.", &reply], &["start-session"]);
+    let brief = table.text("context --budget 400");
+    has(&brief, &["How that session ended", "- Ines: I wait.", "A bolt slides back.", "Id: 2-2"]);
+    lacks(&brief, &["Where it stopped"]);
+    assert!(table.text("context --budget 9000").len() < 2500);
+    let brief = table.vault.call("context", json!({"message": "I go in", "earlier": [reply]})).unwrap().text;
+    lacks(&brief, &["Where Play Stands", "bolt"]);
+}
+
+#[test]
+fn the_record_is_quoted_as_whole_exchanges_in_order() {
+    let table = new_game();
+    say(&table, "1-1", ["I ask the price of a lantern.", "Four crowns, she says. Deal?"], &[]);
+    say(&table, "1-2", ["I sit down.", "The bench is wet."], &[]);
+    say(&table, "1-3", ["I look up.", "A lantern, a red lantern, swings above."], &[]);
+    say(&table, "1-4", ["I sleep.", "Night falls."], &[]);
+    let brief = table.text("context 'I light the red lantern'");
+    has(
+        &brief,
+        &["Transcript: Ines: I ask the price of a lantern. / Narrator: Four crowns, she says. Deal?\n\
+           - **Session 1** › Transcript: Ines: I look up. / Narrator: A lantern, a red"],
+    );
+    lacks(&brief, &["bench"]);
+}
+
+#[test]
+fn an_event_is_never_cut_to_the_sentence_that_the_brief_lacks() {
+    let table = new_game();
+    say(
+        &table,
+        "1-1",
+        ["I stab.", "Crake dies on the deck."],
+        &["record-event 'You strike. Crake dies on the deck.'"],
+    );
+    table.play(&["end-session --summary 'Crake dies on the deck.'", "record-event Dawn"]);
+    has(&table.text("context"), &[": You strike. Crake dies on the deck."]);
+}
+
+#[test]
+fn confidences_and_lies_are_in_the_brief_whoever_is_present() {
+    let table = new_game();
+    table.play(&[
+        "record-fact 'The ferry was sunk for its silver' --confidential --known-by crake",
+        "record-fact 'The keeper was blameless' --truth false --told-by ines --told-to sela",
+        "record-fact 'The pilot was drunk' --confidential --told-by ines --told-to marta",
+        "record-fact 'Eels are cheap' --known-by marta",
+        "move-item lantern --to sela",
+    ]);
+    let brief = table.text("context");
+    has(
+        &brief,
+        &[
+            "its silver\" (does not know: Ines; elsewhere: Harbourmaster Crake knows)",
+            "This is false. (disbelieves: Ines; elsewhere: Sela believes)",
+            "(knows: Ines; elsewhere: Marta Quill believes)",
+        ],
+    );
+    lacks(&brief, &["Eels"]);
+    lacks(&table.text("context --as ines"), &["silver", "elsewhere"]);
+    table.play(&["set-scene --enter sela"]);
+    has(&table.text("context"), &["- **Sela**\n  Has: lantern"]);
+}
+
+#[test]
+fn no_one_is_said_not_to_know_what_they_did_or_told() {
+    let table = new_game();
+    table.play(&[
+        "record-fact \"Crake's bribe went to the keeper\"",
+        "learn ines 'bribe went' --by marta",
+        "set-scene --enter crake --enter marta --enter sela",
+    ]);
+    has(
+        &table.text("context"),
+        &["has told it: Marta Quill; is part of it, and may know: Harbourmaster Crake; does not know: Sela"],
+    );
+    has(
+        &table.text("who-knows 'bribe went'"),
+        &["Crake is here, and is part of it", "Sela is here, and does not"],
+    );
+}
+
+#[test]
+fn an_enemys_own_thread_says_what_they_will_do() {
+    let table = new_game();
+    let calls = [
+        "update-relationship crake -2 --reason Accused",
+        "add-thread Cover --description 'Crake hides' --involves crake",
+    ];
+    lacks(
+        &(say(&table, "1-1", ["I accuse.", "He pales."], &calls) + &table.text("context")),
+        &["no thread says"],
+    );
+    table.play(&["resolve-thread cover --reason Done"]);
+    has(&table.text("context"), &["no thread says"]);
+}
+
+#[test]
+fn a_stranger_who_is_named_keeps_their_history() {
+    for naming in [
+        "update-entity 'Man in the grey oilskin' --set 'name=Jory Pike'",
+        "rename-entity 'Man in the grey oilskin' 'Jory Pike'",
+    ] {
+        let table = new_game();
+        let arrival = "create-entity npc 'Man in the grey oilskin' --anonymous";
+        say(&table, "1-1", ["I enter.", "A man in a grey oilskin watches you."], &[arrival]);
+        table.play(&["end-session", "start-session"]);
+        say(&table, "2-1", ["Who was he?", "That was Jory Pike."], &[naming]);
+        has(&table.text("dossier jory"), &["First seen in session 1", "watches you"]);
+        lacks(&table.text("show 'Man in the grey oilskin'"), &["anonymous"]);
+    }
+}
