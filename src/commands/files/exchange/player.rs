@@ -22,7 +22,7 @@ use crate::storage::derived::Files;
 /// The stem of the note that links to all the others.
 const CONTENTS_STEM: &str = "Start Here";
 /// These properties are for the program, and may say more than the character knows.
-const UNEXPORTED_PROPERTIES: [Property; 11] = [
+const UNEXPORTED_PROPERTIES: [Property; 12] = [
     Property::Triggers,
     Property::SecondaryTriggers,
     Property::SecondaryLogic,
