@@ -150,7 +150,7 @@ pub fn summary_messages(player: &str, so_far: &str, turns: &[&Turn]) -> Vec<Mess
         if !turn.message.is_empty() {
             parts.push(format!("{player}: {}", turn.message));
         }
-        parts.push(format!("Narrator: {}", turn.reply()));
+        parts.push(format!("{}: {}", turn.speaker.as_deref().unwrap_or("Narrator"), turn.reply()));
     }
     vec![Message::system(SUMMARY_RULES), Message::user(parts.join("\n\n"))]
 }

@@ -1,6 +1,7 @@
 //! What a player's commands do to a chat game. The request that carries a command has already shown the reply
 //! before it to be kept.
 
+use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::channel;
 use std::time::Duration;
 
@@ -10,6 +11,9 @@ use super::matching::ChatId;
 use super::memory::Job;
 use crate::commands::receipt::Receipt;
 use crate::error::Result;
+use crate::llm::game::DEFAULT_HISTORY_TOKENS;
+use crate::llm::summary::Summariser;
+use crate::llm::turn::State;
 
 /// How long a command that only looks waits for the reader.
 const SHORT_WAIT: Duration = Duration::from_secs(15);
@@ -36,6 +40,21 @@ impl ChatGame {
         self.wait_for_reader()
             .map_err(|error| error.during("the session goes on, since a turn is unread"))?;
         self.table.end_session(self.follower.reader.redact(summary))
+    }
+
+    /// Has the reader's model sum up the running session, since the chat's model is the client's to choose.
+    fn write_summary(&self) -> Result<String> {
+        self.table.ensure_session_is_running()?;
+        self.follower.wait_for_jobs()?;
+        let mut turns = self.follower.store.all();
+        turns.retain(|turn| turn.state != State::Undone);
+        let summariser = Summariser {
+            endpoint: &self.follower.reader,
+            part_tokens: DEFAULT_HISTORY_TOKENS,
+            interrupted: &AtomicBool::new(false),
+            command: "!end",
+        };
+        summariser.write(&self.table, &turns, &mut |_| {})
     }
 }
 
@@ -69,9 +88,10 @@ impl Operations for ChatOperations<'_> {
     }
 
     fn end_session(&self, summary: &str) -> Result<Ended> {
-        Ok(Ended {
-            receipt: self.game.end_session(summary)?,
-            summary: self.game.follower.reader.redact(summary),
-        })
+        let summary = match summary {
+            "" => self.game.write_summary()?,
+            typed => self.game.follower.reader.redact(typed),
+        };
+        Ok(Ended { receipt: self.game.end_session(&summary)?, summary })
     }
 }
