@@ -14,6 +14,7 @@ mod catch_up_model;
 mod chat_brief;
 mod chat_commands;
 mod chat_placement;
+mod chat_prompts;
 mod chats;
 mod check;
 mod check_reply;
