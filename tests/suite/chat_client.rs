@@ -102,8 +102,7 @@ pub struct Client {
     /// The exchanges of the chats that were left for a new one
     finished: Vec<(String, String)>,
     lines: usize,
-    /// Every request so far, for the message of a failed test
-    pub log: Vec<String>,
+    log: Vec<String>,
 }
 
 impl Client {
@@ -129,6 +128,11 @@ impl Client {
             }
         }
         exchanges
+    }
+
+    /// The last moves and their requests, for the message of a failed test.
+    pub fn last_requests(&self) -> String {
+        format!("\n{}", self.log[self.log.len().saturating_sub(12)..].join("\n"))
     }
 
     /// Makes a move. One that sends no request of its own is followed by the player's next message.

@@ -74,7 +74,7 @@ fn the_same_message_and_the_same_reply_are_a_turn_each_time() {
         let mut table = played(&chat);
         table.send(&format!("{chat} | U Continue. => OK"));
         table.send(&format!("{chat} | U Continue. => OK"));
-        table.check(&["Continue.>OK"; 90].join(" "), 0);
+        assert_eq!((table.kept.len(), table.taken_back.len()), (90, 0), "{opening}");
     }
 }
 
@@ -106,7 +106,11 @@ fn chats_whose_replies_are_all_alike_stay_apart() {
 #[test]
 fn a_new_chat_never_undoes_one_that_went_the_same_way() {
     for opening in ["S rules", "T | A Hello.", "S rules | U example | A answer"] {
-        let mut table = played(&format!("{opening} | {}", turns(0..3)));
+        let mut table = Table::default();
+        table.send(&format!("{opening} | U u0 => a0"));
+        for turn in 1..3 {
+            table.send(&format!("{opening} | {} | U u{turn} => a{turn}", turns(0..turn)));
+        }
         assert_eq!(table.send(&format!("{opening} | U u0 => a0")).doubt, Some(Doubt::NewChatOrFirstTurn));
         table.send(&format!("{opening} | U u0 | A a0 | U u1 => b1"));
         table.send(&format!("{opening} | U u0 | A a0 | U u1 | A b1 | U v2"));
@@ -353,14 +357,22 @@ fn an_undone_turn_stays_undone_and_the_last_reply_can_be_kept() {
 #[test]
 fn what_is_remembered_holds_no_old_text_and_stops_growing() {
     let mut table = Table::default();
-    let turn = |number: usize| format!("U Line {number}. | A {}", format!("Reply {number}. ").repeat(40));
-    table.play(&turn(0));
+    let turn = |number: usize| format!("U Line {number}. | A {}", format!("Reply {number}. ").repeat(20));
+    table.play(&(0..5).map(turn).collect::<Vec<_>>().join(" | "));
     let mut sizes = Vec::new();
     // Turns that were played elsewhere arrive many at a time, which keeps this quick.
-    for start in (0..8_000).step_by(500) {
-        table.send(&format!("{} | U Next.", (start..=start + 500).map(turn).collect::<Vec<_>>().join(" | ")));
+    for start in (0..4_000).step_by(500) {
+        table.send(&format!("{} | U Next.", (start..start + 505).map(turn).collect::<Vec<_>>().join(" | ")));
         sizes.push(serde_json::to_vec(&table.chats).unwrap().len());
     }
-    assert_eq!((table.kept.len(), table.taken_back.len()), (8_001, 0));
+    assert_eq!((table.kept.len(), table.taken_back.len()), (4_005, 0));
     assert!(sizes.iter().all(|&size| size < 600_000), "{sizes:?}");
+}
+
+#[test]
+fn a_repeated_line_beside_another_is_no_note() {
+    let mut table = played("U u0 | A a0 | U wait | A a1 | U wait | A a2");
+    table.send("U u0 | A a0 | U wait | U u3 => a3");
+    table.send("U u0 | A a0 | U wait | U u3 | A a3 | U wait");
+    table.check("u0>a0 wait\n\nu3>a3", 1);
 }

@@ -38,9 +38,9 @@ proptest! {
             let taken_back = table.taken_back.len();
             client.play(&step, &mut |messages, is_stream| serve(&mut table, &mut count, &messages, is_stream));
             let changes_the_past = matches!(step, Move::Edit(_) | Move::Delete(_) | Move::DeleteFrom(_) | Move::Branch(_) | Move::Return(_));
-            prop_assert!(changes_the_past || table.taken_back.len() == taken_back, "{}", client.log.join("\n"));
+            prop_assert!(changes_the_past || table.taken_back.len() == taken_back, "{}", client.last_requests());
             if changes_the_past || matches!(step, Move::Send) {
-                prop_assert_eq!(table.exchanges(), client.exchanges(), "{}", client.log.join("\n"));
+                prop_assert_eq!(table.exchanges(), client.exchanges(), "{}", client.last_requests());
             }
         }
     }

@@ -12,6 +12,8 @@ const DELETION: u32 = 10;
 const DELETED_END: u32 = 12;
 const NEW_MESSAGE: u32 = 3;
 const DELETED_UNANSWERED: u32 = 2;
+/// The reply that was just served, taken for a note or an edit
+const PENDING_AS_NOTE: u32 = 40;
 const TRIMMED: u32 = 1;
 /// The pending reply being replaced
 pub const SWIPE: u32 = 1;
@@ -42,7 +44,9 @@ pub struct Problem<'a> {
     pub answered_entries: usize,
     /// The messages that are like the pending reply, which counts as the entry after the last
     pub like_pending: &'a [usize],
-    /// The cost of the pending reply being replaced
+    /// Those of them that equal no entry
+ pub surely_pending: &'a [usize],
+/// The cost of the pending reply being replaced
     pub swipe: u32,
 }
 
@@ -62,7 +66,12 @@ impl Problem<'_> {
     pub fn solve(&self) -> Vec<(usize, usize)> {
         let mut pairs = Vec::with_capacity(self.messages.len());
         self.solve_part(0..self.messages.len(), 0..self.entries.len() + 1, &mut pairs);
-        pairs
+ // After a whole exchange that was not seen, the last message is new even if it reads like the pending one.
+ if let [.., before, last] = pairs[..] && last.0 >= self.answered_messages && last.0 - before.0 >= last.1 - before.1 + 2 {
+   let between = &self.messages[before.0 + 1..last.0];
+   pairs.pop_if(|_| between.iter().any(|key| key & 1 != between[0] & 1));
+ }
+ pairs
     }
 
     /// True if the history would look the same one turn later.
@@ -117,7 +126,8 @@ impl Problem<'_> {
                 }
                 let back = (1..=behind).take_while(|step| ours[seed - step] == theirs[place - step]).count();
                 let forward = (0..ahead).take_while(|step| ours[seed + step] == theirs[place + step]).count();
-                if back + forward > best.2 || (back + forward == best.2 && messages.start == 0) {
+                let is_later = messages.start == 0 && entries.start + place - back > best.1;
+ if back + forward > best.2 || (back + forward == best.2 && is_later) {
                     best = (messages.start + seed - back, entries.start + place - back, back + forward);
                 }
                 next_seed = next_seed.max(seed + forward);
@@ -134,7 +144,8 @@ impl Problem<'_> {
     }
 
     fn insertion(&self, message: usize) -> u32 {
-        if message >= self.answered_messages { NEW_MESSAGE } else { change(message) }
+        if message >= self.answered_messages { NEW_MESSAGE }
+ else if self.surely_pending.contains(&message) { PENDING_AS_NOTE } else { change(message) }
     }
 
     /// The cost of the branch ending before `entry`.
@@ -176,7 +187,7 @@ impl Problem<'_> {
                     if self.is_match(message, entry) {
                         offer(before, Step::Match);
                     } else if self.entries.get(entry).map_or(0, |key| key & 1) == self.messages[message] & 1 {
-                        offer(before + change(message), Step::Edit);
+                        offer(before + self.insertion(message).max(CHANGE), Step::Edit);
                     }
                 }
                 offer(inserted.unwrap_or(NEVER), Step::Insert);

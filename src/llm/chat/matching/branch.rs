@@ -48,10 +48,7 @@ impl State {
         matches!(self, Self::Waiting | Self::Recorded(..) | Self::Dropped)
     }
 
-    /// False for what may yet prove to be a note.
-    pub fn is_story(self) -> bool {
-        !matches!(self, Self::Unproven | Self::Unsure)
-    }
+    
 
     pub fn id(self) -> Option<ExchangeId> {
         if let Self::Recorded(id, _) = self { Some(id) } else { None }
@@ -152,11 +149,14 @@ pub struct Pending {
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Branch {
     pub chat: ChatId,
     /// True for the one branch of its chat that the campaign follows. The player may return to the others.
     pub stands: bool,
-    pub entries: Vec<Entry>,
+    /// False for a branch that was left with only an unconfirmed reply of its own. It is forgotten first.
+ pub has_own_turns: bool,
+ pub entries: Vec<Entry>,
     pub pending: Pending,
     /// The last request that was placed here
     pub last_request: u64,
@@ -184,7 +184,9 @@ impl Branch {
         self.entries.iter().rposition(|entry| !entry.state.is_player()).map_or(0, |last| last + 1)
     }
 
-    /// True if the branch holds these messages, starting at the entry `from`.
+    pub fn has(&self, message: &Message) -> bool { self.entries.iter().rev().any(|entry| entry.print == message.print) }
+
+/// True if the branch holds these messages, starting at the entry `from`.
     pub fn holds(&self, from: usize, messages: &[&Message]) -> bool {
         let prints = self.entries[from..].iter().take(messages.len()).map(|entry| entry.print);
         prints.eq(messages.iter().map(|message| message.print))

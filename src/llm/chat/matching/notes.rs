@@ -66,19 +66,13 @@ impl Notes {
     pub fn filter<'r>(&self, request: &'r Request, branch: Option<&Branch>) -> Vec<&'r Message<'r>> {
         let notes: FxHashSet<u64> = self.prints().collect();
         let story = branch.map_or(&[][..], |branch| &branch.entries[..branch.answered()]);
-        let is_said = |index: Option<usize>| {
-            index.and_then(|index| story.get(index)).is_some_and(|entry| entry.state == State::Said)
-        };
+        let state = |index: Option<usize>| Some(story.get(index?)?.state);
         // Beside other words of the player's, it was a note that had not shown itself yet.
-        let is_joined = |index: usize| {
-            is_said(Some(index)) && (is_said(index.checked_sub(1)) || is_said(Some(index + 1)))
+        let is_played = |index: usize| match story[index].state {
+            State::Said => state(Some(index + 1)).is_some_and(State::is_played) && state(index.checked_sub(1)) != Some(State::Said),
+            other => other.is_played(),
         };
-        let is_story = |print| {
-            story
-                .iter()
-                .enumerate()
-                .any(|(index, entry)| entry.print == print && entry.state.is_story() && !is_joined(index))
-        };
+        let is_story = |print| (0..story.len()).any(|index| story[index].print == print && is_played(index));
         request
             .messages
             .iter()
