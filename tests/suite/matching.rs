@@ -362,7 +362,8 @@ fn what_is_remembered_holds_no_old_text_and_stops_growing() {
     let mut sizes = Vec::new();
     // Turns that were played elsewhere arrive many at a time, which keeps this quick.
     for start in (0..4_000).step_by(500) {
-        table.send(&format!("{} | U Next.", (start..start + 505).map(turn).collect::<Vec<_>>().join(" | ")));
+        let history = (start..start + 505).map(turn).collect::<Vec<_>>().join(" | ");
+        table.send(&format!("{history} | U Line {}.", start + 505));
         sizes.push(serde_json::to_vec(&table.chats).unwrap().len());
     }
     assert_eq!((table.kept.len(), table.taken_back.len()), (4_005, 0));

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 /// A message that was edited, or a note that was injected
 const CHANGE: u32 = 10;
 /// Any number of neighbouring messages deleted from the middle
-const DELETION: u32 = 10;
+const DELETION: u32 = 9;
 /// Any number of answered messages deleted from the end
 const DELETED_END: u32 = 12;
 const NEW_MESSAGE: u32 = 3;
@@ -45,8 +45,8 @@ pub struct Problem<'a> {
     /// The messages that are like the pending reply, which counts as the entry after the last
     pub like_pending: &'a [usize],
     /// Those of them that equal no entry
- pub surely_pending: &'a [usize],
-/// The cost of the pending reply being replaced
+    pub surely_pending: &'a [usize],
+    /// The cost of the pending reply being replaced
     pub swipe: u32,
 }
 
@@ -66,12 +66,15 @@ impl Problem<'_> {
     pub fn solve(&self) -> Vec<(usize, usize)> {
         let mut pairs = Vec::with_capacity(self.messages.len());
         self.solve_part(0..self.messages.len(), 0..self.entries.len() + 1, &mut pairs);
- // After a whole exchange that was not seen, the last message is new even if it reads like the pending one.
- if let [.., before, last] = pairs[..] && last.0 >= self.answered_messages && last.0 - before.0 >= last.1 - before.1 + 2 {
-   let between = &self.messages[before.0 + 1..last.0];
-   pairs.pop_if(|_| between.iter().any(|key| key & 1 != between[0] & 1));
- }
- pairs
+        // After a whole exchange that was not seen, the last message is new even if it reads like the pending one.
+        if let [.., before, last] = pairs[..]
+            && last.0 >= self.answered_messages
+            && last.0 - before.0 >= last.1 - before.1 + 2
+        {
+            let between = &self.messages[before.0 + 1..last.0];
+            pairs.pop_if(|_| between.iter().any(|key| key & 1 != between[0] & 1));
+        }
+        pairs
     }
 
     /// True if the history would look the same one turn later.
@@ -108,6 +111,9 @@ impl Problem<'_> {
             &self.messages[messages.clone()],
             &self.entries[entries.start..entries.end.min(self.entries.len())],
         );
+        if !theirs.is_empty() && ours.starts_with(theirs) {
+            return (messages.start, entries.start, theirs.len());
+        }
         // Each place links to the one before it that has the same key.
         let mut last_place = FxHashMap::with_capacity_and_hasher(theirs.len(), Default::default());
         let earlier: Vec<Option<usize>> =
@@ -127,7 +133,7 @@ impl Problem<'_> {
                 let back = (1..=behind).take_while(|step| ours[seed - step] == theirs[place - step]).count();
                 let forward = (0..ahead).take_while(|step| ours[seed + step] == theirs[place + step]).count();
                 let is_later = messages.start == 0 && entries.start + place - back > best.1;
- if back + forward > best.2 || (back + forward == best.2 && is_later) {
+                if back + forward > best.2 || (back + forward == best.2 && is_later) {
                     best = (messages.start + seed - back, entries.start + place - back, back + forward);
                 }
                 next_seed = next_seed.max(seed + forward);
@@ -144,8 +150,13 @@ impl Problem<'_> {
     }
 
     fn insertion(&self, message: usize) -> u32 {
-        if message >= self.answered_messages { NEW_MESSAGE }
- else if self.surely_pending.contains(&message) { PENDING_AS_NOTE } else { change(message) }
+        if message >= self.answered_messages {
+            NEW_MESSAGE
+        } else if self.surely_pending.contains(&message) {
+            PENDING_AS_NOTE
+        } else {
+            change(message)
+        }
     }
 
     /// The cost of the branch ending before `entry`.

@@ -48,8 +48,6 @@ impl State {
         matches!(self, Self::Waiting | Self::Recorded(..) | Self::Dropped)
     }
 
-    
-
     pub fn id(self) -> Option<ExchangeId> {
         if let Self::Recorded(id, _) = self { Some(id) } else { None }
     }
@@ -155,8 +153,8 @@ pub struct Branch {
     /// True for the one branch of its chat that the campaign follows. The player may return to the others.
     pub stands: bool,
     /// False for a branch that was left with only an unconfirmed reply of its own. It is forgotten first.
- pub has_own_turns: bool,
- pub entries: Vec<Entry>,
+    pub has_own_turns: bool,
+    pub entries: Vec<Entry>,
     pub pending: Pending,
     /// The last request that was placed here
     pub last_request: u64,
@@ -184,9 +182,11 @@ impl Branch {
         self.entries.iter().rposition(|entry| !entry.state.is_player()).map_or(0, |last| last + 1)
     }
 
-    pub fn has(&self, message: &Message) -> bool { self.entries.iter().rev().any(|entry| entry.print == message.print) }
+    pub fn has(&self, message: &Message) -> bool {
+        self.entries.iter().rev().any(|entry| entry.print == message.print)
+    }
 
-/// True if the branch holds these messages, starting at the entry `from`.
+    /// True if the branch holds these messages, starting at the entry `from`.
     pub fn holds(&self, from: usize, messages: &[&Message]) -> bool {
         let prints = self.entries[from..].iter().take(messages.len()).map(|entry| entry.print);
         prints.eq(messages.iter().map(|message| message.print))
@@ -219,9 +219,9 @@ impl Branch {
     }
 }
 
-/// The index of the first entry whose text is kept, given the states of all.
+/// The index of the first entry whose text is kept, given the states of all. What is not recorded yet keeps its text.
 pub fn first_with_text(mut states: impl DoubleEndedIterator<Item = State> + ExactSizeIterator) -> usize {
-    states
-        .rposition(|state| !state.is_player())
-        .map_or(0, |last| (last + 1).saturating_sub(ENTRIES_WITH_TEXT))
+    let settled =
+        states.rposition(|state| matches!(state, State::Earlier | State::Recorded(..) | State::Dropped));
+    settled.map_or(0, |last| (last + 1).saturating_sub(ENTRIES_WITH_TEXT))
 }

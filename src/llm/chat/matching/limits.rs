@@ -30,7 +30,9 @@ pub fn limit_branches(branches: &mut Vec<Branch>, chat: ChatId) {
         branches.iter_mut().any(|branch| branch.chat == chat && branch.stands && branch.forget_oldest());
     // The chat's other branches could not be compared with it any more.
     branches.retain(|branch| !is_shortened || branch.stands || branch.chat != chat);
-    branches.sort_by_key(|branch| (!branch.stands, !branch.stands && !branch.has_own_turns, Reverse(branch.last_request)));
+    branches.sort_by_key(|branch| {
+        (!branch.stands, !branch.stands && !branch.has_own_turns, Reverse(branch.last_request))
+    });
 
     let (mut played, mut unplayed, mut standing_entries, mut left_entries) = (0, 0, 0, 0);
     let mut left: FxHashMap<ChatId, usize> = FxHashMap::default();

@@ -69,7 +69,10 @@ impl Notes {
         let state = |index: Option<usize>| Some(story.get(index?)?.state);
         // Beside other words of the player's, it was a note that had not shown itself yet.
         let is_played = |index: usize| match story[index].state {
-            State::Said => state(Some(index + 1)).is_some_and(State::is_played) && state(index.checked_sub(1)) != Some(State::Said),
+            State::Said => {
+                state(Some(index + 1)).is_some_and(State::is_played)
+                    && state(index.checked_sub(1)) != Some(State::Said)
+            }
             other => other.is_played(),
         };
         let is_story = |print| (0..story.len()).any(|index| story[index].print == print && is_played(index));

@@ -30,8 +30,8 @@ pub struct Revision<'r> {
     /// Messages that have shown themselves to be notes
     pub notes: Vec<u64>,
     /// True if the line holds the pending reply, as served or edited
- pub has_pending: bool,
-/// True if the last message was taken for a note in the model's role
+    pub has_pending: bool,
+    /// True if the last message was taken for a note in the model's role
     pub ends_in_note: bool,
     pub doubt: Option<Doubt>,
 }
@@ -125,16 +125,17 @@ impl<'r> Reviser<'_, 'r> {
     /// Between two matches, a message with no entry of its role is a note: no one inserts into a chat.
     fn middle(&mut self, messages: Range<usize>, mut entries: Range<usize>) {
         let messages = &self.messages[messages];
- // A served reply comes back only with a branch that the player returns to.
- let has_returned = messages.iter().any(|message| !message.is_player && self.notes.is_served(message.text));
- for &message in messages {
- match entries.clone().find(|&entry| self.is_player(entry) == message.is_player) {
+        // A served reply comes back only with a branch that the player returns to.
+        let has_returned =
+            messages.iter().any(|message| !message.is_player && self.notes.is_served(message.text));
+        for &message in messages {
+            match entries.clone().find(|&entry| self.is_player(entry) == message.is_player) {
                 Some(entry) => {
                     self.replace(entry, message);
                     entries.start = entry + 1;
                 }
                 None if has_returned => self.add(message, State::Waiting),
- None => self.note(message),
+                None => self.note(message),
             }
         }
     }
@@ -215,7 +216,8 @@ impl<'r> Reviser<'_, 'r> {
     /// Puts `message` in the place of an entry, or of the pending reply.
     fn replace(&mut self, entry: usize, message: &'r Message<'r>) {
         let Some(old) = self.branch.entries.get(entry) else {
-            self.revision.has_pending = true; let pending = &self.branch.pending;
+            self.revision.has_pending = true;
+            let pending = &self.branch.pending;
             let mut entry =
                 Entry::new(message, if pending.is_answer { State::Answer } else { State::Waiting });
             let is_as_served = pending.candidates.iter().any(|candidate| candidate.text() == message.text);
