@@ -144,6 +144,13 @@ impl Claim {
         })
     }
 
+    /// Whose amount and which, if the change is not made because their note does not have it.
+    #[cfg(feature = "serve")]
+    pub(super) fn uncounted_amount(&self) -> Option<(String, String)> {
+        self.drop_reason.as_ref().filter(|reason| **reason == Objection::Untracked.to_string())?;
+        Some((one_line(&self.args.text("who")?), one_line(&self.args.text("resource")?)))
+    }
+
     pub fn reject(&mut self, objection: Objection) {
         self.drop_reason = Some(objection.to_string());
         self.needless = !objection.is_loss();

@@ -18,7 +18,7 @@ use crate::markdown::words::name_key;
 use crate::model::belongings::Resource;
 use crate::model::{Kind, Property};
 
-const GOLD: &str = "gold";
+pub(super) const GOLD: &str = "gold";
 const HP: &str = "hp";
 const AMOUNT_SYNONYMS: [(&str, &[&str]); 2] = [
     (GOLD, &[GOLD, "gp", "coin", "coins", "money", "gold pieces", "gold coins"]),
@@ -86,7 +86,7 @@ fn correct_kind(view: &View<'_>, claim: &mut Claim) {
 }
 
 /// True if the note has the amount, even one that cannot be read.
-fn tracks(who: &Record, amount: &str) -> bool {
+pub(super) fn tracks(who: &Record, amount: &str) -> bool {
     let names = Resource::read_all(&who.fields).into_iter().map(|resource| match resource {
         Ok(resource) => resource.name,
         Err(unreadable) => unreadable.name,

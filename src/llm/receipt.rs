@@ -24,6 +24,10 @@ pub struct TurnReceipt {
     triage: Option<Vec<Topic>>,
     /// Only what was lost.
     pub dropped: Vec<DroppedClaim>,
+    /// Who gained or lost an amount that their note does not have, and which amount.
+    #[cfg(feature = "serve")]
+    #[serde(skip)]
+    pub uncounted: Vec<(String, String)>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -51,7 +55,14 @@ impl TurnReceipt {
                 dropped.push(DroppedClaim { kind: claim.kind.clone(), quote: claim.quote.clone(), why });
             }
         }
-        Self { batch, turn_id: turn_id.to_owned(), triage: reading.triage.clone(), dropped }
+        Self {
+            batch,
+            turn_id: turn_id.to_owned(),
+            triage: reading.triage.clone(),
+            dropped,
+            #[cfg(feature = "serve")]
+            uncounted: reading.analysis.iter().filter_map(super::claim::Claim::uncounted_amount).collect(),
+        }
     }
 
     pub fn is_unchanged(&self) -> bool {

@@ -59,6 +59,7 @@ mod moved_notes;
 mod moves;
 mod natural;
 mod new_notes;
+mod old_chats;
 mod other_tools;
 mod own_words;
 mod pages;

@@ -377,3 +377,34 @@ fn a_repeated_line_beside_another_is_no_note() {
     table.send("U u0 | A a0 | U wait | U u3 | A a3 | U wait");
     table.check("u0>a0 wait\n\nu3>a3", 1);
 }
+
+#[test]
+fn a_branch_from_before_a_chat_was_met_takes_its_turns_back() {
+    let start = "T | A Hello. | U fare? | A The fare is five coins, she says.";
+    let old = format!("{start} | U no | A Then you will have to swim across.");
+    let mut table = Table::default();
+    table.send(&format!("{old} | U u0 => a0"));
+    table.send(&format!("{old} | U u0 | A a0 | U u1 => a1"));
+    table.send(&format!("{old} | {} | U u2 => a2", turns(0..2)));
+    for swipe in 0..10 {
+        assert_eq!(table.send(&format!("{start} | U pay => b{swipe}")).doubt, None);
+        table.check("", 2);
+    }
+    table.send(&format!("{start} | U pay | A b9 | U on"));
+    table.check("pay>b9", 2);
+    table.send(&format!("{old} | {} | U u3", turns(0..3)));
+    table.check("u0>a0 u1>a1 u2>a2", 3);
+}
+
+#[test]
+fn going_back_to_what_a_new_chat_starts_with_is_reported() {
+    for opening in
+        ["T | A Hello.", "S rules", "S rules | A Hello. | U example | A An answer that is only an example."]
+    {
+        let mut table = Table::default();
+        assert_ne!(table.send(&format!("{opening} | U u0 => a0")).doubt, Some(Doubt::NewChatOrFirstTurn));
+        table.send(&format!("{opening} | U u0 | A a0 | U u1 => a1"));
+        assert_eq!(table.send(&format!("{opening} | U other")).doubt, Some(Doubt::NewChatOrFirstTurn));
+        table.check("u0>a0", 0);
+    }
+}

@@ -26,6 +26,8 @@ pub enum Notice {
         /// True if an earlier reading of the same turn was used, and no model was asked.
         is_reused: bool,
     },
+    /// A kept turn has the message that an imported chat ends with, as after a swipe of that chat's last reply.
+    AlsoImported { opening: String, path: String },
     /// A turn is out of the transcript and the state.
     TakenBack { turn: String, opening: String },
     /// A turn has left the chat, and its changes could not be undone.

@@ -26,7 +26,7 @@ impl Follower {
                     self.finish_reading(&unread, notice);
                     continue;
                 }
-                Err(error) => error,
+                Err(error) => self.with_advice_on_model(error),
             };
             if failing_id != unread.id {
                 (failing_id, own_failures) = (unread.id.clone(), 0);
@@ -156,6 +156,17 @@ impl Follower {
         attempts.drain(..attempts.len().saturating_sub(MAX_KEPT_ATTEMPTS));
         let reading = self.updater.start(&mut turn)?;
         Ok(Some((turn, reading)))
+    }
+
+    fn with_advice_on_model(&self, error: Error) -> Error {
+        if error.code() != Code::ModelFailed || self.reader.model.is_some() {
+            return error;
+        }
+        let advice = error.hint().map(|hint| format!("{hint}; ")).unwrap_or_default();
+        error.with_hint(format!(
+            "{advice}the reader names no model, so if the endpoint needs one, start again with \
+            --reader-model NAME or PALIMPSEST_MODEL"
+        ))
     }
 
     /// False for a failure that the next turn would meet too, such as a reader that is down.

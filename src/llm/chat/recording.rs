@@ -11,6 +11,7 @@ use super::follower::{Follower, is_of_the_campaign, surviving};
 use super::matching::Exchange;
 use super::memory::{Job, UnreadTurn};
 use super::taking_back::StandingTurn;
+use crate::commands::files::exchange::imported;
 use crate::commands::receipt::WriteStatus;
 use crate::engine::history::History;
 use crate::error::Result;
@@ -123,6 +124,9 @@ impl Recorder<'_> {
                 self.start_session_if_ended()?;
             }
             let turn = stored.map_or_else(|| self.save_record(exchange, story_hash, standing), Ok)?;
+            if is_new && !has_words {
+                self.report_if_imported(&turn);
+            }
             story_hash = turn.chat.as_ref().map_or(story_hash, |link| link.story_hash);
             // A turn that is refused here is tried again, and the error reported, by `write_unwritten`.
             let is_written =
@@ -154,6 +158,15 @@ impl Recorder<'_> {
         // The words go in before the reader's changes wherever they can. `record` reports a failure.
         let _ = self.write_unwritten();
         Ok(())
+    }
+
+    /// The imported words stay, since the player may only have said the same again.
+    fn report_if_imported(&self, turn: &Turn) {
+        let found =
+            self.follower.table.vault.with_view(|view| Ok(imported::ending_with(view, &turn.message)));
+        if let Ok(Some(path)) = found {
+            self.follower.notify(Notice::AlsoImported { opening: turn.opening(), path });
+        }
     }
 
     /// With `standing`, the exchange is that turn come back, and is not read again.

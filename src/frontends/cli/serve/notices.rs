@@ -15,6 +15,13 @@ pub fn describe(notice: &Notice) -> Option<(&'static str, String)> {
         Notice::Read { turn, opening, receipt, .. } => {
             ("kept", format!("Kept \"{opening}\" (turn {turn}): {}", changes(receipt)))
         }
+        Notice::AlsoImported { opening, path } => {
+            let line = format!(
+                "\"{opening}\" is recorded, and the imported chat ends with it too. If it is the same turn, \
+                delete the imported message and its reply from {path}."
+            );
+            ("also-imported", line)
+        }
         Notice::TakenBack { turn, opening } => {
             ("taken-back", format!("Took back \"{opening}\" (turn {turn})"))
         }
@@ -56,7 +63,12 @@ fn additions(report: &BriefReport) -> String {
 
 fn changes(receipt: &TurnReceipt) -> String {
     if receipt.is_unchanged() {
-        return "nothing changed".to_owned();
+        return match receipt.uncounted.first() {
+            Some((who, amount)) => {
+                format!("nothing changed, because {who}'s note has no `{amount}` to count from")
+            }
+            None => "nothing changed".to_owned(),
+        };
     }
     let batch = &receipt.batch;
     let mut parts = vec![batch.summary.clone()];

@@ -5,6 +5,7 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use super::key::ServeKey;
 use crate::Vault;
 use crate::frontends::serve::{ModelChoice, Upstream};
+use crate::llm::chat::pc_without_gold;
 use crate::llm::endpoint::Endpoint;
 
 /// A shorter key is warned of when other machines can reach the server.
@@ -46,9 +47,16 @@ pub fn text(
     lines.extend(key.file.as_ref().map(|file| format!("The key is kept in {}.", file.display())));
     if reader.model.is_none() {
         lines.push(
-            "The state reader names no model. If your endpoint needs one, pass --reader-model.".to_owned(),
+            "The state reader names no model, so a hosted endpoint will refuse to read any turn. \
+            Pass --reader-model NAME, or set PALIMPSEST_MODEL."
+                .to_owned(),
         );
     }
+    lines.extend(pc_without_gold(vault).map(|name| {
+        format!(
+            "{name} has no gold set, so payments are not counted. `palimpsest update-pc --gold 20` sets it."
+        )
+    }));
     if !address.ip().is_loopback() {
         lines.push(format!(
             "Other machines can reach {address}, and neither the chat nor the key is encrypted."

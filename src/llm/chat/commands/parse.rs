@@ -10,7 +10,7 @@ pub const COMMANDS: [(&str, &str, &str); 10] = [
     ("reject", "ID", "turn one down"),
     ("undo", "", "take the last turn out of the campaign, words and state"),
     ("update", "", "read the last reply's state now, and retry any turn that failed"),
-    ("end", "[SUMMARY]", "end the session, with a summary for its note if you give one"),
+    ("end", "[SUMMARY]", "end the session; without your summary, a model writes one"),
     ("help", "", "this list"),
 ];
 /// A shorter name is one slip away from ordinary words: `end` from "and".
@@ -78,6 +78,11 @@ impl<'a> Command<'a> {
 /// True if the server answers this message itself.
 pub fn is_command(message: &str) -> bool {
     Command::parse(message).is_some()
+}
+
+/// True if the message is one of the commands, spelt right. No story reads so by chance.
+pub fn is_known_command(message: &str) -> bool {
+    !matches!(Command::parse(message), None | Some(Command::Unknown(..) | Command::Overlong(_)))
 }
 
 fn nearest_name(typed: &str) -> Option<&'static str> {

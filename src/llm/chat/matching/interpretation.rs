@@ -108,10 +108,11 @@ impl fmt::Display for Doubt {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
             Self::UnknownHistory => {
-                "this chat is followed from here on; `palimpsest import` records its earlier turns"
+                "this chat is followed from here on; if the notes lack its earlier turns, `palimpsest import` adds them"
             }
             Self::NewChatOrFirstTurn => {
-                "this is a new chat, or an old one taken back to its start; the old turns stay"
+                "this is a new chat, or an old one taken back to an early message; the old turns stay. \
+                To undo the changes of one, run `palimpsest undo --turn ID` with the id from its `Kept` line, newest first"
             }
             Self::NoHistory => "the request holds no earlier reply, so it counts as the chat's next turn",
             Self::SeveralPlaces => "the chat repeats itself, so this counts as a swipe and not as a new turn",

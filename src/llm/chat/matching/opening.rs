@@ -59,14 +59,17 @@ pub fn place<'r>(
         .iter()
         .skip_while(|placed| placed.entry.state != State::Said)
         .any(|placed| placed.entry.state == State::Earlier);
+    let may_go_back = |branch: &Branch| {
+        (answered > 0 || has_same_card(branch))
+            && branch.stands
+            && branch.holds(0, &messages[..answered])
+            && !branch.recorded().is_empty()
+    };
     revision.doubt = if request.is_single_message() && messages.is_empty() {
         Some(Doubt::SingleMessage)
     } else if has_turns && !branches.iter().any(|branch| branch.holds(0, &messages[..answered])) {
         Some(Doubt::UnknownHistory)
-    } else if request.action != Action::Send
-        && !messages.is_empty()
-        && branches.iter().any(|branch| branch.holds(0, &messages) && branch.is_played())
-    {
+    } else if !messages.is_empty() && branches.iter().any(may_go_back) {
         Some(Doubt::NewChatOrFirstTurn)
     } else {
         None

@@ -8,7 +8,9 @@ use std::collections::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Message;
+use super::served::Origin;
 use crate::engine::transaction::Transaction;
+use crate::engine::visibility::View;
 use crate::markdown::fields::Lookup;
 use crate::markdown::link::strip_links;
 use crate::markdown::plain::{one_line, shortened};
@@ -27,7 +29,7 @@ pub struct Keys<'a> {
     bounds: Vec<usize>,
 }
 
-fn letters_of(text: &str) -> String {
+pub fn letters_of(text: &str) -> String {
     let mut letters = strip_links(text).to_string();
     letters.retain(char::is_alphanumeric);
     letters
@@ -54,16 +56,16 @@ impl<'a> Keys<'a> {
     }
 
     /// How many messages at the start of the chat have been imported. It warns if the notes lack one of those.
-    pub fn count_imported(&self, transaction: &mut Transaction) -> usize {
+    pub fn count_imported(&self, transaction: &mut Transaction, origins: &[Origin]) -> usize {
         // A row lists the value of `imported` among its possible references, so no note has to be read.
         let fingerprints: HashSet<&str> = transaction.campaign().rows().flat_map(Row::values).collect();
         let is_marked = |index: &usize| fingerprints.contains(self.fingerprint(*index).as_str());
         let mut count = (0..self.messages.len()).rfind(is_marked).map_or(0, |index| index + 1);
-        let transcripts = imported_transcripts(transaction);
+        let transcripts = imported_transcripts(&transaction.view());
         while let Some(more) = transcripts.iter().filter_map(|text| self.count_opening(count, text)).max() {
             count += more;
         }
-        if let Some(message) = self.first_missing(count, &transcripts.concat()) {
+        if let Some(message) = self.first_missing(&origins[..count], &transcripts.concat()) {
             let words = shortened(&one_line(&message.text), 60);
             let warning = format!(
                 "the notes and the chat differ in what was imported before, first at “{words}”; \
@@ -86,9 +88,9 @@ impl<'a> Keys<'a> {
         (is_enough && (count >= 2 || start > 0)).then_some(count)
     }
 
-    fn first_missing(&self, count: usize, transcripts: &str) -> Option<&Message> {
+    fn first_missing(&self, origins: &[Origin], transcripts: &str) -> Option<&Message> {
         let mut rest = transcripts;
-        for index in 0..count {
+        for index in (0..origins.len()).filter(|&index| origins[index] == Origin::Elsewhere) {
             let key = self.key(index);
             match rest.find(key) {
                 Some(at) => rest = &rest[at + key.len()..],
@@ -100,8 +102,7 @@ impl<'a> Keys<'a> {
 }
 
 /// The letters of each imported session's transcript, oldest first.
-fn imported_transcripts(transaction: &Transaction) -> Vec<String> {
-    let view = transaction.view();
+pub fn imported_transcripts(view: &View<'_>) -> Vec<String> {
     let paths = view.sessions().played().into_iter().flat_map(|session| session.notes);
     let notes = paths.filter_map(|path| view.record(&path));
     let imported = notes.filter(|note| note.value(Property::Imported).is_some());

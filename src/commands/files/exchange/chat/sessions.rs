@@ -22,9 +22,9 @@ pub struct Session {
     pub date: Option<String>,
 }
 
-/// The sessions of the messages from `start` on. There is at least one such message.
-pub fn split(messages: &[Message], times: &[Option<NaiveDateTime>], start: usize) -> Vec<Session> {
-    let stretches = between_pauses(times, start).into_iter();
+/// The sessions of the messages. There is at least one message.
+pub fn split(messages: &[Message], times: &[Option<NaiveDateTime>]) -> Vec<Session> {
+    let stretches = between_pauses(times).into_iter();
     let ranges = stretches.flat_map(|stretch| in_even_parts(messages, stretch));
     let session = |range: Range<usize>| {
         // A greeting is dated when the chat was opened, which may be long before anyone answered it.
@@ -34,12 +34,12 @@ pub fn split(messages: &[Message], times: &[Option<NaiveDateTime>], start: usize
     ranges.map(session).collect()
 }
 
-fn between_pauses(times: &[Option<NaiveDateTime>], mut start: usize) -> Vec<Range<usize>> {
-    let count = times.len() - start;
+fn between_pauses(times: &[Option<NaiveDateTime>]) -> Vec<Range<usize>> {
+    let (count, mut start) = (times.len(), 0);
     let enough = (count / 10).clamp(2, ENOUGH_MESSAGES).max(count / MAX_PAUSES);
     let mut stretches = Vec::new();
     let mut last_time = None;
-    for (index, time) in times.iter().enumerate().skip(start) {
+    for (index, time) in times.iter().enumerate() {
         let follows_pause =
             time.zip(last_time).is_some_and(|(time, last): (_, NaiveDateTime)| time - last >= PAUSE);
         if follows_pause && index - start >= enough {

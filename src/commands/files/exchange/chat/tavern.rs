@@ -68,6 +68,9 @@ fn add_line(chat: &mut Chat, line: &str) -> Result<()> {
     let name = entry.text("name").unwrap_or_default();
     let speaker = if PROGRAM_NAMES.contains(&name.as_str()) { "Narrator" } else { &name };
     chat.start_message(speaker, &entry.text("send_date").unwrap_or_default())?;
+    if let Some(message) = chat.messages.last_mut() {
+        message.is_player = entry.flag("is_user");
+    }
     let story = if entry.flag("is_user") { text.to_owned() } else { without_thinking(text) };
     chat.add_text('\n', story.trim())
 }
