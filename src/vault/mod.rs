@@ -33,6 +33,7 @@ mod write;
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::commands::look::context::GetContext;
 use crate::commands::look::list::List;
@@ -69,8 +70,8 @@ pub struct Vault {
     caller: Caller,
     /// The session to whose end every read is wound back.
     as_of: Option<i64>,
-    /// Shared by clones. Each write by an agent holds a copy of the inner `Arc`, whose count shows that.
-    agent_writes: Arc<Arc<()>>,
+    /// How many writes by agents are in progress, through this vault or a clone of it.
+    agent_writes: Arc<AtomicUsize>,
     reads_past_own_agents: bool,
 }
 
@@ -273,7 +274,7 @@ impl Vault {
     }
 
     fn lock_for_reading(&self) -> Result<(Lock, Vec<Problem>)> {
-        let is_writing = || self.reads_past_own_agents && Arc::strong_count(&*self.agent_writes) > 1;
+        let is_writing = || self.reads_past_own_agents && self.agent_writes.load(Ordering::SeqCst) > 0;
         let Some(shared) = Lock::shared_unless(&self.root, &is_writing)? else {
             return Ok((Lock::NONE, Vec::new()));
         };

@@ -1,6 +1,6 @@
 //! The one write path: lock, recover, read afresh, plan, check, commit, and give a receipt.
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::Vault;
 use super::retries::request_hash;
@@ -41,7 +41,7 @@ impl Vault {
                 return Ok(*receipt);
             }
         }
-        let _counted = (self.actor == Actor::Agent).then(|| Arc::clone(&*self.agent_writes));
+        let _counted = (self.actor == Actor::Agent).then(|| InProgress::count_in(&self.agent_writes));
         let _lock = Lock::exclusive(&self.root)?;
         let mut warnings = self.recover()?;
         let mut receipt = match self.plan(&self.loader.load(true)?, call, &mut warnings)? {
@@ -191,4 +191,20 @@ impl Vault {
 fn is_empty(plan: &Plan) -> bool {
     let is_decision = plan.event.calls.iter().any(|call| call.tool == DECIDE_SUGGESTION);
     plan.files.is_empty() && plan.event.reverts.is_empty() && !is_decision
+}
+
+/// Counts as one in a counter until it is dropped.
+struct InProgress<'a>(&'a AtomicUsize);
+
+impl<'a> InProgress<'a> {
+    fn count_in(counter: &'a AtomicUsize) -> Self {
+        counter.fetch_add(1, Ordering::SeqCst);
+        Self(counter)
+    }
+}
+
+impl Drop for InProgress<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Ordering::SeqCst);
+    }
 }
