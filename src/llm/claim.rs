@@ -145,7 +145,6 @@ impl Claim {
     }
 
     /// Whose amount and which, if the change is not made because their note does not have it.
-    #[cfg(feature = "serve")]
     pub(super) fn uncounted_amount(&self) -> Option<(String, String)> {
         self.drop_reason.as_ref().filter(|reason| **reason == Objection::Untracked.to_string())?;
         Some((one_line(&self.args.text("who")?), one_line(&self.args.text("resource")?)))

@@ -112,7 +112,11 @@ impl Reader<'_> {
         }
         messages
             .extend(repair_messages(&answer, outcome.refused.iter().map(|&index| &reading.analysis[index])));
-        let repairs = self.ask_for_changes(Stage::Repair, messages, &mut reading.attempts)?;
+        let repairs = match self.ask_for_changes(Stage::Repair, messages, &mut reading.attempts) {
+            // A model that cannot repair a change must not cost the turn its other changes.
+            Err(_) if reading.attempts.last().is_some_and(|last| !last.is_outage) => Vec::new(),
+            answer => answer?,
+        };
         let mut unanswered = outcome.refused;
         for entry in repairs.iter().take(MAX_CHANGES) {
             let repair = Claim { repaired: true, ..Claim::from_answer(entry, Topic::ALL, evidence) };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::turn::TurnText;
-use crate::commands::look::context::GetContext;
+use crate::commands::shared::brief;
 use crate::engine::record::Record;
 use crate::engine::visibility::View;
 use crate::error::Result;
@@ -41,7 +41,7 @@ fn names(notes: &[Arc<Record>]) -> String {
 /// alone would not do, since it leaves things out to fit its budget.
 pub fn record_section(view: &View<'_>, turn: TurnText<'_>) -> Result<String> {
     let query = format!("{}\n{}", turn.message, turn.reply);
-    let context = GetContext { message: query.clone(), ..GetContext::default() }.build(view)?;
+    let context = brief::for_reader(view, &query)?;
     let mut section = format!(
         "## The record before the turn\n{}\n\n## Listed in the record\nToday is day {}.",
         context.text,

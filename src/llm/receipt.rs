@@ -25,7 +25,6 @@ pub struct TurnReceipt {
     /// Only what was lost.
     pub dropped: Vec<DroppedClaim>,
     /// Who gained or lost an amount that their note does not have, and which amount.
-    #[cfg(feature = "serve")]
     #[serde(skip)]
     pub uncounted: Vec<(String, String)>,
 }
@@ -60,7 +59,6 @@ impl TurnReceipt {
             turn_id: turn_id.to_owned(),
             triage: reading.triage.clone(),
             dropped,
-            #[cfg(feature = "serve")]
             uncounted: reading.analysis.iter().filter_map(super::claim::Claim::uncounted_amount).collect(),
         }
     }

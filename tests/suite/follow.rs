@@ -104,6 +104,44 @@ fn a_branch_that_returns_is_not_paid_for_again_and_an_edit_before_it_is() {
 }
 
 #[test]
+fn the_brief_after_a_return_to_a_branch_has_its_changes() {
+    let (_table, _reader, server) = start();
+    let mut chat = server.play(&[PAYS, EARNS]);
+    server.go_on(&mut chat.first_turns(1));
+    has(&server.say(&mut chat, "I count my coins", "They shine."), &["gold 12"]);
+}
+
+#[test]
+fn the_record_before_a_turn_quotes_neither_that_turn_nor_a_later_one() {
+    let (table, (reader, is_up)) = (Table::seagate(), failing_reader());
+    let (server, mut chat) = (Server::start(&table, &reader), Chat::default());
+    server.say(&mut chat, "I buy a pearl", "Marlena nods at the oyster. It costs you 5 gold.");
+    server.say(&mut chat, "I ask for work", "Marlena points at the mop and the oyster. You earn 2 gold.");
+    server.say(&mut chat, "I wait", "Rain falls.");
+    is_up.store(true, Ordering::SeqCst);
+    eventually(|| server.game.wait_for_reader().is_ok());
+    let prompts = reader.reader_prompts();
+    let analysis = prompts.iter().find(|prompt| prompt.contains("## The record before the turn")).unwrap();
+    let (record, turn) = analysis.rsplit_once("## The turn\n").unwrap();
+    has(turn, &["nods at the oyster"]);
+    lacks(record, &["oyster", "the mop"]);
+}
+
+#[test]
+fn a_repair_that_is_nonsense_drops_only_the_change_that_was_refused() {
+    let table = Table::seagate();
+    let reader = Endpoint::answering(|prompt| {
+        if prompt.contains("These changes were refused") { says("I am sorry.") } else { read(prompt) }
+    });
+    let server = Server::start(&table, &reader);
+    server.play(&[("I buy a horse", "It costs you 500 gold. You earn 2 gold.")]);
+    assert_eq!(gold(&table), 17);
+    let drops_one =
+        |notice: &Notice| matches!(notice, Notice::Read { receipt, .. } if receipt.dropped.len() == 1);
+    assert_eq!(server.count(drops_one), 1);
+}
+
+#[test]
 fn a_turn_that_is_taken_back_while_it_is_read_changes_nothing() {
     let (table, gate) = (Table::seagate(), Arc::new(Mutex::new(())));
     let held = gate.lock().unwrap();

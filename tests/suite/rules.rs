@@ -79,7 +79,11 @@ proptest! {
         }
         table.refuses("undo", "nothing-to-undo");
         for state in states.iter().skip(1) {
-            table.play(&["redo"]);
+            // A move may happen to say in public what a secret says. Only the GM can redo such a move.
+            if let Err(error) = table.try_do("redo") {
+                has(&error.to_string(), &["a secret into the open"]);
+                table.play(&["redo --gm"]);
+            }
             table.assert_notes(state);
         }
     }

@@ -315,6 +315,8 @@ fn a_situation_lasts_for_its_day_and_session() {
     assert_eq!(situation(), "Rain");
     table.play(&["end-session", "start-session"]);
     assert_eq!(situation(), Value::Null);
+    table.play(&["set-scene --location pier-nine"]);
+    lacks(&table.read("canon/scene.md"), &["Rain"]);
 }
 
 #[test]

@@ -44,7 +44,12 @@ pub fn write(transaction: &mut Transaction, scene: &Scene) -> Result<()> {
     if scene.objects != old_scene.objects {
         transaction.set_key(&note, Property::Objects, scene.objects.clone())?;
     }
-    if scene.situation != old_scene.situation {
+    // A situation that is over is not in `old_scene`, but the note still has it.
+    let leaves_situation = had_location
+        && old_scene.location != scene.location
+        && scene.situation.is_none()
+        && note.value(Property::Situation).is_some();
+    if scene.situation != old_scene.situation || leaves_situation {
         transaction.set(
             &note,
             &FieldPath::of(Property::Situation),

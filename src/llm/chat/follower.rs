@@ -265,6 +265,19 @@ impl Follower {
         }
     }
 
+    /// Waits up to `limit` while the next turn to be read needs no model.
+    pub fn wait_for_saved_readings(&self, limit: Duration) {
+        let deadline = Instant::now() + limit;
+        let mut state = self.state();
+        while state.memory.work.unread.front().is_some_and(|turn| turn.has_saved_reading)
+            && state.reading.failure.is_none()
+            && !state.is_closed
+            && Instant::now() < deadline
+        {
+            state = self.sleep(state, Some(deadline));
+        }
+    }
+
     /// The reader commits nothing after this. The recorder finishes its jobs, and then ends.
     pub fn stop(&self) {
         let _turn_changes = locked(&self.turn_changes);
@@ -281,7 +294,7 @@ fn memory_from_records(store: &TurnStore) -> Memory {
     let mut memory = Memory::new();
     for turn in store.all() {
         if turn.chat.is_some() && (turn.state == TurnState::Waiting || turn.needs_retry()) {
-            memory.work.unread.push_back(UnreadTurn { id: turn.id, is_late: false });
+            memory.work.unread.push_back(UnreadTurn { id: turn.id, ..UnreadTurn::default() });
         }
     }
     memory

@@ -56,11 +56,16 @@ pub struct Job {
     pub report: Option<Sender<Undone>>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct UnreadTurn {
     pub id: String,
     /// True if a later turn has been read.
     pub is_late: bool,
+    /// True if the turn has come back with its branch, so that reading it needs no model.
+    pub has_saved_reading: bool,
+    /// True if it has failed often before. One more failure passes it over again.
+    pub was_passed_over: bool,
 }
 
 impl Memory {
@@ -77,7 +82,7 @@ impl Memory {
 impl Work {
     pub fn retry_passed_over(&mut self) {
         for turn in self.passed_over.drain(..).rev() {
-            self.unread.push_front(turn);
+            self.unread.push_front(UnreadTurn { was_passed_over: true, ..turn });
         }
     }
 
@@ -174,6 +179,10 @@ impl ChatFolder {
         if let Ok(text) = serde_json::to_vec(reading) {
             let _ = fs::write(self.reading_path(story_hash), text);
         }
+    }
+
+    pub fn has_reading(&self, story_hash: u64) -> bool {
+        self.reading_path(story_hash).exists()
     }
 
     /// The reading of the same text after the same turns. It is handed out once.

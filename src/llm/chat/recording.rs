@@ -115,9 +115,7 @@ impl Recorder<'_> {
         for exchange in &job.keep {
             let standing = StandingTurn::take_match(&mut standing, exchange, &removals);
             let has_words = standing.as_ref().is_some_and(|standing| standing.has_words);
-            if standing.is_none() {
-                unread.push(UnreadTurn { id: exchange.id.to_string(), is_late: false });
-            }
+            let is_unread = standing.is_none();
             let stored = follower.store.get(&exchange.id.to_string());
             let is_new = stored.is_none();
             if is_new && !has_words {
@@ -128,6 +126,10 @@ impl Recorder<'_> {
                 self.report_if_imported(&turn);
             }
             story_hash = turn.chat.as_ref().map_or(story_hash, |link| link.story_hash);
+            if is_unread {
+                let has_saved_reading = follower.folder.has_reading(story_hash);
+                unread.push(UnreadTurn { id: turn.id.clone(), has_saved_reading, ..UnreadTurn::default() });
+            }
             // A turn that is refused here is tried again, and the error reported, by `write_unwritten`.
             let is_written =
                 has_words || (is_new && unwritten.is_empty() && follower.table.transcribe(&turn).is_ok());

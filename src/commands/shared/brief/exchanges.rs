@@ -36,6 +36,10 @@ impl Brief<'_> {
         {
             story.ending.clear();
         }
+        if self.recipient.is_reader() {
+            self.unquoted_note = Some(note.path.clone());
+            return;
+        }
         self.last_exchange = Some((note.path.clone(), exchange.start));
         if self.caller_has(&exchange) {
             self.skip("last-exchange", "it is among the earlier messages");

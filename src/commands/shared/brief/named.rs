@@ -222,13 +222,19 @@ impl Brief<'_> {
             mentions.meetings(subject)
         };
         let Some(meetings) = meetings else { return Vec::new() };
+        let is_last_quoted = self.unquoted_note.is_none()
+            || meetings.last.iter().chain(&meetings.first).all(|it| it.session != Some(self.now.session));
         if meetings.session_count <= 1 {
             let mentions = if meetings.last.is_empty() { &meetings.first } else { &meetings.last };
-            return vec![meeting_line("Only time", mentions, &MENTION_RANKS)];
+            return Vec::from_iter(
+                is_last_quoted.then(|| meeting_line("Only time", mentions, &MENTION_RANKS)),
+            );
         }
         let mut lines = vec![meeting_line("First time", &meetings.first, &MENTION_RANKS)];
         lines.extend(meetings.between.iter().map(|mentions| meeting_line("Then", mentions, &BETWEEN_RANKS)));
-        lines.push(meeting_line("Last time", &meetings.last, &MENTION_RANKS));
+        if is_last_quoted {
+            lines.push(meeting_line("Last time", &meetings.last, &MENTION_RANKS));
+        }
         lines
     }
 }

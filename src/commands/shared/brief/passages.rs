@@ -124,7 +124,7 @@ impl Brief<'_> {
         move |text: &str| analyzer.terms(text).iter().any(|term| wanted.contains(term))
     }
 
-    /// True if the caller has the exchange already, or the brief has all of its answer.
+    /// True if the caller has the exchange already or must not get it, or the brief has all of its answer.
     fn is_told(&self, note: &Record, exchange: &Exchange, page: &Page) -> bool {
         let is_printed = |Speech { text, .. }: &Speech| {
             readable::sentences(text).into_iter().all(|span| page.has_sentence(&text[span]))
@@ -132,6 +132,7 @@ impl Brief<'_> {
         self.last_exchange
             .as_ref()
             .is_some_and(|(path, start)| *path == note.path && *start == exchange.start)
+            || self.unquoted_note.as_ref() == Some(&note.path)
             || self.caller_has(exchange)
             || exchange.speeches.last().is_some_and(is_printed)
     }

@@ -62,19 +62,20 @@ fn additions(report: &BriefReport) -> String {
 }
 
 fn changes(receipt: &TurnReceipt) -> String {
-    if receipt.is_unchanged() {
-        return match receipt.uncounted.first() {
-            Some((who, amount)) => {
-                format!("nothing changed, because {who}'s note has no `{amount}` to count from")
-            }
-            None => "nothing changed".to_owned(),
-        };
-    }
     let batch = &receipt.batch;
-    let mut parts = vec![batch.summary.clone()];
-    parts.extend(batch.effects.iter().cloned());
+    let mut parts = Vec::new();
+    if receipt.is_unchanged() {
+        parts.push("nothing changed".to_owned());
+    } else {
+        parts.push(batch.summary.clone());
+        parts.extend(batch.effects.iter().cloned());
+    }
     if !batch.proposals.is_empty() {
         parts.push(format!("`!review` shows {}", count_with_noun(batch.proposals.len() as u64, "proposal")));
     }
+    for (who, amount) in &receipt.uncounted {
+        parts.push(format!("{who}'s note has no `{amount}` to count from"));
+    }
+    parts.extend(receipt.dropped.iter().map(|claim| format!("dropped {}", claim.describe())));
     parts.join("; ")
 }

@@ -4,8 +4,7 @@ use super::Message;
 use super::known::letters_of;
 use crate::engine::record::Record;
 use crate::engine::visibility::View;
-#[cfg(feature = "serve")]
-use crate::llm::chat::commands::is_known_command;
+use crate::model::chat_command::is_known_command;
 use crate::model::session::sections::TRANSCRIPT;
 
 /// What comes before the player's name, where a transcript has a turn that was played here.
@@ -18,11 +17,6 @@ pub enum Origin {
     Recorded,
     /// A `!command`, or its answer
     Command,
-}
-
-#[cfg(not(feature = "serve"))]
-fn is_known_command(_message: &str) -> bool {
-    false
 }
 
 /// The origin of each message. A recorded turn accounts for one exchange, however often the chat repeats it.

@@ -1,4 +1,8 @@
-//! Tells a `!command` from story text that starts with `!`.
+//! Tells a `!command` in a chat from story text that starts with `!`. `serve` answers commands, and `import`
+//! leaves them out.
+
+// Without `serve`, commands are only recognised.
+#![cfg_attr(not(feature = "llm"), allow(dead_code))]
 
 /// Each command's name, what may follow it, and what it does.
 pub const COMMANDS: [(&str, &str, &str); 10] = [
