@@ -37,7 +37,7 @@ fn the_brief_says_where_play_stands_unless_the_caller_has_that() {
 
     table.play(&["end-session --summary 'She knocked.'"]);
     let brief = table.text("context");
-    has(&brief, &["Where it stopped: Ines: I knock. No one comes", "Id: 2-1"]);
+    has(&brief, &["Where it stopped: Ines: I knock. Narrator: No one comes", "Id: 2-1"]);
     lacks(&brief, &["Where Play Stands"]);
 
     let reply = format!("{}\n\nA *bolt* slides back. %% A trap. %%", "The rain goes on and on. ".repeat(400));

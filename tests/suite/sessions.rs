@@ -342,3 +342,28 @@ fn prep_gathers_jottings_and_varies_a_long_list_of_questions() {
     );
     lacks(&prep, &["Gold?", "caster 7"]);
 }
+
+#[test]
+fn the_closing_summary_and_the_transcript_count_whichever_note_tells_the_story() {
+    let outline = "We argued with the reeve about the toll on the old bridge.\n\n".repeat(30);
+    let long = format!("# Session 1\n\n## Session Summary\n{outline}## Where we stopped\nAt the toll bar.\n");
+    let short = "# Session 1\n\n## Session Summary\nWe set out.\n\n## Where we stopped\nAt the toll bar.\n";
+    for notes in [
+        &[("sessions/session-1-a.md", &*long), ("sessions/session-1-b.md", short)][..],
+        &[("sessions/session-1-a.md", short), ("sessions/session-1-b.md", &*long)],
+        &[("sessions/session-1-a.md", &*long)],
+    ] {
+        let table = Table::with(notes);
+        table.write("pcs/ada.md", "---\ntype: pc\n---\n# Ada\n");
+        crate::cold_start::say(&table, "1-1", ["I pay.", "The bar lifts."], &[]);
+        table.play(&["end-session --summary 'Ada crossed the river.'"]);
+        has(
+            &table.text("recap --session 1"),
+            &["Ada crossed the river.", "## Where we stopped\n- Ada: I pay.\n- Narrator: The bar lifts."],
+        );
+        has(
+            &table.text("context"),
+            &["- Ada crossed the river.", "Where it stopped: Ada: I pay. Narrator: The bar lifts."],
+        );
+    }
+}

@@ -12,6 +12,8 @@ use crate::model::wording::OwnSection;
 
 /// The heading under which `play` and `import` write.
 pub const TRANSCRIPT: &str = "Transcript";
+/// Who gives a reply in a transcript, unless it names another speaker.
+pub const NARRATOR: &str = "Narrator";
 /// A longer heading is the title of a scene, whatever words it has.
 const MAX_WORDS_IN_A_LABEL: usize = 4;
 const MAX_LABEL_BYTES: usize = 48;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::telling::{SUMMARY_BYTES, Telling};
 use crate::engine::record::Record;
 use crate::engine::story::Sessions;
 use crate::markdown::fields::Lookup;
@@ -15,8 +16,6 @@ use crate::model::wording::OwnSection;
 use crate::model::{Kind, NotePath, Property, chronicle};
 use crate::search::row::NameKind;
 
-/// A longer summary is cut down to its most telling sentences.
-const SUMMARY_BYTES: usize = 1100;
 const ENDING_BYTES: usize = 700;
 /// About two minutes of reading aloud.
 const ACCOUNT_BYTES: usize = 2200;
@@ -42,31 +41,6 @@ pub struct SessionStory {
     pub ending: Vec<String>,
     /// The session's last events in the timeline.
     pub events: Vec<String>,
-}
-
-/// The lines of the notes that tell a session best.
-#[derive(Default)]
-struct Telling {
-    notes: Vec<Arc<Record>>,
-    summary: Vec<Line>,
-    story: Vec<Line>,
-    ending: Vec<Line>,
-    is_written_up: bool,
-}
-
-impl Telling {
-    /// True if the summary is so long that it is the story, with an ending of its own.
-    fn is_told_by_summary(&self) -> bool {
-        digest::length(&self.summary) > SUMMARY_BYTES.max(digest::length(&self.story))
-    }
-
-    fn narrative(&self) -> &[Line] {
-        if self.is_told_by_summary() { &self.summary } else { &self.story }
-    }
-
-    fn is_empty(&self) -> bool {
-        self.summary.is_empty() && self.story.is_empty() && self.ending.is_empty()
-    }
 }
 
 impl Sessions<'_> {
@@ -280,6 +254,9 @@ impl Sessions<'_> {
             // An imported transcript is not that of a session which is still running.
             telling.is_written_up |= note.value(Property::Imported).is_some();
             telling.notes.push(note.clone());
+        }
+        if let Some(main_note) = self.note(number) {
+            telling.add_play(&main_note, self.text_of(&main_note));
         }
         telling
     }

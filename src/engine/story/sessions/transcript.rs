@@ -7,9 +7,9 @@ use crate::markdown::fields::Lookup;
 use crate::markdown::readable::{self, Block};
 use crate::markdown::{line_end, line_start};
 use crate::model::Property;
-use crate::model::session::sections::TRANSCRIPT;
+use crate::model::session::sections::{NARRATOR, TRANSCRIPT};
+use crate::model::session::text::starts_with_speaker;
 
-const NARRATOR: &str = "Narrator";
 /// Of a longer speech, only this many paragraphs on either side of the one that was asked for are read.
 const MAX_PARAGRAPHS: usize = 12;
 /// This much of a passage's start is enough to find its paragraph by.
@@ -68,7 +68,8 @@ impl<'a> Transcript<'a> {
 
     /// True if `text` is how the transcript ends.
     pub fn ends_with(&self, text: &str) -> bool {
-        self.blocks[self.span.end - 1].text.ends_with(text.trim())
+        let unlabelled = text.strip_prefix(NARRATOR).and_then(|rest| rest.strip_prefix(':'));
+        self.blocks[self.span.end - 1].text.ends_with(unlabelled.unwrap_or(text).trim())
     }
 
     fn exchange_at(&self, index: usize) -> Exchange {
@@ -134,10 +135,8 @@ impl<'a> Transcript<'a> {
         self.source(index).starts_with('>') && self.has_speaker(index)
     }
 
-    /// True for a block that starts like `**Jake:**`.
     fn has_speaker(&self, index: usize) -> bool {
-        let label = self.source(index).trim_start_matches(['>', ' ']).strip_prefix("**");
-        label.and_then(|rest| rest.split_once("**")).is_some_and(|(name, _)| name.ends_with(':'))
+        starts_with_speaker(self.source(index))
     }
 
     /// The line of markdown on which a block starts.
