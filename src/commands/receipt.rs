@@ -5,8 +5,9 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::overwritten;
-use super::shared::relationships::is_thread_opened_since;
+use super::shared::follow_ups;
 use crate::engine::command::Render;
+use crate::engine::command::call::BECAUSE;
 use crate::engine::history::visible::{self, VisibleChange};
 use crate::engine::transaction::EFFECT;
 use crate::engine::visibility::View;
@@ -132,8 +133,10 @@ impl Receipt {
             lines,
         };
         for remark in event.calls.iter().flat_map(|call| &call.remarks) {
-            let is_met =
-                remark.offer.as_ref().is_some_and(|(tool, args)| is_thread_opened_since(view, tool, args));
+            let is_met = remark
+                .offer
+                .as_ref()
+                .is_some_and(|(tool, args)| follow_ups::is_needless(view, event, tool, args));
             if (view.is_gm() || !remark.secret) && !is_met {
                 receipt.add_remark(remark, view.caller());
             }
@@ -152,7 +155,7 @@ impl Receipt {
             Some((tool, args)) => {
                 let command = match caller {
                     Caller::Shell => super::command_line::of(tool, args),
-                    _ => format!("{tool} {args}"),
+                    _ => format!("{tool} {}", without_cause(args)),
                 };
                 self.follow_ups.push(FollowUp {
                     tool: tool.clone(),
@@ -165,6 +168,12 @@ impl Receipt {
             None => self.warnings.push(Problem::remark(remark.code.clone(), message)),
         }
     }
+}
+
+/// Every tool accepts `because`, but a model's list of tools does not show it.
+fn without_cause(args: &Value) -> Value {
+    let listed = args.as_object().into_iter().flatten().filter(|(key, _)| *key != BECAUSE);
+    listed.map(|(key, value)| (key.clone(), value.clone())).collect()
 }
 
 fn summary_for(view: &View<'_>, call: &CallRecord) -> String {

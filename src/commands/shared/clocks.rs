@@ -9,7 +9,7 @@ use crate::commands::shared::downtime::DowntimeLog;
 use crate::commands::shared::ensure_number_is_readable;
 use crate::commands::shared::properties::NoteAge;
 use crate::engine::record::Record;
-use crate::engine::transaction::Transaction;
+use crate::engine::transaction::{EFFECT, Transaction};
 use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::fields::Lookup;
 use crate::model::thread::ThreadOutcome;
@@ -128,7 +128,9 @@ pub fn announce_due(transaction: &mut Transaction, note: &Record) {
     let live_front = view.threads().front_of(&thread.record).filter(|front| front.status.is_live());
 
     let causes: Vec<String> = thread.due.iter().map(|due| due.describe()).collect();
-    transaction.report_effect(format!("DUE: {} ({})", note.name, causes.join("; ")));
+    let (path, notice) = (note.path.clone(), format!("DUE: {} ({})", note.name, causes.join("; ")));
+    transaction
+        .warn_while(EFFECT, move |view| (!view.record(&path)?.status.is_closed()).then(|| notice.clone()));
 
     let consequence = thread.due.iter().find_map(|due| due.consequence.clone());
     let reason = consequence.unwrap_or_else(|| format!("{} fell due", note.name));

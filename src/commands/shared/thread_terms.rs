@@ -128,8 +128,12 @@ impl ThreadTerms {
         if let Some(day) = self.due_day
             && day < transaction.view().now().day
         {
-            transaction
-                .warn("already-due", format!("day {day} has passed, so {} is due at once", thread.name));
+            let path = thread.path.clone();
+            transaction.warn_while("already-due", move |view| {
+                let thread = view.record(&path).filter(|thread| !thread.status.is_closed())?;
+                (thread.int(Property::DueDay) == Some(day))
+                    .then(|| format!("day {day} has passed, so {} is due at once", thread.name))
+            });
         }
         Ok(changes)
     }
@@ -229,6 +233,10 @@ pub fn warn_if_description_is_vague(transaction: &mut Transaction, thread: &Reco
     let view = transaction.view_for_messages();
     let Some(thread) = view.record(&thread.path) else { return };
     for gap in view.threads().description_gaps(&thread) {
-        transaction.warn("vague-description", gap);
+        let path = thread.path.clone();
+        transaction.warn_while("vague-description", move |view| {
+            let thread = view.record(&path)?;
+            view.threads().description_gaps(&thread).into_iter().find(|open_gap| *open_gap == gap)
+        });
     }
 }

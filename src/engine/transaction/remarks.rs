@@ -1,11 +1,15 @@
 //! What a call says beside its summary: warnings, effects, follow-ups and causes.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use super::Transaction;
+use crate::engine::visibility::View;
 use crate::error::{Hint, hint};
 use crate::markdown::plain;
 use crate::model::chronicle;
+use crate::storage::change::CallRecord;
 use crate::storage::change::event::Remark;
 use crate::storage::ledger;
 
@@ -13,6 +17,18 @@ use crate::storage::ledger;
 pub const EFFECT: &str = "effect";
 /// How far back in the ledger a cause is looked for.
 const CAUSE_SEARCH_BYTES: u64 = 256 << 10;
+
+/// Words a warning from the state of the campaign, or gives `None` if there is nothing to warn of.
+type Wording = dyn Fn(&View<'_>) -> Option<String> + Send + Sync;
+
+/// A warning that a later call of the batch may make untrue.
+#[derive(Clone)]
+pub(super) struct StandingWarning {
+    call: usize,
+    message: String,
+    is_for_gm: bool,
+    wording: Arc<Wording>,
+}
 
 impl Transaction {
     pub(super) fn add_remark(
@@ -36,6 +52,38 @@ impl Transaction {
 
     pub fn warn(&mut self, code: &str, message: String) {
         self.add_remark(code, &message, None, self.remarks_are_secret());
+    }
+
+    /// Warns of a state of affairs. `wording` is asked again when planning ends, so that the warning is true of
+    /// the end of a batch.
+    pub fn warn_while(
+        &mut self,
+        code: &str,
+        wording: impl Fn(&View<'_>) -> Option<String> + Send + Sync + 'static,
+    ) {
+        let view = self.view_for_messages();
+        let is_for_gm = view.is_gm();
+        let Some(message) = wording(&view).map(|message| plain::one_line(&message)) else { return };
+        self.warn(code, message.clone());
+        let warning =
+            StandingWarning { call: self.flags.call, message, is_for_gm, wording: Arc::new(wording) };
+        self.standing_warnings.push_back_mut(warning);
+    }
+
+    /// Rewords or drops each warning of [`Self::warn_while`]. One that was rolled back has no remark to change.
+    pub(super) fn update_standing_warnings(&mut self) {
+        for warning in &std::mem::take(&mut self.standing_warnings) {
+            let view = if warning.is_for_gm { self.gm_view() } else { self.narrator_view() };
+            let message = (warning.wording)(&view);
+            let Some(CallRecord { remarks, .. }) = self.calls.get_mut(warning.call) else { continue };
+            let Some(index) = remarks.iter().position(|remark| remark.message == warning.message) else {
+                continue;
+            };
+            match message {
+                Some(message) => remarks[index].message = plain::one_line(&message),
+                None => drop(remarks.remove(index)),
+            }
+        }
     }
 
     /// A warning that ends in advice, as far as the caller can follow it.

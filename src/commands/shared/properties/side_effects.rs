@@ -57,13 +57,12 @@ pub fn apply(
 }
 
 fn warn_of_open_threads(transaction: &mut Transaction, deceased: &Record) {
-    let view = transaction.view_for_messages();
-    let mut threads = view.threads().live();
-    threads.retain(|thread| view.threads().involves(&thread.record, deceased));
-    if threads.is_empty() {
-        return;
-    }
-    let names: Vec<&str> = threads.iter().map(|thread| thread.record.name.as_str()).collect();
-    transaction
-        .warn("dead-in-thread", format!("{} still has a part in: {}", deceased.name, names.join("; ")));
+    let path = deceased.path.clone();
+    transaction.warn_while("dead-in-thread", move |view| {
+        let deceased = view.record(&path).filter(|who| who.status.is_gone())?;
+        let mut threads = view.threads().live();
+        threads.retain(|thread| view.threads().involves(&thread.record, &deceased));
+        let names: Vec<&str> = threads.iter().map(|thread| thread.record.name.as_str()).collect();
+        (!names.is_empty()).then(|| format!("{} still has a part in: {}", deceased.name, names.join("; ")))
+    });
 }
