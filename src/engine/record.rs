@@ -140,7 +140,7 @@ impl Record {
         match self.status {
             Status::Active => self.name.clone(),
             Status::Deceased => format!("{} (dead)", self.name),
-            status => format!("{} ({status})", self.name),
+            status => format!("{} ({})", self.name, status.label(self.kind)),
         }
     }
 }

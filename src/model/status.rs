@@ -45,6 +45,15 @@ impl Status {
         }
     }
 
+    /// The words to put after a name. A bare "unknown" there would read as "no one knows who this is".
+    pub(crate) fn label(self, kind: Kind) -> &'static str {
+        match self {
+            Self::Unknown if kind.is_person() || kind == Kind::Item => "whereabouts unknown",
+            Self::Unknown => "status unknown",
+            _ => self.word(),
+        }
+    }
+
     /// True if dead or destroyed.
     pub(crate) fn is_gone(self) -> bool {
         matches!(self, Self::Deceased | Self::Destroyed)

@@ -71,7 +71,7 @@ impl ReadCommand for List {
             name: row.name().to_owned(),
             status_suffix: match view.describe().status(row) {
                 None | Some(Status::Active) => String::new(),
-                Some(status) => format!(" ({status})"),
+                Some(status) => format!(" ({})", status.label(row.kind)),
             },
         };
         Ok(EntityList { entities: self.rows(view)?.into_iter().map(summarise).collect() })
