@@ -107,6 +107,10 @@ fn the_default_list_has_what_play_needs_in_7500_tokens() {
         let sent_to_model: Vec<Value> = tools.iter().map(|tool| json!({"name": tool["name"], "description": tool["description"], "inputSchema": tool["inputSchema"]})).collect();
         let tokens = palimpsest::internals::count_tokens(&json!(tools).to_string());
         assert!(tokens <= 7500, "{tokens}");
+        has(
+            &json!(tools).to_string(),
+            &["status=retired", "confidential=false", "cautious, suspicious or hostile"],
+        );
         lacks(&json!(sent_to_model).to_string(), &["oneOf", "anyOf", "\"format\"", "$ref"]);
         assert!(tools.iter().all(|tool| tool["annotations"].as_object().unwrap().len() == 4));
     }

@@ -31,7 +31,8 @@ const TOOL_DESCRIPTIONS: [(&str, &str); 12] = [
     (
         "record_fact",
         "Record a fact, and who holds it. Keep a secret of yours as a `confidential` fact, which you can read back. \
-         A lie is a false fact with `told_by`",
+         A lie is a false fact with `told_by`. When a fact stops being so, `update_entity` it with status=retired; \
+         when it is out in the open, with confidential=false",
     ),
     ("check_reply", "Check a draft for spoilers, and for the dead or absent acting. It only matches words"),
     ("create_entity", "Add a person, place, item or other note. If it may exist, try `resolve_name` first"),
@@ -54,7 +55,12 @@ const TOOL_DESCRIPTIONS: [(&str, &str); 12] = [
 ];
 
 /// A tool, one of its arguments, and what replaces that argument's help.
-const ARGUMENT_DESCRIPTIONS: [(&str, &str, &str); 6] = [
+const ARGUMENT_DESCRIPTIONS: [(&str, &str, &str); 7] = [
+    (
+        "create_entity",
+        "set",
+        "Such as role, location, temperament (welcoming, professional, cautious, suspicious or hostile)",
+    ),
     ("apply", "turn", "The brief's next turn id"),
     ("apply", "reason", "Why, for a reader next month; the calls inherit it"),
     ("apply", "unsure", "Leave it to a person to decide"),

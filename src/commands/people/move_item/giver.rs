@@ -93,6 +93,8 @@ pub fn ensure_can_give(
         _ if names.is_empty() => {
             Hint::new("they list nothing; leave {} out for a find", [hint::argument("from")])
         }
+        None if listed == 0 => Hint::from(format!("they have: {}", names.join(", ")))
+            .and(Hint::new("leave {} out to give it anyway", [hint::argument("from")])),
         _ => format!("they have: {}", names.join(", ")).into(),
     };
     Err(Error::new(Code::NotHeld, message).in_file(&giver.path).with_hint(advice))
