@@ -4,6 +4,8 @@ mod adopt;
 mod amount_words;
 mod amounts;
 mod as_of;
+mod at_hand;
+mod batch_remarks;
 mod boxes;
 mod brief;
 mod budget;

@@ -8,6 +8,7 @@ use crate::engine::record::Record;
 use crate::engine::story::mentions::{Mention, Subject};
 use crate::markdown::fields::Lookup;
 use crate::markdown::plain::{one_line, shortened};
+use crate::model::wording::OwnSection;
 use crate::model::{Kind, Property};
 
 /// The most subjects that are taken from the latest message, and from all the earlier ones together.
@@ -149,7 +150,7 @@ impl Brief<'_> {
         item
     }
 
-    fn introduce(&self, item: BriefItem, note: &Arc<Record>, is_listed: bool) -> BriefItem {
+    pub(super) fn introduce(&self, item: BriefItem, note: &Arc<Record>, is_listed: bool) -> BriefItem {
         if is_listed {
             return item.under_name(name_bullet(note), Vec::new());
         }
@@ -189,6 +190,8 @@ impl Brief<'_> {
             Kind::Item => named("held by", Property::Owner).or_else(|| named("at", Property::Location)),
             Kind::Location => named("in", Property::Parent),
             Kind::Fact => self.truth_and_holders(note),
+            // The description follows the headline.
+            _ if text::description(self.view, note).is_some_and(|text| text::is_role(note, &text)) => None,
             _ => text::role(note).map(|role| shortened(&role, 80)),
         };
         let kind = (note.kind != Kind::Note).then(|| note.kind.to_string());
@@ -210,7 +213,7 @@ impl Brief<'_> {
     }
 
     /// Returns the lines that quote the first and the latest session in which a subject comes up.
-    fn meetings(&self, subject: &Subject) -> Vec<Line> {
+    pub(super) fn meetings(&self, subject: &Subject) -> Vec<Line> {
         let is_met = |note: &Arc<Record>| !matches!(note.kind, Kind::Session | Kind::Fact | Kind::Index);
         if !subject.note.as_ref().is_none_or(is_met) {
             return Vec::new();
@@ -226,14 +229,12 @@ impl Brief<'_> {
             || meetings.last.iter().chain(&meetings.first).all(|it| it.session != Some(self.now.session));
         if meetings.session_count <= 1 {
             let mentions = if meetings.last.is_empty() { &meetings.first } else { &meetings.last };
-            return Vec::from_iter(
-                is_last_quoted.then(|| meeting_line("Only time", mentions, &MENTION_RANKS)),
-            );
+            return Vec::from_iter(is_last_quoted.then(|| latest_meeting_line("Only time", mentions)));
         }
         let mut lines = vec![meeting_line("First time", &meetings.first, &MENTION_RANKS)];
         lines.extend(meetings.between.iter().map(|mentions| meeting_line("Then", mentions, &BETWEEN_RANKS)));
         if is_last_quoted {
-            lines.push(meeting_line("Last time", &meetings.last, &MENTION_RANKS));
+            lines.push(latest_meeting_line("Last time", &meetings.last));
         }
         lines
     }
@@ -262,6 +263,20 @@ fn meeting_line(label: &str, mentions: &[Mention], ranks: &[Rank]) -> Line {
         if let Some(&rank) = ranks.get(place) {
             line = line.then(mention_passage(mention, rank));
         }
+    }
+    line
+}
+
+/// Like [`meeting_line`], but it reaches the last mention in the story, even if another section quotes that.
+fn latest_meeting_line(label: &str, mentions: &[Mention]) -> Line {
+    let mut line = meeting_line(label, mentions, &MENTION_RANKS);
+    // The summary and the dated lines of Chronicles come after the story, though they did not happen later.
+    let is_in_story =
+        |mention: &&Mention| mention.day.is_none() && OwnSection::titled(&mention.heading).is_none();
+    let Some(last) = mentions.iter().skip(1).rfind(is_in_story) else { return line };
+    line.closing_piece = line.pieces.iter().rposition(|piece| piece.text.starts_with(last.sentence.trim()));
+    if let Some(index) = line.closing_piece {
+        line.pieces[index].rank = line.pieces[index].rank.min(Rank::Card);
     }
     line
 }

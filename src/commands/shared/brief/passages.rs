@@ -32,8 +32,10 @@ const MIN_RELATIVE_SCORE: f32 = 0.2;
 const MIN_EXCHANGE_SCORE: f32 = 0.4;
 const LISTED_EXCHANGES: usize = 6;
 /// Two lines of talk that share only one of these are not about the same thing.
-const SMALL_TALK: [&str; 12] =
-    ["back", "again", "now", "just", "still", "thing", "one", "get", "take", "give", "come", "let"];
+const SMALL_TALK: [&str; 18] = [
+    "all", "up", "down", "out", "over", "off", "back", "again", "now", "just", "still", "thing", "one",
+    "get", "take", "give", "come", "let",
+];
 /// Players start almost any move with one of these verbs, so they say nothing about what to recall.
 const MOVE_VERBS: [&str; 12] =
     ["ask", "tell", "say", "go", "look", "try", "want", "walk", "head", "talk", "turn", "like"];
@@ -116,7 +118,7 @@ impl Brief<'_> {
     }
 
     /// Returns a test for whether a text has one of the message's telling words.
-    fn word_matcher(&self) -> impl FnMut(&str) -> bool + use<> {
+    pub(super) fn word_matcher(&self) -> impl FnMut(&str) -> bool + use<> {
         let mut analyzer = Analyzer::new(&self.view.settings().language);
         let mut telling = words(&self.query());
         telling.retain(|word| !is_function_word(word) && !SMALL_TALK.contains(&word.as_str()));
