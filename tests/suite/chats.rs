@@ -69,6 +69,8 @@ fn transcripts_are_read_as_their_programs_save_them() {
     let banner = "=".repeat(62);
     let files = [
         "GM: The gate opens.\nKit: I go in.\n",
+        "GM:\u{a0}The gate opens.\nKit\u{202f}:\u{a0}I go in.\n",
+        "WEBVTT\n\n00:01.000 --> 00:02.000\n<v\u{a0}GM>The gate opens.\n\n00:03.000 --> 00:04.000\nKit:\u{a0}I go in.\n",
         "**GM:** The gate opens.\r\n\r\n**Kit**: I go in.",
         "[8:15 PM]GM: The gate opens.\n[2026-01-04 20:16] Kit: I go in.",
         "GM (00:01): The gate opens.\nKit [00:05]: I go in.",

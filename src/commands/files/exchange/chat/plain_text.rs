@@ -169,7 +169,7 @@ fn split_leading_time(line: &str) -> Option<(&str, &str)> {
 /// True for a clock's time, with or without a date or a day's name before it.
 fn is_time(text: &str) -> bool {
     let is_clock = |bytes: &[u8]| matches!(bytes, [b'0'..=b'9', b':', b'0'..=b'9', b'0'..=b'9']);
-    let ending = text.trim_end_matches(['A', 'P', 'M', 'a', 'p', 'm', 'Z', ' ', '\u{202f}']);
+    let ending = text.trim_end_matches(['A', 'P', 'M', 'a', 'p', 'm', 'Z', ' ']);
     text.len() <= MAX_TIME_BYTES
         && text.as_bytes().windows(4).any(is_clock)
         && ending.ends_with(|c: char| c.is_ascii_digit())
