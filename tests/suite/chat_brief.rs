@@ -90,6 +90,20 @@ fn the_brief_covers_the_last_messages_and_has_no_secret_tool_or_turn_id() {
 }
 
 #[test]
+fn what_the_pc_does_not_know_follows_what_they_learn() {
+    let table = Table::seagate();
+    table.play(&["record-fact 'The bell is cracked' --about marlena --known-by marlena"]);
+    let unknown = || {
+        let text = brief(&table, "I ask Marlena if the bell is cracked", None).changing;
+        text.split_once("## What Jake does not know").unwrap().1.to_owned()
+    };
+    has(&unknown(), &["The bell is cracked"]);
+    has(&unknown(), &["The bell is cracked"]);
+    table.play(&["learn jake the-bell-is-cracked"]);
+    lacks(&unknown(), &["The bell is cracked"]);
+}
+
+#[test]
 fn a_note_cannot_close_the_tags() {
     let table = Table::seagate();
     table.play(&[

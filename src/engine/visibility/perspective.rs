@@ -15,6 +15,10 @@ use crate::search::Row;
 use crate::search::rank::Corpus;
 use crate::search::row::RowFlag;
 
+/// The perspective that was last worked out, and the story's time then. It is kept until a note changes.
+#[cfg(feature = "llm")]
+pub type LastPerspective = Arc<Mutex<Option<(crate::model::Now, Arc<Perspective>)>>>;
+
 pub struct Perspective {
     pub who: Arc<Record>,
     /// The scene around the character, still made of the narrator's records.
@@ -216,7 +220,12 @@ impl View<'_> {
     /// A character's view of the same campaign, for the same caller. `who` is the narrator's record of them.
     #[cfg(feature = "llm")]
     pub fn as_character(&self, who: &Arc<Record>) -> Self {
-        self.campaign.character(who).for_caller(self.caller())
+        let (narrator, now) = (self.as_narrator(), self.now());
+        let last = || self.campaign.last_perspective.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = last().clone().filter(|(then, kept)| *then == now && kept.who.path == who.path);
+        let perspective = kept.map_or_else(|| Arc::new(Perspective::new(&narrator, who)), |(_, kept)| kept);
+        *last() = Some((now, perspective.clone()));
+        Self { viewer: Viewer::Character(perspective), ..narrator }
     }
 
     /// Like [`Self::as_character`], but without the sessions and the timeline even for a member of the party.

@@ -10,6 +10,7 @@ use super::matching::Chats;
 use super::memory::{ChatFolder, Job, Loaded, Memory, UnreadTurn};
 use crate::commands::look::context::GetContext;
 use crate::error::{Code, Error, Result};
+use crate::llm::briefing::additions;
 use crate::llm::endpoint::Endpoint;
 use crate::llm::game::Table;
 use crate::llm::private_text;
@@ -177,11 +178,12 @@ impl Follower {
         })
     }
 
-    /// Reads and indexes the notes that have changed, so that the next request need not.
+    /// Reads and indexes the notes that have changed, and works out what the PC knows, so that the next request
+    /// need not.
     pub fn warm_up(&self) {
         let _ = self.table.vault.with_view(|view| {
             view.searcher();
-            GetContext::default().build(view)
+            Ok(additions(view, &GetContext::default().build(view)?))
         });
     }
 
