@@ -26,6 +26,22 @@ fn one_word_brings_in_someone_nearby_or_something_carried() {
 }
 
 #[test]
+fn spare_room_goes_to_what_other_notes_say_of_the_place() {
+    let table = new_game();
+    table.play(&[
+        "create-entity location 'North Quay'",
+        "create-entity npc Dorrit",
+        "update-entity Dorrit --section Notes --append 'Hangs a scarf at North Quay if it is safe. %% Lies. %%'",
+        "create-entity npc Wick",
+        "update-entity Wick --section Notes --append 'Went north, and owns no quay.'",
+        "set-scene --location 'North Quay'",
+    ]);
+    let brief = table.text("context 'I look for the signal'");
+    has(&brief, &["Dorrit", "Hangs a scarf"]);
+    lacks(&brief, &["Lies", "owns no quay"]);
+}
+
+#[test]
 fn the_scene_lists_what_is_kept_at_its_place() {
     let table = new_game();
     table.play(&[

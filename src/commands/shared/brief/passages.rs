@@ -18,6 +18,7 @@ use crate::search::analysis::{Analyzer, is_function_word};
 
 /// How many passages and linked notes are offered at the default budget.
 const LISTED_PASSAGES: usize = 16;
+const LISTED_PLACE_PASSAGES: usize = 4;
 const LISTED_LINKS: usize = 12;
 /// The search stops after this many hits for each passage that it wants.
 const HITS_PER_PASSAGE: usize = 4;
@@ -51,6 +52,34 @@ impl Brief<'_> {
             page.add(self.passages(page, lead_kinds));
         }
         page.add(self.passages(page, Kind::ANY));
+    }
+
+    /// A vague message, such as "I look for the signal", finds little. If much room is left, this offers what
+    /// other notes say of the scene's place.
+    pub(super) fn offer_passages_on_place(&self, page: &mut Page) {
+        let (Some(searcher), Some(place)) = (&self.searcher, &self.scene.location) else { return };
+        if page.room() < self.budget / 2 || self.recipient.is_reader() {
+            return;
+        }
+        let name = words(&place.name);
+        let names_place =
+            |text: &str| !name.is_empty() && words(text).windows(name.len()).any(|run| run == name);
+        let is_wanted = |hit: &Hit| {
+            hit.record.path != place.path
+                && hit.record.kind != Kind::Session
+                && !page.has(hit.record.id())
+                && names_place(&hit.passage.text)
+                && !self.waits_for_its_keys(&hit.record)
+                && !self.is_out_of_date(&hit.record)
+                && !self.is_covered(hit, page)
+        };
+        let hits = searcher.search(&place.name, Kind::ANY).take(LISTED_PASSAGES * HITS_PER_PASSAGE);
+        let to_item = |hit: Hit| BriefItem {
+            why: format!("a passage that names {}", place.name),
+            ..self.passage(&hit, Rank::Spare)
+        };
+        let items = hits.filter(is_wanted).take(LISTED_PLACE_PASSAGES).map(to_item).collect();
+        page.add(items);
     }
 
     /// True for a message such as "I ask Marlena about the token", whose other words say nothing to search for.
