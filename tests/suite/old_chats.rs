@@ -110,7 +110,7 @@ fn a_payment_that_is_not_counted_says_why() {
     let payment = serde_json::json!({"who": "Jake", "resource": "gold", "delta": -5});
     let found = changes(&[change("adjust_resource", "It costs you 5 gold", payment)]);
     let output = pay_until(&Endpoint::reading([triage(&["belongings"]), found]), "Kept ");
-    has(&output, &["Jake has no gold set", "nothing changed, because Jake's note has no `gold`"]);
+    has(&output, &["Jake has no gold set", "nothing changed; Jake's note has no `gold`"]);
 }
 
 #[test]

@@ -72,6 +72,22 @@ fn a_model_that_thinks_is_given_room_in_every_later_stage() {
 }
 
 #[test]
+fn a_list_that_repeats_until_the_tokens_run_out_is_taken_as_it_stands() {
+    let cut_off = |text: String| answer(json!({"content": text}), "length", Value::Null);
+    let triage = |list: &str| cut_off(format!("{{\"event\": \"\", \"changed\": [{list}\"thr"));
+    let args = json!({"who": "Jake", "resource": "gold", "delta": -5});
+    let payment = change("adjust_resource", "costs you 5 gold", args).to_string() + ", ";
+    let analysis = cut_off(format!("{{\"changes\": [{}{}", payment.repeat(5), &payment[..60]));
+    let (output, requests) = read_turn("", [triage(&"\"belongings\", ".repeat(9)), analysis]);
+    has(&output, &["15 → 10"]);
+    assert_eq!(requests.len(), 2);
+
+    // A list that was only cut short is asked for again.
+    let (_, requests) = read_turn("", then_pays([triage("\"time\", \"scene\", ")]));
+    assert_eq!(requests.len(), 3);
+}
+
+#[test]
 fn room_for_thinking_is_given_up_where_the_context_lacks_it() {
     let vllm = bad_request(
         "This model's maximum context length is 8192 tokens. However, you requested 26000 tokens.",
