@@ -6,7 +6,7 @@ use crate::engine::history::visible::{self, VisibleChange};
 use crate::engine::visibility::View;
 use crate::markdown::count::{Counted, is_same_thing};
 use crate::markdown::fields::{self, same_key};
-use crate::markdown::words::words;
+use crate::markdown::words::{has_phrase, words};
 use crate::markdown::{link, plain};
 use crate::model::{Property, identity};
 use crate::storage::change::{Change, Event, Op, is_json};
@@ -58,8 +58,7 @@ fn describe(change: &VisibleChange, told: &[String]) -> Option<String> {
     let kept = words(&as_text(&change.after));
     let is_lost = |item: &Value| {
         let old = words(&as_text(item));
-        let is_in = |text: &[String]| text.windows(old.len()).any(|window| window == old);
-        !old.is_empty() && !is_in(&kept) && !is_in(told)
+        !old.is_empty() && !has_phrase(&kept, &old) && !has_phrase(told, &old)
     };
     let has_loss = fields::list(&change.before).iter().any(is_lost);
     has_loss.then(|| format!("{} was {}", change.field, as_text(&change.before)))

@@ -8,8 +8,9 @@ use super::response::{Completion, Finish};
 
 /// No server has a smaller context than this, so a lower count of tokens says nothing about truncation.
 const MIN_CONTEXT_TOKENS: u64 = 1024;
-/// A list that has its last entry this often is going round in circles.
+/// A list that has its last entry this often would never have ended.
 const MIN_REPEATS: usize = 4;
+/// The end of the last whole entry is looked for among this many last commas.
 const MAX_COMMAS_IN_ENTRY: usize = 64;
 
 /// A prompt of which the server counted far fewer tokens than were sent. Ollama shortens one without saying so.

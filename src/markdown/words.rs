@@ -122,6 +122,11 @@ pub fn words(text: &str) -> Vec<String> {
     spans(text).map(|span| folded(&text[span])).collect()
 }
 
+/// True if `words` has all of `phrase`, in order and with nothing between. An empty phrase is never found.
+pub fn has_phrase(words: &[String], phrase: &[String]) -> bool {
+    !phrase.is_empty() && words.windows(phrase.len()).any(|run| run == phrase)
+}
+
 /// The form in which names are compared: `The Salty-Sigil` becomes `salty sigil`, and `Tamsin's`
 /// becomes `tamsins`.
 pub fn name_key(name: &str) -> String {

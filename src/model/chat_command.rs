@@ -1,7 +1,7 @@
 //! Tells a `!command` in a chat from story text that starts with `!`. `serve` answers commands, and `import`
 //! leaves them out.
 
-// Without `serve`, commands are only recognised.
+// Without the `llm` feature, commands are recognised but never answered.
 #![cfg_attr(not(feature = "llm"), allow(dead_code))]
 
 /// Each command's name, what may follow it, and what it does.

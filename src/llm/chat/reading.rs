@@ -32,7 +32,8 @@ impl Follower {
                 (failing_id, own_failures) = (unread.id.clone(), 0);
             }
             own_failures += u32::from(self.is_fault_of_turn(&unread.id, &error));
-            let is_passed_over = own_failures >= if unread.was_passed_over { 1 } else { MAX_OWN_FAILURES };
+            let allowed_failures = if unread.was_passed_over { 1 } else { MAX_OWN_FAILURES };
+            let is_passed_over = own_failures >= allowed_failures;
             if is_passed_over {
                 own_failures = 0;
             }

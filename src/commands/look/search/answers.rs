@@ -8,7 +8,7 @@ use crate::engine::story::mentions::Mention;
 use crate::engine::story::sessions::{LooseEnd, SessionStory};
 use crate::engine::visibility::View;
 use crate::engine::visibility::search::{self, Searcher};
-use crate::markdown::words::words;
+use crate::markdown::words::{has_phrase, words};
 use crate::model::{Kind, NotePath, Property};
 use crate::search::analysis::Analyzer;
 use crate::search::passage::Passage;
@@ -199,7 +199,5 @@ fn quotation(passages: &[Hit], line: &str, text: &str) -> Option<Hit> {
 fn quotes(passage: &str, line: &str) -> bool {
     let start: Vec<String> = words(line).into_iter().take(QUOTE_WORDS).collect();
     let longest = line.split(|c: char| !c.is_alphanumeric()).take(QUOTE_WORDS).max_by_key(|word| word.len());
-    !start.is_empty()
-        && longest.is_some_and(|word| passage.contains(word))
-        && words(passage).windows(start.len()).any(|run| run == start)
+    longest.is_some_and(|word| passage.contains(word)) && has_phrase(&words(passage), &start)
 }

@@ -1,12 +1,12 @@
 //! Quotes the transcript: where play stands, and the earlier exchanges that match the message.
 
 use super::item::{Repeats, rank_by_offset};
-use super::{Brief, BriefItem, Line, Rank, Section};
+use super::{Brief, BriefItem, Line, Rank, Recipient, Section};
 use crate::engine::record::Record;
 use crate::engine::story::sessions::{Exchange, SessionStory, Speech, Transcript};
 use crate::markdown::plain::shortened;
 use crate::markdown::readable;
-use crate::markdown::words::words;
+use crate::markdown::words::{has_phrase, words};
 
 /// About this much of the end of each half of the last exchange is in every brief.
 const LEAD_BYTES: usize = 300;
@@ -36,7 +36,7 @@ impl Brief<'_> {
         {
             story.ending.clear();
         }
-        if self.recipient.is_reader() {
+        if self.recipient == Recipient::Reader {
             self.unquoted_note = Some(note.path.clone());
             return;
         }
@@ -53,8 +53,7 @@ impl Brief<'_> {
     pub(super) fn caller_has(&self, exchange: &Exchange) -> bool {
         let said = exchange.speeches.last().map(|speech| words(&speech.text)).unwrap_or_default();
         let ending = &said[said.len().saturating_sub(COMPARED_WORDS)..];
-        !ending.is_empty()
-            && self.earlier_words.iter().any(|message| message.windows(ending.len()).any(|run| run == ending))
+        self.earlier_words.iter().any(|message| has_phrase(message, ending))
     }
 }
 

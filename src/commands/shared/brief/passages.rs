@@ -3,14 +3,14 @@
 use super::exchanges;
 use super::fit::Page;
 use super::text::{self, name_bullet};
-use super::{Brief, BriefItem, Line, Rank, Section};
+use super::{Brief, BriefItem, Line, Rank, Recipient, Section};
 use crate::engine::record::Record;
 use crate::engine::story::sessions::{Exchange, Speech, Transcript};
 use crate::engine::visibility::search::Hit;
 use crate::markdown::fields::Lookup;
 use crate::markdown::plain::shortened;
 use crate::markdown::readable;
-use crate::markdown::words::words;
+use crate::markdown::words::{has_phrase, words};
 use crate::model::session::sections::TRANSCRIPT;
 use crate::model::wording::OwnSection;
 use crate::model::{Kind, Property, chronicle, reference};
@@ -58,17 +58,15 @@ impl Brief<'_> {
     /// other notes say of the scene's place.
     pub(super) fn offer_passages_on_place(&self, page: &mut Page) {
         let (Some(searcher), Some(place)) = (&self.searcher, &self.scene.location) else { return };
-        if page.room() < self.budget / 2 || self.recipient.is_reader() {
+        if page.room() < self.budget / 2 || self.recipient == Recipient::Reader {
             return;
         }
         let name = words(&place.name);
-        let names_place =
-            |text: &str| !name.is_empty() && words(text).windows(name.len()).any(|run| run == name);
         let is_wanted = |hit: &Hit| {
             hit.record.path != place.path
                 && hit.record.kind != Kind::Session
                 && !page.has(hit.record.id())
-                && names_place(&hit.passage.text)
+                && has_phrase(&words(&hit.passage.text), &name)
                 && !self.waits_for_its_keys(&hit.record)
                 && !self.is_out_of_date(&hit.record)
                 && !self.is_covered(hit, page)

@@ -19,13 +19,12 @@ impl Brief<'_> {
         let sessions = self.view.sessions();
         let mut story = sessions.last_with_story().and_then(|number| sessions.story(number));
         // A chat program sends its last exchanges itself.
-        let is_in_two_parts = self.recipient != Recipient::Table && !self.recipient.is_reader();
-        if !is_in_two_parts {
+        if self.recipient != Recipient::Chat {
             self.add_last_exchange(story.as_mut());
         }
         if let Some(story) = story {
             let is_running = story.number >= self.now.session && !sessions.is_downtime();
-            if is_running && is_in_two_parts {
+            if is_running && self.recipient == Recipient::Chat {
                 // The running session changes with every turn, so it stays out of the part that is cached.
                 if let Some(before) = sessions.story(story.number - 1) {
                     self.add_session(Section::LastSession, &before);

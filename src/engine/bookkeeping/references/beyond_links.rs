@@ -7,7 +7,7 @@ use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
 use crate::markdown::embedded::{self, Embedded, Place};
 use crate::markdown::outline::{Outline, any_span_contains};
-use crate::markdown::words::{folded, same_name, words};
+use crate::markdown::words::{folded, has_phrase, same_name, words};
 use crate::markdown::{canvas, link};
 use crate::model::Kind;
 use crate::model::reference::Reference;
@@ -122,8 +122,7 @@ impl Redirect<'_> {
     }
 
     fn is_named_in(&self, text: &str) -> bool {
-        let name = words(self.old.id());
-        !name.is_empty() && words(text).windows(name.len()).any(|window| window == name)
+        has_phrase(&words(text), &words(self.old.id()))
     }
 
     fn mend_canvas(

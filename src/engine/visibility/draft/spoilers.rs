@@ -81,7 +81,7 @@ fn merge_overlapping(mut spoilers: Vec<Spoiler<'_>>) -> Vec<Spoiler<'_>> {
 
 /// True if the narrator can find the phrase in a note, so that it gives nothing away.
 fn is_public(searcher: &Searcher<'_>, phrase: &[String]) -> bool {
-    let has_phrase = |text: &str| content_words(text).windows(phrase.len()).any(|run| run == phrase);
+    let has_phrase = |text: &str| words::has_phrase(&content_words(text), phrase);
     searcher.search(&phrase.join(" "), &[]).take(PUBLIC_HITS_READ).any(|hit| {
         has_phrase(&hit.passage.text) || has_phrase(&hit.record.name) || has_phrase(&hit.passage.heading)
     })
