@@ -175,3 +175,28 @@ fn a_signal_stops_it_cleanly_even_in_the_middle_of_a_reply() {
         has(&served.output(), &["Stopping"]);
     }
 }
+
+#[test]
+fn an_answer_that_leaves_the_body_unread_says_that_the_connection_closes() {
+    let table = Table::seagate();
+    let served = Served::start(&table, &Model::listen(), "");
+    let usual = served.usual_headers();
+    for (route, headers, status) in [
+        (CHAT, "host: localhost\r\n", 401),
+        (CHAT, "host: other.example\r\n", 403),
+        ("POST /nowhere", &usual, 404),
+        ("PUT /mcp", &usual, 405),
+    ] {
+        // Python's clients send the body apart from the head, and it may come after the answer.
+        let mut wire = served.connect();
+        wire.write(&format!("{route} HTTP/1.1\r\n{headers}content-length: 2\r\n\r\n"));
+        let response = wire.message();
+        response.refusal(status);
+        has(&response.head, &["connection: close"]);
+        assert!(wire.is_closed());
+    }
+    let mut wire = served.send("POST /api/status", "", "{}");
+    lacks(&wire.message().head, &["connection: close"]);
+    wire.write(&format!("POST /api/status HTTP/1.1\r\n{usual}content-length: 2\r\n\r\n{{}}"));
+    assert_eq!(wire.message().status(), 200);
+}

@@ -8,9 +8,10 @@ use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use axum::Router;
-use axum::http::Request;
+use axum::http::{HeaderValue, Method, Request, header};
 use axum::response::IntoResponse;
-use hyper::body::Incoming;
+use futures_util::TryFutureExt;
+use hyper::body::{Body, Incoming};
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -77,7 +78,15 @@ async fn serve_connection(mut stream: TcpStream, router: Router, mut stopped: wa
     let routes = TowerToHyperService::new(router);
     let service = service_fn(move |mut request: Request<Incoming>| {
         request.extensions_mut().insert(LocalAddress(address.ip()));
-        routes.call(request)
+        let (has_body, is_post) = (!request.body().is_end_stream(), request.method() == Method::POST);
+        routes.call(request).map_ok(move |mut response| {
+            // Only a POST that succeeds is sure to have had its body read. After an unread body hyper may hang
+            // up, and a client that was not told would send its next request down the closed connection.
+            if has_body && !(is_post && response.status().is_success()) {
+                response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+            }
+            response
+        })
     });
     {
         let socket = TokioIo::new(WriteTimeout { stream: &mut stream, deadline: None });
