@@ -2,16 +2,13 @@
 
 use serde_json::Value;
 
+use super::endless_list;
 use super::failure::{Cause, Failure};
 use super::private_text;
 use super::response::{Completion, Finish};
 
 /// No server has a smaller context than this, so a lower count of tokens says nothing about truncation.
 const MIN_CONTEXT_TOKENS: u64 = 1024;
-/// A list that has its last entry this often would never have ended.
-const MIN_REPEATS: usize = 4;
-/// The end of the last whole entry is looked for among this many last commas.
-const MAX_COMMAS_IN_ENTRY: usize = 64;
 
 /// A prompt of which the server counted far fewer tokens than were sent. Ollama shortens one without saying so.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -82,24 +79,13 @@ pub fn extract_object(completion: &Completion, key: &str) -> Result<Value, Failu
     ensure_not_declined(completion)?;
     if completion.finish == Some(Finish::Length) {
         let cut_off = Failure { cause: Cause::OutOfTokens, ..Failure::retryable("the answer was cut off") };
-        return close_endless_list(&completion.text, key).ok_or(cut_off);
+        return endless_list::close(&completion.text, key).ok_or(cut_off);
     }
     let json = extract_json(answer_of(completion)).unwrap_or_default();
     match json.get(key) {
         Some(Value::Array(_)) => Ok(json),
         _ => Err(Failure::retryable(format!("the answer is not JSON with a list of `{key}`"))),
     }
-}
-
-/// A small model may repeat the entries of its list until it runs out of tokens, however many it is given.
-/// Returns the answer up to its last whole entry, if that entry has come several times.
-fn close_endless_list(answer: &str, key: &str) -> Option<Value> {
-    let text = &answer[answer.find('{')?..];
-    let mut ends = text.rmatch_indices(',').take(MAX_COMMAS_IN_ENTRY);
-    let json: Value = ends.find_map(|(end, _)| serde_json::from_str(&format!("{}]}}", &text[..end])).ok())?;
-    let list = json.get(key)?.as_array()?;
-    let repeats = list.iter().filter(|entry| Some(*entry) == list.last()).count();
-    (repeats >= MIN_REPEATS).then_some(json)
 }
 
 /// The JSON in an answer. If a server does not enforce the schema, it may come in a code fence or after thinking.

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::answer::{answer_of, ensure_not_declined, ensure_prompt_was_read, extract_object, shows_thinking};
 use super::change_kinds::strict_object;
+use super::endless_list::Watcher;
 use super::endpoint::Endpoint;
 use super::failure::{Cause, Failure};
 use super::quirks::Quirk;
@@ -77,6 +78,24 @@ pub(super) fn count_tokens(messages: &[Message]) -> u64 {
     messages.iter().map(|message| tokens::count(&message.content) as u64).sum()
 }
 
+/// The kind of answer that a request asks for.
+enum Expected<'a> {
+    /// A JSON object with a list under `key`.
+    List { key: &'a str },
+    /// Free text, which is passed to the listener as it arrives.
+    Prose(OnPiece<'a>),
+}
+
+impl Expected<'_> {
+    /// Sends a listener an empty piece, to learn whether it still wants an answer.
+    fn is_no_longer_wanted(&mut self) -> bool {
+        match self {
+            Self::List { .. } => false,
+            Self::Prose(listener) => !listener(""),
+        }
+    }
+}
+
 /// A question for a model.
 pub struct Request<'a> {
     pub endpoint: &'a Endpoint,
@@ -100,7 +119,7 @@ impl Request<'_> {
         let format = json!({"type": "json_schema", "json_schema": {"name": self.stage, "strict": true, "schema": schema}});
         let options = json!({"temperature": 0, "max_tokens": max_tokens, "response_format": format});
         let sent = count_tokens(&self.messages);
-        self.send_with_retries(options, None, |completion| {
+        self.send_with_retries(options, Expected::List { key }, |completion| {
             ensure_prompt_was_read(sent, &completion)?;
             extract_object(&completion, key)
         })
@@ -109,7 +128,7 @@ impl Request<'_> {
     /// Asks for free text, and passes it to `on_piece` as it arrives. Once some has been passed on, a failure
     /// is not retried.
     pub fn ask_for_prose(self, on_piece: OnPiece<'_>) -> Result<Completion> {
-        self.send_with_retries(json!({}), Some(on_piece), |completion| {
+        self.send_with_retries(json!({}), Expected::Prose(on_piece), |completion| {
             if !completion.text.trim().is_empty() {
                 return Ok(completion);
             }
@@ -128,7 +147,7 @@ impl Request<'_> {
     fn send_with_retries<T>(
         mut self,
         options: Value,
-        mut listener: Option<OnPiece<'_>>,
+        mut expected: Expected<'_>,
         extract: impl Fn(Completion) -> Result<T, Failure>,
     ) -> Result<T> {
         let quirks = &self.endpoint.quirks;
@@ -137,11 +156,13 @@ impl Request<'_> {
         let mut has_shown_text = false;
         loop {
             let body = quirks.adapt(&wanted);
-            let (response, mut attempt) = self.send_once(&body, &mut |piece| {
-                let Some(listener) = &mut listener else { return true };
-                has_shown_text |= !piece.trim().is_empty();
-                listener(piece)
-            });
+            let (response, mut attempt) = match &mut expected {
+                Expected::List { key } => self.send_until_endless(&body, key),
+                Expected::Prose(listener) => self.send_once(&body, &mut |piece| {
+                    has_shown_text |= !piece.trim().is_empty();
+                    listener(piece)
+                }),
+            };
             let was_answered = response.is_ok();
             if response.as_ref().is_ok_and(shows_thinking) {
                 quirks.add(Quirk::Thinks);
@@ -165,7 +186,7 @@ impl Request<'_> {
             let pause = failure.retry_after.unwrap_or(FIRST_PAUSE * 2_u32.pow(tries - 1));
             let may_retry =
                 failure.is_retryable && !has_shown_text && tries < MAX_TRIES && pause <= MAX_PAUSE;
-            if !may_retry || has_stopped_listening(&mut listener) {
+            if !may_retry || expected.is_no_longer_wanted() {
                 return Err(final_error(self.stage, &failure, tries));
             }
             if was_answered {
@@ -190,6 +211,19 @@ impl Request<'_> {
         body
     }
 
+    /// Hangs up on an endless list, which is then treated as if the model had run out of tokens.
+    fn send_until_endless(&mut self, body: &Value, key: &str) -> (Result<Completion, Failure>, Attempt) {
+        let (mut watcher, mut is_endless) = (Watcher::new(key), false);
+        let (mut response, attempt) = self.send_once(body, &mut |piece| {
+            is_endless = watcher.is_endless_after(piece);
+            !is_endless
+        });
+        if is_endless && let Ok(completion) = &mut response {
+            completion.finish.get_or_insert(Finish::Length);
+        }
+        (response, attempt)
+    }
+
     /// Returns the response and its record, whose `failure` is left for the caller to fill in.
     fn send_once(&mut self, body: &Value, on_piece: OnPiece<'_>) -> (Result<Completion, Failure>, Attempt) {
         let start = Instant::now();
@@ -208,11 +242,6 @@ impl Request<'_> {
         }
         (response, attempt)
     }
-}
-
-/// Sends the listener an empty piece, to learn whether it still wants an answer.
-fn has_stopped_listening(listener: &mut Option<OnPiece<'_>>) -> bool {
-    listener.as_mut().is_some_and(|listener| !listener(""))
 }
 
 /// Allows more tokens and some randomness, since the same request would get the same useless answer.

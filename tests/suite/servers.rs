@@ -255,3 +255,14 @@ fn the_systems_certificate_authorities_are_trusted() {
     let output = table.command(&line).env("SSL_CERT_FILE", file).output();
     assert_eq!(printed(&output.unwrap()), "Nothing changed.\n");
 }
+
+#[test]
+fn a_list_that_repeats_is_not_waited_for() {
+    // The server never ends this answer, so a reader that waited would time out and ask again.
+    let list =
+        r#"{"event": "", "changed": ["belongings", "time", "time", "time", "time", "time", "time", "ti"#;
+    let [_, analysis] = payment(5);
+    let (output, requests) = read_turn("--timeout 20", [Step::Stalls(list), analysis]);
+    has(&output, &["15 → 10"]);
+    assert_eq!(requests.len(), 2);
+}
