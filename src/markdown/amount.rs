@@ -11,7 +11,7 @@ use super::fields;
 
 /// Besides a comma and a full stop, what may stand between thousands.
 const GROUP_MARKS: [char; 6] = [' ', '\u{A0}', '\u{202F}', '\u{2009}', '\'', '’'];
-/// After a number these multiply it, so they are no unit: `2k` plus 5 is not `7k`.
+/// Words that multiply the number before them, and so are not units: `2k` plus 5 is not `7k`.
 const MULTIPLIERS: &str = "k m mil mill mio tsd grand dozen dozens score hundred hundreds thousand thousands \
     million millions billion billions dutzend hundert tausend millionen mille milles millones mila milioni \
     тыс млн к";
@@ -37,7 +37,7 @@ struct DigitStyle {
     decimals: u32,
 }
 
-/// Why a value is no amount. It prints as the end of a sentence.
+/// Why a value is not an amount. It prints as the end of a sentence.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum AmountError {
     NoNumber,
@@ -118,8 +118,8 @@ impl Amount {
         self.currency.is_empty() && self.tail.is_empty()
     }
 
-    /// `value` in this amount's spelling. Where that would be read as another number, as `999.999` would
-    /// after `1.000.000`, it is spelt more plainly.
+    /// `value` in this amount's spelling. A plainer spelling is used if the result could be misread: in the
+    /// style of `1.000.000`, 999999 would be `999.999`, which looks like a decimal.
     pub fn spell(&self, value: Decimal) -> String {
         let ungrouped = DigitStyle { group_mark: None, ..self.digits };
         let padded = DigitStyle { decimals: 4, ..ungrouped };
@@ -247,15 +247,15 @@ fn split_maximum(tail: &str) -> Result<(Option<Decimal>, &str), AmountError> {
     }
 }
 
-/// A remark in brackets may hold anything, as in `27 (5d8+5)`.
+/// Checks the text after a number. A remark in brackets may hold anything, as in `27 (5d8+5)`.
 fn check_unit(text: &str) -> Result<(), AmountError> {
     let mut depth = 0;
-    let goes_on_with_number = text.chars().any(|c| {
+    let has_number_outside_brackets = text.chars().any(|c| {
         depth += i32::from(c == '(') - i32::from(c == ')');
         depth <= 0 && c.is_numeric()
     });
     let unit = match text.split_once(" (") {
-        Some((unit, remark)) if remark.ends_with(')') && !goes_on_with_number => unit.trim(),
+        Some((unit, remark)) if remark.ends_with(')') && !has_number_outside_brackets => unit.trim(),
         _ => text.trim(),
     };
     let first_word = unit.split([' ', '.']).next().unwrap_or_default().to_lowercase();

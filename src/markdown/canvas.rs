@@ -1,4 +1,4 @@
-//! Finds the notes and texts on an Obsidian canvas, with the bytes that they are written in.
+//! Finds the notes and texts on an Obsidian canvas, and where each is written in the canvas's JSON.
 
 use std::ops::Range;
 
@@ -31,7 +31,7 @@ pub struct Card<'a> {
     start: usize,
 }
 
-/// The cards in order, or `None` if the text is no canvas.
+/// The cards in order, or `None` if the text is not a canvas.
 pub fn cards(text: &str) -> Option<Vec<Card<'_>>> {
     let canvas: Canvas<'_> = serde_json::from_str(&text[bom_len(text)..]).ok()?;
     let cards = canvas.nodes.into_iter().filter_map(|node| {

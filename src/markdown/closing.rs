@@ -1,4 +1,5 @@
-//! Finds what closes a section or a note, so that new text can go above it.
+//! Finds the footer, footnotes and the like at the end of a section or note, so that new text can go above
+//! them.
 
 use std::ops::Range;
 
@@ -14,7 +15,7 @@ pub fn end_of_text(body: &str, outline: &Outline, within: Range<usize>) -> usize
     let settings =
         outline.comments.iter().filter(|comment| within.contains(&comment.start)).find(is_settings);
     let end = settings.map_or(within.end, |comment| line_start(body, comment.start).max(within.start));
-    // On a board, a rule sets the archive apart from the lanes.
+    // On a Kanban board, a horizontal rule sets the archive apart from the lanes.
     let archive = outline.headings.last().filter(|last| settings.is_some() && within.start < last.span.start);
     let end = archive
         .map(|last| last.span.start)

@@ -6,7 +6,7 @@ use super::amount::Amount;
 use super::words::name_key;
 
 const TIMES: [char; 4] = ['x', 'X', '×', '*'];
-/// A number before one of these is a size, and no count: `50 ft rope` is one rope.
+/// A number before one of these is a size, not a count: `50 ft rope` is one rope.
 const MEASURES: &str = "ft foot feet in inch inches yd yard yards m meter meters metre metres cm mm km mile miles \
     league lb lbs pound pounds oz ounce ounces kg g l ml liter liters litre litres gallon gallons pint pints \
     hour hours day days week weeks year years gauge cal caliber calibre fuss fuß pieds pies metros";
@@ -58,7 +58,8 @@ impl Counted {
         &self.text[self.name.clone()]
     }
 
-    /// The thing's name for another count. That differs only in `3 torches`, and only in English.
+    /// The thing's name for another count. It changes only in a phrase such as `3 torches`, and only in
+    /// English.
     pub fn name_for(&self, count: i64, is_english: bool) -> String {
         let name = self.name();
         if !is_english || !self.is_phrase() || name.contains('[') || (count == 1) == (self.count == 1) {
@@ -70,7 +71,7 @@ impl Counted {
         if count == 1 { singular(head) + rest } else { plural(head) + rest }
     }
 
-    /// True for `3 torches`, which has no sign between the count and the name.
+    /// True for `3 torches`, which has no `x` or other sign between the count and the name.
     pub fn is_phrase(&self) -> bool {
         self.digits.start == 0 && self.text[self.digits.end..self.name.start].trim().is_empty()
     }
@@ -109,7 +110,7 @@ fn count_after(text: &str) -> Option<(Range<usize>, Range<usize>)> {
     let up_to_digits = inside.strip_suffix(TIMES).unwrap_or(inside);
     let before = up_to_digits.trim_end_matches(is_in_number);
     let digits = before.len()..up_to_digits.len();
-    // The `x` of `Box 3` is no sign.
+    // The `x` of `Box 3` is not a multiplication sign.
     let is_sign = |head: &&str| head.ends_with([' ', '(']) || before.trim_end().ends_with('×');
     let before_sign = before.trim_end().strip_suffix(TIMES).filter(is_sign);
     let before_sign = before_sign.or(before.strip_suffix(": "));
@@ -150,7 +151,7 @@ fn irregular(words: &str, pairs: impl IntoIterator<Item = (&'static str, &'stati
     Some(format!("{}{}", &words[..=words.len() - from.len()], &to[1..]))
 }
 
-fn has_hissing_end(word: &str) -> bool {
+fn takes_es_in_plural(word: &str) -> bool {
     ["ch", "sh", "ss", "x"].iter().any(|end| word.ends_with(end))
 }
 
@@ -161,7 +162,7 @@ fn singular(words: &str) -> String {
     if let Some(stem) = words.strip_suffix("ies") {
         return format!("{stem}y");
     }
-    let stem = words.strip_suffix("es").filter(|stem| has_hissing_end(stem) && !stem.ends_with("ax"));
+    let stem = words.strip_suffix("es").filter(|stem| takes_es_in_plural(stem) && !stem.ends_with("ax"));
     stem.or(words.strip_suffix('s').filter(|stem| !stem.ends_with('s'))).unwrap_or(words).to_owned()
 }
 
@@ -171,7 +172,7 @@ fn plural(words: &str) -> String {
     }
     match words.strip_suffix('y') {
         Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
-        _ if has_hissing_end(words) => format!("{words}es"),
+        _ if takes_es_in_plural(words) => format!("{words}es"),
         _ if words.ends_with(|c: char| c.is_ascii_lowercase() && c != 's') => format!("{words}s"),
         _ => words.to_owned(),
     }

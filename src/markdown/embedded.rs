@@ -1,4 +1,4 @@
-//! Finds the references to notes that are no ordinary links: link definitions, and what is in code blocks.
+//! Finds the references to notes that are not ordinary links: link definitions, and what is in code blocks.
 
 use std::ops::Range;
 
@@ -82,10 +82,10 @@ fn in_admonition(text: &str, depth: usize) -> Vec<Embedded> {
 }
 
 /// The links in some code, and the paths. In a query, any quoted text may be a note's name.
-fn with_paths(text: &str, of_links: Place, of_paths: Place) -> Vec<Embedded> {
+fn with_paths(text: &str, link_place: Place, path_place: Place) -> Vec<Embedded> {
     let mut found: Vec<Embedded> =
-        link::find(text).into_iter().map(|link| Embedded { link, place: of_links }).collect();
-    if of_paths != Place::Query && !text.contains(".md") {
+        link::find(text).into_iter().map(|link| Embedded { link, place: link_place }).collect();
+    if path_place != Place::Query && !text.contains(".md") {
         return found;
     }
     for span in lines(text).flat_map(|(start, line)| {
@@ -97,7 +97,7 @@ fn with_paths(text: &str, of_links: Place, of_paths: Place) -> Vec<Embedded> {
         } else {
             text[span.clone()].to_owned()
         };
-        let target = value.strip_suffix(".md").or((of_paths == Place::Query).then_some(&value));
+        let target = value.strip_suffix(".md").or((path_place == Place::Query).then_some(&value));
         if let Some(target) =
             target.filter(|target| !target.contains("[[") && (1..=MAX_PATH_BYTES).contains(&target.len()))
         {
@@ -111,7 +111,7 @@ fn with_paths(text: &str, of_links: Place, of_paths: Place) -> Vec<Embedded> {
                 embed: false,
                 wiki: false,
             };
-            found.push(Embedded { link, place: of_paths });
+            found.push(Embedded { link, place: path_place });
         }
     }
     found

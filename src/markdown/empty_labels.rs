@@ -10,7 +10,7 @@ pub fn removed_from(mut blocks: Vec<Block>) -> Vec<Block> {
     let is_bare_label = |block: &Block| {
         block.text.ends_with(':') && !block.is_heading() && block.text.split(' ').count() <= MAX_WORDS
     };
-    // One line alone is a value that someone wants read, whatever it ends in.
+    // A text of one line is a value, not a label, even if it ends in a colon.
     if blocks.len() < 2 || !blocks.iter().any(is_bare_label) {
         return blocks;
     }

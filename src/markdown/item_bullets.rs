@@ -9,12 +9,12 @@ use super::text_fields::without_markers;
 use super::words::name_key;
 use super::{indent_of, lines, link};
 
-/// What parts a thing from a remark about it.
+/// The marks that separate a thing from a remark about it.
 const REMARK_MARKS: [&str; 6] = [" - ", " – ", " — ", " -- ", ": ", ":** "];
 /// After one of these labels comes the thing itself: `Weapon: Longsword`.
-const PLACES: &str = "weapon armor armour shield primary secondary worn wielded equipped carried name";
-/// These say something about a thing or a list, and name none.
-const NO_THINGS: &str = "none nothing empty tbd type damage attack range feature weight total note notes";
+const SLOT_LABELS: &str = "weapon armor armour shield primary secondary worn wielded equipped carried name";
+/// Words that describe a thing or a list, and are never a thing's name.
+const NOT_THINGS: &str = "none nothing empty tbd type damage attack range feature weight total note notes";
 
 /// Offsets count from the start of the body.
 #[derive(Debug)]
@@ -27,8 +27,8 @@ pub struct ItemBullet {
     pub entry: Range<usize>,
 }
 
-/// The bullets directly under a heading. Those nested in another are remarks, unless that is a caption such
-/// as `- Backpack:`. Nothing is read from the start of a `hidden` span on.
+/// The bullets directly under a heading. A nested bullet is a remark on its parent, unless the parent is a
+/// caption such as `- Backpack:`. A bullet's text is read only up to its first `hidden` span.
 pub fn find(body: &str, outline: &Outline, heading: &Heading, hidden: &[Range<usize>]) -> Vec<ItemBullet> {
     let text = outline.with_comments_blanked(body);
     let mut bullets: Vec<ItemBullet> = Vec::new();
@@ -76,13 +76,13 @@ fn entry_in(content: &str) -> Option<Range<usize>> {
     let (end, mark) = remark.unwrap_or((content.len(), ""));
     let (head, rest) = (name_key(&link::strip_links(&content[..end])), end + mark.len());
     let is_among = |words: &str| words.split(' ').any(|word| word == head);
-    if is_among(NO_THINGS) || !head.contains(char::is_alphanumeric) {
+    if is_among(NOT_THINGS) || !head.contains(char::is_alphanumeric) {
         return None;
     }
     if mark.starts_with(':') && content[rest..].chars().all(|c| c.is_ascii_digit() || c == ',') {
         return Some(0..content.len());
     }
-    if mark.starts_with(':') && is_among(PLACES) {
+    if mark.starts_with(':') && is_among(SLOT_LABELS) {
         return entry_in(&content[rest..]).map(|entry| rest + entry.start..rest + entry.end);
     }
     // The colon of `**Potion:** heals` is inside the bold.
@@ -100,7 +100,7 @@ impl ItemBullet {
         body[self.entry.clone()].replace("**", "").trim().to_owned()
     }
 
-    /// The bullet's lines with another entry, which is bold where this one is.
+    /// The bullet's lines with another entry, keeping the old entry's bold marks.
     pub fn with_entry(&self, body: &str, entry: &str) -> String {
         let entry = match body[self.entry.clone()].split("**").collect::<Vec<_>>()[..] {
             ["", _, ""] => format!("**{entry}**"),

@@ -91,7 +91,7 @@ pub fn strip_links(text: &str) -> String {
     replace_links(text, |link| Some(if link.embed { "" } else { link.display_text() }.to_owned()))
 }
 
-/// The same as [`unlinked`], but it does not copy text that cannot have a link.
+/// The same as [`strip_links`], but it does not copy text that cannot have a link.
 pub fn strip_links_cow(text: &str) -> Cow<'_, str> {
     if text.contains('[') { strip_links(text).into() } else { text.into() }
 }

@@ -1,4 +1,5 @@
-//! Writes a caller's words into a note so that they stay words, and reads them back as they were typed.
+//! Writes a caller's words into a note so that they cannot act as markup, and reads them back as they were
+//! typed.
 //!
 //! Markup is broken up with a word joiner (U+2060), which has no width. Unlike a backslash it works in a
 //! property too, and cannot be confused with what a person wrote. The few marks that act alone, such as
@@ -19,7 +20,7 @@ pub const JOINER: char = '\u{2060}';
 const LONE_MARKS: [char; 5] = ['*', '_', '`', '~', '\\'];
 /// A line such as `Visibility: GM` is a marker only inside a section, so text is judged under this heading.
 const ANY_HEADING: &str = "## Text\n\n";
-/// Each round of [`without_secrets`] breaks twice as many words of a marker as the last.
+/// Limits the rounds of [`without_secrets`]. Each round breaks twice as many words of a marker as the last.
 const MAX_ROUNDS: u32 = 6;
 
 /// Undoes every escape of this module.
@@ -49,7 +50,7 @@ pub fn change_strings(value: &mut Value, change: &impl Fn(&str) -> Cow<'_, str>)
     }
 }
 
-/// Words for a property. They get no backslash, because Obsidian shows a property as it is.
+/// Escapes text for a property. It gets no backslashes, because Obsidian shows a property as it is.
 pub fn property(text: &str) -> Cow<'_, str> {
     let needs_joiner = |before: &str, rest: &str| {
         is_inside_markup(before, rest) || (is_lone_mark(before, rest) && !rest.starts_with('\\'))
@@ -66,7 +67,7 @@ fn with_labels_broken(text: Cow<'_, str>) -> Cow<'_, str> {
     escaped(&text, |_, _| false, |before, rest| rest.starts_with(':') && is_live_colon(before, rest)).into()
 }
 
-/// What [`property`] made, with the backslashes that a reader of markdown needs.
+/// Adds the backslashes that markdown needs to text that [`property`] has escaped.
 pub fn as_markdown(text: &str) -> Cow<'_, str> {
     if text.is_ascii() || !text.contains(JOINER) {
         return text.into();
@@ -76,7 +77,7 @@ pub fn as_markdown(text: &str) -> Cow<'_, str> {
     LONE_MARKS.into_iter().filter(|mark| *mark != '\\').fold(text.to_owned(), with_backslash).into()
 }
 
-/// Any other text that may end up in a property, where a comment, a label, HTML or BBCode could hide part of it.
+/// Escapes only what could hide part of a property's text: a comment, a label, HTML or BBCode.
 pub fn without_comments(text: &str) -> Cow<'_, str> {
     with_labels_broken(without_comments_and_pairs(text))
 }
@@ -108,14 +109,14 @@ pub fn is_live_colon(before: &str, rest: &str) -> bool {
     !before.ends_with(JOINER) && !rest.starts_with("://")
 }
 
-/// Like [`without_comments`], but a text whose comments are all closed is taken to mean them.
+/// Like [`without_comments`], but only if a comment is left open. Closed comments are taken to be intended.
 pub fn without_open_comment(text: &str) -> Cow<'_, str> {
     let probe = format!("{text} ");
     let is_open = Outline::read(&probe).comments.last().is_some_and(|comment| comment.end == probe.len());
     if is_open { without_comments(text) } else { text.into() }
 }
 
-/// Markdown that cannot open or close a comment or a code fence.
+/// Escapes markdown so that it cannot open or close a comment or a code fence.
 pub fn without_comments_and_fences(text: &str) -> String {
     let is_fence = |before: &str, rest: &str| rest.starts_with('`') || is_in_run(before, rest, '~');
     escaped(&as_typed(text), is_fence, is_inside_comment_mark)
@@ -127,17 +128,18 @@ pub fn is_rule_or_conflict_marker(line: &str) -> bool {
     is_rule || line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>")
 }
 
-/// One line of words that follows something else on its line.
+/// Escapes text as one line, to go after other text on the same line.
 pub fn inline(text: &str) -> String {
     escaped(&plain::one_line(&as_typed(text)), is_lone_mark, is_inside_markup)
 }
 
-/// One line of words that cannot start a heading, a list, a quote or a table either.
+/// Like [`inline`], but the result also cannot start a heading, a list, a quote or a table.
 pub fn line(text: &str) -> String {
     with_opening_broken(inline(text))
 }
 
-/// Words on several lines. Paragraphs and bullets stay, and so does emphasis unless it looks like a secret's label.
+/// Escapes text of several lines. Paragraphs and bullets stay, and so does emphasis unless it looks like a
+/// secret's label.
 pub fn paragraphs(text: &str, rules: &SecretRules) -> String {
     let text = as_typed(text);
     let text = plain::printable(text.trim());
@@ -193,8 +195,8 @@ pub fn without_secrets(prefix: &str, text: String, rules: &SecretRules) -> Strin
     broken.split_off(prefix.len())
 }
 
-/// True if [`without_secrets`] has broken a word such as 秘密. Each of its characters is read as a word anyway,
-/// so the rules have to ask.
+/// True if [`without_secrets`] has broken a word such as 秘密. In such a script each character is already a
+/// word, so a joiner splits nothing, and the secret rules must call this to notice it.
 pub fn has_broken_unspaced_word(text: &str) -> bool {
     !text.is_ascii()
         && text.match_indices(JOINER).any(|(at, joiner)| {
@@ -231,7 +233,8 @@ fn with_opening_broken(line: String) -> String {
     if opens_block { format!("{JOINER}{line}") } else { line }
 }
 
-/// Each test gets the text before a character, and the text from that character on.
+/// Adds joiners and backslashes. Each of the two tests is given the text before a character, and the text
+/// from that character on.
 fn escaped(
     text: &str,
     needs_backslash: impl Fn(&str, &str) -> bool,
@@ -283,7 +286,7 @@ fn is_inside_markup(before: &str, rest: &str) -> bool {
     match last {
         '#' => {
             let opens_heading = before.trim_start_matches('#').is_empty() && matches!(next, '#' | ' ');
-            // A number alone, as in "Guard #2", is no tag.
+            // A number alone, as in "Guard #2", is not a tag.
             let after_digits = rest.trim_start_matches(|c: char| c.is_ascii_digit());
             let is_tag =
                 after_digits.starts_with(|c: char| c.is_alphabetic() || matches!(c, '_' | '-' | '/'));

@@ -28,7 +28,7 @@ pub enum BlockKind {
     Task {
         is_done: bool,
     },
-    /// Its cells, with ` · ` between them. A table's header row is left out.
+    /// The row's cells, with ` · ` between them. A table's header row is left out.
     TableRow,
 }
 
@@ -41,7 +41,7 @@ pub struct Block {
     pub offset: usize,
     /// For each link to a note, its words in `text` and its target.
     pub links: Vec<(Range<usize>, String)>,
-    /// The index of the nearest heading above it; for a heading, of the one that it is under.
+    /// The index of the nearest heading above it; for a heading, the index of its parent heading.
     pub parent: Option<usize>,
 }
 

@@ -42,7 +42,8 @@ impl Restyler<'_> {
 
     fn edit(&self, target: Target<'_>, old: &Value, new: &Value) -> Option<String> {
         let node = target.node;
-        // Only brackets can spell an empty list or map, so one without them is replaced when it empties.
+        // Only brackets can spell an empty list or map, so a list or map without brackets is replaced whole
+        // when it becomes empty.
         match (&node.shape, old, new) {
             (Shape::Map(pairs), Value::Object(old_map), Value::Object(new_map))
                 if pairs.len() == old_map.len() && (node.bracketed || !new_map.is_empty()) =>
@@ -174,7 +175,8 @@ impl Restyler<'_> {
             Amount::parse(text).is_ok() && super::yaml::parse(text).is_ok_and(|read| read == text)
         };
         match (old.chars().next(), value) {
-            // `1,250` would get quotes, since some readers take it for a number. Its author wants none.
+            // `1,250` would get quotes, since some readers take it for a number. But the author wrote the old
+            // amount without quotes.
             (_, Value::String(text))
                 if !in_brackets && is_unquoted_amount(old) && is_unquoted_amount(text) =>
             {

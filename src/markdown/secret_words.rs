@@ -153,18 +153,18 @@ impl SecretRules {
                 || (!self.tags.is_empty() && self.tags.contains(&name_key(tag)))
         };
         // `npc/secret` counts, but `room/private` may only describe the room.
-        let ends_in_one = |tag: &str| {
+        let ends_in_secret_tag = |tag: &str| {
             tag.rsplit_once('/')
                 .is_some_and(|(_, last)| ["secret", "gm only", "dm only"].contains(&name_key(last).as_str()))
         };
-        let is_or_is_under_one = |tag: &str| {
+        let is_or_is_under_secret_tag = |tag: &str| {
             is_listed(tag)
-                || ends_in_one(tag)
+                || ends_in_secret_tag(tag)
                 || tag.match_indices('/').any(|(slash, _)| is_listed(&tag[..slash]))
         };
         // A `tags` property may hold several tags in one string.
-        is_or_is_under_one(tag)
-            || (tag.contains(TAG_SEPARATORS) && tag.split(TAG_SEPARATORS).any(is_or_is_under_one))
+        is_or_is_under_secret_tag(tag)
+            || (tag.contains(TAG_SEPARATORS) && tag.split(TAG_SEPARATORS).any(is_or_is_under_secret_tag))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Finds the fields in a note's body: Dataview's `gold:: 40`, `[gold:: 40]` and `(gold:: 40)`, and labelled
-//! lines such as `- **Status:** Completed`. Whether one is about the note itself is not decided here.
+//! lines such as `- **Status:** Completed`. This module does not decide whether a field is about the note
+//! itself.
 
 use std::ops::Range;
 
@@ -9,7 +10,7 @@ use super::{line_end, line_start};
 
 /// A longer key is a sentence.
 const MAX_KEY_BYTES: usize = 48;
-/// What may part several labels on one line.
+/// What may separate several labels on one line.
 const DIVIDERS: [&str; 3] = [" | ", " · ", " • "];
 const WIDE_COLON: char = '：';
 /// The last byte of [`WIDE_COLON`].
@@ -52,7 +53,8 @@ pub fn find<'a>(body: &'a str, outline: &'a Outline) -> Vec<TextField<'a>> {
             continue;
         }
         let found = if line.contains("::") { in_brackets(line) } else { Vec::new() };
-        let found = if found.is_empty() { along_line(line, line.len() - content.len()) } else { found };
+        let found =
+            if found.is_empty() { fields_along_line(line, line.len() - content.len()) } else { found };
         for (key, form, value) in found {
             let mut value = start + value.start..start + value.end;
             if let Some(comment) = outline.comments.iter().find(|comment| value.contains(&comment.start)) {
@@ -121,7 +123,7 @@ fn key_in(line: &str, span: Range<usize>) -> Option<Range<usize>> {
 }
 
 /// The fields of a line that is nothing but `key:: value`, or one or more labels.
-fn along_line(line: &str, mut start: usize) -> Vec<Found> {
+fn fields_along_line(line: &str, mut start: usize) -> Vec<Found> {
     let hashes = line[start..].bytes().take_while(|byte| *byte == b'#').count();
     if hashes == 1 {
         return Vec::new();
@@ -153,12 +155,12 @@ fn opening(line: &str, start: usize) -> Option<(Range<usize>, Form, usize)> {
     };
     let is_emphasised = line[start..key.start].contains(['*', '_']);
     let value = if is_emphasised { rest.trim_start_matches(['*', '_']) } else { rest };
-    // `https://` and `Day 3:15` are no labels.
-    let is_parted = form == Form::Inline
+    // `https://` and `Day 3:15` are not labels.
+    let is_separated = form == Form::Inline
         || !value.starts_with(|c: char| {
             c == '/' || c == ':' || c.is_ascii_digit() && key_ends_in_digit(line, &key)
         });
-    is_parted.then_some((key, form, line.len() - value.len()))
+    is_separated.then_some((key, form, line.len() - value.len()))
 }
 
 fn key_ends_in_digit(line: &str, key: &Range<usize>) -> bool {

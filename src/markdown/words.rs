@@ -174,8 +174,8 @@ fn joined_ascii_words(name: &str) -> String {
 
 /// True if two names have the same [`name_key`].
 pub fn same_name(a: &str, b: &str) -> bool {
-    // A key ends in the name's last ASCII letters and digits, so comparing those from the end tells
-    // most names apart without allocating. The starts cannot be compared, since "the" is dropped.
+    // A name key ends in the name's last ASCII letters and digits, so comparing those from the end tells most
+    // names apart without allocating. The starts cannot be compared, since "the" is dropped.
     fn last_letters(name: &str) -> impl Iterator<Item = u8> {
         name.bytes().rev().take_while(u8::is_ascii).filter(u8::is_ascii_alphanumeric)
     }

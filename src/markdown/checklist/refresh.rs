@@ -1,7 +1,7 @@
 //! Brings a checklist's questions up to date, and keeps every tick and every word that a person typed.
 
 use super::line::{Checkbox, Role, checksum, without_ids};
-use super::{Checklist, NO_LABEL};
+use super::{Checklist, LABEL_FOR_NO};
 use crate::markdown::plain::{one_line, printable};
 
 const NOTHING_WAITS: &str = "*Nothing is waiting.*";
@@ -23,7 +23,7 @@ impl Question {
         let mut lines = vec![format!("- [ ] {}", without_ids(&one_line(&self.label)))];
         let details = without_ids(&printable(&self.details));
         lines.extend(details.lines().map(|line| format!("\t> {line}").trim_end().to_owned()));
-        lines.push(format!("\t- [ ] {NO_LABEL} ^{}-{}", Role::No.word(), self.key));
+        lines.push(format!("\t- [ ] {LABEL_FOR_NO} ^{}-{}", Role::No.word(), self.key));
         let checksum = checksum(lines.iter().map(String::as_str));
         lines[0] += &format!(" ^{}-{}-{checksum}", Role::Yes.word(), self.key);
         lines
@@ -32,7 +32,7 @@ impl Question {
 
 impl Checklist {
     /// Adds the `questions` that the note lacks, and renews the others where they stand. It removes any other
-    /// question for which `is_outdated` holds. One that has been answered or edited stays as it is.
+    /// question for which `is_outdated` holds. A question that has been answered or edited stays as it is.
     pub fn refresh(&mut self, questions: &[Question], is_outdated: impl Fn(&str) -> bool) {
         for key in self.open_keys() {
             let question = questions.iter().find(|question| question.key == key);

@@ -6,8 +6,8 @@ pub struct ParseError {
     pub kind: ParseErrorKind,
     /// Where it is, in bytes from the start of the note.
     pub offset: usize,
-    /// The property at fault. It is `None` if the whole note is, and empty for a line that belongs
-    /// to no property.
+    /// The property at fault. It is `None` if the error concerns the whole note, and empty for a line that
+    /// belongs to no property.
     pub key: Option<String>,
     /// Never quotes a value, because the value may be secret.
     pub message: String,

@@ -53,7 +53,8 @@ fn read(body: &Body<'_>, line: &str) -> Option<Divider> {
     words.truncate(if says_below { below? } else { words.len() });
     let closes = words.iter().any(|word| has_role(word, Role::End));
     words.retain(|word| !has_role(word, Role::End) && !has_role(word, Role::Start));
-    // "Hidden below" and "Secret below" may describe a cellar, so one word needs its rules or capitals.
+    // "Hidden below" and "Secret below" may describe a cellar, so a single word counts only between rules or
+    // in capitals.
     let could_be_prose = words.len() == 1
         && !is_ruled
         && line.contains(char::is_lowercase)

@@ -127,7 +127,7 @@ fn closing_line(text: &str, opening: &Fence<'_>, start: usize, from: usize) -> O
         let end = last_start + last_line.len();
         return Some(end..end);
     }
-    // A block that is opened inside takes the next closing line, though markdown would give it to this one.
+    // A nested block takes the next closing line, although markdown would end the outer block there.
     let mut depth = 1;
     for (offset, line) in later_lines {
         let fence =

@@ -16,14 +16,14 @@ const MAX_VALUE_WORDS: usize = 2;
 pub struct FlagLine<'a> {
     pub line: Range<usize>,
     pub key: &'a str,
-    /// The section that it hides, or `None` if it hides the whole note. It does that from above the first
-    /// subheading, and as a Dataview field on a line of its own.
+    /// The section that it hides, or `None` if it hides the whole note. A flag hides the whole note if it is
+    /// above the first subheading, or is a Dataview field on a line of its own.
     pub section: Option<Range<usize>>,
 }
 
 impl FlagLine<'_> {
-    /// True if the line is part of another secret, and so says nothing of the text around that. A label
-    /// does not count, since it runs on over the lines below it.
+    /// True if the line is part of another secret, and so does not apply to the text outside that secret. A
+    /// secret that a label starts does not count, since it also takes in the lines below the label.
     pub fn is_inside(&self, secrets: &[SecretSpan]) -> bool {
         let start = self.line.start;
         secrets.get(secrets.partition_point(|secret| secret.span.end <= start)).is_some_and(|secret| {
@@ -48,7 +48,7 @@ pub fn flag_lines<'a>(body: &'a str, outline: &'a Outline, rules: &SecretRules) 
             && !key.ends_with('\\')
             && !key.starts_with('#')
             && words::spans(value).count() <= MAX_VALUE_WORDS
-            // "GM: Yes." is something said, and "Secret: 1" a count.
+            // "GM: Yes." is speech, and "Secret: 1" is a count.
             && !value.trim_end().ends_with(['.', '!', '?', '1'])
             && (value.starts_with(':') || !is_just_the_gm(key))
             && !rules.is_listed_as_public(key)

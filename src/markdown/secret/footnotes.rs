@@ -1,5 +1,5 @@
-//! Finds the footnotes and link definitions that no public text cites. A reader would not be shown those
-//! without the secret that cites them, and deleting that secret must not bring them out.
+//! Finds the footnotes and link definitions that no public text cites. A footnote that only a secret cites
+//! belongs to that secret, and must stay hidden even if the secret is deleted.
 
 use std::ops::Range;
 

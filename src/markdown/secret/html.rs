@@ -11,7 +11,7 @@ const MAX_TAG_BYTES: usize = 1000;
 const MAX_BBCODE_BYTES: usize = 80;
 /// These have no closing tag.
 const VOID_ELEMENTS: [&str; 5] = ["img", "br", "hr", "input", "source"];
-/// BBCode tags that are as secret as their parameter: `[container:gm-only]`.
+/// BBCode tags whose parameter decides whether they are secret: `[container:gm-only]`.
 const BBCODE_CONTAINERS: [&str; 3] = ["container", "section", "quote"];
 
 /// `<name rest>` or `[name rest]`.
@@ -164,11 +164,11 @@ fn attributes(mut text: &str) -> impl Iterator<Item = (&str, &str)> {
     })
 }
 
-/// An unclosed `[GM]` that a space or a colon follows is left to be read as a label.
+/// An unclosed `[GM]` before a space or a colon is skipped here, because `plain_labels` reads it as a label.
 pub fn find_bbcode(body: &Body<'_>, secrets: &mut Vec<SecretSpan>) {
     let bytes = body.text.as_bytes();
-    let is_of_a_link = |at: usize| bytes.get(at + 1) == Some(&b'[') || bytes[..at].ends_with(b"[");
-    if memchr::memchr_iter(b'[', bytes).all(is_of_a_link) {
+    let is_wikilink_bracket = |at: usize| bytes.get(at + 1) == Some(&b'[') || bytes[..at].ends_with(b"[");
+    if memchr::memchr_iter(b'[', bytes).all(is_wikilink_bracket) {
         return;
     }
     let last_closer = memchr::memmem::rfind(bytes, b"[/");
@@ -181,7 +181,8 @@ pub fn find_bbcode(body: &Body<'_>, secrets: &mut Vec<SecretSpan>) {
         let may_be_closed = last_closer.is_some_and(|closer| closer > tag.span.start);
         let closer = if may_be_closed { closing_tag(body, &tag) } else { None };
         let is_alone = body.is_alone_on_its_line(&tag.span);
-        // `[secret:123]` stands for a text that is kept elsewhere, and `[Secret: …]` holds its own.
+        // `[secret:123]` stands for a text that is kept elsewhere, and `[Secret: …]` has its text inside the
+        // brackets.
         let holds_its_text = tag.rest.starts_with([':', ' ']) && body.rules.is_secret_markup(tag.name);
         if closer.is_none() && (holds_its_text || !(is_alone || after.starts_with(char::is_alphanumeric))) {
             continue;

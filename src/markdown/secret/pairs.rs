@@ -13,7 +13,7 @@ use crate::markdown::{line_end, line_start, words};
 
 /// A longer comment is a remark, not a marker.
 const MAX_MARKER_BYTES: usize = 64;
-/// Discord's and Reddit's.
+/// The spoiler marks of Discord and Reddit.
 const SPOILER_MARKS: [(&str, &str); 2] = [("||", "||"), (">!", "!<")];
 
 enum Comment {
@@ -38,7 +38,7 @@ pub fn find_between_comments(body: &Body<'_>, secrets: &mut Vec<SecretSpan>) {
                 continue;
             }
             Comment::MayClose => open.pop(),
-            // An opener may say more than a marker does: `<!-- gm-only until act 3 -->`.
+            // With no marker open, the last remark is taken for the opener: `<!-- gm-only until act 3 -->`.
             Comment::Closes => open.pop().or(last_remark.take()),
         };
         if let Some(opener) = opener {

@@ -189,7 +189,7 @@ impl Finder<'_> {
         let after = split_block_id(&text[end..self.line.end()]).0.trim_start_matches([' ', '*', '_', '=']);
         let starts_sentence = !before.contains(char::is_alphabetic) || before.ends_with(['.', '!', '?', '|']);
         let ends_sentence = after.trim().is_empty() || after.starts_with(['.', ':', '|']);
-        // BBCode, if it has its closing tag.
+        // With a closing tag it is BBCode, which `html` handles.
         let is_closed = text[end..self.line.end()].contains("[/");
         if self.is_in_log_line(open) || is_closed || !(starts_sentence || ends_sentence) {
             return None;

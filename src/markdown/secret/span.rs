@@ -62,7 +62,7 @@ pub struct SecretSpan {
     pub rule: SecretMarkup,
     /// The part that makes it secret, such as a heading's line. It is empty for a comment.
     pub marker: Range<usize>,
-    /// What ends it, such as `</section>`. Most secrets have an empty one at their end.
+    /// What ends it, such as `</section>`. For most secrets this is an empty range at the end of `span`.
     pub closer: Range<usize>,
 }
 
@@ -76,7 +76,7 @@ impl SecretSpan {
         let (span, marker) = (&self.span, &self.marker);
         let text = &body[span.clone()];
         let has_words = |range: Range<usize>| body[range].contains(char::is_alphanumeric);
-        // A secret that has taken in an overlapping one goes on after its closer.
+        // A secret that was merged with an overlapping one may continue after its closer.
         let end = if self.closer.end == span.end { self.closer.start } else { span.end };
         match self.rule {
             SecretMarkup::Comment => {
@@ -89,7 +89,7 @@ impl SecretSpan {
             }
             SecretMarkup::FlaggedSection => span.clone(),
             SecretMarkup::Remark if body[marker.end..end].starts_with(':') => marker.end + 1..end,
-            // These two may follow the words that they hide.
+            // These two kinds of marker may follow the words that they hide.
             SecretMarkup::Remark | SecretMarkup::PairedComments if has_words(span.start..marker.start) => {
                 span.start..if has_words(marker.end..end) { end } else { marker.start }
             }

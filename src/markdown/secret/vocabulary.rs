@@ -19,9 +19,9 @@ pub enum Role {
     MaybeGm,
     /// After a word for the GM, it makes any title secret: "Act 2 (Keeper's eyes only)".
     AfterGm,
-    /// It makes a title secret that has nothing else but a word for the GM: "Notes for the Keeper".
+    /// With a word for the GM and nothing else, it makes a title secret: "Notes for the Keeper".
     WithGm,
-    /// It is skipped in such a title.
+    /// It is ignored in a title such as "Notes for the Keeper".
     Filler,
     /// It marks a secret only as the name of some markup, such as a callout's type or an HTML class.
     Markup,
@@ -35,7 +35,7 @@ pub enum Role {
     PublicFlag,
     /// A note is secret if this property's value is an [`Role::Audience`].
     AudienceKey,
-    /// A word for the GM is one too.
+    /// As the value of an [`Role::AudienceKey`], it hides the note. So does any word for the GM.
     Audience,
     /// This tag hides a note.
     Tag,
@@ -45,9 +45,9 @@ pub enum Role {
     End,
     /// After a marker, it makes the line a divider: "GM only below".
     Below,
-    /// It may follow such a word: "below this line".
+    /// It may follow a [`Role::Below`] word: "below this line".
     AfterBelow,
-    /// A public title that has it is a near miss.
+    /// A public title that has it may have been meant to be secret.
     Hint,
 }
 
@@ -167,11 +167,12 @@ pub fn roles(words: &[String]) -> Roles {
     found.copied().unwrap_or_default()
 }
 
-/// A quick test that nearly all public text fails, and that allocates nothing. It is true if the text has
-/// a letter that is not ASCII, or a word that starts like the longest word of a phrase that hides.
+/// A quick test that nearly all public text fails, and that allocates nothing. It is true if the text has a
+/// letter that is not ASCII, or a word that starts with the keyword of a secret phrase. That is the phrase's
+/// word for the GM, or else its longest word.
 pub fn may_mark_a_secret(text: &str) -> bool {
     /// Grouped by [`group_of`].
-    static TELLING_WORDS: LazyLock<Vec<Vec<&str>>> = LazyLock::new(|| {
+    static KEYWORDS: LazyLock<Vec<Vec<&str>>> = LazyLock::new(|| {
         let hiding = [Opening, Title, Gm, MaybeGm, Markup, Key, KeyPart, Flag, PublicFlag, AudienceKey, Tag];
         let phrases = ROLES.iter().filter(|(phrase, roles)| phrase.is_ascii() && roles.has_any(&hiding));
         let mut groups = vec![Vec::new(); 32 * 32];
@@ -188,7 +189,7 @@ pub fn may_mark_a_secret(text: &str) -> bool {
         }
         groups
     });
-    let (bytes, groups) = (text.as_bytes(), &*TELLING_WORDS);
+    let (bytes, groups) = (text.as_bytes(), &*KEYWORDS);
     let mut after_letter = false;
     for (offset, &byte) in bytes.iter().enumerate() {
         let is_letter = byte.is_ascii_alphabetic();
@@ -210,7 +211,7 @@ pub fn may_mark_a_secret(text: &str) -> bool {
     false
 }
 
-/// A number for a word's first two letters, whatever their case. Every telling word has at least two.
+/// A number for a word's first two letters, whatever their case. Every keyword has at least two.
 fn group_of(word: &[u8]) -> usize {
     word.iter().take(2).fold(0, |group, letter| group * 32 + usize::from(letter % 32))
 }
