@@ -30,11 +30,11 @@ pub struct Resource {
     pub keys: Vec<String>,
     pub current: Decimal,
     pub max: Option<Decimal>,
-    /// The amount as the note has it, which a new amount is spelt like.
+    /// The amount as the note writes it. A new amount is spelt in the same way.
     pub written: Amount,
 }
 
-/// A resource whose amount is written in words that cannot be counted with, such as `lots`.
+/// A resource whose amount is not a usable number, such as `lots`.
 #[derive(Debug, Clone)]
 pub struct UnreadableResource {
     pub name: String,
@@ -178,7 +178,7 @@ impl Belonging {
         link::strip_links(&self.item())
     }
 
-    /// What may refer to an item note: the entry, without a count that is in its text.
+    /// The value that may refer to an item's note: the entry, without any count in its text.
     pub fn subject(&self) -> Value {
         self.counted.as_ref().map_or_else(|| self.entry.clone(), |counted| counted.name().into())
     }

@@ -17,7 +17,7 @@ pub const COMMANDS: [(&str, &str, &str); 10] = [
     ("end", "[SUMMARY]", "end the session; without your summary, a model writes one"),
     ("help", "", "this list"),
 ];
-/// A shorter name is one slip away from ordinary words: `end` from "and".
+/// A shorter command name is one typo away from an ordinary word, as `end` is from "and".
 const MIN_DISTINCT_NAME: usize = 5;
 const MAX_WORD_CHARS: usize = 40;
 
@@ -36,14 +36,14 @@ pub enum Command<'a> {
     Help,
     /// A command that takes nothing, with words after it
     Overlong(&'static str),
-    /// What looks like a command and is none, with the name that it is most like
+    /// A word that looks like a command but is not one, with the most similar command name
     Unknown(&'a str, Option<&'static str>),
 }
 
 impl<'a> Command<'a> {
     /// Returns `None` for story text, such as "!!! I scream", "!Help! I cry" or "!and then I run".
     pub fn parse(message: &'a str) -> Option<Self> {
-        // An East Asian keyboard gives the second mark.
+        // An East Asian keyboard types the full-width `！`.
         let line = message.trim().strip_prefix(['!', '！'])?;
         let (word, argument) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let argument = argument.trim();
@@ -55,8 +55,8 @@ impl<'a> Command<'a> {
         let typed = word.to_ascii_lowercase();
         let Some(&(name, takes, _)) = COMMANDS.iter().find(|(name, ..)| *name == typed) else {
             let nearest = nearest_name(&typed);
-            let is_slip = nearest.is_some_and(|name| name.len() >= MIN_DISTINCT_NAME);
-            return (argument.is_empty() || is_slip).then_some(Self::Unknown(word, nearest));
+            let is_typo = nearest.is_some_and(|name| name.len() >= MIN_DISTINCT_NAME);
+            return (argument.is_empty() || is_typo).then_some(Self::Unknown(word, nearest));
         };
         Some(match name {
             _ if takes.is_empty() && !argument.is_empty() => Self::Overlong(name),
@@ -84,7 +84,7 @@ pub fn is_command(message: &str) -> bool {
     Command::parse(message).is_some()
 }
 
-/// True if the message is one of the commands, spelt right. No story reads so by chance.
+/// True if the message is one of the commands, spelt right. Story text is unlikely to match one by chance.
 pub fn is_known_command(message: &str) -> bool {
     !matches!(Command::parse(message), None | Some(Command::Unknown(..) | Command::Overlong(_)))
 }

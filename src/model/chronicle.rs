@@ -1,6 +1,6 @@
-//! Reads and formats the lines of a note's `## Chronicle` section, which records each change to the
-//! note and the reason for it: `- Day 5 · clock 4/8 → 5/8 · The guards were bribed ^7shwar`.
-//! Where a table keeps no story days, a line starts with `Session 4`.
+//! Reads and formats the lines of a note's `## Chronicle` section, which records each change to the note and
+//! the reason for it: `- Day 5 · clock 4/8 → 5/8 · The guards were bribed ^7shwar`. In a campaign that does
+//! not count story days, a line starts with `Session 4`.
 
 use std::ops::Range;
 
@@ -66,7 +66,7 @@ fn reason_in(line: &str) -> Option<String> {
     Some(prose::to_plain_line(reason.trim_end_matches("%%")))
 }
 
-/// The reason that a line gives, unless that is only that time passed.
+/// The reason that a line gives, unless the reason is just "Time passed".
 pub fn story_reason(line: &str) -> Option<String> {
     reason_in(line).filter(|reason| reason != TIME_PASSED)
 }

@@ -1,7 +1,7 @@
 //! The notes of the Iron Vault plugin: its characters, clocks and progress tracks.
 //!
-//! The plugin rejects a clock or track that lacks its `progress`, or has both or neither of the tags `complete`
-//! and `incomplete`. Other properties it keeps and ignores.
+//! The plugin rejects a clock or track that lacks its `progress`, or has both or neither of the tags
+//! `complete` and `incomplete`. It keeps and ignores any other property.
 
 use serde_json::Value;
 

@@ -18,7 +18,8 @@ impl Publishers {
     pub const QUARTZ: Self = Self(0b011);
     pub const DIGITAL_GARDEN: Self = Self(0b100);
 
-    /// The tools that a note's properties speak to. `draft: true` may only mean that the note is unfinished.
+    /// The publishing tools whose properties a note has. `draft: true` may only mean that the note is
+    /// unfinished.
     pub fn named_in(fields: &Fields) -> Self {
         let has = |key: &str| fields.raw(key).is_some();
         let is_no_draft = fields.value("draft").is_some() && !fields.flag("draft");
@@ -30,7 +31,7 @@ impl Publishers {
         Self::those_with(signs)
     }
 
-    /// The tools for which there is a sign.
+    /// The set of the tools that are paired with `true`.
     pub fn those_with(signs: impl IntoIterator<Item = (bool, Self)>) -> Self {
         Self(signs.into_iter().filter(|(is_there, _)| *is_there).fold(0, |all, (_, tool)| all | tool.0))
     }
@@ -44,7 +45,8 @@ impl Publishers {
         MARKS.into_iter().enumerate().filter(move |(bit, _)| self.0 >> bit & 1 == 1).map(|(_, mark)| mark)
     }
 
-    /// True unless the note is kept from all of these tools. Digital Garden takes only what asks for it.
+    /// True unless the note is kept from all of these tools. Digital Garden publishes only notes with
+    /// `dg-publish: true`.
     pub fn may_publish(self, fields: &Fields) -> bool {
         let is_kept_off = |key: &str, off: bool| fields.value(key).is_some() && fields.flag(key) == off;
         self.marks()

@@ -81,7 +81,8 @@ pub fn violations(kind: Kind, fields: &Fields) -> Vec<Violation> {
     checker.violations
 }
 
-/// The status of a thread or project, if it is in words that have no meaning. Such a note counts as open.
+/// The status of a thread or project, if it is a word that Palimpsest does not know. Such a note counts as
+/// open.
 pub fn unknown_status(kind: Kind, fields: &Fields, settings: &Settings) -> Option<String> {
     let text = fields.texts(Property::Status).into_iter().next().filter(|_| Kind::CLOCKED.contains(&kind))?;
     let word = identity::strip_comments(&text).trim().to_owned();
@@ -159,7 +160,7 @@ impl<'a> Checker<'a> {
         }
         for UnreadableResource { keys, text, cause, .. } in Resource::unreadable(self.fields) {
             let property = Property::parse(&keys[0]).unwrap_or(Property::Resources);
-            // With no amount of its own, it has the text of its maximum.
+            // If the property is not set, the unreadable text is that of `hp_max`, which was checked above.
             if self.fields.value(property).is_some() {
                 let field = Field { property, name: &keys.join("."), value: Some(&text.into()) };
                 self.report(

@@ -58,7 +58,7 @@ pub fn of(name: &str) -> Vec<String> {
             forms.push(word.clone());
             forms.extend(title.map(|(_, title)| format!("{title} {word}")));
         }
-        // With its title, the name is a short form of one that goes on to describe.
+        // "Captain Finch" is a short form of "Captain Finch of Westmarch", so the title may stay.
         let opens_titled_name = index == 0 && words.iter().any(|(role, _)| *role == Role::Name);
         if (*role != Role::Title || opens_titled_name) && index + 1 < words.len() {
             let rest: Vec<&str> = words[index..].iter().map(|(_, word)| word.as_str()).collect();
@@ -84,7 +84,7 @@ fn naming_words(name: &str) -> Vec<(Role, String)> {
     let name = name.split([',', '(', '–', '—', ':']).next().unwrap_or_default();
     let name = name.split(" - ").next().unwrap_or_default();
     let has_capitals = name.contains(char::is_uppercase);
-    // A hyphen parts the words of `ada-finch`, but not those of "Jean-Luc".
+    // A hyphen separates the words of `ada-finch`, but not those of "Jean-Luc".
     let is_separator =
         |c: char| c.is_whitespace() || matches!(c, '_' | '・' | '·') || (c == '-' && !has_capitals);
     let mut words: Vec<(Role, String)> = Vec::new();

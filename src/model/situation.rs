@@ -1,4 +1,4 @@
-//! The date that a scene's `situation` is given once it is over: `Day 5: The shutters are half down.`
+//! Puts a date in front of a scene's `situation` once it is over: `Day 5: The shutters are half down.`
 //!
 //! The date is part of the text, so no word is lost, and a situation written over it by hand is current again.
 

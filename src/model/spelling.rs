@@ -3,8 +3,8 @@
 use crate::markdown::words::name_key;
 
 /// Shorter names that differ by a letter are often two people, as Vex and Vax are.
-const LETTERS_FOR_ONE_SLIP: usize = 5;
-const LETTERS_FOR_TWO_SLIPS: usize = 9;
+const LETTERS_FOR_ONE_TYPO: usize = 5;
+const LETTERS_FOR_TWO_TYPOS: usize = 9;
 
 /// True for Davrith and Davirith, and for Meyer's End and Mire's End. It is false for names that are the same,
 /// for a plural, and for names that differ in a number, in their first letter or in more than one word.
@@ -25,11 +25,13 @@ pub fn is_other_spelling(a: &str, b: &str) -> bool {
         return false;
     }
     let letters = first.chars().count().min(second.chars().count());
-    let slips = usize::from(letters >= LETTERS_FOR_ONE_SLIP) + usize::from(letters >= LETTERS_FOR_TWO_SLIPS);
-    // Where the other words agree, one that was written down by ear may have any vowels.
-    let sounds_alike = word_count > 1 && slips > 0 && consonants(first).eq(consonants(second));
+    let allowed_typos =
+        usize::from(letters >= LETTERS_FOR_ONE_TYPO) + usize::from(letters >= LETTERS_FOR_TWO_TYPOS);
+    // If the other words agree, this word may differ in any vowels, since it may have been written down by
+    // ear.
+    let sounds_alike = word_count > 1 && allowed_typos > 0 && consonants(first).eq(consonants(second));
     first.chars().next() == second.chars().next()
-        && (sounds_alike || strsim::osa_distance(first, second) <= slips)
+        && (sounds_alike || strsim::osa_distance(first, second) <= allowed_typos)
 }
 
 pub fn consonants(word: &str) -> impl Iterator<Item = char> + '_ {

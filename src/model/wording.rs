@@ -1,6 +1,7 @@
 //! The headings and dates that Palimpsest writes into notes, in each language.
 //!
-//! A vault gets them in its own language, and they are read in all, since a vault's language can change.
+//! They are written in the vault's language, but recognised in every language, since a vault's language can
+//! change.
 
 use crate::markdown::link;
 use crate::markdown::words::{same_name, words};
@@ -17,7 +18,7 @@ pub enum OwnSection {
 /// What a line of a log is dated by.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum LineDate {
-    /// For a table that keeps no story days. Such lines are older than any that have a day.
+    /// For a campaign that does not count story days. Such lines are older than any that have a day.
     Session(i64),
     Day(i64),
 }

@@ -7,7 +7,7 @@ pub struct LeapRule(Vec<Interval>);
 #[derive(Debug, Clone, Copy)]
 pub struct Interval {
     pub years: i64,
-    /// One of the years that it falls on.
+    /// Any one year that the interval falls on.
     pub offset: i64,
     pub is_exception: bool,
 }
@@ -37,7 +37,7 @@ impl LeapRule {
         };
         match self.0.iter().find(falls_on_year) {
             Some(interval) => !interval.is_exception,
-            // Exceptions alone mean every other year.
+            // A rule that has only exceptions includes all the remaining years.
             None => self.0.iter().all(|interval| interval.is_exception),
         }
     }

@@ -33,7 +33,7 @@ const MONTH_KEYS: &[&[&str]] =
 const LEAP_DAY_KEYS: &[&[&str]] =
     &[&["month", "name", "after", "offset"], DAYS, OUTSIDE_WEEK, EVERY, EXCEPT, UNLESS];
 const DATE_KEYS: &[&[&str]] = &[&["day", "month", "year", "weekday"]];
-/// What any note may have.
+/// Keys that any note may have, which are not reported as unknown.
 const GENERAL_KEYS: &str = "type name title aliases alias tags tag cssclass cssclasses description summary notes \
     status last_updated created modified updated date publish dg_publish draft permalink pinned triggers";
 
@@ -70,7 +70,7 @@ impl CalendarSource {
         let name = link::find(&name).pop().map_or(name, |link| link.target);
         match name_key(&name).as_str() {
             _ if name.to_lowercase().ends_with(".json") => Self::File(name),
-            // Beside the months, it is only the calendar's name.
+            // If the note lists its own months, this value is only the calendar's name.
             _ if RealCalendar::named(&name).is_some() || fields.value(Property::Months).is_some() => {
                 Self::Note
             }
@@ -106,7 +106,7 @@ impl Calendar {
         }
         if fields.value(Property::Weekdays).is_some() {
             let weekdays = weekday_names(fields);
-            // The same week may be listed from another day on.
+            // The note may list the same weekdays, starting from a different one.
             let shift = self
                 .weekdays
                 .first()

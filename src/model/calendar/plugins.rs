@@ -19,16 +19,17 @@ struct Stored {
     default_calendar: Value,
     id: Value,
     name: Value,
-    /// Calendarium's.
+    /// These two are Calendarium's.
     r#static: Value,
     current: Value,
-    /// Fantasy Calendar's.
+    /// These two are Fantasy Calendar's.
     static_data: Value,
     dynamic_data: Value,
 }
 
 impl Calendar {
-    /// Reads the calendar with this name from a file's text, or else the file's default one. The error is the cause.
+    /// Reads the calendar with this name from a file's text, or else the file's default one. The error text
+    /// says why it could not be read.
     pub fn from_json(text: &str, name: Option<&str>) -> Result<Self, String> {
         let text = text[bom_len(text)..].trim_start();
         let file = if text.starts_with('[') {
@@ -58,7 +59,7 @@ impl Calendar {
             .ok_or_else(|| "its months or leap days are incomplete".to_owned())
     }
 
-    /// True if day 1 is whatever date a plugin's file stands on.
+    /// True if a plugin's file has a current date, which is day 1 unless the note sets `day_one`.
     pub fn has_current_date(&self) -> bool {
         self.current_date.is_some()
     }
@@ -140,7 +141,7 @@ fn calendarium(data: &Value, current: &Value) -> Option<Calendar> {
         new_year_weekday: Some((1, first_weekday)),
         ..Calendar::default()
     };
-    calendar.stand_on(current, "month");
+    calendar.read_current_date(current, "month");
     calendar.report_unread_eras(data);
     Some(calendar)
 }
@@ -161,7 +162,7 @@ fn fantasy_calendar(data: &Value, current: &Value) -> Option<Calendar> {
         new_year_weekday: Some((i64::from(!has_year_zero), small_int(year, "first_day").unwrap_or(1) - 1)),
         ..Calendar::default()
     };
-    calendar.stand_on(current, "timespan");
+    calendar.read_current_date(current, "timespan");
     calendar.report_unread_eras(data);
     Some(calendar)
 }
@@ -177,7 +178,7 @@ impl Calendar {
         self.date_in_month(year, month, day).or_else(leap_day)
     }
 
-    fn stand_on(&mut self, current: &Value, month_key: &str) {
+    fn read_current_date(&mut self, current: &Value, month_key: &str) {
         self.current_date = self.date_in_file(current, month_key);
         if self.current_date.is_none() && !current.is_null() {
             let message = "the current date in the calendar's file is no day of that calendar".to_owned();

@@ -10,7 +10,7 @@ use crate::model::Property;
 
 const KEY: &str = Property::DayOne.as_str();
 const ERAS_BEFORE: [&str; 2] = ["BC", "BCE"];
-/// A lone number after a month's name is a year if it is larger than this, and than the month.
+/// A lone number after a month's name is a year if it is larger than both this and the month's length.
 const LARGEST_LIKELY_DAY: i64 = 99;
 
 /// A date's parts, as they are written. A missing day or month is the first.
@@ -63,7 +63,7 @@ fn take_name<'a>(tokens: &mut Vec<String>, names: &[&'a str]) -> Option<(&'a str
 }
 
 impl Calendar {
-    /// Works out day 1 from the note's `day_one`, or else from the date on which a plugin's file stands.
+    /// Works out day 1 from the note's `day_one`, or else from the current date in a plugin's file.
     pub(super) fn read_start(&mut self, day_one: Option<&Value>) -> Result<StartDate, Mistake> {
         let written = match day_one {
             Some(map) if map.is_object() => self.parts_of_map(map)?,
@@ -197,7 +197,7 @@ impl Calendar {
             (None, _) if stray_word.is_some() => {
                 return Err(self.unknown_month(stray_word.map_or(text, |word| word)));
             }
-            (Some(name), &[year]) if !has_number_first && self.is_no_day_of(&name, year) => {
+            (Some(name), &[year]) if !has_number_first && self.cannot_be_day_of(&name, year) => {
                 (None, Some(name), Some(year))
             }
             (month, numbers) => (numbers.first().copied(), month, numbers.get(1).copied()),
@@ -206,7 +206,7 @@ impl Calendar {
     }
 
     /// True for the `1492` of `Midwinter 1492`.
-    fn is_no_day_of(&self, name: &str, number: i64) -> bool {
+    fn cannot_be_day_of(&self, name: &str, number: i64) -> bool {
         let days = self.months.iter().find(|month| month.name == name).map_or(1, |month| month.days);
         number < 1 || days == 1 || number > days.max(LARGEST_LIKELY_DAY)
     }

@@ -8,7 +8,7 @@ use crate::markdown::words::{folded, words};
 #[derive(Default)]
 pub struct List {
     pub first: Option<&'static str>,
-    /// By first word, the other words of each phrase.
+    /// Maps the first word of each phrase to its remaining words.
     phrases: FxHashMap<String, Vec<Vec<String>>>,
     stems: Vec<String>,
     endings: Vec<String>,

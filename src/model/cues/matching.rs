@@ -11,12 +11,12 @@ const MAX_WORDS_IN_THING: usize = 5;
 /// A word of a sentence, or a whole name.
 #[derive(Debug, Clone, Default)]
 pub struct Token {
-    /// Folded. It is empty for a name.
+    /// The folded word. It is empty for a name.
     pub word: String,
     pub span: Range<usize>,
     /// The number by which the caller knows a name.
     pub name: Option<usize>,
-    /// What a name stands for, if that is known.
+    /// The type of the note that the name refers to, if that is known.
     pub kind: Option<Kind>,
     /// True after a comma, a colon, a dash or a bracket.
     pub follows_pause: bool,
@@ -31,16 +31,16 @@ impl Token {
     }
 }
 
-/// What a pattern's slots took, as indexes of tokens.
+/// What a pattern's slots matched, as indexes of tokens.
 #[derive(Debug, Clone, Default)]
 pub struct Match {
     pub span: Range<usize>,
     pub who: Option<usize>,
     pub whom: Option<usize>,
-    /// What `NAME` or `PLACE` took.
+    /// What `NAME` or `PLACE` matched.
     pub name: Option<usize>,
     pub count: Option<i64>,
-    /// Without its article and its number.
+    /// What `THING` or `GOODS` matched, without its article and its number.
     pub thing: Option<Range<usize>>,
     pub rest: Option<Range<usize>>,
 }
@@ -172,7 +172,8 @@ impl Cues {
         tokens.iter().take_while(is_article).count()
     }
 
-    /// A thing ends at its last word that is known for goods. With no such word, it ends before a small word.
+    /// The lengths, in tokens, that a thing may have. It must include its last word that is a known word for
+    /// goods, and it stops before any word in the list `small`.
     fn lengths_of_thing(&self, tokens: &[Token], must_be_goods: bool) -> Vec<usize> {
         let start = self.length_of_article(tokens);
         let continues = |(index, token): &(usize, &Token)| {

@@ -1,5 +1,5 @@
-//! What only a note's own text shows about an amount: whether `1.250` is thousands, which of two keys holds
-//! it, and whether it is kept in a form that cannot be read.
+//! Answers the questions about an amount that need the note's source text: whether `1.250` is thousands,
+//! which of two keys holds it, and whether it is kept in a form that cannot be read.
 
 use serde_json::Value;
 
@@ -27,9 +27,10 @@ pub fn is_amount(key: &str) -> bool {
 impl Translator<'_> {
     /// True if the vault's language, or the key's, writes a thousand as `1.000`.
     pub(super) fn groups_with_points(&self, written_key: &str) -> bool {
-        let does = |language: &str| GROUP_WITH_POINTS.contains(&language);
+        let uses_points = |language: &str| GROUP_WITH_POINTS.contains(&language);
         let words = || languages::find(KEY, written_key);
-        does(&self.settings.language) || (words().next().is_some() && words().all(|word| does(word.language)))
+        uses_points(&self.settings.language)
+            || (words().next().is_some() && words().all(|word| uses_points(word.language)))
     }
 
     /// The numbers in a property of the frontmatter, as they are typed. YAML reads `1.250` as `1.25`.
@@ -55,8 +56,8 @@ impl Translator<'_> {
         }
     }
 
-    /// `1250` for `1.250` where points mark thousands. Elsewhere it stays text, which is no clear amount.
-    /// Returns `None` if the value needs no translating.
+    /// `1250` for `1.250` where points mark thousands. Elsewhere it stays text, which is reported as an
+    /// unclear amount. Returns `None` if the value needs no translating.
     pub(super) fn amount_in_our_digits(&self, key: &str, written_key: &str, typed: &str) -> Option<Value> {
         let plain = without_points(typed).filter(|_| is_amount(key))?;
         if self.groups_with_points(written_key) {
@@ -87,7 +88,7 @@ impl Translator<'_> {
         if without_points(typed).is_none() || grouped == text {
             return value;
         }
-        // As a YAML number, `1.260` would lose its last digit, so that one is kept as text.
+        // As a YAML number, `1.260` would lose its last digit, so a number that ends in 0 is kept as text.
         let is_unquoted = self.note.fields().get(written_key).is_some_and(Value::is_number);
         match grouped.parse::<f64>() {
             Ok(number) if is_unquoted && !grouped.ends_with('0') => number.into(),
@@ -106,7 +107,7 @@ impl Translator<'_> {
         })
     }
 
-    /// `Coins: 3` beside `Gold: 40` is another amount, and no copy. It goes back to its own key.
+    /// `Coins: 3` beside `Gold: 40` is a different amount, not a copy, so it keeps its own key.
     pub(super) fn tell_amounts_apart(&self, own: &mut [OwnField<'_>]) {
         for key in AMOUNTS.iter().map(|property| property.key()) {
             let is_filled = |field: &OwnField<'_>| field.key == key && field.value().is_some();
@@ -166,7 +167,8 @@ fn without_points(text: &str) -> Option<String> {
     (plain != text).then_some(plain)
 }
 
-/// What a line may be the caption of: each part of a heading, each cell of a row, its label or its bold words.
+/// The words in a line that may be a caption: each part of a heading, each cell of a row, its label or its
+/// bold words.
 fn captions(line: &str) -> Vec<&str> {
     let content = line.trim_start_matches([' ', '\t', '>', '-', '+']).trim_start_matches("* ");
     let parts: Vec<&str> = match parse_heading_line(content) {

@@ -18,7 +18,7 @@ pub enum Flag {
     Is(Status),
     /// The person is dead if the flag is false.
     Alive,
-    /// The note is shelved if the flag is false.
+    /// The note is dormant or inactive if the flag is false.
     Active,
 }
 
@@ -85,8 +85,9 @@ pub fn yes_or_no(value: &Value) -> Option<bool> {
 }
 
 impl Settings {
-    /// What a property with this key says, if it holds yes or no. Besides those in `status_flags`, any word
-    /// for an ending is such a key (`done`, `tot`), and so is a language's usual word for alive or active.
+    /// The flag that this key stands for when its value is yes or no. Besides the keys in `status_flags`, any
+    /// word for a closed status is a flag (`done`, `tot`), and so is a language's usual word for alive or
+    /// active.
     pub fn flag_named(&self, key: &str, subject: Subject<'_>) -> Option<Flag> {
         if self.secrets.is_secret_property(key) {
             return None;
@@ -119,7 +120,7 @@ impl Settings {
         (is_in_story && flag.suits(subject.kind)).then_some(flag)
     }
 
-    /// The flags that `status_flags` gives to such notes, each with its key.
+    /// The flags that `status_flags` lists for a note like `subject`, each with its key.
     pub fn listed_flags<'a>(&'a self, subject: Subject<'a>) -> impl Iterator<Item = (&'a str, Flag)> {
         let entries = self.mapping.flags.iter().filter(move |entry| entry.is_for(subject));
         let public = entries.filter(|entry| !self.secrets.is_secret_property(&entry.theirs));

@@ -17,7 +17,7 @@ use crate::markdown::words::name_key;
 use crate::model::identity::strip_comments;
 use crate::model::{Kind, Property};
 
-/// What a word of a title says of the list under it, from the most general on.
+/// How much of an inventory a word in a heading covers. The most general scope comes first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Scope {
     Everything,
@@ -26,7 +26,7 @@ enum Scope {
     Part,
 }
 
-/// A title must be made of these words alone: "Equipment Changes" lists nothing that anyone has.
+/// A title must be made of these words alone: "Equipment Changes" is not an inventory.
 static TITLE_WORDS: LazyLock<FxHashMap<String, Option<Scope>>> = LazyLock::new(|| {
     let everything = "inventory belongings possessions inventar inventaire inventario inventaris inventarier \
         inventář inwentarz инвентарь інвентар 物品栏 持ち物 所持品 소지품 인벤토리";
@@ -68,7 +68,8 @@ impl InventorySection<'_> {
 }
 
 impl<'a> Translator<'a> {
-    /// The sections that hold the inventory. There are none if a property or a line lists anything.
+    /// The sections that hold the inventory. There are none if an `inventory` property or field already lists
+    /// items.
     pub(super) fn inventory_sections(&self, own_fields: &[OwnField<'_>]) -> Vec<InventorySection<'a>> {
         if !matches!(self.kind, Kind::Pc | Kind::Npc | Kind::Faction | Kind::Location) {
             return Vec::new();
@@ -175,7 +176,7 @@ impl<'a> Translator<'a> {
         for (item, thing) in gone {
             let text = match added.iter().position(|entry| is_same_thing(&thing_in(entry), &thing)) {
                 Some(index) => item.with_entry(body, &added.remove(index)),
-                None => self.left_by(item)?,
+                None => self.text_left_after_removing(item)?,
             };
             edits.push((item.lines.clone(), text));
         }
@@ -201,9 +202,9 @@ impl<'a> Translator<'a> {
     }
 
     /// What stays when a bullet is removed: its secrets, which the caller may not have seen.
-    fn left_by(&self, item: &ItemBullet) -> Result<String> {
+    fn text_left_after_removing(&self, item: &ItemBullet) -> Result<String> {
         let (body, lines) = (self.note.body(), &item.lines);
-        // A nested line that is no label may be a thing inside this one.
+        // A nested line that is not a label may be another item, kept inside this one.
         if body[lines.clone()].lines().skip(1).any(|line| !line.contains(':')) {
             let message = format!("`{}` has lines under it, which would be lost with it", item.text(body));
             return Err(Error::new(Code::InvalidValue, message)

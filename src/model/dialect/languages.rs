@@ -14,7 +14,7 @@ pub const KEY: &str = "key";
 pub const FLAG: &str = "flag";
 /// The group of the words in the titles of sections such as "Basic Information".
 pub const HEADING: &str = "heading";
-/// The meaning of the words that say `active` of a person only.
+/// The meaning given to words such as "alive", which mean `active` but apply only to a person.
 pub const ALIVE: &str = "alive";
 
 /// One word of one language.
@@ -73,7 +73,7 @@ pub fn usual_word(language: &str, group: &str, meaning: &str) -> Option<&'static
     WORDS.iter().find(|word| word.language == language && word.group == group && word.meaning == meaning)
 }
 
-/// Orders the keys that stand for one of ours: our own, then a language's usual word, then any other.
+/// A sort key for the keys that mean `ours`: our own key first, then a language's usual word, then any other.
 pub fn rank(key: &str, ours: &str) -> (bool, bool) {
     let is_usual =
         |word: &Word| usual_word(word.language, KEY, ours).is_some_and(|usual| usual.text == word.text);

@@ -17,7 +17,8 @@ pub const WORD_SETTINGS: [(Property, &str); 3] = [
     (Property::Priority, "priority_words"),
     (Property::Disposition, "disposition_words"),
 ];
-/// These decide who may read a note. They are only ever read from the frontmatter, under these very keys.
+/// These properties decide who may read a note. They are only ever read from the frontmatter, under these
+/// very keys.
 pub const NEVER_TRANSLATED: [Property; 7] = [
     Property::Secret,
     Property::Spoiler,
@@ -152,7 +153,7 @@ impl Mapping {
     }
 }
 
-/// Our word for a word that needs no table: our own in any spelling, or a common English one for a status.
+/// Our word for `word`, if it is ours in another spelling, or a common English word for a status.
 pub(super) fn built_in_meaning(property: Property, word: &str) -> Option<&'static str> {
     match property {
         Property::Status => Status::from_word(word).map(Status::word),

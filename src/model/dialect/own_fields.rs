@@ -55,7 +55,7 @@ const LABELLED: &[Property] = {
         Deceased,
     ]
 };
-/// The properties whose commas part the items of a list.
+/// The properties whose commas separate the items of a list.
 const LISTS: &[Property] = {
     use Property::*;
     &[
@@ -63,12 +63,12 @@ const LISTS: &[Property] = {
         Triggers,
     ]
 };
-/// The properties that hold maps, which no line can.
+/// The properties that hold maps, which do not fit in a line of text.
 const MAPS: &[Property] = {
     use Property::*;
     &[Relationships, Links, Marks, Holders, Resources, SpellSlots, Extras, Months]
 };
-/// `Status: Largest settlement in the north` describes a place, and is no status in our sense.
+/// `Status: Largest settlement in the north` describes a place, and is not a status in our sense.
 const MAX_WORDS_IN_A_STATUS: usize = 2;
 
 /// A field in the body that is about the note itself.
@@ -90,12 +90,13 @@ impl OwnField<'_> {
         self.written.value.start..self.written.value.start + self.text.len()
     }
 
-    /// True if commas part its value into entries.
+    /// True if commas split its value into entries.
     pub(super) fn is_list(&self) -> bool {
         Property::parse(&self.key).is_some_and(|property| LISTS.contains(&property))
     }
 
-    /// The value as a number, a boolean, a list or text. A blank and a template's placeholder are none.
+    /// The value as a number, a boolean, a list or text. It is `None` for a blank or a template's
+    /// placeholder.
     pub fn value(&self) -> Option<Value> {
         let text = self.text;
         let is_in_brackets = text.starts_with('[') && text.ends_with(']') && link::find(text).is_empty();
@@ -111,7 +112,7 @@ impl OwnField<'_> {
     }
 }
 
-/// Commas inside brackets part nothing, and nor does that of `1,000`.
+/// Splits at commas, except those inside brackets and in a number such as `1,000`.
 pub(super) fn split_at_commas(text: &str) -> Vec<&str> {
     let (mut depth, mut end) = (0, 0);
     let items = text.split(|c: char| {
@@ -129,7 +130,7 @@ pub(super) fn split_at_commas(text: &str) -> Vec<&str> {
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Topic {
     Itself,
-    /// A second top-level heading. With the same labels as the first, the note is a list.
+    /// A second top-level heading. If it has the same labels as the first, the note lists several subjects.
     Sibling,
     Other,
     Chronicle,
@@ -188,7 +189,8 @@ impl<'a> Translator<'a> {
             let is_repeated = a_start == b_start && a_topic == b_topic && a.written.form != Form::Inline;
             are_alike && *a_topic == Topic::Itself && (is_repeated || *b_topic == Topic::Sibling)
         });
-        // Dataview gives a field to the page wherever it stands. That is trusted if it is the only one.
+        // Dataview applies an inline field to the whole note, wherever it stands. We do so too if no other
+        // field has that key.
         let is_alone =
             fields.len() == 1 && fields[0].0.written.form == Form::Inline && self.kind != Kind::Session;
         let own =
@@ -236,7 +238,8 @@ impl<'a> Translator<'a> {
         any_span_contains(&self.secret_spans, offset)
     }
 
-    /// Where each stretch of the body starts, and what it is about. A heading's own line is its parent's.
+    /// Where each stretch of the body starts, and what it is about. A heading's own line belongs to the
+    /// parent section.
     fn topics(&self) -> Vec<(usize, Topic)> {
         let mut topics = vec![(0, Topic::Itself)];
         let mut open: Vec<(&Heading, Topic)> = Vec::new();

@@ -20,7 +20,7 @@ use crate::model::{Kind, Property, Status, Vocabulary, iron_vault};
 /// A note's properties as commands see them.
 #[derive(Debug, Default)]
 pub struct Translation {
-    /// `None` if they are just what the frontmatter holds.
+    /// The translated properties, or `None` if they are the same as the frontmatter.
     pub fields: Option<Fields>,
     /// The status that flags such as `complete: true` give.
     pub flagged_status: Option<Status>,
@@ -75,10 +75,10 @@ impl Translator<'_> {
 
     /// The frontmatter's keys that stand for one of ours. The one that is read comes first.
     pub(super) fn frontmatter_keys(&self, ours: &str) -> Vec<&str> {
-        let stands_for_it =
+        let stands_for_ours =
             |key: &&String| same_key(self.settings.our_key(key, self.subject()).unwrap_or(key), ours);
         let mut keys: Vec<&str> =
-            self.note.fields().keys().filter(stands_for_it).map(String::as_str).collect();
+            self.note.fields().keys().filter(stands_for_ours).map(String::as_str).collect();
         keys.sort_by_key(|key| (self.note.fields().list(key).is_empty(), languages::rank(key, ours)));
         keys
     }
@@ -113,7 +113,8 @@ impl Translator<'_> {
         translated.map_or(Cow::Borrowed(written), Cow::Owned)
     }
 
-    /// The frontmatter comes first, and then the first field in the body that is not blank.
+    /// Adds the body's fields. A value in the frontmatter wins, and otherwise the first field that is not
+    /// blank.
     fn add_own_fields<'f>(
         &self,
         fields: &mut Cow<'_, Fields>,
@@ -163,7 +164,8 @@ impl Translator<'_> {
             .filter_map(|(key, value)| Some((key, self.settings.flag_named(key, self.subject())?, value)))
     }
 
-    /// `complete: true` overrules the status word. `active: false` gives way to a word that says more.
+    /// `complete: true` overrules the status word. `active: false` gives way to any status word other than
+    /// active.
     fn flagged_status(&self, fields: &Fields, own_fields: &[OwnField<'_>]) -> Option<Status> {
         if let Some(status) = iron_vault::status(fields, self.status_in_words(fields)) {
             return Some(status);
@@ -204,7 +206,7 @@ pub(super) fn with_secrets_of(word: &str, text: &str) -> String {
     [word].into_iter().chain(secrets.into_iter().map(|span| &text[span])).collect::<Vec<_>>().join(" ")
 }
 
-/// Sets a key, in the spelling that it has already.
+/// Sets a key, and keeps its spelling if `fields` has it already.
 fn insert(fields: &mut Fields, key: &str, value: Value) {
     let key = fields::stored_key(fields, key).map_or(key, String::as_str).to_owned();
     fields.insert(key, value);

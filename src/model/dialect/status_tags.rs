@@ -39,19 +39,20 @@ impl Settings {
 }
 
 impl Translator<'_> {
-    /// The status in the first such tag among the properties. One in the text may be about another note.
+    /// The status in the first status tag among the properties. A tag in the body may be about another note.
     pub(super) fn tagged_status(&self) -> Option<Status> {
         let mut tags = TAG_KEYS.into_iter().flat_map(|key| self.note.fields().comma_list(key));
         tags.find_map(|tag| self.settings.status_of_tag(&tag, self.kind))
     }
 
-    /// The tag properties that give another status, each with its new value.
-    pub(super) fn swaps_in_frontmatter(&self, status: Status) -> Vec<(String, Value)> {
+    /// The tag properties that must change to say `status`, each with its new value.
+    pub(super) fn tag_writes(&self, status: Status) -> Vec<(String, Value)> {
         let swap = |value: &Value| match value.as_str().filter(|text| strip_comments(text) == *text) {
             Some(text) => {
                 let parts = text.split_inclusive([',', ' ']).map(|part| {
                     let tag = part.trim_end_matches([',', ' ']);
-                    self.swapped(tag, status).map_or_else(|| part.to_owned(), |new| new + &part[tag.len()..])
+                    self.tag_with_status(tag, status)
+                        .map_or_else(|| part.to_owned(), |new| new + &part[tag.len()..])
                 });
                 Value::from(parts.collect::<String>())
             }
@@ -65,7 +66,7 @@ impl Translator<'_> {
         changed.collect()
     }
 
-    fn swapped(&self, tag: &str, status: Status) -> Option<String> {
+    fn tag_with_status(&self, tag: &str, status: Status) -> Option<String> {
         self.settings.status_of_tag(tag, self.kind).filter(|old| *old != status)?;
         let (parents, old) = tag.rsplit_once('/')?;
         let replaced = Replaced { key: last_part(parents), word: old };

@@ -6,8 +6,8 @@ use super::words::split_remark;
 
 pub const STRIKE: &str = "~~";
 
-/// Where the first word that is not struck out is, without any remark. It is empty if all are struck out, and
-/// `None` if nothing is.
+/// Where the first word that is not struck out is, without any remark. The range is empty if every word is
+/// struck out. Returns `None` if no word is.
 pub fn standing_span(text: &str) -> Option<Range<usize>> {
     let marks: Vec<usize> = text.match_indices(STRIKE).map(|(offset, _)| offset).collect();
     let pairs = marks.chunks_exact(2);

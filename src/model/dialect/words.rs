@@ -7,7 +7,7 @@ use crate::markdown::fields::{Key, Lookup, same_key};
 use crate::markdown::words::{name_key, same_name};
 use crate::model::{Kind, Property, Settings, Status, Vocabulary, iron_vault};
 
-/// What a value is about to replace. It shows which language to write in.
+/// The key and the old word that a new value will replace. They show which language to write in.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Replaced<'a> {
     pub key: &'a str,
@@ -81,7 +81,7 @@ impl Settings {
         let old = self.likeliest(languages::find(group, split_remark(replaced.word).0), replaced.key);
         let in_old_gender = |word: &Word| word.feminine.filter(|_| old.is_some_and(Word::is_feminine));
         let is_person = subject.kind.is_person();
-        // `Vivo=active` is no word for a quest, and `Open=active` is none for a person.
+        // `Vivo=active` does not suit a quest, and `Open=active` does not suit a person.
         let suits = |entry: &&Entry| {
             let is_alive = languages::meaning(group, &entry.theirs) == Some(ALIVE);
             let is_known = languages::meaning(group, &entry.theirs)
@@ -123,7 +123,7 @@ impl Settings {
         is_general.then(|| word.to_owned())
     }
 
-    /// True if a setting has an entry for this word, given as a name key, that holds for such notes.
+    /// True if a setting has an entry for this word, given as a name key, that applies to `subject`.
     pub fn lists(&self, setting: &str, word: &str, subject: Subject<'_>) -> bool {
         let is_listed = |entry: &Entry| entry.name_key == word && entry.is_for(subject);
         match WORD_SETTINGS.iter().find(|(_, name)| *name == setting) {
@@ -140,9 +140,9 @@ impl Settings {
     ) -> Option<&'static Word> {
         words.min_by_key(|word| {
             let has_key = languages::find(KEY, key).any(|other| other.language == word.language);
-            let is_vaults =
+            let is_vault_language =
                 word.language == self.language && (word.language != ENGLISH || word_property(key).is_some());
-            (!is_vaults, !has_key)
+            (!is_vault_language, !has_key)
         })
     }
 
@@ -151,7 +151,8 @@ impl Settings {
     }
 }
 
-/// Our name for a key in `languages.txt`. A place's `equipment` is no inventory, and `coins` gives way to `gp`.
+/// Our name for a key in `languages.txt`. A place's `equipment` is not an inventory, and `coins` gives way to
+/// `gp`.
 fn built_in_key(key: &str, subject: Subject<'_>) -> Option<&'static str> {
     let word = languages::find(KEY, key).next()?;
     let is_beside_gp =
@@ -160,7 +161,7 @@ fn built_in_key(key: &str, subject: Subject<'_>) -> Option<&'static str> {
     (!is_other).then_some(word.meaning)
 }
 
-/// The first entry that is for such notes in particular, or else the first that is for all notes.
+/// The first entry whose `for` clause matches `subject`, or else the first that is for all notes.
 fn narrowest<'a>(entries: impl Iterator<Item = &'a Entry>, subject: Subject<'_>) -> Option<&'a Entry> {
     entries.filter(|entry| entry.is_for(subject)).min_by_key(|entry| entry.is_for_all())
 }

@@ -101,7 +101,7 @@ impl Translator<'_> {
             .iter()
             .filter_map(|key| frontmatter.get(*key).filter(|value| !fields::list(value).is_empty()).cloned());
         let current = filled.chain(in_body.iter().filter_map(|field| field.value())).next();
-        // `role: ally` beside `Role: Runs the ferry` says something else, and is no copy of it.
+        // `role: ally` beside `Role: Runs the ferry` says something else, and is not a copy of it.
         let is_copy = |old: Option<&Value>| match (old.filter(|old| !fields::list(old).is_empty()), &current)
         {
             (Some(old), Some(current)) => {
@@ -142,7 +142,8 @@ impl Translator<'_> {
         Ok(writes)
     }
 
-    /// Refuses a list with an entry that a line would give back as two.
+    /// Refuses a list with an entry that has a comma, since it would be read back from the line as two
+    /// entries.
     fn ensure_entries_stay_whole(&self, field: &OwnField<'_>, value: Option<&Value>) -> Result<()> {
         let mut entries = value.and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
         let is_split = |entry: &str| field.is_list() && split_at_commas(&strip_comments(entry)).len() > 1;
@@ -167,7 +168,8 @@ impl Translator<'_> {
     }
 
     /// The keys to set for a note to have this status, each with its value: its flags, its status word if it
-    /// has one, and what else it takes. `complete: false` takes `complete: true`, and no word, to be resolved.
+    /// has one, and its status tags. A note with only `complete: false` is resolved by `complete: true`, and
+    /// gains no status word.
     pub fn status_writes(&self, status: Status) -> Vec<(String, Value)> {
         let (values, own_fields) =
             (self.read().fields.unwrap_or_else(|| self.note.fields().clone()), self.own_fields());
@@ -182,9 +184,9 @@ impl Translator<'_> {
             let word = needs_word.then(|| (key.to_owned(), status.into()));
             return flags.chain([(Property::Tags.key().to_owned(), tags)]).chain(word).collect();
         }
-        let gives_it =
+        let gives_status =
             |(_, flag): &(&str, Flag)| flag.status(flag.value_for(status), self.kind) == Some(status);
-        if !has_word && !flags.iter().any(gives_it) {
+        if !has_word && !flags.iter().any(gives_status) {
             // A template's `complete:` may still be blank.
             let blank = values.iter().filter(|(_, value)| value.is_null());
             let blank = blank
@@ -193,20 +195,20 @@ impl Translator<'_> {
             flags.extend(
                 blank
                     .chain(self.settings.listed_flags(self.subject()))
-                    .find(|flag| is_first || gives_it(flag)),
+                    .find(|flag| is_first || gives_status(flag)),
             );
         }
-        let is_said = self.tagged_status().is_some()
-            || (!flags.is_empty() && (status == Status::Active || flags.iter().any(gives_it)));
-        let needs_word = has_word || !is_said;
+        let is_stated_by_flag_or_tag = self.tagged_status().is_some()
+            || (!flags.is_empty() && (status == Status::Active || flags.iter().any(gives_status)));
+        let needs_word = has_word || !is_stated_by_flag_or_tag;
         let flags = flags.iter().map(|(key, flag)| ((*key).to_owned(), flag.value_for(status).into()));
         flags
-            .chain(self.swaps_in_frontmatter(status))
+            .chain(self.tag_writes(status))
             .chain(needs_word.then(|| (key.to_owned(), status.into())))
             .collect()
     }
 
-    /// `value` as the place that holds `old` under `written_key` would say it.
+    /// `value` in the vault's own wording, to replace `old` under `written_key`.
     fn in_their_word(
         &self,
         key: &str,

@@ -75,7 +75,8 @@ impl NoteReader<'_> {
         let kind = self.rpg_manager_kind().or_else(|| self.kind_from_header());
         kind.or_else(|| {
             let (kind, _) = self.world_anvil_article()?;
-            // World Anvil has one template for everybody, and a generic one for anything.
+            // World Anvil uses `Person` for PCs and NPCs alike, and its generic templates say nothing about
+            // the type.
             let is_left_open = kind == Kind::Note || (kind == Kind::Npc && self.ordinary_kind() == Kind::Pc);
             (!is_left_open).then_some(kind)
         })

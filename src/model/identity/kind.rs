@@ -21,7 +21,8 @@ pub const CATEGORY_KEYS: [&str; 11] = [
     "種類",
 ];
 
-/// Says what type a note without secrets would have, under settings that are yet to be written.
+/// Works out the type that a note would have under proposed settings. It treats no part of the note as
+/// secret.
 pub struct TypeReader<'a>(NoteReader<'a>);
 
 impl<'a> TypeReader<'a> {
@@ -56,7 +57,7 @@ impl NoteReader<'_> {
                 .kind_of_file(self.path)
                 .unwrap_or_else(|| self.kind_in_player_folder(folder));
         }
-        // What the GM has said of this very note outranks what is worked out below.
+        // A setting that names this very file outranks what is worked out below.
         if self.settings.kind_of_file(self.path).is_some() {
             return self.ordinary_kind();
         }

@@ -10,13 +10,13 @@ use crate::model::Kind;
 use crate::model::session::phrases::Phrases;
 use crate::model::settings::{ancestors, last_part};
 
-/// A name that has nothing but these is an index's.
+/// A note whose name has only these words is an index.
 static INDEX: Phrases = Phrases::new(
     "index, moc, map of content, map of contents, overview, list, listing, directory, dashboard, toc, contents, \
     table of contents, readme, tracker, roster, database, dramatis personae, übersicht, liste, verzeichnis, sommaire, \
     índice, lista, elenco, spis, overzicht, список, оглавление, індекс, индекс, 索引, 目录, 一覧, 目次, 목록",
 );
-/// These make an index of a word for a type, as in `Open Quests`.
+/// With a word for a type, these words name an index, as in `Open Quests`.
 static SELECTION: Phrases = Phrases::new(
     "all, open, active, current, closed, completed, finished, failed, known, major, minor, other, important, log, \
     board, table, summary, of, the, and, by, alle, offene, der, tous, toutes, des, todos, todas, de, все",

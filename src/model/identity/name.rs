@@ -46,8 +46,8 @@ impl NoteReader<'_> {
         plain::one_line(id)
     }
 
-    /// The first public `#` heading, if no public text comes before it. One of several is only a section,
-    /// unless it names the person whom the file is named after.
+    /// The first public `#` heading, if no public text comes before it. If the note has several, the first
+    /// counts only if it names the person whom the file is named after.
     fn opening_heading(&self, kind: Kind) -> Option<String> {
         let headings = self.note.outline().headings.iter();
         let mut top_headings = headings.filter(|heading| {
@@ -91,7 +91,7 @@ fn without_label(title: &str) -> Option<&str> {
         }
         (*separator != " (" && is_label(head)).then_some(tail)
     });
-    // With nothing to set it apart, one word may be a surname.
+    // Without a separator, a label needs at least two words, since a single word may be a surname.
     set_apart.or_else(|| {
         let mut splits = title.match_indices(' ').map(|(at, _)| (&title[..at], &title[at + 1..]));
         let (head, _) = splits.find(|(_, tail)| tail.contains(' ') && SHEET.has(&words::words(tail)))?;

@@ -10,10 +10,10 @@ use crate::model::{Kind, Property};
 impl NoteReader<'_> {
     /// The note's type and its label as a session. `kind` is the type that its properties or folder give it.
     ///
-    /// Prep does not become a session, because the party's characters may read those.
+    /// A prep note is not given the type `session`, because the party's characters may read session notes.
     pub(super) fn as_session(&self, kind: Kind) -> (Kind, Option<SessionLabel>) {
         let id = id(self.path);
-        let is_open = matches!(kind, Kind::Session | Kind::Note);
+        let may_be_session = matches!(kind, Kind::Session | Kind::Note);
         // In `Quests/Dragon/Session 4.md` the name says more than the folder.
         let may_be_misfiled = || {
             id.contains(char::is_numeric)
@@ -21,7 +21,7 @@ impl NoteReader<'_> {
                 && self.declared_kinds().next().is_none()
                 && self.settings.kind_of_file(self.path).is_none()
         };
-        if !is_open && !may_be_misfiled() {
+        if !may_be_session && !may_be_misfiled() {
             return (kind, None);
         }
         let name = SessionName::parse(id);

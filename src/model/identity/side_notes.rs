@@ -21,7 +21,7 @@ pub static SIDE_NOTES: Phrases = Phrases::new(
 pub static COMPANIONS: Phrases = Phrases::new(
     "companion, familiar, pet, sidekick, hireling, steed, begleiter, vertrauter, familier, mascota, фамильяр, питомец",
 );
-/// The side notes that never stand in for a sheet, as a backstory may.
+/// Words for a diary. Unlike a backstory, a diary is never taken for the character's own note.
 static DIARY: Phrases = Phrases::new(
     "journal, journals, diary, diaries, journal entries, art prompts, tagebuch, diario, diarios, dziennik, dagboek, \
     дневник, щоденник, 日記, 日记, 일기",
@@ -42,7 +42,7 @@ impl NoteReader<'_> {
         let is_number = |word: &String| word.bytes().all(|byte| byte.is_ascii_digit());
         let is_date =
             name.len() == 3 && name.iter().all(is_number) && name.iter().any(|word| word.len() == 4);
-        let is_named_so = || {
+        let is_named_as_diary = || {
             // "Pell the Journal Keeper" is a person.
             let ends_name = |at: usize| {
                 DIARY.length_at_start(&name[at..]).is_some_and(|length| {
@@ -52,7 +52,7 @@ impl NoteReader<'_> {
             };
             (0..name.len()).any(ends_name) || (name.len() > 1 && is_number(&name[1]) && ENTRY.has(&name[..1]))
         };
-        is_date || (kind.is_person() && is_named_so()) || self.is_in_a_diary_folder()
+        is_date || (kind.is_person() && is_named_as_diary()) || self.is_in_a_diary_folder()
     }
 
     fn is_in_a_diary_folder(&self) -> bool {

@@ -28,8 +28,8 @@ vocabulary! {
 }
 
 impl Logic {
-    /// `found` says for each key whether the text has it. A key that cannot be looked for gives `None`,
-    /// and never keeps a note away.
+    /// `found` says for each key whether the text has it. A key that cannot be looked for gives `None`, and
+    /// never stops the condition from being met.
     pub fn is_met(self, mut found: impl Iterator<Item = Option<bool>>) -> bool {
         match self {
             Self::AndAny => found.any(|found| found != Some(false)),
@@ -40,7 +40,7 @@ impl Logic {
     }
 }
 
-/// Keys that must, or must not, come with a trigger. It has at least one.
+/// Keys that must, or must not, come with a trigger. `keys` is never empty.
 #[derive(Debug, Clone)]
 pub struct Condition {
     pub logic: Logic,

@@ -9,7 +9,7 @@ const BLOCK_COMMENT: (&str, &str) = ("{{//}}", "{{///}}");
 /// The macros of V1 cards, each with what it stands for.
 const ANGLE_MACROS: [(&str, &str); 3] = [("<char>", "char"), ("<bot>", "char"), ("<user>", "user")];
 
-/// Whom the macros stand for. The macro of someone who is not known stays as it is.
+/// Whom the macros stand for. A macro is left as it is if its name is `None`.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Names<'a> {
     pub character: Option<&'a str>,
@@ -76,7 +76,7 @@ pub fn take_comments(text: &str, comments: &mut Vec<String>) -> String {
         {
             comments.push(comment.to_owned());
             kept.truncate(start);
-            // No gap is left where it was.
+            // Removing the comment must not leave a blank line or a double space.
             if kept.is_empty() || kept.ends_with('\n') {
                 rest = rest.strip_prefix(['\n', ' ']).unwrap_or(rest);
             } else if kept.ends_with(' ') {

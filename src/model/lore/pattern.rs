@@ -71,8 +71,9 @@ pub fn compile(key: &str) -> Result<Regex, Fault> {
     })
 }
 
-/// Texts of which every match holds at least one, apart from letter case. `/dra(ke|gon)/` gives `dra`. A
-/// pattern with no fixed text gives the empty one, and one that cannot be read gives none.
+/// Pieces of text, at least one of which is in every match, ignoring letter case. `/dra(ke|gon)/` gives
+/// `dra`. A pattern with no fixed text gives one empty string, and a pattern that cannot be read gives an
+/// empty list.
 pub fn required_texts(key: &str) -> Vec<String> {
     let source =
         source_and_flags(key).and_then(|(source, flags)| translate(source, flags.contains('u')).ok());
@@ -187,7 +188,7 @@ impl Reader<'_> {
         Ok(format!(r"\x{{{:x}}}", u32::from(character)))
     }
 
-    /// Reads a character's number. One such as an emoji's is written in two halves.
+    /// Reads a character's code in hex. An emoji, for example, is written as two UTF-16 surrogates.
     fn utf16(&mut self, digits: usize) -> Result<char, Fault> {
         let mut units = vec![self.hex(digits)?];
         if (0xD800..0xDC00).contains(&units[0]) && self.skip(r"\u") {

@@ -10,10 +10,10 @@ use crate::markdown::{plain, readable};
 const ENOUGH_ENDING_BYTES: usize = 240;
 const MAX_ENDING_LINES: usize = 3;
 const MAX_LINE_CHARS: usize = 480;
-/// What a chosen sentence is expected to take, as a bullet and in a paragraph.
+/// The expected length of a chosen sentence: in a bullet, and in a paragraph.
 const SENTENCE_BYTES: (usize, usize) = (90, 150);
 const MAX_SENTENCES_A_SCENE: usize = 3;
-/// A sentence that opens with one of these leans on the one before it.
+/// A sentence that opens with one of these depends on the one before it.
 const DEPENDENT_OPENINGS: [&str; 21] = [
     "He", "She", "It", "They", "His", "Her", "Their", "This", "That", "These", "But", "And", "However", "I",
     "You", "So", "There", "Some", "Others", "Still", "Yet",
@@ -53,12 +53,12 @@ fn start_of_last_sentences(text: &str) -> usize {
     starts.rfind(|start| text.len() - start >= ENOUGH_ENDING_BYTES).unwrap_or(0)
 }
 
-/// The lines whole if they fit in about `bytes`, and else the most telling sentences of each stretch.
+/// The whole lines if they fit in about `bytes`, and otherwise the best sentences from each part of them.
 pub fn condensed(lines: &[Line], bytes: usize) -> Vec<String> {
     if length(lines) <= bytes {
         return lines.iter().map(|line| line.text.clone()).collect();
     }
-    by_scene(lines, bytes).unwrap_or_else(|| most_telling(lines, sentence_count(lines, bytes)))
+    by_scene(lines, bytes).unwrap_or_else(|| best_sentences(lines, sentence_count(lines, bytes)))
 }
 
 /// A line for each heading, unless there are too few or too many to give an outline in about `bytes`.
@@ -78,7 +78,7 @@ fn sentence_count(lines: &[Line], bytes: usize) -> usize {
 }
 
 fn scene_line(scene: &[Line], sentence_count: usize) -> String {
-    let text = readable::join(most_telling(scene, sentence_count).iter().map(String::as_str));
+    let text = readable::join(best_sentences(scene, sentence_count).iter().map(String::as_str));
     let heading = &scene[0].heading;
     if heading.is_empty() || sections::of_label(heading).is_some() {
         text
@@ -88,7 +88,7 @@ fn scene_line(scene: &[Line], sentence_count: usize) -> String {
 }
 
 /// Cuts the lines into `count` stretches, and takes the best sentence of each.
-fn most_telling(lines: &[Line], count: usize) -> Vec<String> {
+fn best_sentences(lines: &[Line], count: usize) -> Vec<String> {
     let sentences: Vec<(usize, &str)> = lines
         .iter()
         .flat_map(|line| readable::sentences(&line.text).into_iter().map(|span| &line.text[span]).enumerate())

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::date::WrittenDate;
-use super::name::{SessionName, is_only, telling_words};
+use super::name::{SessionName, is_only, significant_words};
 use super::phrases::Phrases;
 use super::plans;
 use super::sections::{self, Section};
@@ -28,7 +28,7 @@ pub enum Role {
     Prep,
 }
 
-/// It is made from a note's public parts only.
+/// What is known of a session note. It is made from the note's public parts only.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SessionLabel {
     pub role: Role,
@@ -127,8 +127,9 @@ impl SessionLabel {
         is_only(last_part(folder), &NOT_A_RECORD)
     }
 
-    /// True for a note that is no session's, but whose folder, status, type or tags call it a draft or prep.
-    /// With `has_no_type` its name counts too, and so do words for a plan: a thread may be called "The Plan".
+    /// True for a note that is not about a session, but whose folder, status, type or tags call it a draft or
+    /// prep. With `has_no_type` its name counts too, and so do words for a plan: a thread may be called "The
+    /// Plan".
     pub fn is_draft_or_plan(path: &str, markers: &[String], has_no_type: bool) -> bool {
         let folders = ancestors(path).map(last_part);
         let mut labels = markers.iter().flat_map(|marker| marker.split('/')).chain(folders);
@@ -198,10 +199,10 @@ fn is_named_as_next(clues: &Clues<'_>, name: &SessionName) -> bool {
     name.is_marked(&NEXT) || PLANS_AHEAD.has(&words(identity::id(clues.path)))
 }
 
-/// The number of `Chapter 2` or `02 The Mill`. That of `02 Sessions` only sorts the folder.
+/// The number of `Chapter 2` or `02 The Mill`. The number in `02 Sessions` only sorts the folder.
 fn chapter_number(text: &str) -> Option<u32> {
     let name = SessionName::parse(text);
-    let is_titled = !telling_words(text).is_empty() && !is_only(text, &WRITE_UP);
+    let is_titled = !significant_words(text).is_empty() && !is_only(text, &WRITE_UP);
     let whole_number = || text.parse().ok();
     name.chapter.or(name.part).or_else(whole_number).or(if is_titled { name.likely_number } else { None })
 }

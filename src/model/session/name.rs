@@ -52,7 +52,7 @@ impl<'a> Tokens<'a> {
         self.spans[tokens.start].start..self.spans[tokens.end - 1].end
     }
 
-    /// A number that is said to be a session's, and the tokens that say so.
+    /// A number that the text marks as a session's, as in `Session 4`, and the tokens that spell both.
     pub fn stated_number(&self) -> Option<(u32, Range<usize>)> {
         (self.number_after(&SESSION))
             .or_else(|| self.number_before_session())
@@ -90,7 +90,7 @@ impl<'a> Tokens<'a> {
         let number = self.digits(0).filter(|number| *number <= MAX_NUMBER && !YEARS.contains(number))?;
         let index = 1 + NUMBER_MARKS.length_at_start(&self.words[1..]).unwrap_or(0);
         let end = index + SESSION.length_at_start(&self.words[index..])?;
-        // "02 Session Notes" is sorted by its number, and not numbered.
+        // In "02 Session Notes" the number only sorts the name, and is not a session's.
         let is_whole = end == self.words.len() || self.gap_before(end) != " ";
         is_whole.then_some((number, 0..end))
     }
@@ -161,7 +161,7 @@ pub struct SessionName {
     pub opens_with_number: bool,
     /// What would be the number if the note is known to be a session: `004` or `Episode 4`.
     pub likely_number: Option<u32>,
-    /// Any other number but a part's, as in `Day 4`.
+    /// The first number that is not a part's, as in `Day 4`. It may not be the session's.
     pub other_number: Option<u32>,
     pub chapter: Option<u32>,
     pub part: Option<u32>,
@@ -221,7 +221,7 @@ impl SessionName {
             let is_part_number =
                 tokens.number_after(&PART).is_some_and(|(_, at)| at.len() == tokens.words.len());
             is_part_number
-                || telling_words(part).is_empty()
+                || significant_words(part).is_empty()
                 || is_only(part, &WRITE_UP)
                 || is_only(part, &SIDE_NOTE)
         };
@@ -261,8 +261,8 @@ pub(super) fn opens_with_article(text: &str) -> bool {
     ARTICLES.iter().any(|article| article.eq_ignore_ascii_case(first_word))
 }
 
-/// The words of a name or a heading, less numbers, fillers and the word for a session.
-pub(super) fn telling_words(text: &str) -> Vec<String> {
+/// The words of a name or a heading, without numbers, fillers and the word for a session.
+pub(super) fn significant_words(text: &str) -> Vec<String> {
     let mut words = Tokens::of(text).words;
     words.retain(|word| !word.starts_with(char::is_numeric));
     FILLERS.removed_from(&SESSION_FOLDERS.removed_from(&SESSION.removed_from(&words)))
@@ -272,5 +272,5 @@ pub(super) fn telling_words(text: &str) -> Vec<String> {
 pub(super) fn is_only(text: &str, phrases: &Phrases) -> bool {
     let words = Tokens::of(text).words;
     phrases.occurs_in(&words)
-        && NEXT.removed_from(&telling_words(&phrases.removed_from(&words).join(" "))).is_empty()
+        && NEXT.removed_from(&significant_words(&phrases.removed_from(&words).join(" "))).is_empty()
 }

@@ -12,8 +12,9 @@ use crate::markdown::words::words;
 /// Holds the date's place while the number is looked for.
 const DATE: &str = "\u{1}";
 
-/// `latest` with `step` added to its number, today's date, and no title. It is `None` if `latest` has
-/// neither a number nor a date. `earlier` is the name before `latest`: what both start with is no title.
+/// `latest` with `step` added to its number, today's date, and no title. It is `None` if `latest` has neither
+/// a number nor a date. `earlier` is the name before `latest`: text that both start with is kept, since it is
+/// not a title.
 pub fn next_name(latest: &str, earlier: Option<&str>, step: i64, today: NaiveDate) -> Option<String> {
     let whole = Tokens::of(latest);
     let date = WrittenDate::find(&whole).map(|(date, at)| (date, whole.span_of(&at)));

@@ -9,7 +9,7 @@ use super::{Role, SessionLabel};
 use crate::model::NotePath;
 use crate::model::settings::ancestors;
 
-/// Notes with one number whose dates are further apart than this are of two sessions.
+/// Notes with one number whose dates are further apart than this belong to different sessions.
 const MAX_DAYS_TO_WRITE_UP: i64 = 6;
 
 /// A session that has been played, or is being played.
@@ -105,7 +105,7 @@ impl SessionOrder {
         }
     }
 
-    /// A note's date as `2024-01-05`, read as those of the sessions are.
+    /// A note's date as `2024-01-05`, read with the same order of day and month as the sessions' dates.
     pub fn date_of(&self, label: &SessionLabel) -> Option<String> {
         Some(label.date?.read(self.is_day_first)?.to_string())
     }
@@ -150,7 +150,7 @@ impl SessionOrder {
 
     /// Where the numbers start again in each chapter, counts on from the chapter before.
     fn continue_across_chapters(&mut self, entries: &mut [Entry<'_>]) {
-        // A number that a command wrote is the campaign's own, wherever the note is.
+        // A number that a command wrote already counts from the start of the campaign, wherever the note is.
         let is_fixed = |label: &SessionLabel| label.is_tracked && label.has_number_property;
         let mut chapters: BTreeMap<(Option<u32>, &str), Vec<&mut Entry<'_>>> = BTreeMap::new();
         for entry in entries.iter_mut().filter(|entry| entry.number.is_some()) {
@@ -231,7 +231,7 @@ impl SessionOrder {
         }
     }
 
-    /// Numbers sorted notes from 1. Those with one date are one session.
+    /// Numbers sorted notes from 1. Notes with the same date get the same number.
     fn number_in_turn(&mut self, entries: &mut [&mut Entry<'_>], dated_count: usize) {
         let own_numbers: Vec<u32> = entries.iter().filter_map(|entry| entry.label.other_number).collect();
         let has_own_numbers =
@@ -290,7 +290,8 @@ impl SessionOrder {
         }
     }
 
-    /// Two records with one number are of one session if their dates agree, or if they are its parts.
+    /// Adds a doubt if two records share a number. They count as one session if their dates agree, or if they
+    /// are its parts.
     fn doubt_duplicate_numbers(&mut self, number: i64, notes: &[Entry<'_>]) {
         let is_rival = |note: &&Entry<'_>| {
             note.label.role == Role::Record && note.label.has_story && note.label.part.is_none()

@@ -13,8 +13,8 @@ use crate::markdown::{Fields, lines};
 /// A longer title is part of the story, whatever words it has.
 const MAX_TITLE_WORDS: usize = 7;
 
-/// The sections, callouts and labelled blocks that plan ahead, in order of their start. `number` is the one
-/// that the note gives itself.
+/// The sections, callouts and labelled blocks that plan ahead, in order of their start. `number` is the
+/// note's own session number.
 pub fn spans(body: &str, outline: &Outline, number: Option<u32>) -> Vec<Range<usize>> {
     // The note's own title says nothing of its parts.
     let has_title = outline
@@ -47,7 +47,7 @@ pub fn has_any(fields: &Fields, body: &str, outline: &Outline, number: Option<u3
 
 fn is_heading_of_plan(title: &str, number: Option<u32>) -> bool {
     let has_next_number =
-        || SessionName::parse(title).stated_number.zip(number).is_some_and(|(its, own)| its == own + 1);
+        || SessionName::parse(title).stated_number.zip(number).is_some_and(|(stated, own)| stated == own + 1);
     let main_title = title.split([':', '(', '—']).next().unwrap_or_default();
     let main_title = main_title.split(" - ").next().unwrap_or_default();
     is_title_of_plan(main_title)

@@ -1,6 +1,6 @@
-//! Tells what a heading or a label in a session note stands over.
+//! Tells what kind of text is under a heading or a label in a session note.
 
-use super::name::{SessionName, is_only, opens_with_article, telling_words};
+use super::name::{SessionName, is_only, opens_with_article, significant_words};
 use super::words::{
     AMBIGUOUS_HEADINGS, ENDING, LOOSE_ENDS, METADATA_LABELS, NEXT, NON_STORY_HEADINGS, PREP, PREVIOUSLY,
     RECAP, SESSION,
@@ -38,8 +38,8 @@ pub enum Section {
     Downtime,
 }
 
-/// Gives `None` for a heading that says nothing of its kind, such as a scene's title. `number` is the
-/// one that the note gives itself.
+/// Gives `None` for a heading that says nothing of its kind, such as a scene's title. `number` is the note's
+/// own session number.
 pub fn of_heading(heading: &str, number: Option<u32>) -> Option<Section> {
     let heading = heading.trim_start_matches(|c: char| !c.is_alphanumeric()).trim();
     match OwnSection::titled(heading) {
@@ -59,19 +59,19 @@ pub fn of_heading(heading: &str, number: Option<u32>) -> Option<Section> {
     match stated.zip(number) {
         Some((stated, own)) if stated < own && is_summary => return Some(Section::Previously),
         Some((stated, own)) if stated == own && is_summary => return Some(Section::Summary),
-        Some((stated, own)) if stated == own && telling_words(title).is_empty() => return None,
+        Some((stated, own)) if stated == own && significant_words(title).is_empty() => return None,
         _ => {}
     }
     if let Some(section) = of_exact_title(title) {
         return Some(section);
     }
-    let telling = telling_words(title);
+    let significant = significant_words(title);
     if PREVIOUSLY.length_at_start(&all_words).is_some()
         || (PREVIOUSLY.occurs_in(&all_words)
             && (RECAP.occurs_in(&all_words) || SUMMARY.occurs_in(&all_words)))
     {
         Some(Section::Previously)
-    } else if telling.len() > MAX_WORDS_IN_A_LABEL || opens_with_article(title) {
+    } else if significant.len() > MAX_WORDS_IN_A_LABEL || opens_with_article(title) {
         None
     } else if TABLE_BUSINESS.occurs_in(&all_words) {
         Some(Section::TableBusiness)
@@ -82,7 +82,7 @@ pub fn of_heading(heading: &str, number: Option<u32>) -> Option<Section> {
     } else if NON_STORY_HEADINGS.occurs_in(&all_words) || is_about_next_session(&all_words) {
         Some(Section::Aside)
     } else if is_only(title, &AMBIGUOUS_HEADINGS)
-        || (telling.is_empty() && all_words.iter().any(|word| word == "notes"))
+        || (significant.is_empty() && all_words.iter().any(|word| word == "notes"))
     {
         Some(Section::Remarks)
     } else {
@@ -120,7 +120,7 @@ pub fn of_label(label: &str) -> Option<Section> {
         let rest = [&NON_STORY_HEADINGS, &METADATA_LABELS, &NEXT]
             .iter()
             .fold(all_words.clone(), |rest, list| list.removed_from(&rest));
-        rest.len() < all_words.len() && telling_words(&rest.join(" ")).is_empty()
+        rest.len() < all_words.len() && significant_words(&rest.join(" ")).is_empty()
     };
     if let Some(section) = of_exact_title(label) {
         Some(section)

@@ -2,7 +2,7 @@
 
 use super::phrases::Phrases;
 
-/// One session. Next to a number, it makes a note a session in any folder.
+/// Words for a session. Next to a number, one of them makes a note a session in any folder.
 pub static SESSION: Phrases = Phrases::new(
     "session, sess, sitzung, spielabend, spielsitzung, séance, sesión, sessão, sessione, sessie, sesja, sezení, \
     spelmöte, sesjon, sesiunea, játékalkalom, oturum, συνεδρία, sessio, сессия, сесія, セッション, 세션, 跑团记录, 团录, 跑团",
@@ -44,7 +44,7 @@ pub static SESSION_FOLDERS: Phrases = Phrases::new(
     "session, sessions, session notes, session logs, recap, recaps, sitzung, sitzungen, spielabende, séance, séances, \
     sesión, sesiones, sessão, sessões, sessione, sessioni, sessies, sesje, сессия, сессии, сесії, 跑团记录, 团录, セッション, 세션",
 );
-/// A stretch of the story whose sessions may be numbered from 1 again.
+/// Words for a stretch of the story whose sessions may be numbered from 1 again.
 pub static CHAPTER: Phrases = Phrases::new(
     "chapter, ch, c, arc, act, season, book, volume, campaign, adventure, kapitel, akt, staffel, chapitre, acte, saison, \
     capítulo, acto, ato, arco, temporada, capitolo, hoofdstuk, rozdział, глава, арка, сезон, акт, розділ",
@@ -82,18 +82,18 @@ pub static PLANS_AHEAD: Phrases = Phrases::new(
 pub static PLAYED: Phrases = Phrases::new(
     "played, complete, completed, done, finished, reviewed, gespielt, jouée, jugada, jogada, giocata, сыграна",
 );
-/// A note about a session, or about all of them, that does not tell what happened.
+/// Words for a note about a session, or about all of them, that does not tell what happened.
 pub static NOT_A_RECORD: Phrases = Phrases::new(
     "template, templates, vorlage, vorlagen, modèle, plantilla, modelo, шаблон, テンプレート, 템플릿, 模板, index, tracker, \
     list, moc, dashboard, schedule, readme, handout, handouts, map, maps, loot, checklist, questionnaire, cancelled, \
     canceled, skipped, clues, lore, encounters, npcs",
 );
-/// A note that was written up after the session.
+/// Words for a note that was written up after the session.
 pub static WRITE_UP: Phrases = Phrases::new(
     "wrap up, wrapup, write up, writeup, recap, recaps, summary, summaries, debrief, report, zusammenfassung, résumé, \
     resumen, resumo, riassunto, samenvatting, podsumowanie, итоги, підсумки, まとめ, 总结, 요약",
 );
-/// Any other second note on a session.
+/// Words for any other extra note on a session.
 pub static SIDE_NOTE: Phrases = Phrases::new(
     "play, player, live, scratch, transcript, copy, addendum, notizen, mitschrift, notas, appunti, notatki, заметки, メモ, 笔记",
 );
@@ -171,7 +171,7 @@ pub static SUMMARY: Phrases = Phrases::new(
     sammanfattning, yhteenveto, итоги, итоги сессии, краткое содержание, кратко, резюме, сводка, підсумки, 概要, 摘要, 总结, \
     あらすじ, まとめ, 要約, 요약, 줄거리",
 );
-/// This session's summary or the last one's, depending on where it stands.
+/// Headings for a summary of this session or of the last one, depending on where the heading stands.
 pub static RECAP: Phrases = Phrases::new(
     "recap, rückblick, récap, récapitulatif, recapitulación, recapitulação, riepilogo, пересказ, рекап, 回顾, 振り返り",
 );
@@ -196,13 +196,13 @@ pub static LOOSE_ENDS: Phrases = Phrases::new(
 );
 pub static SETTLED: Phrases =
     Phrases::new("resolved, answered, closed, solved, erledigt, résolu, resuelto, решено");
-/// The business of the table, as opposed to the story.
+/// Headings for matters outside the story, such as rules and scheduling.
 pub static TABLE_BUSINESS: Phrases = Phrases::new(
     "rules, rulings, mechanics, mechanical, housekeeping, logistics, admin, scheduling, safety, expectations, chores, \
     feedback, attendance, stars and wishes, updates, regeln, organisatorisches, règles, reglas, regras, regole, zasady, \
     правила, 规则, ルール, 규칙",
 );
-/// What a note lists beside the story.
+/// Headings for what a note lists beside the story, such as loot.
 pub static NON_STORY_HEADINGS: Phrases = Phrases::new(
     "loot, treasure, xp, exp, experience, rewards, reward, gold, inventory, items, equipment, level, advancement, progression, \
     milestones, achievements, npc, npcs, pcs, character, characters, cast, players, participants, attendees, entities, \
@@ -218,7 +218,7 @@ pub static METADATA_LABELS: Phrases = Phrases::new(
     "date, duration, time, location, setting, present, absent, status, number, progress, gained, awarded, earned, found, \
     met, previous, prev, complete, focus, datum, dauer, spieler, durée, joueurs, fecha, duración, jugadores, data, дата, игроки",
 );
-/// These head either the story itself or remarks on it.
+/// Headings that may stand over the story itself, or over remarks on it.
 pub static AMBIGUOUS_HEADINGS: Phrases =
     Phrases::new("overview, highlights, outcomes, misc, notizen, notas, заметки");
 /// A task with one of these is for the people at the table, and not for their characters.

@@ -11,7 +11,7 @@ pub const SECRET_FOLDERS: &str = "secret_folders";
 /// The lists that keep something from the narrator.
 pub const HIDING_LISTS: [&str; 5] =
     [SECRET_FOLDERS, "secret_tags", "secret_headings", "secret_properties", "exclude"];
-/// Every other setting but those that each type of note has, such as `npc_folders` and `npc_tags`.
+/// The remaining settings, except the ones for each type of note, such as `npc_folders` and `npc_tags`.
 const OTHER_KEYS: [&str; 15] = [
     "player_folders",
     "new_note_folders",
@@ -67,7 +67,7 @@ pub fn setting_named(key: &str) -> Option<&'static str> {
     KEYS.iter().find(|(_, known)| *known == written).map(|(key, _)| key.as_str())
 }
 
-/// The setting that is one typo away from a key, or two if it has a long name.
+/// The setting that is one typo away from a key, or two typos for a `secret_` setting.
 pub fn setting_near(key: &str) -> Option<&'static str> {
     let written = letters(key);
     let distances = KEYS.iter().map(|(key, known)| (damerau_levenshtein(known, &written), key.as_str()));
@@ -75,12 +75,12 @@ pub fn setting_near(key: &str) -> Option<&'static str> {
     (distance <= if nearest.starts_with("secret_") { 2 } else { 1 }).then_some(nearest)
 }
 
-/// True for a setting that must not be ignored, because it keeps a secret or binds an agent.
+/// True for a guard: a setting that must not be ignored, because it keeps a secret or limits an agent.
 pub fn is_guard(setting: &str) -> bool {
     setting == "policy" || HIDING_LISTS.contains(&setting)
 }
 
-/// The guard that a key names or was probably meant to, as `secret_folder` and `hidden_tags` were.
+/// The guard that a key names, or was probably meant to name, as with `secret_folder` and `hidden_tags`.
 pub fn guard_meant_by(key: &str) -> Option<&'static str> {
     if let Some(setting) = setting_near(key) {
         return is_guard(setting).then_some(setting);

@@ -21,7 +21,7 @@ pub fn is_same_or_copy(name: &str, original: &str) -> bool {
         return false;
     }
     let words = || suffix.split(|c: char| !c.is_alphanumeric());
-    // `ana-2` is no copy: it is the id of a public note that shares a secret one's name.
+    // `ana-2` is not a copy: it is the id of a public note that shares a secret one's name.
     let number = suffix.strip_prefix([' ', '(']).map(|rest| rest.trim_matches(['(', ')']));
     number.is_some_and(|number| number.parse::<u8>().is_ok())
         || words().any(|word| COPY_WORDS.contains(&word) || word.contains("konflikt"))
@@ -52,7 +52,8 @@ pub fn may_be_new_name(name: &str, old_name: &str) -> bool {
             .map_while(|word| rest.strip_prefix(word).inspect(|after| rest = after))
             .any(str::is_empty)
     };
-    // `myplots` was `MyPlots`. A name with a digit is left out, since `act 1` is no typo for `act 2`.
+    // Folding turns `MyPlots` into one word, so the letters are also compared as one run. A name with a digit
+    // is left out, since `act 1` is not a typo for `act 2`.
     let letters = words.concat();
     let is_long = old.len() >= MIN_LETTERS_FOR_A_TYPO && !old.contains(|c: char| c.is_ascii_digit());
     (0..words.len()).any(is_run_from)

@@ -1,4 +1,4 @@
-//! Finds the mistakes in `palimpsest.md` that would switch off a secret setting or the policy in silence.
+//! Finds the mistakes in `palimpsest.md` that would silently switch off a secret setting or the policy.
 
 use serde_json::Value;
 
@@ -20,7 +20,7 @@ pub fn ensure_none(note: &Note) -> Result<()> {
                 ensure_entries_are_read(note, entry, setting)?
             }
             Some(_) => {}
-            None => ensure_is_no_misspelling(note, entry)?,
+            None => ensure_not_misspelt(note, entry)?,
         }
     }
     ensure_no_setting_is_misplaced(note)
@@ -31,7 +31,7 @@ pub fn mentions_a_guard(note: &Note) -> bool {
     note.text().lines().any(|line| guard_on_line(line).is_some())
 }
 
-fn ensure_is_no_misspelling(note: &Note, entry: &PropertySource) -> Result<()> {
+fn ensure_not_misspelt(note: &Note, entry: &PropertySource) -> Result<()> {
     // `secret: true` is about the settings note itself.
     let is_flag = note.fields().get(&entry.key).is_some_and(|value| fields::flag(value).is_some());
     match keys::guard_meant_by(&entry.key) {
@@ -112,7 +112,7 @@ fn comment_start(line: &str) -> Option<usize> {
     None
 }
 
-/// The offset of a line that YAML has run into `text`, or whose dash it has kept for want of a space.
+/// The offset of a line that YAML has joined to the entry above it, or that has no space after its dash.
 fn joined_line(source: &str, text: &str) -> Option<usize> {
     let is_joined = |line: &str| {
         let part_of = |entry: &str| entry.trim() != line && !source.contains(entry.trim());
@@ -143,7 +143,8 @@ fn ensure_no_setting_is_misplaced(note: &Note) -> Result<()> {
     let entries = note.property_sources();
     for (offset, line) in lines(note.text()) {
         let starts_entry = entries.iter().any(|entry| entry.span.start == offset);
-        // On the first line of a property, only a map such as `palimpsest: {exclude: Rules}` can hold one.
+        // On the first line of a property, only a map such as `palimpsest: {exclude: Rules}` can hold a
+        // misplaced setting.
         let line = if starts_entry { line.split_once('{').map_or("", |(_, map)| map) } else { line };
         let Some(setting) = guard_on_line(line) else { continue };
         let (cause, hint) = match offset.checked_sub(note.body_start()) {
@@ -151,7 +152,7 @@ fn ensure_no_setting_is_misplaced(note: &Note) -> Result<()> {
                 ("YAML needs a colon and a space after a key", "write it like `key: value`")
             }
             None => ("it is inside another property", "start its line with it, without indentation"),
-            // An example, in a note that has settings too.
+            // A setting inside code is only an example, provided that the note has properties too.
             Some(in_body) if !entries.is_empty() && note.outline().in_code(in_body) => continue,
             Some(_) if entries.is_empty() => (
                 "the note does not begin with `---`",

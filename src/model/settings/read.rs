@@ -82,7 +82,8 @@ fn with_usual_keys(written: &Fields) -> Fields {
     fields
 }
 
-/// The entries of a list. One that may be several, as `- Truth, Plans` may, counts both whole and in parts.
+/// The entries of a list. An entry such as `- Truth, Plans` may be meant as several, so it counts both whole
+/// and in parts.
 fn read_names(fields: &Fields, key: &str) -> Vec<String> {
     let mut names: Vec<String> = fields.comma_list(key).iter().map(|name| link::strip_links(name)).collect();
     let parts = names.iter().filter(|name| name.contains([',', ';'])).flat_map(|name| name.split([',', ';']));
@@ -91,7 +92,7 @@ fn read_names(fields: &Fields, key: &str) -> Vec<String> {
     names
 }
 
-/// Like [`read_names`], but spaces part tags too, in `spoiler twist` and in `["#spoiler #twist"]`.
+/// Like [`read_names`], but spaces also separate tags, as in `spoiler twist` and in `["#spoiler #twist"]`.
 fn read_tags(fields: &Fields, key: &str) -> Vec<String> {
     let mut tags = read_names(fields, key);
     let is_one_text = fields.value(key).is_some_and(Value::is_string);

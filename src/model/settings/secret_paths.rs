@@ -16,7 +16,7 @@ pub struct SecretPath {
     /// The entry as it is written.
     pub entry: String,
     pub line: usize,
-    /// True if nothing is there. Whatever has a similar name is then secret in its place.
+    /// True if no file or folder has this path. Whatever has a similar name is then secret in its place.
     pub is_missing: bool,
     pattern: PathPattern,
     /// The folded parts of the path, without `.md`.
@@ -97,7 +97,8 @@ impl Settings {
             || outer.is_some_and(|(outer, folder)| outer.in_secret_folder(&format!("{folder}{path}")))
     }
 
-    /// The same for a link's target, which may be spelt from the root of the Obsidian vault.
+    /// Like [`Self::in_secret_folder`], for a link's target, which may be spelt from the root of the Obsidian
+    /// vault.
     pub fn links_into_secret_folder(&self, target: &str) -> bool {
         self.in_secret_folder(self.below_obsidian_root(target).unwrap_or(target))
     }
@@ -119,7 +120,8 @@ impl Settings {
         &self.placement
     }
 
-    /// The same settings for a folder in this place. What is secret in a campaign around it is secret in it.
+    /// The same settings for a folder in this place. The folder inherits the secrets of any campaign that
+    /// contains it.
     pub fn placed(mut self, placement: Placement) -> Self {
         if let Some((outer, folder)) = &placement.outer {
             self.secrets.extend(&outer.secrets);

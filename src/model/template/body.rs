@@ -1,6 +1,7 @@
 //! Takes the structure of a template's body: its headings, labels, tables, tasks and queries.
 //!
-//! Its prose is mostly advice to whoever fills it in, so a sentence stays only if the neighbours kept it too.
+//! Its prose is mostly advice to whoever fills it in, so a sentence stays only if the other notes of the type
+//! kept it too.
 
 use std::ops::Range;
 
@@ -50,7 +51,8 @@ struct KeptLine {
 }
 
 fn structure(template: &Note, filled: &Filled, new: &NewNote<'_>) -> Vec<KeptLine> {
-    // A comment, or a secret between two markers, goes whole: half of one would hide or show the wrong text.
+    // A comment, or a secret between two markers, is removed whole: half of one would hide or show the wrong
+    // text.
     let secrets_of = |note: &Note| secret::spans(note.body(), note.outline(), &new.settings.secrets);
     let enclosed = secrets_of(template)
         .into_iter()
@@ -118,7 +120,7 @@ fn heading_text(title: &str, is_title: bool) -> Option<String> {
     (fixed.contains(char::is_alphabetic) && !is_sample(fixed)).then(|| fixed.to_owned())
 }
 
-/// What stays of a line that is no heading. `following` is the text after it.
+/// What stays of a line that is not a heading. `following` is the text after it.
 fn line_text(
     line: &str,
     following: &str,

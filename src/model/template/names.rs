@@ -22,16 +22,16 @@ pub fn says_template(text: &str) -> bool {
 /// True if a template's name, such as `New Person` or `npc-template`, says this type and nothing else.
 /// `folder` is where such notes go: the template `Ort` is for the folder `Orte`.
 pub fn is_for(stem: &str, kind: Kind, folder: &str, settings: &Settings) -> bool {
-    let mut telling = FILLERS.removed_from(&TEMPLATE.removed_from(&words(stem)));
-    telling.retain(|word| !word.starts_with(char::is_numeric));
-    let name = telling.join(" ");
+    let mut significant = FILLERS.removed_from(&TEMPLATE.removed_from(&words(stem)));
+    significant.retain(|word| !word.starts_with(char::is_numeric));
+    let name = significant.join(" ");
     if let Some(named) = settings.kind_of_word(&name) {
         return named == kind;
     }
     let folder = name_key(last_part(folder));
     let ending = folder.trim_start_matches(|c: char| c.is_numeric() || c == ' ').strip_prefix(&name);
     (!name.is_empty() && ending.is_some_and(|ending| ending.chars().count() <= 2))
-        || (kind == Kind::Session && SESSION.has(&telling))
+        || (kind == Kind::Session && SESSION.has(&significant))
         || (kind == Kind::Npc && name == "character")
 }
 

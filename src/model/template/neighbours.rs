@@ -71,17 +71,18 @@ fn shared_value(key: &str, value: &Value, new: &NewNote<'_>) -> Option<Value> {
 }
 
 /// True for an unknown word that the folder is named after, as `Aufträge` is after `Auftrag`, or that several
-/// people or quests all have as their type. That every place so far is a town says nothing about the next.
+/// people or quests all have as their type. Places are left out: even if all so far are towns, the next may
+/// not be.
 fn is_own_word_for_type(key: &str, word: &str, new: &NewNote<'_>) -> bool {
     let (word_key, folder) = (name_key(word), name_key(last_part(new.folder)));
-    let has_it = |neighbour: &Neighbour| neighbour.fields.text(key).is_some_and(|other| other == word);
+    let has_word = |neighbour: &Neighbour| neighbour.fields.text(key).is_some_and(|other| other == word);
     let is_shared =
-        new.neighbours.len() > 2 && new.all_agree(has_it) && !is_among(key, &["category", "categories"]);
+        new.neighbours.len() > 2 && new.all_agree(has_word) && !is_among(key, &["category", "categories"]);
     (!word_key.is_empty() && folder.starts_with(&word_key))
         || (is_shared && (new.kind.is_thread() || new.kind.is_person()))
 }
 
-/// The tags that say the type, and those that every neighbour has. Of `npc/major` and `npc/minor` that is `npc`.
+/// The tags that say the type, and those that every neighbour has. `npc/major` and `npc/minor` give `npc`.
 fn shared_tags(key: &str, new: &NewNote<'_>) -> Vec<String> {
     let mut shared: Vec<String> = Vec::new();
     let tags_of = |neighbour: &Neighbour| neighbour.fields.comma_list(key);
@@ -89,7 +90,7 @@ fn shared_tags(key: &str, new: &NewNote<'_>) -> Vec<String> {
     for tag in new.neighbours.iter().flat_map(tags_of) {
         let root = tag.split('/').next().unwrap_or_default();
         let says_kind = |tag: &str| kind_of(tag.rsplit('/').next().unwrap_or_default()) == Some(new.kind);
-        // That the neighbours are all in one town, or all allies, says nothing about the next.
+        // The neighbours may all be in one town, or all be allies, but the new note need not be.
         let is_detail = root != tag
             && !says_kind(root)
             && (Property::parse(root).is_some() || Kind::from_word(root).is_some() || root == "relationship");

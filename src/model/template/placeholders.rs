@@ -1,7 +1,7 @@
 //! Fills the placeholders of Obsidian, Templater and QuickAdd that need no code to be run.
 //!
-//! Each is first replaced by one private character, and by its value only once the template has been parsed.
-//! So a name with a colon cannot break the YAML, and what was filled in can be told from a sample.
+//! Each is first replaced by one private-use character, and by its value only once the template has been
+//! parsed. So a name with a colon cannot break the YAML, and what was filled in can be told from a sample.
 
 use chrono::TimeDelta;
 
@@ -33,7 +33,7 @@ impl Filled {
             filled.text += &rest[..start];
             let is_templater = rest[start..].starts_with("<%");
             let inside = &rest[start + 2..];
-            // What is left open is code up to the end, or in braces up to the end of its line.
+            // An unclosed `<%` runs to the end of the template, and an unclosed `{{` to the end of its line.
             let unclosed =
                 if is_templater { "" } else { &inside[inside.find('\n').unwrap_or(inside.len())..] };
             let (code, after) =

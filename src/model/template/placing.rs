@@ -40,7 +40,8 @@ impl Form {
                 let value = if same_key(place, key) { value.clone() } else { new.word_under(place, value) };
                 self.set(place, value);
             } else if self.fields.value(place.unwrap_or(key)).is_none() {
-                // A note is active without saying so. It says so only where the form asks or a neighbour does.
+                // A note is active without saying so. The status is written only if the form has a place for
+                // it, or a neighbour writes it.
                 match (new.neighbours.iter().find_map(|other| new.active_word(other)), place) {
                     (Some((their_key, word)), _) => self.set(place.unwrap_or(their_key), word.into()),
                     (None, Some(place)) if in_form.is_some() || !same_key(place, key) => {
@@ -80,7 +81,7 @@ impl Form {
         let note = Note::parse(parts.iter().fold(title.clone(), |text, part| text + part + "\n"));
         let writes = new.translator(&note).writes(property.as_str(), Some(value)).unwrap_or_default();
         let mut is_filled = false;
-        // The writes come last first, so one does not move the next.
+        // The writes are ordered from the end of the text, so applying one does not shift the next.
         for write in writes {
             let Write::Text { span, text } = write else { continue };
             let is_blank = note.body()[span.start..line_end(note.body(), span.start)].trim().is_empty();

@@ -46,7 +46,7 @@ pub fn read(template: &Note, filled: &Filled, new: &NewNote<'_>) -> Fields {
     // A property that does not parse has a source and no value.
     for key in template.property_sources().iter().map(|source| &source.key) {
         let value = template.fields().get(key).unwrap_or(&Value::Null);
-        // Only `secret` on the call may hide a note.
+        // A template must not hide the new note. Only the caller's `secret` argument may.
         let is_left_out = is_hiding_property(key, value) || is_sample(key) || names::says_template(key);
         if !is_left_out && filled.resolve(key, str::to_owned) == *key {
             properties.insert(key.clone(), starting_value(key, value, filled, new));
@@ -116,7 +116,7 @@ fn tags(value: &Value, filled: &Filled, new: &NewNote<'_>) -> Value {
     }
 }
 
-/// A tag that can go on the new note as it is. Of `npc/[category]` that is `npc`.
+/// A tag that can go on the new note as it is. `npc/[category]` gives `npc`.
 pub fn usable_tag<'a>(tag: &'a str, new: &NewNote<'_>) -> Option<&'a str> {
     let kind_of = |tag: &str| new.settings.kind_of_word(tag.trim_start_matches('#'));
     if is_sample(tag) {
