@@ -1,4 +1,4 @@
-//! Keeps the catalogue and the search index between processes, in a folder of the user's.
+//! Keeps the catalogue and the search index between processes, in the user's cache folder.
 //!
 //! Nothing here can fail a request. What is missing, corrupt, old or unwritable is made again.
 
@@ -23,15 +23,15 @@ const CODE_VERSION: &str = env!("PALIMPSEST_READER");
 
 /// How much may be indexed in memory only. Writing and syncing a shard takes longer than indexing this
 /// much again in the next process.
-const FEW: Amount = Amount { notes: Cache::FEW_NOTES, bytes: 48 << 10 };
+const MAX_UNSAVED: Amount = Amount { notes: Cache::FEW_NOTES, bytes: 48 << 10 };
 /// The same for a long-lived process, which keeps its shards in memory between requests.
-const FEW_WHEN_LONG_LIVED: Amount = Amount { notes: 256, bytes: 2 << 20 };
+const MAX_UNSAVED_WHEN_LONG_LIVED: Amount = Amount { notes: 256, bytes: 2 << 20 };
 /// More shards in memory than this are merged into one.
 const MAX_RECENT_SHARDS: usize = 8;
 /// Bounds the memory that building takes.
 const SHARD_BYTES: u64 = 24 << 20;
 
-/// Told what is being done, how much of it is done, and how much there is.
+/// A callback that receives the name of the task, the number of steps done, and the total.
 pub type Progress = Arc<dyn Fn(&str, usize, usize) + Send + Sync>;
 
 #[derive(Default, Clone)]
@@ -39,11 +39,11 @@ pub struct ProgressReporter(pub Option<Progress>);
 
 impl ProgressReporter {
     /// Gives the function to call after each of `total` steps.
-    pub fn start<'a>(&'a self, doing: &'a str, total: usize) -> impl Fn() + Sync + 'a {
+    pub fn start<'a>(&'a self, task: &'a str, total: usize) -> impl Fn() + Sync + 'a {
         let done = AtomicUsize::new(0);
         move || {
             if let Some(report) = &self.0 {
-                report(doing, done.fetch_add(1, Ordering::Relaxed) + 1, total);
+                report(task, done.fetch_add(1, Ordering::Relaxed) + 1, total);
             }
         }
     }
@@ -110,7 +110,8 @@ impl Cache {
         file.persist(folder.join("catalogue")).ok().map(drop)
     }
 
-    /// Stores a short list of numbers under `name`, and returns the list that was there. It writes only a change.
+    /// Stores a short list of numbers under `name`, and returns the list that was there. It writes only if
+    /// the list has changed.
     #[cfg(feature = "cli")]
     pub fn replace_list(&self, name: &str, numbers: &[u64]) -> Vec<u64> {
         let bytes = self.folder.as_ref().and_then(|folder| fs::read(folder.join(name)).ok());
@@ -124,7 +125,7 @@ impl Cache {
         earlier
     }
 
-    /// The index holds secrets, so only its user may enter.
+    /// The index holds secrets, so only the folder's owner may open it.
     fn private_folder(&self) -> Option<&Path> {
         let folder = self.folder.as_deref()?;
         let mut builder = fs::DirBuilder::new();
@@ -157,11 +158,12 @@ impl Cache {
 
         let lasting = claim_keys(std::mem::take(&mut open.lasting), &mut missing);
         let unsaved = rows_to_index(&missing);
-        let few = if self.is_long_lived { FEW_WHEN_LONG_LIVED } else { FEW };
-        let are_few =
-            unsaved.len() <= few.notes && unsaved.iter().map(|row| row.stamp.size).sum::<u64>() <= few.bytes;
+        let max_unsaved = if self.is_long_lived { MAX_UNSAVED_WHEN_LONG_LIVED } else { MAX_UNSAVED };
+        let are_few = unsaved.len() <= max_unsaved.notes
+            && unsaved.iter().map(|row| row.stamp.size).sum::<u64>() <= max_unsaved.bytes;
         for LiveShard { shard, live_keys } in lasting.into_iter().rev() {
-            // Merging the small and the mostly dead into the new shard keeps the number of shards logarithmic.
+            // Merging small and mostly outdated shards into the new shard keeps the number of shards
+            // logarithmic.
             let is_worth_merging =
                 live_keys.len() <= unsaved.len().min(2000) || live_keys.len() * 2 < shard.keys().len();
             if live_keys.is_empty() || (!are_few && is_worth_merging) {

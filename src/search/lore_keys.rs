@@ -12,9 +12,9 @@ use crate::markdown::words::{self, is_unspaced};
 use crate::model::lore::keys::Keys;
 use crate::model::lore::{macros, pattern};
 
-/// The term of each note for which a match of its name or trigger is not enough.
+/// The term indexed for each note that needs more than a match of its name or trigger.
 const RESTRICTED_TERM: &str = "?";
-/// Starts a term for a text that a message must hold for one of the note's keys to match.
+/// The prefix of a term that holds required text: a key can match only a message that contains that text.
 const REQUIRED_TEXT_PREFIX: &str = "/";
 const MAX_REQUIRED_CHARS: usize = 24;
 /// In a longer message, only this much at the end is matched.
@@ -35,14 +35,14 @@ pub fn terms(keys: &Keys) -> Vec<String> {
     terms
 }
 
-/// Two texts that a pattern takes for the same under its flag `i` are the same in this form.
+/// Folds letter case, so that texts which are equal under a pattern's flag `i` become identical.
 fn in_one_case(text: &str) -> String {
     text.chars().flat_map(char::to_lowercase).flat_map(char::to_uppercase).collect()
 }
 
 /// What the index says about the notes that have such keys.
 pub struct KeyIndex {
-    /// In order.
+    /// The sorted numbers of the notes that have [`RESTRICTED_TERM`].
     restricted: Vec<usize>,
     required_terms: Vec<String>,
 }

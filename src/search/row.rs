@@ -29,7 +29,7 @@ pub struct Row {
     pub stamp: FileStamp,
     /// True if the next edit is sure to change the stamp. Otherwise a stat pass rereads the note.
     pub settled: bool,
-    /// A hash of the path, the text and the settings. Search ignores index entries with any other.
+    /// A hash of the path, the text and the settings. Search ignores index entries that have an old hash.
     #[serde(with = "postcard::fixint::le")]
     pub content_key: u64,
     pub kind: Kind,
@@ -38,7 +38,7 @@ pub struct Row {
     pub session: Option<Box<SessionLabel>>,
     /// The latest story day that its public part names.
     pub latest_day: Option<u32>,
-    /// The publishing tools that its properties speak to.
+    /// The publishing tools whose properties the note has.
     pub publishers: Publishers,
     flags: u16,
     /// One bit for each reference in a property, so that most rows are ruled out without reading `lines`.
@@ -77,7 +77,7 @@ pub enum RowFlag {
     Unwritten,
     /// A property that is searched may refer to another note, and so be hidden if that note is secret.
     SearchedPropertyRefers,
-    /// The timeline, or the GM's.
+    /// The public timeline, or the GM's timeline.
     Timeline,
 }
 
@@ -97,9 +97,9 @@ pub enum NameKind {
 
 const NAME_PREFIXES: [(NameKind, char); 4] =
     [(NameKind::Id, 'i'), (NameKind::Name, 'n'), (NameKind::Alias, 'a'), (NameKind::Trigger, 't')];
-/// The property that marks a note as made from the others.
+/// The property that marks a note as generated from other notes.
 pub const DERIVED: &str = "palimpsest_derived";
-/// A true name is no [`NameKind`], so that code which goes through a row's names cannot give one away.
+/// A true name is not a [`NameKind`], so that code which goes through a row's names cannot give one away.
 const TRUE_NAME: char = 'g';
 const IN_PROPERTY: char = 'p';
 const IN_PROSE: char = 'l';
@@ -212,7 +212,7 @@ impl Row {
             reference_bits: targets
                 .iter()
                 .filter(|(prefix, _)| *prefix == IN_PROPERTY)
-                .fold(0, |bits, (_, key)| bits | bit(key)),
+                .fold(0, |bits, (_, key)| bits | reference_bit(key)),
             lines: text.into(),
         }
     }
@@ -272,7 +272,9 @@ impl Row {
     /// Each folded name, strongest first.
     pub fn names(&self) -> impl Iterator<Item = (NameKind, &str)> {
         self.lines.split('\n').skip(1).map_while(|line| {
-            NAME_PREFIXES.into_iter().find_map(|(how, prefix)| Some((how, line.strip_prefix(prefix)?)))
+            NAME_PREFIXES
+                .into_iter()
+                .find_map(|(name_kind, prefix)| Some((name_kind, line.strip_prefix(prefix)?)))
         })
     }
 
@@ -318,7 +320,7 @@ impl Row {
         let short_names = self.short_names();
         let keys: Vec<&str> = self
             .names()
-            .filter(|(how, _)| *how < NameKind::Trigger)
+            .filter(|(name_kind, _)| *name_kind < NameKind::Trigger)
             .map(|(_, key)| key)
             .chain(self.true_names())
             .chain(short_names.iter().map(String::as_str))
@@ -326,7 +328,7 @@ impl Row {
         let prefixes = [IN_PROPERTY, IN_PROSE].into_iter().take(1 + usize::from(in_prose));
         let finders: Vec<_> =
             prefixes.flat_map(|prefix| keys.iter().map(move |key| finder(prefix, key))).collect();
-        let bits = keys.iter().fold(0, |bits, key| bits | bit(key));
+        let bits = keys.iter().fold(0, |bits, key| bits | reference_bit(key));
         move |row| {
             (in_prose || row.reference_bits & bits != 0)
                 && finders.iter().any(|finder| finder.find(row.lines.as_bytes()).is_some())
@@ -346,7 +348,8 @@ impl Row {
     /// True if a link with this label disguises whom it leads to, as `[[voss|a hooded man]]` does.
     pub fn is_masked_by(&self, label: &str) -> bool {
         let (key, name) = (name_key(label), name_key(self.name()));
-        let is_real_name = self.names().any(|(how, known)| how != NameKind::Alias && known == key);
+        let is_real_name =
+            self.names().any(|(name_kind, known)| name_kind != NameKind::Alias && known == key);
         let is_part = label.contains(char::is_uppercase)
             && key.split(' ').all(|word| name.split(' ').any(|known| known == word));
         Kind::ACTORS.contains(&self.kind) && !is_real_name && !is_part
@@ -359,12 +362,12 @@ impl Row {
     }
 }
 
-/// No folded name starts with `~`.
+/// The catalogue's key for one word of a person's name. No folded name starts with `~`.
 pub fn name_part_key(folded_word: &str) -> String {
     format!("~{folded_word}")
 }
 
-/// No folded name starts with `!`.
+/// The catalogue's key for a true name. No folded name starts with `!`.
 pub fn true_name_key(folded_name: &str) -> String {
     format!("!{folded_name}")
 }
@@ -374,7 +377,7 @@ fn from_borrowed_str<'de, D: Deserializer<'de>, T: From<&'de str>>(source: D) ->
     <&str>::deserialize(source).map(T::from)
 }
 
-fn bit(key: &str) -> u64 {
+fn reference_bit(key: &str) -> u64 {
     1 << (xxh3_64(key.as_bytes()) % 64)
 }
 

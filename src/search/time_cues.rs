@@ -1,7 +1,7 @@
 //! The words by which a question asks about time, in the common languages.
 //!
 //! Each list has a line for each language or two, with commas between its phrases. Case and accents do not
-//! matter. A campaign's `language` is not asked, since people often put their questions in another.
+//! matter. A campaign's `language` is ignored, since people often ask questions in another language.
 
 /// Words for a session.
 pub const SESSION: &str = "session,episode,game night,\
@@ -75,6 +75,6 @@ pub const FRAMING: &str = "happen,happened,happens,go,went,end,ended,tell,remind
 
 /// From zero up.
 pub const NUMBERS: &str = "zero,one,two,three,four,five,six,seven,eight,nine,ten,eleven,twelve";
-/// From zero up. "First" has a gap, because a campaign's first session may have any number.
+/// From zero up. The place of "first" is left empty, because a campaign's first session may have any number.
 pub const ORDINALS: &str =
     "zeroth,,second,third,fourth,fifth,sixth,seventh,eighth,ninth,tenth,eleventh,twelfth";

@@ -1,4 +1,4 @@
-//! Recognises the questions that words alone cannot answer, such as "what happened last session?".
+//! Recognises the questions that a keyword search cannot answer, such as "what happened last session?".
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -171,7 +171,7 @@ impl Query {
         asks_how_we_met.then_some(Asks::FirstMeeting)
     }
 
-    /// The words that are no cue, and not the session's number.
+    /// The words that are not cues, and not the session's number.
     fn topic(&self, has_session_number: bool) -> Vec<&str> {
         let is_cue = |index: usize| self.cues.iter().any(|(_, place)| place.contains(&index));
         let is_topic =

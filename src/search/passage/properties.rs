@@ -114,8 +114,8 @@ pub fn references_in_prose(fields: &Fields, settings: &Settings) -> Vec<Referenc
     references
 }
 
-/// The passages with which a note's document starts. A value that may refer to a note has its own, under
-/// its key, so that it can be hidden alone. The others share the last.
+/// The passages with which a note's document starts. A value that may refer to a note gets its own passage,
+/// headed by its key, so that it can be hidden alone. The other values share the last passage.
 pub fn property_passages(fields: &Fields, settings: &Settings, gm: bool) -> Vec<Passage> {
     let mut passages = Vec::new();
     let mut shared_lines = Vec::new();

@@ -44,7 +44,7 @@ pub enum NameTerm<'a> {
     LinkText(&'a str, &'a str),
     /// The note has a Chronicle.
     HasChronicle,
-    /// Its writer, or its script, does not mark names with capitals.
+    /// The note's writer, or its script, does not mark names with capitals.
     LacksCapitals,
 }
 
@@ -82,7 +82,7 @@ pub fn spelling_in(term: &str) -> String {
     term.split_once('=').map_or("", |(_, spelling)| spelling).replace(SPACE, " ")
 }
 
-/// The same for every way to write a link to one file name.
+/// A key that is the same for every way of writing a link to one file name.
 pub fn link_key(target: &str) -> String {
     name_key(identity::id(&format!("{target}.md")))
 }

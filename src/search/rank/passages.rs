@@ -11,7 +11,8 @@ const WINDOWS: [(usize, f32); 3] = [(0, 1.0), (1, 0.4), (3, 0.8)];
 /// The share of a note's best passage score that is added to each of its matching passages.
 const BEST_PASSAGE_WEIGHT: f32 = 0.6;
 
-/// A note with this many passages, of fewer terms than this on average, is taken for a transcript.
+/// A note is taken for a transcript if it has at least this many passages, and they average fewer than
+/// [`MAX_TERMS_PER_TURN`] terms.
 const MIN_TRANSCRIPT_PASSAGES: usize = 30;
 const MAX_TERMS_PER_TURN: usize = 30;
 /// In a transcript, a turn's score fades to about a third over this many terms of the talk around it.
@@ -52,7 +53,8 @@ impl PassageScores {
         Self { note, scores: vec![0.0; terms_before.len() - 1], terms_before }
     }
 
-    /// The final score of each passage that matched. If only the note's name did, its first passage.
+    /// The final score of each passage that matched. If only the note's name matched, the result is its first
+    /// passage.
     pub fn into_results(mut self, note_score: f32) -> impl Iterator<Item = ScoredPassage> {
         let note = self.note;
         let best = self.scores.iter().copied().fold(0.0, f32::max);
