@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-/// How a caller reaches the tools. Hints name only what it can use, and spell it as the caller would.
+/// How a caller reaches the tools. A hint names only what the caller can use, in the caller's own syntax.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Caller {
@@ -156,7 +156,7 @@ pub struct Hint {
 
 #[derive(Debug, Clone, PartialEq)]
 struct Clause {
-    /// What parts it from an earlier clause.
+    /// The text that separates this clause from the one before it.
     joiner: &'static str,
     template: &'static str,
     terms: Vec<Term>,
