@@ -38,7 +38,7 @@ pub fn note_downtime(transaction: &mut Transaction, text: &str) -> Result<()> {
         return Ok(());
     }
     let Some(session) = transaction.narrator_view().sessions().ended() else { return Ok(()) };
-    // A late approval may be of something from an earlier session.
+    // A late approval may be for something that happened in an earlier session.
     if transaction.now()?.session != transaction.campaign().now()?.session {
         return Ok(());
     }
@@ -69,7 +69,8 @@ pub fn note_in_timeline(transaction: &mut Transaction, day: i64, watch: Watch, t
     })
 }
 
-/// Where a table keeps no story days, the timeline has a heading for each session, and no times of day.
+/// In a campaign that does not count story days, the timeline has a heading for each session, and no times of
+/// day.
 fn note_under_session(transaction: &mut Transaction, path: &str, session: i64, line: &str) -> Result<()> {
     let title = transaction.campaign().wording().date(LineDate::Session(session));
     let to = Destination { path, key: &title, section: Some(&title) };
@@ -94,11 +95,11 @@ fn timeline_heading(transaction: &mut Transaction, path: &str, day: i64, watch: 
         transaction.view().sessions().note(now.session).and_then(|note| note.int(Property::StartDay));
     let is_shared_day = day == now.day && start_day == Some(day);
     let rank = |heading: &Heading| {
-        let its_day = date_of(heading)?.day()?;
+        let heading_day = date_of(heading)?.day()?;
         let session = || TimelineHeading::read(&heading.title)?.session;
         let is_of_earlier_session =
-            is_shared_day && its_day == day && session().is_some_and(|session| session < now.session);
-        Some((its_day, !is_of_earlier_session))
+            is_shared_day && heading_day == day && session().is_some_and(|session| session < now.session);
+        Some((heading_day, !is_of_earlier_session))
     };
     let day_heading = heading_in_order(transaction, path, body, &day_line, (day, true), rank)?;
     let day_section = day_heading.span.start..day_heading.end;
@@ -106,7 +107,7 @@ fn timeline_heading(transaction: &mut Transaction, path: &str, day: i64, watch: 
 }
 
 /// The last public heading in `within` for which `order` gives `wanted`. If there is none, `line` is added
-/// before the first that comes later.
+/// before the first heading that sorts after `wanted`.
 fn heading_in_order<T: Ord>(
     transaction: &mut Transaction,
     path: &str,

@@ -16,8 +16,8 @@ use crate::model::{NotePath, Property};
 /// The section of a thread's note that keeps text which only its block had.
 const KEPT_SECTION: &str = "From Open Threads";
 
-/// Updates a thread's block with whatever differs between the thread in `before` and now. The note is
-/// what counts, so a summary that cannot be written is only a warning.
+/// Updates a thread's block with whatever differs between the thread in `before` and now. The thread's note
+/// is the source of truth, so failing to write the summary gives only a warning.
 pub fn keep_summary_in_step(transaction: &mut Transaction, before: &Campaign, thread: &str) -> Result<()> {
     let Some(path) = summary_path(transaction) else { return Ok(()) };
     let (old, new) = (before.narrator().record(thread), transaction.narrator_view().record(thread));
@@ -35,7 +35,7 @@ pub fn keep_summary_in_step(transaction: &mut Transaction, before: &Campaign, th
     Ok(())
 }
 
-/// Makes a thread's block say what its note does. Text in which they differed is kept in the note.
+/// Makes a thread's block say what its note does. Text that only the block had is kept in the note.
 pub fn rewrite_summary_of(transaction: &mut Transaction, thread: &str) -> Result<()> {
     let Some((path, note)) = summary_path(transaction).zip(transaction.narrator_view().record(thread)) else {
         return Ok(());
@@ -146,7 +146,8 @@ impl BlockEditor<'_> {
         Ok(())
     }
 
-    /// If a person has given a bullet text of their own, copies it to the note before it is overwritten.
+    /// If a person has given a bullet text of their own, copies that text to the note before the bullet is
+    /// overwritten.
     fn keep_differing_bullet(&mut self, label: &str, from_note: [&Option<String>; 2]) -> Result<()> {
         let text = self.block().and_then(|block| Some(block.bullet(label)?.text.clone())).unwrap_or_default();
         if text.is_empty() || from_note.into_iter().flatten().any(|expected| repeats(&text, expected)) {
@@ -245,7 +246,7 @@ impl BlockEditor<'_> {
         Ok(body[block.heading.span.start..end].replace("\r\n", "\n"))
     }
 
-    /// Puts a block at the end of its section, which is made in its place if it is missing.
+    /// Puts a block at the end of its section. A missing section is added in its usual position.
     fn add_to_section(&mut self, section: ThreadSection, text: &str) -> Result<()> {
         let file = self.transaction.open(self.path)?;
         let hidden = self.transaction.secret_spans(&file.note);

@@ -1,4 +1,4 @@
-//! Mends the references that are no ordinary links in a note, and reports those that it cannot mend.
+//! Mends the references that are not ordinary links in a note, and reports those that it cannot mend.
 
 use std::ops::Range;
 
@@ -16,12 +16,12 @@ use crate::storage::{derived, scan};
 
 const UNMENDED: &str = "unmended-mention";
 
-/// What it takes to make some markdown refer to the note's new place.
+/// The edits that make a piece of markdown refer to the note's new place.
 #[derive(Default)]
 pub(super) struct Mending {
-    /// In order.
+    /// Sorted by position.
     pub edits: Vec<(Range<usize>, String)>,
-    /// The offset of each mention that is left as it is, and what it is in.
+    /// The offset of each mention that is left as it is, and the kind of place that holds it.
     pub left: Vec<(usize, Place)>,
 }
 
@@ -48,7 +48,8 @@ impl Redirect<'_> {
             if !self.has_moved() || !self.needs_mending(from, &Reference::link_to(&link.target), Kind::ANY) {
                 continue;
             }
-            // The narrator reads these as they are written, so a secret note's new name stays out of them.
+            // The narrator reads link definitions and plugins' blocks unredacted, so a secret note's new name
+            // must stay out of them.
             let would_tell_a_secret = is_public && self.new.secret;
             match place {
                 Place::Definition | Place::RenderedBlock if !would_tell_a_secret => {
@@ -63,7 +64,7 @@ impl Redirect<'_> {
                         .edits
                         .push((link.span, if is_in_single_quotes { path.replace('\'', "''") } else { path }));
                 }
-                // An alias or a short name in code is not what the move has broken.
+                // Only a mention of the old id is reported, since the move breaks no alias or short name.
                 _ if same_name(last_part(&link.target), self.old.id()) => {
                     mending.left.push((link.span.start, place))
                 }
@@ -75,7 +76,7 @@ impl Redirect<'_> {
         mending
     }
 
-    /// Warns of the mentions that are left in a note. Only the GM hears of one in a secret.
+    /// Warns of the mentions that are left in a note. Only the GM is told of a mention in secret text.
     pub(super) fn report_left(
         &self,
         transaction: &mut Transaction,
@@ -85,7 +86,7 @@ impl Redirect<'_> {
     ) {
         for (offset, place) in left {
             let is_secret = note.secret || any_span_contains(secrets, *offset);
-            self.warn_of_mention(transaction, &note.path, described(*place), is_secret);
+            self.warn_of_mention(transaction, &note.path, describe_place(*place), is_secret);
         }
     }
 
@@ -98,7 +99,8 @@ impl Redirect<'_> {
         }
     }
 
-    /// Mends every canvas, and reports each Base that names the note. What `dashboard` made is left to it.
+    /// Mends every canvas, and reports each Base that names the note. Unedited files that `dashboard` wrote
+    /// are skipped, since it writes them afresh.
     pub(super) fn mend_other_files(&self, transaction: &mut Transaction) {
         if !self.has_moved() {
             return;
@@ -141,7 +143,7 @@ impl Redirect<'_> {
                 edits.extend(mending.edits.into_iter().map(|(span, mended)| card.edit(span, &mended)));
                 // No one but the GM is shown what a canvas says.
                 for (_, place) in mending.left {
-                    self.warn_of_mention(transaction, path, described(place), true);
+                    self.warn_of_mention(transaction, path, describe_place(place), true);
                 }
             } else if old_paths.contains(&folded(&card.content)) {
                 edits.push(card.edit(0..card.content.len(), &self.path_like(&card.content)));
@@ -159,7 +161,7 @@ impl Redirect<'_> {
     }
 }
 
-fn described(place: Place) -> &'static str {
+fn describe_place(place: Place) -> &'static str {
     match place {
         Place::Definition => "a link definition",
         Place::RenderedBlock | Place::PluginPath => "a plugin's block",
