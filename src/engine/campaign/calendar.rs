@@ -9,10 +9,10 @@ use crate::model::Property;
 use crate::model::calendar::{Calendar, CalendarSource, Mistake};
 use crate::model::settings::ancestors;
 
-/// Under the Obsidian vault's root. The second is Calendarium's earlier name.
+/// Relative to the Obsidian vault's root. `fantasy-calendar` is Calendarium's earlier name.
 const PLUGIN_FILES: [&str; 2] =
     [".obsidian/plugins/calendarium/data.json", ".obsidian/plugins/fantasy-calendar/data.json"];
-/// An export of Fantasy Calendar is found here without being named.
+/// An export from Fantasy Calendar at one of these paths is used even if the calendar note does not name it.
 const USUAL_EXPORTS: [&str; 2] = ["canon/calendar.json", "calendar.json"];
 
 /// A calendar, and the file in which to correct it.
@@ -32,7 +32,9 @@ impl Campaign {
         let plugin_files = || PLUGIN_FILES.iter().map(|path| format!("{to_vault}{path}"));
         let (paths, name, wanted): (Vec<String>, _, _) = match CalendarSource::of(fields) {
             CalendarSource::Note => (Vec::new(), None, None),
-            CalendarSource::File(path) => (self.places_of(&path, note_path, &to_vault), None, Some(path)),
+            CalendarSource::File(path) => {
+                (self.candidate_paths(&path, note_path, &to_vault), None, Some(path))
+            }
             CalendarSource::Plugin { name, is_asked_for } => {
                 let wanted = is_asked_for.then(|| name.clone().unwrap_or_else(|| PLUGIN_FILES[0].to_owned()));
                 (USUAL_EXPORTS.map(String::from).into_iter().chain(plugin_files()).collect(), name, wanted)
@@ -50,7 +52,7 @@ impl Campaign {
         };
         let calendar = match from_file {
             Ok(from_file) => Calendar::read(fields, from_file),
-            // A plugin that is installed need not be in use.
+            // A plugin may be installed and unused, so a file that no one asked for may be unreadable.
             Err(_) if wanted.is_none() && fields.value(Property::DayOne).is_none() => {
                 Calendar::read(fields, None)
             }
@@ -69,8 +71,9 @@ impl Campaign {
         FoundCalendar { calendar, path }
     }
 
-    /// Where a file that the calendar note names may be. Anyone can edit that note, so none is outside the vault.
-    fn places_of(&self, path: &str, note_path: &str, to_vault: &str) -> Vec<String> {
+    /// The paths to try for a file that the calendar note names. Anyone can edit that note, so no path may
+    /// lead outside the vault.
+    fn candidate_paths(&self, path: &str, note_path: &str, to_vault: &str) -> Vec<String> {
         let path = path.replace('\\', "/");
         if path.starts_with('/') || path.contains(':') || path.split('/').any(|part| part == "..") {
             return Vec::new();

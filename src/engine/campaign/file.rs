@@ -12,7 +12,7 @@ use crate::search::passage::Document;
 #[derive(Debug)]
 pub struct File {
     pub note: Note,
-    /// The encoding, unless it is UTF-8. Such a file is read but never written.
+    /// The file's encoding, if it is not UTF-8. Such a file is read but never written.
     pub foreign_encoding: Option<&'static str>,
     pub(super) identity: OnceLock<Identity>,
     pub(super) gm_record: OnceLock<Arc<Record>>,

@@ -31,9 +31,9 @@ impl Campaign {
     }
 
     /// The note that `[[target]]` leads to. As in Obsidian, the exact path comes first, then the linking
-    /// note's folder, then the shortest path. Outside that folder a public note comes before a secret one,
-    /// so a GM's private note on someone does not capture the links to them. A link that no note answers
-    /// to may be one person's short name.
+    /// note's folder, then the shortest path. Outside that folder a public note comes before a secret one, so
+    /// a GM's private note on someone does not capture the links to them. A target that matches no note may
+    /// be one person's short name.
     pub fn linked(&self, from: &str, target: &str, kinds: &[Kind]) -> Option<&Row> {
         if target.is_empty() {
             return self.row(from);
@@ -73,7 +73,7 @@ impl Campaign {
     }
 
     /// The note at `target`, read as a path from the Obsidian vault's root, from the campaign's folder, or
-    /// else from that of `from`.
+    /// else from the folder of `from`.
     fn at_path(&self, from: &str, target: &str) -> Option<&Row> {
         let mut parts: Vec<&str> = folder(from).split('/').filter(|part| !part.is_empty()).collect();
         for part in target.split('/') {

@@ -16,7 +16,8 @@ pub struct Loader {
     /// The folder as the caller named it, with its symlinks.
     named_root: PathBuf,
     cache: Arc<Cache>,
-    /// Started by the first request. It holds `None` if none was asked for, or none can be trusted here.
+    /// Started by the first request. It holds `None` if watching was not asked for, or file events cannot be
+    /// trusted here.
     watcher: OnceLock<Option<Watcher>>,
     /// Locked only to copy it or replace it. Renewing uses rayon, and a rayon thread that waits may
     /// pick up another request, which would then wait for the lock that its own thread holds.
@@ -68,7 +69,8 @@ impl Loader {
                 Campaign::new(Snapshot::load(self.root.clone(), settings, self.cache.clone(), for_a_write))
             }
         };
-        // Of two requests at once the older may be stored last. The next then only has more to catch up on.
+        // If two requests run at once, the older campaign may be stored last. That is harmless: the next
+        // request just has more changes to catch up on.
         let latest =
             Latest { campaign: campaign.clone(), settings_source: source.into(), position, committed: None };
         *self.latest() = Some(latest);
@@ -108,7 +110,7 @@ impl Loader {
         }
     }
 
-    /// Makes the next request start afresh, after a commit has found the disk other than expected.
+    /// Makes the next request start afresh, after a commit has failed, since the disk may not be as expected.
     pub fn forget(&self) {
         *self.latest() = None;
     }

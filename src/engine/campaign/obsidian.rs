@@ -53,7 +53,8 @@ impl Campaign {
             .collect()
     }
 
-    /// It lists folders and opens no note, once for each request that makes one.
+    /// The vault's templates. The first call lists folders without opening any note, and the result is
+    /// cached.
     pub fn templates(&self) -> &Templates {
         self.templates.get_or_init(|| {
             let in_vault = &self.settings().placement().in_obsidian_vault;

@@ -1,4 +1,4 @@
-//! What sets a campaign that was wound back to the end of a session apart from today's.
+//! The extra state of a campaign that was wound back to the end of a session.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
@@ -41,7 +41,7 @@ impl Campaign {
         self.time = Arc::new(OnceLock::from(Ok(now)));
     }
 
-    /// The campaign that everyone but the GM reads. Only in the past is it another one than `self`.
+    /// The campaign that everyone but the GM reads. It is `self`, unless `self` was wound back.
     pub(in crate::engine) fn for_players(&self) -> &Self {
         self.without_later_secrets.as_deref().unwrap_or(self)
     }

@@ -35,12 +35,12 @@ impl Campaign {
         file.identity.get_or_init(|| self.identity(row, &file.note))
     }
 
-    /// A note's properties under our names, secrets included.
+    /// A note's properties under Palimpsest's own keys, secrets included.
     pub fn fields_of<'f>(&self, row: &Row, file: &'f File) -> &'f Fields {
         self.identity_of(row, file).fields(&file.note)
     }
 
-    /// Returns `None` for a file that is no note of the story, such as the time file or a proposal.
+    /// Returns `None` for a file that is not a story note, such as the time file or a proposal.
     pub fn translator<'a>(&'a self, path: &'a str, file: &'a File) -> Option<Translator<'a>> {
         Some(self.identity_of(self.row(path)?, file).translator(path, &file.note, self.settings()))
     }
@@ -54,7 +54,7 @@ impl Campaign {
         }
     }
 
-    /// The line on which a file has one of our properties, or 1 if it lacks it.
+    /// The line on which a file has a property, given by Palimpsest's own key, or 1 if the file lacks it.
     pub fn line_of(&self, path: &str, file: &File, key: impl Key) -> usize {
         self.translator(path, file).map_or_else(|| file.note.line_of(key), |note| note.line_of(key.key()))
     }
@@ -90,7 +90,8 @@ impl Campaign {
         } else {
             self.make_record(row, &file, fields, &body)
         };
-        // Whether `![[note#part]]` is shown depends on that note's text, which the version does not cover.
+        // Whether `![[note#part]]` is shown depends on that note's text, which `secrecy_version` does not
+        // track.
         let may_embed_a_part = public_body
             .split("![")
             .skip(1)
@@ -101,7 +102,7 @@ impl Campaign {
         Some(record)
     }
 
-    /// Reads and parses on all cores those of `rows` that no request has read yet, if they are many.
+    /// If many of `rows` have not been read yet, reads and parses them on all cores.
     pub(in crate::engine) fn read_ahead(&self, rows: &[&Row], gm: bool) {
         const MANY: usize = 16;
         if rows.len() < MANY {

@@ -28,10 +28,11 @@ impl Campaign {
         secrets
     }
 
-    /// The people whom a reference may mean as a short name. It leads to a note only if there is just one.
+    /// The people whom a reference may mean as a short name. The reference leads to a note only if there is
+    /// exactly one candidate.
     ///
-    /// The answer is the same for any `kinds` that take a person, so that `owner: Ada` is not one Ada among
-    /// the PCs and another among the NPCs. Secret people count only if no public one has the name.
+    /// The answer is the same for any `kinds` that include a type of person, so that `owner: Ada` is not one
+    /// Ada among the PCs and another among the NPCs. Secret people count only if no public one has the name.
     pub fn short_name_candidates(&self, reference: &Reference, kinds: &[Kind]) -> Vec<&Row> {
         let takes_a_person = Kind::PEOPLE.iter().any(|kind| kind.is_among(kinds));
         if reference.needs_whole_name || !takes_a_person || reference.target.contains('/') {
@@ -46,7 +47,8 @@ impl Campaign {
             return Vec::new();
         }
         if !namesakes.is_empty() {
-            // A trigger is stronger than a short name, so only those who have it are left.
+            // A trigger is stronger than a short name, so only the people who have this name as a trigger are
+            // candidates.
             return self
                 .people_called(&name, |row| namesakes.iter().any(|(_, other)| other.path == row.path));
         }

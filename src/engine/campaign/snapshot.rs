@@ -18,8 +18,8 @@ use crate::search::{Cache, Catalogue, Row};
 use crate::storage::paths;
 use crate::storage::scan::{self, PathState, Scan, ScannedNote};
 
-/// Up to this many notes read in one pass stay parsed. More means a first index, which should not
-/// hold the whole campaign in memory.
+/// If a pass reads at most this many notes, they stay parsed. A larger pass is usually the first indexing,
+/// which should not hold the whole campaign in memory.
 const MAX_FILES_KEPT_FROM_A_PASS: usize = 256;
 
 pub struct Snapshot {
@@ -51,7 +51,8 @@ impl Snapshot {
         let mut scanned = std::mem::take(&mut scan.notes);
         let missing = missing_entries(&root, &settings, scanned.iter().map(|note| note.path.as_str()));
         if !missing.is_empty() {
-            // Other notes are secret now, so rows that were saved before do not hold.
+            // A missing entry changes which notes are secret, so rows saved under the earlier settings are
+            // not valid.
             settings = settings.with_missing(&missing);
             saved = cache.load_catalogue(&settings);
         }
@@ -85,8 +86,9 @@ impl Snapshot {
         Some(Renewal { snapshot, changed })
     }
 
-    /// The notes among the paths that a watcher reported, with what is at each now. Gives `None` if a
-    /// folder or a link is among them, since only the stat pass can tell what that changed.
+    /// The notes among the paths that a watcher reported, each with its current state, or `None` if it is
+    /// gone. Gives `None` if a folder or a link is among them, since only the stat pass can tell what that
+    /// changed.
     pub fn notes_among(&self, paths: Vec<String>) -> Option<Vec<(NotePath, Option<ScannedNote>)>> {
         if self.scan.has_links {
             return None;

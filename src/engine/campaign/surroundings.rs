@@ -11,7 +11,8 @@ use crate::model::Settings;
 use crate::model::settings::{Placement, SETTINGS_FILE, SecretPath, is_gm_folder_name, mentions_a_guard};
 use crate::storage::{paths, scan};
 
-/// Everything that the settings are made from. Each request reads it, to see whether they still hold.
+/// Everything that the settings are made from. Each request reads it, to see whether the settings have
+/// changed.
 #[derive(PartialEq)]
 pub struct SettingsSource {
     text: String,
@@ -86,13 +87,13 @@ pub fn misnamed_settings_file(root: &Path) -> Option<String> {
             && ENDINGS.contains(&ending.to_lowercase().as_str())
             && name != SETTINGS_FILE
     };
-    let is_lost = |name: &String| {
+    let has_unread_settings = |name: &String| {
         let Ok(Some(read)) = paths::read_text(root, name) else { return false };
         // Where letter case does not count, `Palimpsest.md` is the settings file.
         settings_text(root).is_ok_and(|text| text != read.text) && mentions_a_guard(&Note::parse(read.text))
     };
     let names = fs::read_dir(root).ok()?.flatten().filter_map(|entry| entry.file_name().into_string().ok());
-    names.filter(is_misnamed).filter(is_lost).min()
+    names.filter(is_misnamed).filter(has_unread_settings).min()
 }
 
 /// True if `folder` has a settings file or a `canon` folder.
@@ -110,8 +111,10 @@ fn path_within(outer: &Path, inner: &Path) -> String {
     parts.map(|part| format!("{}/", part.to_string_lossy())).collect()
 }
 
-/// Judges by names alone, for notes that no campaign is around. A campaign may live under `~/gm/`, so a
-/// folder above counts only if this one is no campaign, and that one is spelt `_gm` or is in the same vault.
+/// True if folder names alone show that `root` is, or is inside, a GM's folder. A `root` called `_gm` always
+/// is. Otherwise `root` must be neither a campaign nor an Obsidian vault, since a campaign may live under
+/// `~/gm/`. A folder above it counts only if that folder's name starts with `_`, or it is inside an Obsidian
+/// vault.
 fn is_in_gm_folder(root: &Path) -> bool {
     let gm_name =
         |folder: &Path| Some(folder.file_name()?.to_str()?.to_owned()).filter(|name| is_gm_folder_name(name));
@@ -126,7 +129,8 @@ fn is_in_gm_folder(root: &Path) -> bool {
     root.ancestors().any(counts) && !is_campaign(root) && !is_obsidian_vault(root)
 }
 
-/// The nearest campaign above `root`. A bare `canon` folder does not claim a folder that has its own settings.
+/// The nearest campaign above `root`. A folder with `canon` but no settings file counts only if `root` has no
+/// settings file either.
 fn outer_campaign(root: &Path) -> Result<Option<OuterCampaign>> {
     let has_settings = |folder: &&Path| folder.join(SETTINGS_FILE).is_file();
     let above = || root.ancestors().skip(1);

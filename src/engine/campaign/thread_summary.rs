@@ -22,8 +22,8 @@ pub struct ThreadSummary {
     source: Option<Arc<File>>,
     /// The secret parts of its body.
     secrets: Vec<Range<usize>>,
-    /// The public blocks without their contents, each with the path of its thread. There is none if it links
-    /// to another type of note.
+    /// The public blocks without their contents, each with the path of its thread. The path is `None` if the
+    /// block links to another type of note.
     blocks: Vec<(Block, Option<NotePath>)>,
     /// The threads that have no note.
     pub unwritten: Vec<ParsedNote>,
@@ -134,7 +134,8 @@ impl Campaign {
         Match { target, names }
     }
 
-    /// Adds the thread at once, so that the next block of the same name gets another path.
+    /// Gives a block that has no note an in-memory thread. The thread is added at once, so that the next
+    /// block of the same name gets another path.
     fn add_unwritten(&mut self, block: &Block) -> NotePath {
         let path = self.free_path(&self.settings().folder_for(Kind::Thread), &block.name);
         let file = File::new(Note::parse(block.as_note()), None);

@@ -11,7 +11,8 @@ use crate::search::Row;
 use crate::storage::paths::TEMPORAL_INDEX;
 
 impl Campaign {
-    /// Fails if the time file is broken. A note of a later session than the file's moves the campaign on.
+    /// Fails if the time file is broken. If a session note is later than the file's session, the note's
+    /// session is used.
     pub fn now(&self) -> Result<Now> {
         let read = || {
             let Some(file) = self.file(TEMPORAL_INDEX)? else { return Ok(self.time_in_notes()) };
@@ -33,7 +34,8 @@ impl Campaign {
         self.time.get_or_init(read).clone()
     }
 
-    /// False for a table that has played a session through, has no calendar, and is still on day 1.
+    /// False if the campaign does not count story days: a whole session has been played, there is no
+    /// calendar, and it is still day 1.
     pub fn keeps_story_days(&self) -> bool {
         let Ok(now) = self.now() else { return true };
         let is_written_by_hand = |row: &Row| row.session.as_ref().is_some_and(|label| !label.is_tracked);
@@ -60,7 +62,8 @@ impl Campaign {
         }
     }
 
-    /// If no time file gives the day, and the notes have gone past day 1, the note that the day was taken from.
+    /// The note that the current day was taken from. `None` if the time file gives the day, or no note goes
+    /// past day 1.
     pub fn source_of_guessed_day(&self) -> Option<&NotePath> {
         if let Some(file) = self.file(TEMPORAL_INDEX).ok()?
             && json::read(file.note.text()).ok()?.value(CURRENT_DAY).is_some()
