@@ -138,8 +138,8 @@ fn assignments(name: &str, value: &Value) -> Option<Value> {
     Some(map.into())
 }
 
-/// Reads a number, boolean, list or map as YAML. Anything else stays text, as does a number such as
-/// `0x1F` that YAML would write another way.
+/// Reads a number, boolean, list or map as YAML. Anything else stays text, as does a number such as `0x1F`
+/// that YAML would write differently.
 fn parse_value(text: &str) -> Value {
     let is_bracketed = text.starts_with(['[', '{']) && text.ends_with([']', '}']);
     match yaml::parse(text) {

@@ -20,10 +20,11 @@ pub const TURN: &str = "turn";
 pub const REQUEST_ID: &str = "request_id";
 pub const DRY_RUN: &str = "dry_run";
 pub const AS_OF: &str = "as_of";
-/// The arguments that all writes share, and the one that all reads do. They are not fields of a command's struct.
+/// The arguments that all writes share, and `as_of`, which all reads share. They are not fields of a
+/// command's struct.
 const SHARED: [&str; 8] = [REASON, SECRET, BECAUSE, UNSURE, TURN, REQUEST_ID, DRY_RUN, AS_OF];
 /// The arguments whose words go into a property, which a brief reads as markdown.
-const TERMS: [&str; 13] = [
+const PROSE_PROPERTIES: [&str; 13] = [
     "condition",
     "dark_future",
     "description",
@@ -38,9 +39,10 @@ const TERMS: [&str; 13] = [
     "stakes",
     "title",
 ];
-/// The arguments that a caller gives as markdown, which keeps its meaning.
+/// The arguments that a caller gives as markdown, so their markup is not escaped.
 const MARKDOWN: [&str; 5] = ["body", "append", "quote", "replace", "with"];
-/// The arguments that give properties as they are to be stored, so that a closed comment in one is meant.
+/// The arguments that give properties as they are to be stored, so a complete comment in one is deliberate,
+/// and is kept.
 const RAW_PROPERTIES: [&str; 3] = ["set", "add", "remove"];
 
 /// How much of the ledger's end is searched for a cause before all of it is read.
@@ -99,12 +101,12 @@ impl Call {
         self.args_without(&SHARED)
     }
 
-    /// The command's arguments, escaped so that words which end up in a property are only words there.
+    /// The command's arguments, escaped so that text which ends up in a property is not read as markup.
     fn args_for_notes(&self) -> Value {
         let mut args = self.command_args();
         for (key, value) in args.as_object_mut().into_iter().flatten() {
             let key = key.as_str();
-            if TERMS.contains(&key) {
+            if PROSE_PROPERTIES.contains(&key) {
                 literal::change_strings(value, &literal::property);
             } else if RAW_PROPERTIES.contains(&key) {
                 literal::change_strings(value, &literal::without_open_comment);
@@ -209,7 +211,7 @@ impl Call {
     }
 }
 
-/// The refusal of a write that comes with `as_of`.
+/// The error for a write that is given `as_of`.
 pub fn past_is_for_reading() -> Error {
     Error::new(Code::Forbidden, "an earlier session can be read, but not changed")
         .in_argument(AS_OF)
