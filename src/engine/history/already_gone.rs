@@ -20,7 +20,7 @@ use crate::storage::change::revert::line_with_block_id;
 use crate::storage::change::{Change, Event, FieldEdit, Op};
 use crate::storage::ledger::{ChangeKind, EventHeader};
 
-/// How many earlier events on a note an older file is assumed to have missed at most.
+/// An older file that was put back is assumed to lack at most this many earlier events on its note.
 const MAX_EARLIER_EVENTS: usize = 64;
 
 /// What has become of an edit whose value has jumped since.
@@ -77,7 +77,7 @@ impl Step<'_> {
 
 /// A value that was not what the last edit had left.
 struct Jump<'t> {
-    /// The step of that last edit.
+    /// The index of the step that made that edit.
     from: usize,
     to: Option<&'t Value>,
 }
@@ -132,7 +132,8 @@ impl<'a> Trail<'a> {
                 Op::File { .. } => return jumps,
                 _ => continue,
             };
-            // An edit to a part of the value, or to what holds it, does not say what the value was.
+            // An edit to a part of the value, or to the map or list around it, does not record the value
+            // itself.
             if !next.path.is_same(&path) && !next.path.is_same(&last.path) {
                 return jumps;
             }
@@ -155,12 +156,12 @@ impl<'a> Trail<'a> {
         if jump.from == step && same_value(edit.before.as_ref(), jump.to) {
             return true;
         }
-        let started_there = |other: &usize| {
+        let starts_at_jump_target = |other: &usize| {
             self.steps[*other].edit().is_some_and(|other| {
                 other.path.is_same(&edit.path) && same_value(other.before.as_ref(), jump.to)
             })
         };
-        let first_missed = (0..=step).rev().find(started_there);
+        let first_missed = (0..=step).rev().find(starts_at_jump_target);
         let missed = self.whole_events(first_missed.unwrap_or(step), step);
         let lines: Vec<bool> = missed.clone().filter_map(|other| self.is_line_kept(other, step)).collect();
         if lines.contains(&true) {
@@ -179,20 +180,22 @@ impl<'a> Trail<'a> {
         if !values.is_empty() || !lines.is_empty() {
             return !values.contains(&true);
         }
-        // With no other sign, the value itself decides, unless it is also one that came after the step.
-        let is_later_value = (step + 1..=jump.from).any(|other| started_there(&other));
+        // With no other evidence, the edit is lost if the note went back to a value from earlier in the same
+        // session, unless a later step started from that value too.
+        let is_later_value = (step + 1..=jump.from).any(|other| starts_at_jump_target(&other));
         !is_later_value
             && first_missed
                 .is_some_and(|first| self.steps[first].event.session == self.steps[step].event.session)
     }
 
-    /// The steps of the events from that of `first` to that of `last`.
+    /// The steps from `first` to `last`, widened at both ends to whole events.
     fn whole_events(&self, first: usize, last: usize) -> Range<usize> {
         let start = self.steps.partition_point(|step| step.event.id < self.steps[first].event.id);
         start..self.steps.partition_point(|step| step.event.id <= self.steps[last].event.id)
     }
 
-    /// For a step that added or removed a line with a block id, whether the note is still that way.
+    /// For a step that added or removed a line with a block id, whether that line is still present, or still
+    /// absent.
     fn is_line_kept(&self, step: usize, judged: usize) -> Option<bool> {
         let Step { event, change, .. } = &self.steps[step];
         let Op::Text(edit) = &change.op else { return None };
@@ -204,8 +207,8 @@ impl<'a> Trail<'a> {
         edit.block_id().map(is_present).or_else(|| edit.removed_block_id().map(|id| !is_present(id)))
     }
 
-    /// Whether the note kept a value that the `missed` steps changed, or went back to the one from before
-    /// them. Returns `None` if it says neither.
+    /// For a value that the `missed` steps changed: true if the note kept it, false if the note went back to
+    /// an earlier value, and `None` if that cannot be told.
     fn is_value_kept(&self, step: usize, missed: &Range<usize>) -> Option<bool> {
         let edit = self.steps[step].edit()?;
         let edits = self.steps[missed.clone()].iter().filter_map(Step::edit);

@@ -68,7 +68,7 @@ impl fmt::Display for ClutterKind {
 
 #[derive(Debug, Clone)]
 pub enum ClutterItem {
-    /// `repeats` is the fact that says the same and stays.
+    /// `repeats` is the fact that says the same as this one, and is kept.
     Fact {
         repeats: Option<Arc<Record>>,
     },
@@ -102,7 +102,7 @@ impl View<'_> {
 struct ToolWriting {
     /// Every Chronicle line, and every line of a new note, as plain text.
     lines: HashSet<String>,
-    /// The notes that got such lines, each with its rank in the order in which they first did.
+    /// The notes that got such lines, numbered in the order in which each got its first line.
     note_order: BTreeMap<NotePath, usize>,
 }
 

@@ -42,7 +42,8 @@ pub(super) fn refers_to(change: &Change, path: &str) -> bool {
 pub fn depends_on(later: &Change, earlier: &Change) -> bool {
     let is_same_note = later.note == earlier.note;
     match (&later.op, &earlier.op) {
-        // Undo leaves a file in place that was created as bookkeeping, such as the timeline.
+        // A file that was created as bookkeeping, such as the timeline, stays after an undo if it has changed
+        // since.
         (_, Op::File { before: None, .. }) if earlier.is_bookkeeping => false,
         (_, Op::File { before: None, .. }) => is_same_note || refers_to(later, &earlier.note),
         (_, Op::Move { to }) => later.note == *to || is_same_note || refers_to(later, to),

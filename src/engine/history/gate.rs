@@ -80,7 +80,7 @@ impl VisibleHistory<'_> {
         self.history.torn_lines(&self.view)
     }
 
-    /// The properties that two copies of the campaign changed apart, and that nothing has settled.
+    /// The properties that two copies of the campaign changed independently, and that nothing has settled.
     pub fn forks(&self) -> Vec<Fork> {
         self.history.forks(&self.view)
     }
@@ -98,8 +98,8 @@ impl VisibleHistory<'_> {
         between(&states.start, &states.end, &self.view, &states.changed_paths)
     }
 
-    /// The events, newest first, with those that were undone. `about` keeps only the events that
-    /// changed that note or wrote a reference to it.
+    /// The events, newest first, including those that were undone. `about` keeps only the events that changed
+    /// that note or wrote a reference to it.
     pub fn events(&self, session: Option<i64>, about: Option<&Record>) -> impl Iterator<Item = LoggedEvent> {
         let paths = about.map(|note| &self.current_and_former_paths(note) | &self.paths_by_other_names(note));
         let headers = self.history.headers().iter().rev();
@@ -136,8 +136,8 @@ impl VisibleHistory<'_> {
 
     /// An undo that found nothing to change has only a summary, which is as secret as what it undid.
     fn visible<'e>(&self, event: &'e Event) -> Option<VisibleEvent<'e>> {
-        let only_quotes = event.changes.is_empty() && event.is_reversal() && !self.view.is_gm();
-        if only_quotes && self.visible_ids(&event.reverts).len() < event.reverts.len() {
+        let has_only_summary = event.changes.is_empty() && event.is_reversal() && !self.view.is_gm();
+        if has_only_summary && self.visible_ids(&event.reverts).len() < event.reverts.len() {
             return None;
         }
         self.filter.event(event)
@@ -207,7 +207,7 @@ impl VisibleHistory<'_> {
     }
 
     fn effects(&self, visible: &VisibleEvent<'_>) -> Vec<String> {
-        // An undo's only effect is the full summary of what it undid, which that event has itself.
+        // An undo's only effect repeats the summary of the undone event, which the log shows already.
         if visible.event.is_reversal() {
             return Vec::new();
         }

@@ -15,7 +15,8 @@ pub fn namesakes<'a>(campaign: &'a Campaign, name: &str) -> Vec<&'a Row> {
     campaign.named(name).into_iter().filter(|(how, _)| *how < NameKind::Trigger).map(|(_, row)| row).collect()
 }
 
-/// True if the note's first heading is this folded name. Renaming a note in Obsidian leaves that as it was.
+/// True if the note's first heading is this folded name. Renaming a note in Obsidian leaves the heading as it
+/// was.
 pub fn has_title(campaign: &Campaign, row: &Row, name: &str) -> bool {
     campaign
         .file_of(row)

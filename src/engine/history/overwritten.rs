@@ -97,7 +97,7 @@ fn story_edits<'a>(updates: &[NoteUpdate<'a>]) -> Vec<&'a FieldEdit> {
     updates.iter().flat_map(|update| &update.changes).filter_map(|change| story_edit(change)).collect()
 }
 
-/// True if `run` was made on one real day, and the note is exactly as if it had not been.
+/// True if `run` was made on one real day, and the note is exactly as if `run` had never happened.
 fn is_lost(run: &[NoteUpdate<'_>], later: &[NoteUpdate<'_>], fields: &Fields, text: &str) -> bool {
     let (edits, later_edits) = (story_edits(run), story_edits(later));
     let has_old_value = |edit: &&FieldEdit| {

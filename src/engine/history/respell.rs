@@ -21,7 +21,7 @@ use crate::search::row::RowFlag;
 use crate::storage::change::revert::line_with_block_id;
 use crate::storage::change::{Change, Op};
 
-/// The new spelling of each link target that has one, in one note.
+/// For one note, maps each link target that has been respelt to its new spelling.
 #[derive(Default)]
 pub struct Spellings(FxHashMap<String, String>);
 

@@ -1,4 +1,5 @@
-//! Takes one event back from the notes as they are today, and says what was no longer there to take.
+//! Takes one event back from the notes as they are today, and reports the changes that the notes had already
+//! lost.
 
 use std::collections::BTreeMap;
 
@@ -19,7 +20,7 @@ pub struct Reverser<'a> {
     pub history: &'a History,
     pub fates: Fates,
     pub forked_amounts: ForkedAmounts,
-    /// A change that cannot be taken back is left, with a warning. Otherwise it is an error.
+    /// If true, a change that cannot be taken back is left, with a warning. If false, it is an error.
     pub is_partial: bool,
 }
 
@@ -92,7 +93,7 @@ impl Reverser<'_> {
     }
 }
 
-/// False if the event changed something and no more than a date or the like was put back.
+/// False if the event made a real change, but the reversal put back only bookkeeping such as a date.
 fn had_effect<'a>(
     logged: impl Iterator<Item = &'a Change>,
     mut made: impl Iterator<Item = &'a Change>,
@@ -101,7 +102,7 @@ fn had_effect<'a>(
     logged.filter(|change| is_substantial(change)).count() == 0 || made.any(is_substantial)
 }
 
-/// Says why a value was left alone, or why it does not end where the event found it.
+/// Says why a value was left alone, or why it did not return to what it was before the event.
 fn explain(transaction: &mut Transaction, event: &Event, change: &Change, fate: Fate) {
     let Op::Field(edit) = &change.op else { return };
     let (field, note) = (&edit.path, &change.note);

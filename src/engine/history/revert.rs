@@ -20,7 +20,7 @@ use crate::storage::paths::{self, UNDONE};
 pub(super) struct Reversal<'a> {
     pub event: &'a Event,
     pub moved: &'a MovedNotes,
-    /// A change that cannot be reverted is left, with a warning. Otherwise it is an error.
+    /// If true, a change that cannot be reverted is left, with a warning. If false, it is an error.
     pub is_partial: bool,
 }
 
@@ -83,7 +83,7 @@ struct Reverter<'a> {
     /// The files whose edits this pass does not revert: a created note that a person has edited, and
     /// a summary whose moved block they have edited.
     skipped_files: BTreeSet<NotePath>,
-    /// Such files that this pass has come across.
+    /// The files that this pass has found should be skipped. They become the next pass's `skipped_files`.
     files_to_skip: BTreeSet<NotePath>,
     /// The changes that this pass has left because their note has been deleted.
     without_note: Vec<&'a Change>,
@@ -128,7 +128,8 @@ impl<'a> Reverter<'a> {
                 self.reversal.leave_or_refuse(transaction, change, error, self.reversal.is_partial)?;
             }
         }
-        // Half of a trade must not be taken back unasked, in case the other note is only mislaid.
+        // If one note of a trade is missing, the other half is reverted only in a partial undo, since the
+        // note may just have been moved.
         let is_rest_reverted = transaction.changes()[first..].iter().any(|change| !change.is_bookkeeping);
         for change in mem::take(&mut self.without_note) {
             let error = Error::new(Code::UndoConflict, "the note is gone, and no other is recognised as it");

@@ -31,7 +31,8 @@ const ROUTINE_PROPERTIES: [Property; 9] = [
     Property::Relationships,
 ];
 
-/// The campaign as it was at a git revision. From the past, only the tags of sessions up to then are in reach.
+/// The campaign as it was at a git revision. A campaign that was wound back accepts only the tags of its own
+/// session and earlier ones.
 pub fn at_revision(campaign: &Campaign, revision: &str) -> Result<Campaign> {
     let mut earlier = match campaign.past() {
         Some(past) => {
@@ -54,7 +55,8 @@ fn ensure_not_later(revision: &str, session: i64) -> Result<()> {
     ))
 }
 
-/// What a commit has of the notes, the proposals and the time, where that differs from the working tree.
+/// A commit's versions of the notes, the proposals and the time file, where they differ from the working
+/// tree.
 pub(super) fn versions_at_commit(campaign: &Campaign, commit: &str) -> Result<Versions> {
     let mut paths = git::changed_since(campaign.root(), commit)?;
     paths.retain(|path| {
@@ -68,15 +70,16 @@ pub(super) fn versions_at_commit(campaign: &Campaign, commit: &str) -> Result<Ve
 pub struct SessionStates {
     pub start: Campaign,
     pub end: Campaign,
-    /// The files to compare: those that the session touched or, with `needs_every_file`, any since.
+    /// The files to compare: those that the session touched and, with `needs_every_file`, those touched
+    /// since.
     pub changed_paths: BTreeSet<NotePath>,
 }
 
 impl History {
     /// Rewinds `campaign` to both ends of a session.
     ///
-    /// Unless `needs_every_file` is set, a note that the session did not touch is right only in how
-    /// links find it: later routine edits, such as a clock's ticks, are left in it.
+    /// Unless `needs_every_file` is set, a note that the session did not touch is rewound only far enough for
+    /// links to resolve correctly: later routine edits, such as a clock's ticks, may stay in it.
     pub(super) fn session_states(
         &self,
         campaign: &Campaign,

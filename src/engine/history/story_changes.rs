@@ -143,7 +143,7 @@ impl Comparison<'_> {
         paths
     }
 
-    /// True if a note that seems removed was in fact moved into hiding.
+    /// True if a note that seems removed was in fact moved and made secret.
     fn has_become_secret(&self, note: &Record) -> bool {
         let current = || self.today.campaign.gm().resolve_whole_name(note.id(), &[note.kind]);
         !self.today.is_gm() && matches!(current(), Ok(Some(current)) if current.secret)

@@ -1,4 +1,4 @@
-//! The turns of play in the ledger: which of them stand, in what order, and which id is free.
+//! The turns of play in the ledger: which are still in effect, in what order, and which id is free.
 
 use rustc_hash::FxHashMap;
 
@@ -11,7 +11,7 @@ use crate::storage::change::event::{END_SESSION, START_SESSION, UNDO};
 use crate::storage::change::{CallRecord, Event};
 use crate::storage::ledger::{self, EventHeader};
 
-/// The turn `12` has its words under the id `12/text`.
+/// The transcript of the turn `12` is stored under the turn id `12/text`.
 const TRANSCRIPT_SUFFIX: &str = "/text";
 
 /// The calls of an event that start or end a session.
@@ -26,8 +26,8 @@ pub fn only_moves_session(event: &Event) -> bool {
 }
 
 impl View<'_> {
-    /// An id such as `5-13` that no turn has had. Between sessions it is the next one's, which that turn is
-    /// likely to start. `None` for a view from which nothing can be changed.
+    /// An id such as `5-13` that no turn has had. Between sessions it has the next session's number, since
+    /// the turn is likely to start that session. `None` for a view from which nothing can be changed.
     pub fn next_turn_id(&self) -> Option<String> {
         let can_write = self.character().is_none() && self.as_of().is_none();
         let session = || self.now().session + i64::from(self.sessions().is_downtime());
@@ -36,7 +36,7 @@ impl View<'_> {
 }
 
 impl History {
-    /// True if a turn that began after this one still stands.
+    /// True if a turn that began after this one is still in effect.
     pub fn has_later_turn(&self, campaign: &Campaign, turn: &str) -> bool {
         let mut turns: FxHashMap<&str, Vec<&EventHeader>> = FxHashMap::default();
         for header in self.in_effect() {
@@ -47,13 +47,14 @@ impl History {
         let Some(own_start) = turns.get(without_suffix(turn)).and_then(|own| start_of(own)) else {
             return false;
         };
-        turns
-            .iter()
-            .any(|(id, headers)| start_of(headers) > Some(own_start) && self.stands(campaign, id, headers))
+        turns.iter().any(|(id, headers)| {
+            start_of(headers) > Some(own_start) && self.is_turn_in_effect(campaign, id, headers)
+        })
     }
 
-    /// A turn stands by its changes. One that never had any stands by its words in the transcript.
-    fn stands(&self, campaign: &Campaign, turn: &str, headers: &[&EventHeader]) -> bool {
+    /// True if the turn is still in effect. That depends on its changes or, if it never had any, on whether
+    /// its words are still in the transcript.
+    fn is_turn_in_effect(&self, campaign: &Campaign, turn: &str, headers: &[&EventHeader]) -> bool {
         let is_state = |header: &EventHeader| header.turn.as_deref() == Some(turn);
         let had_changes = self.headers().iter().any(is_state);
         let counted = headers.iter().filter(|header| is_state(header) || !had_changes);
@@ -69,7 +70,8 @@ fn without_suffix(turn: &str) -> &str {
     turn.strip_suffix(TRANSCRIPT_SUFFIX).unwrap_or(turn)
 }
 
-/// A turn keeps its place when it is replaced, so the versions that its events took back count too.
+/// The id of a turn's earliest event. A replaced turn keeps its place in the order, so the events of its
+/// earlier versions count too.
 fn start_of<'a>(headers: &[&'a EventHeader]) -> Option<&'a EventId> {
     headers.iter().flat_map(|header| header.reverts.iter().chain([&header.id])).min()
 }

@@ -47,7 +47,7 @@ impl History {
             if is_reveal(event) {
                 return true;
             }
-            // A redo that comes back brings back what it redid.
+            // Restoring a redo also restores the events that it redid.
             restored.extend(undone_by(event).into_iter().flat_map(undone_by));
         }
         false
@@ -74,8 +74,8 @@ pub fn changes_canon(event: &Event) -> bool {
     event.state_changes().any(|change| !change.note.starts_with(PROPOSALS))
 }
 
-/// Undoes `targets`, which are given oldest first. Returns the summary. If the narrator may know of none of
-/// them, that is the GM's, and the call is marked secret.
+/// Undoes `targets`, which are given oldest first. Returns the summary. If all of them are hidden from the
+/// narrator, it returns the GM's summary, and the call is marked secret.
 pub fn undo(
     transaction: &mut Transaction,
     mut history: History,
@@ -146,8 +146,8 @@ fn reverser_for<'a>(
 
 /// The later events that must be undone together with `targets`.
 ///
-/// A gain of gold can usually be undone beneath a later spend. The spend counts as a dependant only
-/// if undoing the gain alone fails, as when it would leave less than nothing.
+/// A gain of gold can usually be undone while a later spend stays. The spend counts as a dependant only if
+/// undoing the gain alone fails, as when it would leave less than nothing.
 fn find_dependants<'a>(
     transaction: &mut Transaction,
     history: &'a History,
@@ -196,8 +196,8 @@ fn ensure_may_undo_dependants(view: &View<'_>, dependants: &[&Event], scope: Und
         .with_hint(advice))
 }
 
-/// True if an agent may not undo the event. With its turn, an agent may undo a person's event that
-/// changed only proposals.
+/// True if an agent may not undo the event. When undoing a whole turn, an agent may undo a person's event
+/// that changed only proposals.
 fn belongs_to_person(event: &Event, scope: UndoScope) -> bool {
     let is_by_person = event.actor == Actor::Person || event.calls.iter().any(|call| call.tool == TRANSCRIBE);
     is_by_person && (!scope.whole_turn || changes_canon(event))

@@ -1,4 +1,4 @@
-//! Words what an undo or a redo did.
+//! Writes the summary of an undo or a redo.
 
 use super::History;
 use super::visible::{EventFilter, VisibleEvent};
@@ -11,7 +11,7 @@ use crate::storage::change::{Event, Op};
 pub struct Summary {
     is_redo: bool,
     reversed: Vec<String>,
-    /// The events of which nothing was there to reverse.
+    /// The events that had nothing left to reverse.
     passed_over: Vec<String>,
 }
 

@@ -43,7 +43,7 @@ pub(in crate::engine) struct VisibleEvent<'a> {
 pub(super) struct EventFilter<'a> {
     view: View<'a>,
     search: TextSearch<'a>,
-    /// For a view of the past, the narrator's filter of today, which knows what has been hidden since.
+    /// For a view of the past, a filter for today's narrator, which knows what has been hidden since.
     today: Option<Box<EventFilter<'a>>>,
 }
 

@@ -1,5 +1,5 @@
 //! Leaves out the parts of notes that date themselves after a session, such as `## Session 7` or a
-//! Chronicle's `- Day 12 · …`. The ledger knows nothing of those that were written by hand.
+//! Chronicle's `- Day 12 · …`. The ledger knows nothing of such parts if they were written by hand.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -39,7 +39,8 @@ fn session_of_line(line: &str) -> Option<i64> {
     name.stated_number.map(i64::from)
 }
 
-/// Text without a digit is not read, since nearly every heading and bullet of a campaign passes through here.
+/// Text without a digit is not parsed, since nearly every heading and bullet of a campaign passes through
+/// here.
 fn read_name(text: &str) -> Option<SessionName> {
     text.contains(char::is_numeric).then(|| SessionName::parse(&link::strip_links_cow(text)))
 }
@@ -58,7 +59,8 @@ fn opening_of(text: &str) -> &str {
     &text[..text.floor_char_boundary(OPENING_BYTES)]
 }
 
-/// The notes that have later parts, without them. With no `last_day`, only a session's number dates a part.
+/// New versions of the notes that have later parts, with those parts removed. Without `last_day`, a part is
+/// dated only by a session number.
 pub fn without_later_parts(
     campaign: &Campaign,
     cutoff: &Cutoff<'_>,
@@ -135,7 +137,8 @@ impl Dating<'_> {
         sections.chain(lines).collect()
     }
 
-    /// A tool can record an event for a day that is yet to come, so a section that holds one stays.
+    /// A tool can record an event for a day that is yet to come, so a section stays if it has a line that was
+    /// written before the cutoff.
     fn is_later_section(&self, heading: &Heading, is_in_log: bool) -> bool {
         let is_later = self.is_later_session(session_in(&heading.title))
             || (is_in_log && self.is_later_day(day_in(&heading.title)));
@@ -176,7 +179,7 @@ impl Dating<'_> {
         day.zip(self.last_day).is_some_and(|(day, last_day)| day > last_day)
     }
 
-    /// Returns `None` unless `note` is a fact that someone learnt on a later day.
+    /// Removes from a fact the holders who learnt it on a later day. Returns `None` if there are none.
     fn without_later_holders(&self, note: &Note) -> Option<Note> {
         let holders = note.fields().list(Property::Holders);
         let earlier: Vec<Value> =

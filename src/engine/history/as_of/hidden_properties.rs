@@ -11,7 +11,7 @@ use crate::model::reference;
 /// Given a key and a text under it, tells whether the text is among today's secrets.
 type IsSecret<'a> = &'a dyn Fn(&str, &str) -> bool;
 
-/// One map of today's note, as the GM reads it and as the narrator does.
+/// One map of properties in today's note, as the GM reads it and as the narrator does.
 #[derive(Clone, Copy)]
 pub struct Today<'a> {
     pub for_gm: &'a Fields,

@@ -18,8 +18,8 @@ use crate::search::Row;
 use crate::search::analysis::is_function_word;
 use crate::search::row::RowFlag;
 
-/// Fewer words than this turn up together by chance.
-const TELLING_WORDS: usize = 3;
+/// Two texts can share a run of fewer words than this by chance.
+const DISTINCTIVE_WORDS: usize = 3;
 /// A sentence counts as copied to another note if this many of its words in a row are there.
 const COPIED_WORDS: usize = 6;
 
@@ -46,7 +46,7 @@ pub fn phrases_of(text: &str) -> impl Iterator<Item = String> {
 /// True for a text that is only a link or a word or two, such as most values of properties.
 fn is_bare_value(text: &str) -> bool {
     let is_link = text.starts_with("[[") && text.ends_with("]]");
-    is_link || words::spans(text).count() < TELLING_WORDS
+    is_link || words::spans(text).count() < DISTINCTIVE_WORDS
 }
 
 /// What the GM alone can read in some notes.
@@ -87,7 +87,8 @@ impl HiddenText {
         self.block_ids.extend(text.lines().filter_map(|line| split_block_id(line).1).map(str::to_owned));
     }
 
-    /// A short value inside a list or a map, or a link, says little without its key, and is not added.
+    /// Adds the property values that are not in `public`. Links, and short values inside a list or a map, are
+    /// skipped, since they say little without their key.
     fn add_values(&mut self, fields: &Fields, public: &Fields) {
         for (key, value) in fields.iter().filter(|(key, value)| public.get(*key) != Some(value)) {
             let public_texts = public.get(key).map(texts_in).unwrap_or_default();
@@ -115,14 +116,14 @@ impl HiddenText {
 
     /// True if `phrase` is one of the secrets, holds one, or says one in mostly the same words.
     pub fn is_given_away_by(&self, phrase: &str) -> bool {
-        let telling: Vec<String> = phrase
+        let content_words: Vec<String> = phrase
             .split_whitespace()
             .filter(|word| !is_function_word(word))
             .map(|word| format!(" {word} "))
             .collect();
         let is_reworded = |hidden: &str| {
-            let shared = telling.iter().filter(|word| hidden.contains(word.as_str())).count();
-            shared >= 2 && 3 * shared >= 2 * telling.len()
+            let shared = content_words.iter().filter(|word| hidden.contains(word.as_str())).count();
+            shared >= 2 && 3 * shared >= 2 * content_words.len()
         };
         self.phrases
             .iter()
@@ -164,12 +165,12 @@ impl AllSecrets {
     /// True if all of a short phrase, or [`COPIED_WORDS`] of a long one, are in a secret.
     pub fn has_copy_of(&self, phrase: &str) -> bool {
         let found: Vec<bool> = runs_in(phrase).iter().map(|run| self.runs.contains(run)).collect();
-        let needed = found.len().min(COPIED_WORDS - TELLING_WORDS + 1);
+        let needed = found.len().min(COPIED_WORDS - DISTINCTIVE_WORDS + 1);
         needed > 0 && found.windows(needed).any(|window| !window.contains(&false))
     }
 }
 
 fn runs_in(phrase: &str) -> Vec<u64> {
     let words: Vec<&str> = phrase.split_whitespace().collect();
-    words.windows(TELLING_WORDS).map(|run| xxh3_64(run.join(" ").as_bytes())).collect()
+    words.windows(DISTINCTIVE_WORDS).map(|run| xxh3_64(run.join(" ").as_bytes())).collect()
 }

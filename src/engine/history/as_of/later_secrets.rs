@@ -24,8 +24,8 @@ use crate::model::{NotePath, Property};
 use crate::search::Row;
 use crate::search::row::RowFlag;
 
-/// An old value of one of these is gone because the story moved on. So a secret that merely mentions the
-/// pier does not hide `location: "[[pier]]"`.
+/// These properties change as the story moves on, so an old value is hidden only if a secret matches it
+/// exactly. A secret that merely mentions the pier does not hide `location: "[[pier]]"`.
 const CHANGED_IN_PLAY: [Property; 11] = [
     Property::Disposition,
     Property::Inventory,
@@ -118,8 +118,8 @@ impl<'a> Comparison<'a> {
         Self { today, successor, public_body, public_phrases: OnceCell::new(), own_secrets, all_secrets }
     }
 
-    /// The earlier note without any secret, of then or of today. Returns `None` if nothing more
-    /// has become secret since.
+    /// The earlier note without what was secret then or is secret today. Returns `None` if nothing more has
+    /// become secret since.
     fn public_part(&self, earlier: &Campaign, row: &Row, file: &File) -> Option<Note> {
         // Cutting starts from the public text, so that it cannot break the markup around a secret.
         let body = earlier.identity_of(row, file).public_body(&file.note);

@@ -38,7 +38,8 @@ impl<'a> Successors<'a> {
         names.flat_map(|(_, name)| likeness::namesakes(self.today, name)).collect()
     }
 
-    /// Among namesakes, a new note is likelier to be the one than an old note, and a secret one is safer.
+    /// Ranks namesakes. A note that is new since then is likelier to be the successor, and of two such notes
+    /// the secret one is the safer guess.
     fn match_preference(&self, row: &Row) -> (bool, bool) {
         (self.earlier.row(&row.path).is_none(), row.is(RowFlag::Secret))
     }

@@ -76,7 +76,7 @@ pub fn replay(
     let amount = |value: &Option<Value>| Some(written(value)?.value);
     let played: Vec<&Step> = steps.iter().filter(|step| is_in_effect(step)).collect();
     let mut value = steps.first()?.before.clone();
-    // Each paced step, with all that time had added on its side by then.
+    // Each paced step, with the total that passing time had added on its side up to that step.
     let mut paced: Vec<(&Step, Decimal)> = Vec::new();
     for (index, step) in played.iter().enumerate() {
         let follows = |other: &Step| graph.may_descend_from(step.event, other.event);

@@ -26,9 +26,9 @@ pub enum StepKind {
     Set,
     /// It added to an amount.
     Add,
-    /// Passing time added to it. Two sides that pass the same day have added only once.
+    /// Passing time added to an amount. If both sides pass the same day, the addition counts once.
     Paced,
-    /// `check --fix` wrote what the earlier steps come to.
+    /// `check --fix` wrote the combined result of the earlier steps.
     Settlement,
     /// An undo or a redo.
     Reversal,
@@ -164,7 +164,8 @@ pub fn tips<'a>(steps: impl DoubleEndedIterator<Item = &'a Step>, graph: &EventG
     tips
 }
 
-/// True if the last of `steps` started from a value that no tool had left, which means that a person typed it.
+/// True if the last of `steps` started from a value that no tool had left, which means that a person typed
+/// that value.
 pub fn follows_hand_edit(steps: &[Step], graph: &EventGraph<'_>) -> bool {
     let Some((step, earlier)) = steps.split_last() else { return false };
     let previous =

@@ -1,4 +1,5 @@
-//! The time of day after one side's passing of time is undone: that of whichever side is then the later.
+//! Works out the time of day after an undo of one side's `advance-time`. Whichever side is then later gives
+//! it.
 
 use serde_json::Value;
 
@@ -13,8 +14,8 @@ pub const DAY: &str = "current_day";
 const TIME_OF_DAY: [&str; 2] = ["current_time", "hour"];
 
 impl History {
-    /// Drops the time of day from an event that knew none of `targets`. It was set on another side, and so
-    /// does not rest on theirs.
+    /// Drops an event's changes to the time of day if it descends from none of `targets`. Those changes were
+    /// made on another side of a fork, so they do not depend on the targets.
     pub(in crate::engine::history) fn without_rival_time_of_day(
         &self,
         mut event: Event,
@@ -37,8 +38,8 @@ impl History {
 }
 
 impl Forks<'_> {
-    /// The new value for each key of the time of day. `tracks` and `current` are
-    /// those of the time file. It is empty unless the undo concerns a fork and the ledger explains `current`.
+    /// The new value for each key of the time of day. `tracks` and `current` are those of the time file. The
+    /// result is empty unless the undo concerns a fork and the ledger explains `current`.
     pub(super) fn time_of_day_after_undo<'t>(
         &self,
         tracks: &[&'t Track],

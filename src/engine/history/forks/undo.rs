@@ -18,7 +18,7 @@ use crate::model::{EventId, NotePath};
 use crate::storage::change::{Change, Event, FieldPath, Op};
 use crate::storage::paths::TEMPORAL_INDEX;
 
-/// The amounts that an undo must take from the ledger.
+/// The amounts that an undo must recompute from the ledger, instead of subtracting.
 #[derive(Default)]
 pub struct ForkedAmounts(Vec<ForkedAmount>);
 
@@ -26,7 +26,7 @@ struct ForkedAmount {
     note: NotePath,
     path: FieldPath,
     value: Option<Value>,
-    /// One of its changes. The new value is as secret as that was.
+    /// One logged change to this amount. The new value inherits its `secret` and bookkeeping flags.
     model: Change,
     is_secret: bool,
     /// Set by the first event that is undone, before any other can move or remove the note.
@@ -107,7 +107,7 @@ impl ForkedAmounts {
         self.0.iter().any(|amount| amount.is_changed_by(change))
     }
 
-    /// Writes the amounts, while `event` is being undone. For the next event there is nothing left to write.
+    /// Writes the amounts, while `event` is being undone. Each is written once, so later calls do nothing.
     pub fn write(&self, transaction: &mut Transaction, event: &Event) -> Result<()> {
         for amount in self.0.iter().filter(|amount| !amount.is_written.replace(true)) {
             let is_secret = amount.is_secret || transaction.is_secret_file(&amount.note);

@@ -36,8 +36,8 @@ impl Window<'_> {
 }
 
 impl Forks<'_> {
-    /// The window from step `start` on. It begins earlier if it holds the undoing of an earlier step.
-    /// Returns `None` if the note is gone.
+    /// The window from step `start` on. It begins earlier if one of its steps undoes an earlier step. Returns
+    /// `None` if the note is gone.
     pub(super) fn window<'w>(
         &'w self,
         campaign: &Campaign,
@@ -98,7 +98,7 @@ impl Forks<'_> {
         if follows_hand_edit(&window.steps[..=index], &self.graph) {
             return true;
         }
-        // Where the ledger cannot tell, a person has chosen, and play has gone on from their choice.
+        // If the ledger cannot work out a total, a person has chosen a value, and play has gone on from it.
         let Some(total) = window.total(0..index, &|step| self.is_in_effect(step)) else { return true };
         let is_total = |value: &Option<Value>| same_value(value.as_ref(), total.value.as_ref());
         // A GM may also make up the difference with a tool.

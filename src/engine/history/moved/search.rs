@@ -66,7 +66,8 @@ impl<'a> Search<'a> {
         scan::is_note(path, self.campaign.settings())
     }
 
-    /// The stay in which an undo has found the note before. That undo may have removed its last trace.
+    /// If an earlier undo has already found the note at a new path, the stay at that path. A fresh search
+    /// could fail, since that undo may have removed the note's last trace.
     fn where_undone(&self, stay: &Stay) -> Option<&'a Stay> {
         let headers = self.history.headers();
         let is_on_note =
@@ -109,14 +110,14 @@ impl<'a> Search<'a> {
         // A note without a `type` has that of its folder, and loses it outside.
         let kind =
             Identity::of(&stay.path, &Note::parse(String::new()), self.campaign.settings(), false).kind;
-        let may_be_it = |row: &&Row| {
+        let is_candidate = |row: &&Row| {
             [row.kind, Kind::Note].contains(&kind)
                 || row.kind == Kind::Note
                 || row.is(RowFlag::Secret)
                 || (kind.is_thread() && row.kind.is_thread())
                 || ancestors(&row.path).next() == ancestors(&stay.path).next()
         };
-        let rows = self.campaign.rows().filter(may_be_it).collect();
+        let rows = self.campaign.rows().filter(is_candidate).collect();
         let others = self.best_of(stay, &traces, rows);
         if others.is_empty() { named } else { others }
     }
@@ -125,17 +126,20 @@ impl<'a> Search<'a> {
         rows.sort_by_key(|row| &row.path);
         rows.dedup_by_key(|row| &row.path);
         let fit = |row: &'a Row| {
-            let theirs = self.stays.leading_to(&row.path);
+            let candidate_stays = self.stays.leading_to(&row.path);
             let is_another_note = row.path == stay.path
                 || row.is(RowFlag::Unwritten)
-                || theirs.iter().any(|other| other.met(stay))
-                || theirs.last().is_some_and(|first| first.is_created && first.first() > stay.last());
+                || candidate_stays.iter().any(|other| other.met(stay))
+                || candidate_stays
+                    .last()
+                    .is_some_and(|first| first.is_created && first.first() > stay.last());
             if is_another_note {
                 return None;
             }
             let fit = traces.fit(self.campaign, row)?;
-            // A path that the ledger knew before is another note's, unless this one has been moved back to it.
-            let was_known = theirs.last().is_some_and(|first| first.first() < stay.last());
+            // A path that was in the ledger already belongs to another note, unless the missing note has been
+            // moved back there.
+            let was_known = candidate_stays.last().is_some_and(|first| first.first() < stay.last());
             (!was_known || fit.line_score > 0 || fit.has_file_name).then_some((fit, row))
         };
         let mut fits: Vec<(Fit, &Row)> = rows.into_par_iter().filter_map(fit).collect();

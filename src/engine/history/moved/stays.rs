@@ -35,7 +35,7 @@ impl Stay {
         self.events[self.events.len() - 1]
     }
 
-    /// True if one event touched both, which makes them two files.
+    /// True if one event touched both stays, which proves that they are of different files.
     pub fn met(&self, other: &Self) -> bool {
         self.events.iter().any(|event| other.events.binary_search(event).is_ok())
     }

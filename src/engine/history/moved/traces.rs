@@ -37,14 +37,15 @@ pub struct Traces {
 /// How well a note fits. A greater one is better.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Fit {
-    /// One for each block id that it has, and one more if the line is unchanged.
+    /// One point for each logged block id that the note has, and one more for each such line that is
+    /// unchanged.
     pub line_score: usize,
     pub has_file_name: bool,
     pub has_name: bool,
 }
 
 impl Fit {
-    /// True if only its values or sentences speak for the note.
+    /// True if the only evidence for the note is its values or its sentences.
     pub fn is_only_likeness(self) -> bool {
         self.line_score == 0 && !self.has_name
     }
@@ -106,7 +107,7 @@ impl Traces {
         !self.lines.is_empty()
     }
 
-    /// Returns `None` unless there is good reason to take `row` for the note.
+    /// Returns `None` unless there is good reason to think that `row` is the missing note.
     pub fn fit(&self, campaign: &Campaign, row: &Row) -> Option<Fit> {
         let file = campaign.file(&row.path).ok()??;
         let (text, fields) = (file.note.text(), campaign.fields_of(row, &file));
@@ -129,14 +130,15 @@ impl Traces {
         let has_every_value = kept_values > 0 && kept_values == self.values.len();
         let is_match = fit.line_score > 0
             || (fit.has_name && is_plausible_namesake)
-            || (has_every_value && !self.has_lines() && self.are_values_telling(row))
+            || (has_every_value && !self.has_lines() && self.are_values_distinctive(row))
             || (self.sentences.word_count() >= MIN_DISTINCTIVE_WORDS
                 && self.sentences.kept_in(&Sentences::of_row(campaign, row)).is_some());
         is_match.then_some(fit)
     }
 
-    /// Many notes can have `status: dead`. It takes the date of the write too, or the note's name.
-    fn are_values_telling(&self, row: &Row) -> bool {
+    /// True if matching values are enough to identify the note. Many notes can have `status: dead`, so the
+    /// values must include `last_updated`, or a call's summary must start with the note's name.
+    fn are_values_distinctive(&self, row: &Row) -> bool {
         let has_date = self.values.iter().any(|(path, _)| same_key(path.key(), Property::LastUpdated));
         let name = name_key(row.name()) + " ";
         (has_date && self.values.len() > 1) || self.summaries.iter().any(|summary| summary.starts_with(&name))
