@@ -17,7 +17,7 @@ use crate::storage::ledger;
 
 /// How much of the ledger's end is searched for earlier approvals.
 const RECENT_LEDGER_BYTES: u64 = 1 << 20;
-/// These move the present, so they start from it however late they are approved.
+/// These tools move the story's time on, so they are never backdated, however late they are approved.
 const TOOLS_OF_THE_PRESENT: [&str; 3] = ["advance_time", START_SESSION, END_SESSION];
 const SET_SCENE: &str = "set_scene";
 
@@ -29,8 +29,8 @@ impl Proposal {
     ///
     /// Without `force`, it refuses to overwrite a value that has changed since the proposal was made.
     pub fn plan(&self, transaction: &mut Transaction, force: bool, parse: ParseBatch) -> Result<()> {
-        let held = self.contents.as_ref().map_err(Error::clone)?;
-        let may_explain = transaction.gm || !(self.touches_secret || held.gm);
+        let proposed = self.contents.as_ref().map_err(Error::clone)?;
+        let may_explain = transaction.gm || !(self.touches_secret || proposed.gm);
         let refuse = |state: &str, cause: &str| {
             let cause = if may_explain { cause } else { "pass `--gm` to see why" };
             Error::new(Code::BadProposal, format!("proposal {} {state}: {cause}", self.id))
@@ -42,19 +42,19 @@ impl Proposal {
         };
         let does_not_fit = |cause: Error| refuse("no longer fits", cause.message());
 
-        let mut calls = parse(&held.calls).map_err(|cause| refuse("is damaged", cause.message()))?;
+        let mut calls = parse(&proposed.calls).map_err(|cause| refuse("is damaged", cause.message()))?;
         transaction.turn = self.turn.clone();
         let root = transaction.campaign().root();
         let approvals = ledger::recent_events_containing(root, "\"tool\":\"approve\"", RECENT_LEDGER_BYTES)
             .unwrap_or_default();
         let earlier = EarlierApprovals::of(self, transaction.campaign(), &approvals);
-        let is_scene_over = earlier.is_scene_over(held, transaction.campaign());
-        if held.replaces_turn {
+        let is_scene_over = earlier.is_scene_over(proposed, transaction.campaign());
+        if proposed.replaces_turn {
             take_back_turn(transaction, &calls, Some(&self.path())).map_err(does_not_fit)?;
         }
         if !force
             && let Some(stale) =
-                held.overwrites.iter().find(|old| old.is_stale(transaction.campaign(), &approvals))
+                proposed.overwrites.iter().find(|old| old.is_stale(transaction.campaign(), &approvals))
         {
             let cause =
                 format!("{} has changed since, and it would overwrite that", stale.label(transaction));
@@ -69,8 +69,8 @@ impl Proposal {
                 "The scene that it was meant for is over, so today's is left as it is".to_owned(),
             );
         }
-        let happened = earlier.time_of(held, transaction.narrator_view().now());
-        let caller_is_gm = std::mem::replace(&mut transaction.gm, held.gm);
+        let happened = earlier.time_of(proposed, transaction.narrator_view().now());
+        let caller_is_gm = std::mem::replace(&mut transaction.gm, proposed.gm);
         let was_models_call = std::mem::replace(&mut transaction.is_models_call, true);
         let planned = plan_as_of(transaction, &calls, happened);
         transaction.is_models_call = was_models_call;
@@ -79,7 +79,7 @@ impl Proposal {
     }
 }
 
-/// Plans the calls. With `happened`, whatever they date is dated from then.
+/// Plans the calls. With `happened`, the dates that they write count from that time, not from the present.
 fn plan_as_of(transaction: &mut Transaction, calls: &[Call], happened: Option<Now>) -> Result<()> {
     let start = transaction.narrator_view().now();
     let is_dated = |call: &Call| !TOOLS_OF_THE_PRESENT.contains(&call.definition.spec.name);
@@ -102,8 +102,8 @@ fn plan_as_of(transaction: &mut Transaction, calls: &[Call], happened: Option<No
 }
 
 impl OverwrittenValue {
-    /// True if the property has another value by this time. A value that an approved proposal set does not
-    /// count: the agent meant both proposals, in order.
+    /// True if the property has changed since the proposal was made. A value that an approved proposal set
+    /// does not count: the agent meant both proposals, in order.
     fn is_stale(&self, campaign: &Campaign, approvals: &[Event]) -> bool {
         let Some(note) = campaign.gm().record(&self.note) else { return false };
         let current = self.path.get(&note.fields);

@@ -26,9 +26,9 @@ struct WaitingCalls {
 
 /// Plans the calls that may go ahead, and writes proposals for the rest. `plan` plans the call at a position.
 ///
-/// Each call is judged with all the earlier ones in place, waiting or not. So long as none waits, that is
-/// the transaction itself, and each call is planned once. From the first that waits, a copy carries on
-/// with every call.
+/// Each call is judged with all the earlier ones applied, whether they wait or not. Until a call has to wait,
+/// the transaction itself serves for that, and each call is planned once. After that, every call is judged in
+/// a copy of the transaction, and those that go ahead are planned again in the real one.
 ///
 /// With `replacement_waits`, the calls are a new version of a turn, and all wait for that reason.
 pub fn apply_or_propose(
@@ -75,10 +75,10 @@ pub fn apply_or_propose(
         let (mut reason, mut waived) = (None, Vec::new());
         if !changes.is_empty() {
             let holds = |reason: &WaitReason| policy != Policy::Solo || reason.holds_in_solo(judged.gm);
-            let holding: Vec<WaitReason>;
-            (holding, waived) = case.reasons().into_iter().partition(holds);
+            let binding_reasons: Vec<WaitReason>;
+            (binding_reasons, waived) = case.reasons().into_iter().partition(holds);
             let unsure = call.is_unsure().then_some(WaitReason::AgentUnsure);
-            reason = holding.first().copied().or(unsure).or(general_reason);
+            reason = binding_reasons.first().copied().or(unsure).or(general_reason);
         }
         let is_needed = |group: &mut WaitingCalls| {
             general_reason.is_some()

@@ -49,8 +49,8 @@ impl SuggestionKey {
     }
 }
 
-/// The keys of proposals' boxes. A proposal that an undo brings back gets a new key, so that the tick which
-/// approved it cannot approve it again.
+/// The keys of proposals' boxes. A proposal that an undo brings back gets a new key, so that the ticked box
+/// which approved it cannot approve it again.
 #[derive(Default)]
 pub struct ProposalKeys {
     current: BTreeMap<String, String>,

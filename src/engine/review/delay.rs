@@ -44,8 +44,8 @@ impl SceneMark {
     }
 }
 
-/// What the approval of older proposals has done. The agent meant all of them, in order, so none of it makes
-/// this one late.
+/// How far approving older proposals has moved the story on. The agent meant all its proposals to apply in
+/// order, so this movement does not make a newer proposal late.
 #[derive(Default)]
 pub struct EarlierApprovals {
     days: i64,
@@ -62,10 +62,10 @@ impl EarlierApprovals {
         // A proposal that was approved, undone and approved again counts once.
         let mut by_age = BTreeMap::new();
         for approval in approvals.iter().rev().filter(|approval| approval.id > *made) {
-            if let Some((its_event, path)) = approved_proposal(campaign, approval)
-                && its_event < *made
+            if let Some((proposing_event, path)) = approved_proposal(campaign, approval)
+                && proposing_event < *made
             {
-                by_age.insert((its_event, path), approval);
+                by_age.insert((proposing_event, path), approval);
             }
         }
         by_age
@@ -95,8 +95,8 @@ impl EarlierApprovals {
     }
 
     /// When the calls happened, or `None` if that is unknown or is not before `now`.
-    pub fn time_of(&self, held: &ProposedCalls, now: Now) -> Option<Now> {
-        let stored = held.happened.as_ref()?;
+    pub fn time_of(&self, proposed: &ProposedCalls, now: Now) -> Option<Now> {
+        let stored = proposed.happened.as_ref()?;
         let then = Now {
             day: stored.day.saturating_add(self.days).clamp(0, now.day.max(0)),
             time: self.time.or(TimeOfDay::parse(&stored.time)).unwrap_or(now.time),
@@ -107,8 +107,8 @@ impl EarlierApprovals {
     }
 
     /// True if it is another day, session or place than the one that the calls were meant for.
-    pub fn is_scene_over(&self, held: &ProposedCalls, campaign: &Campaign) -> bool {
-        let Some(then) = &held.scene else { return false };
+    pub fn is_scene_over(&self, proposed: &ProposedCalls, campaign: &Campaign) -> bool {
+        let Some(then) = &proposed.scene else { return false };
         let now = SceneMark::of(campaign);
         now.day > then.day.saturating_add(self.days)
             || now.session > then.session.saturating_add(self.sessions)
@@ -116,7 +116,8 @@ impl EarlierApprovals {
     }
 }
 
-/// The event that made the proposal which `approval` closed, and its path. `None` if it has been reopened.
+/// The event that made the proposal which `approval` closed, and that proposal's path. `None` if the proposal
+/// has been reopened.
 fn approved_proposal<'a>(campaign: &Campaign, approval: &'a Event) -> Option<(EventId, &'a str)> {
     let mut closings = approval.direct_changes().filter(|change| change.note.starts_with(PROPOSALS));
     let path: &str = closings.rfind(|change| matches!(change.op, Op::Move { .. }))?.path_after();

@@ -43,7 +43,8 @@ fn forbidden(message: &str) -> Error {
 fn submit_batch(transaction: &mut Transaction, batch: &Call, policy: Option<Policy>) -> Result<()> {
     let mut calls = batch.unpack()?;
     let mut exchange = calls.pop_if(|call| call.definition.role == Role::Transcript);
-    // A narrator may make a turn's changes one by one, and then save its words. That regenerates nothing.
+    // A narrator may make a turn's changes one by one, and then save its words. Saving them must not replace
+    // those changes.
     let is_only_words = exchange.is_some() && calls.is_empty();
     let earlier = EarlierVersion::find(transaction)?.filter(|earlier| !is_only_words || earlier.has_words());
     let replacement_waits = match earlier {

@@ -23,7 +23,7 @@ pub struct ProposalPreview {
     pub tool: String,
     /// Why it waits, such as "someone would die".
     pub why: String,
-    /// What it would do, in one line. Only the GM gets that for a proposal that touches a secret.
+    /// What it would do, in one line. If the proposal touches a secret, anyone but the GM gets a placeholder.
     pub summary: String,
     /// The status in its note.
     pub status: ProposalStatus,
@@ -90,8 +90,8 @@ impl View<'_> {
 }
 
 fn tool_of(proposal: &Proposal) -> String {
-    if let Ok(held) = &proposal.contents
-        && let [call] = held.calls.as_slice()
+    if let Ok(proposed) = &proposal.contents
+        && let [call] = proposed.calls.as_slice()
     {
         return call.text("tool").unwrap_or_default();
     }

@@ -40,7 +40,8 @@ pub struct ProposedCalls {
     /// True if approval first undoes the earlier events of the same turn.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub replaces_turn: bool,
-    /// What a late approval is dated by. Without it, the calls happen when they are approved.
+    /// The story time that a late approval is backdated to. Without it, the calls happen when they are
+    /// approved.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub happened: Option<StoryTime>,
     /// The scene that the calls were meant for.
@@ -120,7 +121,7 @@ impl Proposal {
         why: WaitReason,
         summary: &str,
         touches_secret: bool,
-        held: &ProposedCalls,
+        proposed: &ProposedCalls,
     ) -> Result<String> {
         let id = numbered_names(&format!("p-{}", transaction.metadata.event.short()))
             .find(|id| !file_exists(transaction.campaign(), &path_of(id)))
@@ -140,14 +141,14 @@ impl Proposal {
 
         let frontmatter = yaml_writer::frontmatter(&fields);
         let summary = literal::line(summary);
-        let reasons = held.calls.iter().filter_map(|call| call["args"].text("reason"));
+        let reasons = proposed.calls.iter().filter_map(|call| call["args"].text("reason"));
         let quoted_reasons: String =
             reasons.map(|reason| format!("> {}\n\n", literal::line(&reason))).collect();
         let text = format!(
             "{frontmatter}\n# Proposal {id}\n\n{summary}\n\n{quoted_reasons}It waits because {why}. \
             Run `palimpsest approve {id}` or `reject {id}`; or set `status` to approved or rejected, \
             for `watch` or `review --sync` to carry out.\n\n```json\n{:#}\n```\n",
-            json!(held),
+            json!(proposed),
         );
         transaction.create_file(&path_of(&id), transaction.campaign().publishers().mark_text(&text))?;
         Ok(id)
@@ -160,7 +161,7 @@ impl Proposal {
             folder.into_iter().flatten().filter_map(|entry| entry.file_name().to_str().map(str::to_owned));
         let mut file_names: BTreeSet<String> = on_disk.collect();
         if campaign.past().is_some() {
-            // One that waited then may have moved to `closed/` since.
+            // A proposal that was waiting then may have moved to `closed/` since.
             let restored =
                 campaign.edited_paths().filter_map(|path| path.strip_prefix(PROPOSALS)?.strip_prefix('/'));
             file_names.extend(restored.filter(|name| !name.contains('/')).map(str::to_owned));
@@ -191,8 +192,8 @@ impl Proposal {
     /// Returns `None` only if there is no such note. A damaged one has the error in `contents`.
     fn read(campaign: &Campaign, id: &str) -> Option<Self> {
         let path = path_of(id);
-        let (fields, held) = match campaign.file(&path).transpose()? {
-            Ok(file) => (file.note.fields().clone(), read_held(&file)),
+        let (fields, proposed) = match campaign.file(&path).transpose()? {
+            Ok(file) => (file.note.fields().clone(), read_proposed_calls(&file)),
             Err(error) => (Fields::new(), Err(error.message().to_owned())),
         };
         let damaged = |cause: String| {
@@ -210,7 +211,7 @@ impl Proposal {
             turn: fields.text(Property::Turn),
             event: fields.text(Property::Event).map(EventId::from),
             touches_secret,
-            contents: held.map_err(damaged),
+            contents: proposed.map_err(damaged),
         })
     }
 
@@ -231,19 +232,19 @@ impl Proposal {
 }
 
 /// Reads the block of JSON in a proposal's note. The error says how the note is damaged.
-fn read_held(file: &File) -> Result<ProposedCalls, String> {
+fn read_proposed_calls(file: &File) -> Result<ProposedCalls, String> {
     edit::ensure_writable(&file.note, Some(Property::Status.word()))
         .map_err(|error| error.message().to_owned())?;
     let after_opening_fence = file.note.body().split_once("\n```json").map(|(_, rest)| rest);
     let Some((block, _)) = after_opening_fence.and_then(|rest| rest.split_once("\n```")) else {
         return Err("it has no block of JSON".to_owned());
     };
-    let held: ProposedCalls = serde_json::from_str(block)
+    let proposed: ProposedCalls = serde_json::from_str(block)
         .map_err(|cause| format!("its JSON cannot be read at line {} of the block", cause.line()))?;
-    if held.calls.is_empty() && !held.replaces_turn {
+    if proposed.calls.is_empty() && !proposed.replaces_turn {
         return Err("it holds no calls".to_owned());
     }
-    Ok(held)
+    Ok(proposed)
 }
 
 fn set_status(transaction: &mut Transaction, path: &str, status: ProposalStatus) -> Result<()> {
@@ -252,8 +253,8 @@ fn set_status(transaction: &mut Transaction, path: &str, status: ProposalStatus)
     })
 }
 
-/// Sets a proposal that an undo has brought back to `pending`, or `watch` would carry it out again at once.
-/// It does nothing if `path` is not that of a waiting proposal.
+/// After an undo has brought a proposal back, resets its status to `pending`. Otherwise `watch` would carry
+/// it out again at once. It does nothing if `path` is not that of a waiting proposal.
 pub fn reopen(transaction: &mut Transaction, path: &str) -> Result<()> {
     let is_waiting = path.strip_prefix(PROPOSALS).is_some_and(|rest| rest.matches('/').count() == 1);
     if !is_waiting {

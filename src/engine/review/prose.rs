@@ -35,15 +35,15 @@ pub fn replaces_prose(case: &Case<'_>, _: &[ChangedNote]) -> bool {
     })
 }
 
-/// True if the change alters words inside a line of prose that no agent wrote. One word can turn a sentence
-/// round, so the whole line is judged.
+/// True if the change alters words inside a line of prose that no agent wrote. One word can reverse a
+/// sentence's meaning, so the whole line is judged.
 fn corrects_a_persons_line(case: &Case<'_>, change: &Change) -> bool {
     let Op::Text(edit) = &change.op else { return false };
     let Some(old_words) = edit.before.lines().find(|line| !line.trim().is_empty()) else { return false };
     if replacement(case, change).is_none() || without_links(&edit.before) == without_links(&edit.after) {
         return false;
     }
-    // A secret on the same line must have no say in whether a public correction waits.
+    // A secret on the same line must not affect whether a public correction waits.
     let view = if change.secret { case.before.gm() } else { case.before.narrator() };
     let Some(note) = view.record(&change.note) else { return false };
     let title = format!("# {}", note.name);

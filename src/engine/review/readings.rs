@@ -24,7 +24,7 @@ pub struct PartReading {
     pub dropped: Vec<Value>,
 }
 
-/// One call that a model's answer came to.
+/// One call that was derived from a model's answer.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Finding {
@@ -37,7 +37,7 @@ pub struct Finding {
     pub summary: String,
     pub tool: String,
     pub args: Value,
-    /// The ids of the findings that make a note which this call names.
+    /// If this call names notes that other findings create, the ids of those findings.
     pub needs: Vec<String>,
     pub unsure: bool,
 }
@@ -49,7 +49,7 @@ pub fn path_of(session: i64) -> String {
 
 impl View<'_> {
     /// Oldest first. A damaged record counts as none. The model read today's notes as the narrator does, so a
-    /// character and an earlier session get none either.
+    /// character's view and a view of an earlier session get no readings.
     pub fn readings_of(&self, session: i64) -> Vec<PartReading> {
         if self.character().is_some() || self.campaign.past().is_some() {
             return Vec::new();

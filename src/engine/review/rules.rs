@@ -113,7 +113,8 @@ fn adds_someone_anonymous(_: &Case<'_>, notes: &[ChangedNote]) -> bool {
 fn kills_someone(_: &Case<'_>, notes: &[ChangedNote]) -> bool {
     notes.iter().any(|ChangedNote { before, after }| {
         let Some(before) = before else { return false };
-        // The type before the call counts too, or changing it in the same call would hide the death.
+        // The note's type before the call counts too. Otherwise changing the type in the same call would hide
+        // the death.
         let is_person = before.kind.is_person() || after.kind.is_person();
         let was_dead = before.kind.is_person() && before.status.is_gone();
         is_person && after.status.is_gone() && !was_dead

@@ -56,7 +56,8 @@ fn opens_a_thread(case: &Case<'_>, before: &Record, after: &Record) -> bool {
         Kind::Project => &[Property::Owner],
         kind if !kind.is_thread() => return false,
         _ if !before.kind.is_thread() => return true,
-        // Who owes whom is the story's business, unless the GM has limited who knows of it.
+        // Changing who owes whom is ordinary play, unless the GM has used `known_by` to limit who knows of
+        // the thread.
         _ if before.list(Property::KnownBy).is_empty() => &[Property::KnownBy],
         _ => &[Property::KnownBy, Property::OwedBy, Property::OwedTo],
     };

@@ -11,7 +11,7 @@ impl WaitReason {
         self == Self::LimitsChange || (self == Self::SecrecyChanges && !agent_sees_secrets)
     }
 
-    fn as_done(self) -> Option<&'static str> {
+    fn past_tense(self) -> Option<&'static str> {
         Some(match self {
             Self::SecrecyChanges => "something came out of hiding, or went into it",
             Self::ConfidenceSpreads => "a confidential fact came out",
@@ -28,7 +28,7 @@ impl WaitReason {
 
 /// Adds a line to the receipt of the call that was planned last.
 pub fn tell_player(transaction: &mut Transaction, reasons: &[WaitReason]) {
-    let mut done: Vec<&str> = reasons.iter().filter_map(|reason| reason.as_done()).collect();
+    let mut done: Vec<&str> = reasons.iter().filter_map(|reason| reason.past_tense()).collect();
     done.dedup();
     if done.is_empty() {
         return;

@@ -17,7 +17,7 @@ use crate::storage::change::event::{END_SESSION, START_SESSION, UNDO};
 use crate::storage::change::{Actor, CallRecord, Event};
 use crate::storage::ledger;
 
-/// The events in effect of the transaction's turn.
+/// The events of the transaction's turn that are still in effect.
 pub struct EarlierVersion {
     turn: String,
     history: History,
@@ -55,8 +55,8 @@ impl EarlierVersion {
         self.events.iter().any(Event::saves_exchange)
     }
 
-    /// Makes way for `calls`, the new version from `batch`. If that must wait for the GM, it returns why, and
-    /// only withdraws proposals. `policy` is `None` for a person.
+    /// Makes way for `calls`, the new version from `batch`. If the new version must wait for the GM, this
+    /// returns the reason, and takes back nothing but proposals. `policy` is `None` for a person.
     pub fn replace(
         mut self,
         transaction: &mut Transaction,
@@ -95,7 +95,7 @@ impl EarlierVersion {
     }
 
     /// An event is taken back whole. So if one started or ended a session among other things, the new version
-    /// must do that again, and cannot be unsure of it.
+    /// must do that again, and that call must not wait as `unsure`.
     fn repeat_session_calls(&self, batch: &Call, calls: &mut Vec<Call>) -> Result<()> {
         for event in &self.events {
             let old_calls: Vec<&CallRecord> = session_calls(event).collect();
@@ -127,7 +127,8 @@ impl EarlierVersion {
             .retain(|event| session_calls(event).all(|old| position_of(new_calls, &old.tool).is_some()));
     }
 
-    /// A host that counts its turns from 1 in each chat must not undo a turn of last month's.
+    /// A host that counts its turns from 1 in each chat reuses ids, and must not undo a turn of an earlier
+    /// session that way.
     fn ensure_is_of_this_session(&self, transaction: &Transaction) -> Result<()> {
         let session = transaction.narrator_view().now().session;
         let Some(old) = self.events.iter().find(|event| event.session < session) else { return Ok(()) };
@@ -155,7 +156,7 @@ pub fn is_waiting_replacement(campaign: &Campaign, event: &Event) -> bool {
         return false;
     }
     let mut replacements = Proposal::all(campaign);
-    replacements.retain(|proposal| proposal.contents.as_ref().is_ok_and(|held| held.replaces_turn));
+    replacements.retain(|proposal| proposal.contents.as_ref().is_ok_and(|proposed| proposed.replaces_turn));
     let is_replacement = |path: &str| replacements.iter().any(|proposal| proposal.path() == path);
     event.direct_changes().all(|change| is_replacement(&change.note))
 }
@@ -188,7 +189,7 @@ fn position_of(calls: &[Call], tool: &str) -> Option<usize> {
 fn call_again(batch: &Call, old: &CallRecord) -> Result<Vec<Call>> {
     let Some(unpack) = batch.definition.unpack else { return Ok(Vec::new()) };
     let mut args = old.args.as_object().cloned().unwrap_or_default();
-    // The git commit has been made.
+    // The earlier call has made the git commit already.
     args.shift_remove("commit");
     args.extend(old.reason.clone().map(|reason| (REASON.to_owned(), reason.into())));
     args.extend(old.secret.then(|| (SECRET.to_owned(), Value::Bool(true))));
