@@ -27,15 +27,15 @@ impl<'a> View<'a> {
         let is_target = |row: Option<&Row>| row.is_some_and(|row| row.path == target.path);
         let mut references = Vec::new();
         note.fields.iter().for_each(|(key, value)| reference::collect_nested(key, value, &mut references));
-        // Following an alias would tell a character whose it is.
-        let is_plain_to_reader = |written: &str| {
+        // Following an alias would tell a character whose alias it is.
+        let may_follow = |written: &str| {
             self.character().is_none()
                 || [target.id(), &target.name].iter().any(|name| link_key(written) == name_key(name))
         };
         references.iter().any(|reference| {
-            is_plain_to_reader(&reference.target) && is_target(self.follow(note, reference, Kind::ANY))
-        }) || link::find(&note.body).iter().any(|link| {
-            is_plain_to_reader(&link.target) && is_target(self.follow_link(&note.path, &link.target))
-        })
+            may_follow(&reference.target) && is_target(self.follow(note, reference, Kind::ANY))
+        }) || link::find(&note.body)
+            .iter()
+            .any(|link| may_follow(&link.target) && is_target(self.follow_link(&note.path, &link.target)))
     }
 }

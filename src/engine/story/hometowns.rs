@@ -9,8 +9,9 @@ use crate::markdown::words::name_key;
 use crate::model::{Kind, Property};
 
 impl Scenes<'_> {
-    /// True if the PCs' `location` values say where they are from: no place holds more than half of them.
-    /// Two PCs in two places may just have split up, so they count only once sessions have been written.
+    /// True if the PCs' `location` values say where they are from: no place holds more than half of them. Two
+    /// PCs in two places may just have split up, so that counts as evidence only once there is a session
+    /// note.
     pub(super) fn are_locations_hometowns(&self, party: &[Arc<Record>]) -> bool {
         let places = self.places_of(party);
         let holds_most =
@@ -26,9 +27,9 @@ impl Scenes<'_> {
         note.value(Property::Hometowns).map(|_| note.flag(Property::Hometowns))
     }
 
-    /// True if a scene must not overwrite the party's `location`. It takes less evidence than a read does,
-    /// since a wrong guess the other way would erase a hometown: the PCs name different places, and no
-    /// scene has put one of them there.
+    /// True if a scene must not overwrite the party's `location`. This needs less evidence than
+    /// [`Self::are_locations_hometowns`], since a wrong "no" would erase a hometown. It is enough that the
+    /// PCs name different places, and no scene has put one of them there.
     pub fn may_be_hometowns(&self) -> bool {
         if let Some(stated) = self.stated_hometowns() {
             return stated;

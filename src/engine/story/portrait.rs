@@ -67,7 +67,7 @@ fn trait_called(label: &str) -> Option<Trait> {
     names.find_map(|name| TRAITS_BY_LABEL.get(&name_key(name)).copied())
 }
 
-/// Each trait is one line without markup.
+/// A person's traits, each as one line without markup.
 #[derive(Debug, Default)]
 pub struct Portrait {
     pub pronouns: Option<String>,

@@ -39,7 +39,7 @@ impl Part {
 }
 
 impl View<'_> {
-    /// The path of the note, if it is no secret.
+    /// The path of the note, unless it is secret.
     pub fn premise_path(&self) -> Option<&str> {
         Some(&self.campaign.for_players().special_note(PREMISE_NOTE)?.path)
     }

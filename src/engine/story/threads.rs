@@ -129,8 +129,8 @@ impl Threads<'_> {
         threads
     }
 
-    /// Returns the days that it takes time alone to fill one segment: the thread's `days_per_segment`,
-    /// or else its front's. A thread opts out of its front's pace with 0.
+    /// Returns the days after which passing time fills one segment: the thread's `days_per_segment`, or else
+    /// its front's. A thread opts out of its front's pace with 0.
     pub fn pace(&self, thread: &Record) -> Option<i64> {
         let front_pace =
             || self.front_of(thread).filter(|front| front.status.is_live())?.int(Property::DaysPerSegment);
@@ -156,7 +156,7 @@ impl Threads<'_> {
         PARTICIPANTS.into_iter().any(|property| self.refers(thread, property, who))
     }
 
-    /// True if an open thread involves both. A thread that names no PC is the whole party's.
+    /// True if an open thread involves both. A thread that names no PC counts as involving every PC.
     pub fn share_a_thread(&self, enemy: &Record, target: &Record) -> bool {
         let is_the_partys = |thread: &Record| {
             let mut people =

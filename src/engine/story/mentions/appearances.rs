@@ -25,7 +25,7 @@ pub struct Appearances {
     pub name: String,
     pub note: Option<Arc<Record>>,
     pub is_in_party: bool,
-    /// False if a session before those that were asked about may have them too.
+    /// False if they may also appear in a session before those that were asked about.
     pub is_new: bool,
     /// In order, and never empty.
     pub sessions: Vec<i64>,
@@ -43,11 +43,12 @@ struct Sightings {
 }
 
 impl Mentions<'_> {
-    /// The people in these sessions: the party, and then those who are in the most.
+    /// The people in these sessions: the party, and then the others, by how many of the sessions they are in.
     pub fn appearances(&self, sessions: &[PlayedSession]) -> Vec<Appearances> {
         let index = NameIndex::new(self);
         let mut sightings = Sightings::default();
-        // The timeline and the Chronicles name people too, so those whom no session note names get a turn.
+        // The timeline and the Chronicles name people too, so those whom no session note names are candidates
+        // too.
         sightings.people.extend(self.rows_of(Kind::PEOPLE).map(|row| (row.path.clone(), 0)));
         for session in sessions {
             for note in session.notes.iter().filter_map(|path| self.record(path)) {

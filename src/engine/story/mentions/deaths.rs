@@ -18,7 +18,7 @@ static DIES: Phrases = Phrases::new(
      dropped dead, is killed, was killed, got killed, gets killed, is slain, was slain, is murdered, was murdered, \
      is executed, was executed, is found dead, was found dead, bled out, bleeds out",
 );
-/// What comes before it.
+/// What comes before the name of someone who is killed.
 static KILLS: Phrases = Phrases::new(
     "kills, killed, slays, slew, murders, murdered, executes, executed, beheads, beheaded, buried, buries",
 );
@@ -60,7 +60,7 @@ impl Mentions<'_> {
         subject.notes.latest_session()?;
         let reader = Reader::new(self, &subject);
         let recorded = self.recorded_death(who, &reader);
-        let mut told = None;
+        let mut narrated_death = None;
         let mut first_act = None;
         for mention in reader.all() {
             let Some(session) =
@@ -70,11 +70,11 @@ impl Mentions<'_> {
             };
             let (sentence, names) = reader.names_in(&mention.sentence);
             if REVIVAL.occurs_in(&words(&sentence)) && recorded.is_none_or(|recorded| session <= recorded) {
-                (told, first_act) = (None, None);
+                (narrated_death, first_act) = (None, None);
             } else if names.iter().any(|name| dies(&sentence, name)) {
-                told = told.or(Some(session));
+                narrated_death = narrated_death.or(Some(session));
             } else if let Some(died_in) =
-                told.into_iter().chain(recorded).min().filter(|&died_in| died_in < session)
+                narrated_death.into_iter().chain(recorded).min().filter(|&died_in| died_in < session)
                 && first_act.is_none()
                 && !NO_LIVING_PERSON.occurs_in(&words(&format!("{} {}", mention.heading, mention.passage)))
                 && let Some(name) = names.into_iter().find(|name| is_acting(&sentence, name.clone()))

@@ -129,7 +129,8 @@ impl<'v> NameIndex<'v> {
         let has_true_name = subject.is_some_and(|row| row.true_names().next().is_some());
         let may_be_disguised = self.view.character().is_some() || (has_true_name && !self.view.is_gm());
         for note in pattern.link_keys.iter().flat_map(|key| self.notes(NameTerm::LinkTo(key))) {
-            // The index has the links that disguise someone too. Those must not even be counted.
+            // The index also has links that disguise someone. This audience must not learn of those, even
+            // from a count.
             let row = self.searcher.row(note);
             if !may_be_disguised || pattern.is_linked_from(self.view, row) {
                 notes.insert(note);
@@ -150,7 +151,8 @@ impl<'v> NameIndex<'v> {
         if name.words.len() == 1 && name.needs_capital {
             in_any_case.retain(|note| lacking_capitals.contains(note));
         }
-        // Where words keep their form, their order is the better test: two capitalised words may be far apart.
+        // In a language without endings the phrase search is enough, and is more exact: two capitalised words
+        // may be far apart.
         if terms.len() > 1 && !self.inflection.has_endings() {
             notes.clear();
         }

@@ -16,7 +16,7 @@ use crate::search::proper_names::{Case, Words};
 const MAX_MESSAGE_BYTES: usize = 8000;
 const MAX_UNWRITTEN: usize = 32;
 
-/// What a text names, each in the order in which it first does.
+/// The notes and the unwritten names that a text mentions, each list in order of first mention.
 pub struct Named<'v> {
     pub notes: Vec<&'v Row>,
     pub unwritten: Vec<Unwritten>,
@@ -95,7 +95,7 @@ impl Reader<'_, '_> {
 
     fn has_note(&self, link_text: &str) -> bool {
         self.index.view.follow_link("", link_text).is_some_and(|row| {
-            // Following an alias would tell a character whose it is.
+            // Following an alias would tell a character whose alias it is.
             self.index.view.character().is_none()
                 || [row.id(), row.name()].iter().any(|name| same_name(name, link_text))
         })

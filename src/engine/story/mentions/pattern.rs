@@ -62,7 +62,7 @@ impl Name {
     }
 }
 
-/// Where a block is read.
+/// The context in which a block is read: the audience, the language and the note.
 pub struct Setting<'a> {
     pub view: &'a View<'a>,
     pub inflection: &'a Inflection,
@@ -71,7 +71,8 @@ pub struct Setting<'a> {
 }
 
 impl Pattern {
-    /// Letters of which folded text must have one run to match. Looking for them rules most text out quickly.
+    /// Substrings, at least one of which is in any folded text that matches. Looking for them rules most text
+    /// out quickly.
     pub fn clues(&self, inflection: &Inflection) -> Vec<String> {
         let replaced = if inflection.has_endings() { MAX_REPLACED_CHARS } else { 0 };
         let name_words = self.names.iter().filter_map(|name| name.words.iter().max_by_key(|word| word.len()));

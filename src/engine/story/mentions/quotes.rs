@@ -17,8 +17,8 @@ const MAX_SENTENCE_CHARS: usize = 500;
 const MAX_PASSAGE_BYTES: usize = 340;
 /// A sentence this short seldom makes sense alone.
 const SHORT_SENTENCE_BYTES: usize = 70;
-/// A sentence that starts with one of these leans on the one before it.
-const LEANING_WORDS: [&str; 12] =
+/// A sentence that starts with one of these refers back to the one before it.
+const BACK_REFERENCE_WORDS: [&str; 12] =
     ["he", "she", "it", "his", "her", "this", "there", "er", "он", "она", "il", "elle"];
 /// What is under a heading that starts with one of these has not happened yet.
 const PLANNING_HEADINGS: [&str; 12] = [
@@ -138,12 +138,16 @@ impl Quoter<'_> {
     fn quote(&self, block: &Block, part: Range<usize>) -> String {
         let (mut quoted, mut position) = (String::new(), part.start);
         for (span, target) in &block.links {
-            let shown = &block.text[span.clone()];
-            if span.start < position || span.end > part.end || !is_slug(shown) || !target.ends_with(shown) {
+            let link_text = &block.text[span.clone()];
+            if span.start < position
+                || span.end > part.end
+                || !is_slug(link_text)
+                || !target.ends_with(link_text)
+            {
                 continue;
             }
             let linked = self.setting.view.follow_link(self.setting.path, target);
-            if let Some(row) = linked.filter(|row| row.id() == shown) {
+            if let Some(row) = linked.filter(|row| row.id() == link_text) {
                 quoted += &block.text[position..span.start];
                 quoted += short_name(row.name());
                 position = span.end;
@@ -175,7 +179,8 @@ fn is_planning(blocks: &[Block], index: usize) -> bool {
     })
 }
 
-/// A sentence with the next, which tends to say what came of it, and with the one before if it leans on that.
+/// Extends a sentence with the next one, which tends to say what came of it, and with the previous one if the
+/// sentence refers back to that.
 fn with_neighbours(text: &str, sentences: &[Range<usize>], index: usize) -> Range<usize> {
     let mut passage = sentences[index].clone();
     let is_short = passage.len() < SHORT_SENTENCE_BYTES;
@@ -186,9 +191,9 @@ fn with_neighbours(text: &str, sentences: &[Range<usize>], index: usize) -> Rang
     }
     let sentence = &text[sentences[index].clone()];
     let first_word = words::spans(sentence).next().map(|span| words::folded(&sentence[span]));
-    let leans_back = first_word.is_some_and(|word| LEANING_WORDS.contains(&word.as_str()));
+    let refers_back = first_word.is_some_and(|word| BACK_REFERENCE_WORDS.contains(&word.as_str()));
     if let Some(previous) = index.checked_sub(1).map(|previous| &sentences[previous])
-        && leans_back
+        && refers_back
         && passage.end - previous.start <= MAX_PASSAGE_BYTES
     {
         passage.start = previous.start;

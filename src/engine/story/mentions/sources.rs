@@ -61,15 +61,16 @@ impl<'a> Reader<'a> {
         self.all_sources().iter().flat_map(|((session, _), sources)| self.read(*session, sources)).collect()
     }
 
-    /// Those of these sessions that name the subject. A secret counts only if no session is public.
+    /// Those of these sessions that name the subject. A secret mention counts only if no session has a public
+    /// note.
     pub fn sessions_among(&self, numbers: &BTreeSet<i64>) -> BTreeSet<i64> {
-        let is_told =
+        let is_counted =
             |mention: &Mention| !mention.is_secret || self.view.sessions().latest_number().is_none();
         let sources = self.all_sources();
         let numbered = sources.iter().filter_map(|((session, _), sources)| Some(((*session)?, sources)));
         numbered
             .filter(|(number, sources)| {
-                numbers.contains(number) && self.read(Some(*number), sources).iter().any(is_told)
+                numbers.contains(number) && self.read(Some(*number), sources).iter().any(is_counted)
             })
             .map(|(number, _)| number)
             .collect()
@@ -114,7 +115,7 @@ impl<'a> Reader<'a> {
         Some(Meetings { first, between, last, session_count: end - start + 1 })
     }
 
-    /// What only the GM knows is no meeting.
+    /// A session's public mentions, or `None` if it has none. A secret mention does not count as a meeting.
     fn read_public(&self, (session, sources): Group<'_>) -> Option<Vec<Mention>> {
         let mut mentions = self.read(session, sources);
         mentions.retain(|mention| !mention.is_secret);
@@ -234,7 +235,7 @@ impl<'a> Reader<'a> {
         stretches.flat_map(|stretch| quoter.mentions_in(stretch)).collect()
     }
 
-    /// Marks what the GM has found and the narrator would not.
+    /// Marks as secret the mentions that the GM's view has and the narrator's lacks.
     fn mark_secrets(&self, source: &Source, mentions: &mut [Mention]) {
         let has_secrets = |row: &Row| row.is(RowFlag::Secret) || row.is(RowFlag::HasSecretParts);
         if !self.view.is_gm() || mentions.is_empty() || !self.view.row(&source.path).is_some_and(has_secrets)

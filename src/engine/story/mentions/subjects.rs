@@ -44,7 +44,8 @@ impl NameIndex<'_> {
         pattern
     }
 
-    /// Its triggers, aliases and true names. An alias can be a disguise, so a character gets only their own.
+    /// A note's triggers, aliases and true names. An alias can be a disguise, so a character gets only their
+    /// own.
     fn other_names(&self, row: &Row) -> Vec<String> {
         let Some(file) = self.view.campaign.file_of(row) else { return Vec::new() };
         let identity = self.view.campaign.identity_of(row, &file);
@@ -62,7 +63,8 @@ impl NameIndex<'_> {
         })
     }
 
-    /// One word needs its capital if `is_proper`, so that Rose is not named whenever the sun rose.
+    /// Makes a [`Name`] of a whole spelling. With `is_proper`, a name of one word matches only when
+    /// capitalised, so that "the sun rose" does not name Rose.
     pub fn whole_name(&self, spelling: &str, is_proper: bool) -> Option<Name> {
         let mut words = Words::read(spelling, &self.inflection).keys();
         if words.len() > 1 && words[0] == "the" {
@@ -96,7 +98,7 @@ impl NameIndex<'_> {
     }
 
     /// True if a word is in the name of someone else. Several notes on one person, such as "Aster Luferi -
-    /// Sheet" and "Aster Luferi - Diary", do not take the name from each other.
+    /// Sheet" and "Aster Luferi - Diary", count as the same person.
     pub fn is_part_of_other_note(&self, word: &str, pattern: &Pattern) -> bool {
         let own_row = pattern.note.as_ref().and_then(|path| self.view.row(path));
         let own_name = own_row.map(|row| name_key(short_name(row.name()))).unwrap_or_default();

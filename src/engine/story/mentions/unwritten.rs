@@ -9,14 +9,15 @@ use crate::markdown::words::name_key;
 use crate::search::proper_names::terms::{NameTerm, link_key};
 use crate::search::proper_names::{Case, Words, is_distinctive};
 
-/// For each use of a full name. Words that are used more often than this apart are two names.
+/// How often the rarest word of a full name, and the commonest, may occur for each use of the full name.
+/// Words that occur more often than that are taken for separate names.
 const MAX_USES_OF_RAREST_PART: u32 = 3;
 const MAX_USES_OF_COMMONEST_PART: u32 = 100;
 
 /// A word of a name that can stand for all of it.
 #[derive(Debug, Clone)]
 pub struct Part {
-    /// Folded, and in the form that the story's other uses of it are forms of.
+    /// The folded base form, of which the story's other uses of the word are inflections.
     pub key: String,
     pub spelling: String,
 }
@@ -31,7 +32,7 @@ pub struct Unwritten {
 struct FullName {
     spelling: String,
     parts: Vec<Part>,
-    /// False if they may have met by chance, as in "she gives Vex Percy's gun".
+    /// False if the parts may be side by side by chance, as in "she gives Vex Percy's gun".
     is_established: bool,
 }
 
@@ -75,20 +76,20 @@ impl NameIndex<'_> {
     }
 
     /// The subject that `name` means, given those of its words that are names.
-    pub fn unwritten(&self, name: &str, said: &[Part]) -> Unwritten {
+    pub fn unwritten(&self, name: &str, name_parts: &[Part]) -> Unwritten {
         let mut pattern = Pattern { link_keys: vec![link_key(name)], ..Pattern::default() };
         let words = Words::read(name, &self.inflection);
         pattern.title = if words.words.is_empty() { None } else { words.title(0) };
-        if said.is_empty() || words.words.len() > 1 {
+        if name_parts.is_empty() || words.words.len() > 1 {
             pattern.names.extend(self.whole_name(name, name.starts_with(char::is_uppercase)));
         }
-        let [only] = said else {
-            self.add_unshared_parts(&mut pattern, said);
+        let [only] = name_parts else {
+            self.add_unshared_parts(&mut pattern, name_parts);
             return Unwritten { name: name.to_owned(), pattern };
         };
         pattern.names.push(Name::new(&only.spelling, vec![only.key.clone()], true));
-        let said_word = Words::read(&only.spelling, &self.inflection);
-        if let Some(head) = said_word.before_apostrophe(0).filter(|head| *head != only.key) {
+        let part_words = Words::read(&only.spelling, &self.inflection);
+        if let Some(head) = part_words.before_apostrophe(0).filter(|head| *head != only.key) {
             pattern.names.push(Name::new(&head, vec![head.clone()], true));
         }
         let Some((full_name, parts)) = self.only_full_name(only) else {
@@ -108,7 +109,7 @@ impl NameIndex<'_> {
         (!is_taken && !self.has_namesake(&keys, place)).then_some((full_name.spelling, full_name.parts))
     }
 
-    /// The names of several parts that have a word. Those in which it is the first come first, and then the
+    /// The full names that contain `word`. Those that start with it come first, and within each group the
     /// most used.
     fn full_names(&self, word: &str) -> Vec<FullName> {
         let mut spellings = self.full_names_with(word);
@@ -151,7 +152,8 @@ impl NameIndex<'_> {
     }
 
     /// True if the story has the word at `place` in another name: Sylas Briarwood beside Delilah Briarwood.
-    /// Huntmaster Vanessa is no other than Vanessa Cyndrial, since they differ on different sides of it.
+    /// Huntmaster Vanessa and Vanessa Cyndrial count as one person, since their other words are on opposite
+    /// sides of "Vanessa".
     fn has_namesake(&self, keys: &[String], place: usize) -> bool {
         let differ = |own: &[String], other: &[Part]| {
             !own.is_empty() && !other.is_empty() && other.iter().all(|part| !own.contains(&part.key))

@@ -4,7 +4,7 @@ use super::index::{NameIndex, Usage};
 use crate::engine::story::Mentions;
 use crate::search::proper_names::Words;
 
-/// It counts only what its audience may read.
+/// Counts how words are used, in only the text that the audience may read.
 pub struct WordUsage<'v>(NameIndex<'v>);
 
 impl<'v> Mentions<'v> {

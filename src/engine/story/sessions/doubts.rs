@@ -16,7 +16,7 @@ impl Sessions<'_> {
         self.campaign.session_order().doubts.iter().filter(is_visible).map(warning).collect()
     }
 
-    /// The numbers that two notes claim, whose dates do not show that they are of one session.
+    /// The numbers that two notes claim, where their dates do not show that they record the same session.
     pub fn numbers_claimed_twice(&self) -> impl Iterator<Item = i64> {
         self.campaign.session_order().doubts.iter().filter_map(|doubt| match doubt.kind {
             DoubtKind::SameNumber(number) => Some(number),

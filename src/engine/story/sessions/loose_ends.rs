@@ -13,7 +13,7 @@ use crate::search::row::RowFlag;
 
 /// Of the session notes that list or tick anything, only this many of the latest are opened.
 const MAX_NOTES: usize = 40;
-/// Two wordings are of one loose end if they share this much of their words.
+/// Two wordings mean the same loose end if they share this much of their words.
 const MIN_SHARED_PERCENT: usize = 80;
 
 /// A question or a task that is still open.
@@ -44,7 +44,8 @@ impl Wording {
 }
 
 impl Sessions<'_> {
-    /// The newest session's come first. One that a later note ticks off or repeats is not listed again.
+    /// The open loose ends, starting with the newest session's. One that a later note ticks off or repeats is
+    /// not listed again.
     pub fn loose_ends(&self) -> Vec<LooseEnd> {
         let mut open = Vec::new();
         let mut settled: Vec<Wording> = Vec::new();

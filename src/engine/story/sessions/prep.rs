@@ -84,7 +84,7 @@ impl Sessions<'_> {
         }
         let is_bare_title = |text: &str| text.split(' ').count() <= 2 && rules.is_secret_heading(text);
         let mut parts: Vec<Vec<Block>> = parts.into_iter().map(readable::blocks).collect();
-        // A lone bullet out of a public list says less than what was written as a note to oneself.
+        // A lone bullet out of a public list says less than a whole secret passage, so it goes last.
         parts.sort_by_key(|blocks| matches!(&blocks[..], [Block { kind: BlockKind::Bullet { .. }, .. }]));
         let properties = file.note.fields().iter().filter(|(key, _)| rules.is_secret_property(key));
         let values = properties
@@ -95,9 +95,10 @@ impl Sessions<'_> {
     }
 }
 
-/// The jottings under one heading make one line, after the heading if it says more than that they are secret.
+/// Joins the short bullets under one heading into one line. The heading goes in front, unless it only says
+/// that they are secret.
 fn lines_by_heading(blocks: &[Block], is_bare_title: impl Fn(&str) -> bool) -> Vec<String> {
-    let told: Vec<&Block> =
+    let contents: Vec<&Block> =
         blocks.iter().filter(|block| !block.is_heading() && !is_bare_title(&block.text)).collect();
     let is_jotting = |block: &Block| {
         matches!(block.kind, BlockKind::Bullet { .. }) && block.text.len() <= MAX_JOTTING_BYTES
@@ -109,7 +110,7 @@ fn lines_by_heading(blocks: &[Block], is_bare_title: impl Fn(&str) -> bool) -> V
             _ => text,
         }
     };
-    told.chunk_by(|a, b| a.parent == b.parent && is_jotting(a) && is_jotting(b)).map(line).collect()
+    contents.chunk_by(|a, b| a.parent == b.parent && is_jotting(a) && is_jotting(b)).map(line).collect()
 }
 
 /// True if the note's headings name sessions, and all of those come before `number`.

@@ -37,15 +37,15 @@ pub struct SessionStory {
     pub path: NotePath,
     /// Empty unless someone wrote one.
     pub summary: Vec<String>,
-    /// The last of the story. It is empty if there is only a short summary.
+    /// The story's last lines. Empty if there is only a short summary.
     pub ending: Vec<String>,
     /// The session's last events in the timeline.
     pub events: Vec<String>,
 }
 
 impl Sessions<'_> {
-    /// The session that "last time" means: the latest of which anything is told. One that is running
-    /// counts only if someone has written it up, or if there is no other.
+    /// The session that "last time" means: the latest that has any story, summary or timeline event. One that
+    /// is running counts only if someone has written it up, or if there is no other.
     pub fn last_with_story(&self) -> Option<i64> {
         let current = self.now().session;
         let latest = self.campaign.session_order().played.iter().rev().take(MAX_SESSIONS_BACK);
@@ -96,8 +96,8 @@ impl Sessions<'_> {
         })
     }
 
-    /// A fuller telling than [`SessionStory::summary`], which leads up to the story's ending: a short summary
-    /// whole, and then the story, cut down if it is long.
+    /// A fuller account than [`SessionStory::summary`], up to where the story's ending starts. Returns the
+    /// summary, unless it is long enough to be the story itself, and then the story, cut down if it is long.
     pub fn account(&self, number: i64) -> (Vec<String>, Vec<String>) {
         let telling = self.telling(number);
         let mut story = telling.narrative().to_vec();
@@ -141,15 +141,17 @@ impl Sessions<'_> {
         let number = self.last_with_story()?;
         let telling = self.telling(number);
         let note = telling.notes.last()?;
-        let told = if telling.narrative().is_empty() { &telling.summary } else { telling.narrative() };
-        let mut last_lines = told.iter().rev().take(MAX_LINES_TO_A_PLACE);
+        let lines_to_search =
+            if telling.narrative().is_empty() { &telling.summary } else { telling.narrative() };
+        let mut last_lines = lines_to_search.iter().rev().take(MAX_LINES_TO_A_PLACE);
         let place = (self.last_stop(note))
             .or_else(|| telling.ending.iter().rev().find_map(|line| self.last_place_in(note, line)))
             .or_else(|| last_lines.find_map(|line| self.last_place_in(note, line)))?;
         Some((number, place))
     }
 
-    /// A `location` that is neither a route nor a note may be where the players met.
+    /// A `location` that is neither a route nor a note is ignored, since it may be the real place where the
+    /// players met.
     fn last_stop(&self, note: &Record) -> Option<String> {
         let route = note.line(Property::Location)?.replace("->", "→");
         if let Some((_, stop)) = route.rsplit_once('→') {
@@ -214,7 +216,7 @@ impl Sessions<'_> {
     }
 
     /// Chooses among a session's notes: a write-up before running notes, and one with a summary before one
-    /// without. Its parts are read one after another.
+    /// without. If the session is written in several parts, they are read in order.
     fn telling(&self, number: i64) -> Telling {
         let notes = self.notes_of(number);
         let part_of = |note: &Record| self.label_of(note).and_then(|label| label.part);
@@ -232,7 +234,8 @@ impl Sessions<'_> {
         };
         chosen.extend(notes.iter().filter(is_other_part));
         chosen.sort_by_key(|note| part_of(note));
-        // A note that only has the summary from `end-session` leaves the story to another.
+        // If the best note has only a short summary, as from `end-session`, the story comes from another
+        // note.
         if chosen.len() == 1
             && self.text_of(best).story.is_empty()
             && digest::length(&self.text_of(best).summary) < SUMMARY_BYTES

@@ -9,7 +9,7 @@ use crate::model::session::digest;
 use crate::model::session::text::{Line, SessionText};
 use crate::model::wording::OwnSection;
 
-/// A longer summary is cut down to its most telling sentences.
+/// A longer summary is cut down to its most informative sentences.
 pub const SUMMARY_BYTES: usize = 1100;
 
 /// The lines of the notes that tell a session best.

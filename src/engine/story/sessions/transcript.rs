@@ -12,7 +12,7 @@ use crate::model::session::text::starts_with_speaker;
 
 /// Of a longer speech, only this many paragraphs on either side of the one that was asked for are read.
 const MAX_PARAGRAPHS: usize = 12;
-/// This much of a passage's start is enough to find its paragraph by.
+/// This much of a passage's start is enough to find its paragraph.
 const SEARCHED_BYTES: usize = 80;
 
 /// What one speaker said at one time, as one line of plain text.

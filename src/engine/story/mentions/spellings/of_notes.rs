@@ -12,7 +12,8 @@ use crate::search::proper_names::terms::NameTerm;
 use crate::search::proper_names::{Words, is_distinctive};
 
 impl NameIndex<'_> {
-    /// The index has only the names in the story, so each person's own note is read for theirs.
+    /// The index has only the names in the story, so each person's own note is read for misspellings of their
+    /// name.
     pub(super) fn add_spellings_in_own_notes(&self, known: &Known<'_>, found: &mut Vec<Spellings>) {
         for (key, row) in known.iter().filter_map(|(key, row)| Some((*key, (*row)?))) {
             let Some(note) = self.view.record(&row.path).filter(|note| note.kind.is_person()) else {
@@ -25,7 +26,10 @@ impl NameIndex<'_> {
             let initial = &usual[..usual.ceil_char_boundary(1)];
             for word in note.body.split(|c: char| !c.is_alphabetic()) {
                 let is_other = word.starts_with(initial) && word != usual && is_other_spelling(word, usual);
-                if !is_other || !self.is_slip(known, key, word) || note.body.contains(&word.to_lowercase()) {
+                if !is_other
+                    || !self.is_misspelling(known, key, word)
+                    || note.body.contains(&word.to_lowercase())
+                {
                     continue;
                 }
                 let is_theirs =
@@ -45,7 +49,7 @@ impl NameIndex<'_> {
         }
     }
 
-    fn is_slip(&self, known: &Known<'_>, usual_key: &str, word: &str) -> bool {
+    fn is_misspelling(&self, known: &Known<'_>, usual_key: &str, word: &str) -> bool {
         let key = name_key(word);
         is_distinctive(&key)
             && !known.contains_key(key.as_str())
