@@ -21,7 +21,7 @@ pub(super) type AppendPoints = RedBlackTreeMapSync<NotePath, Vec<AppendPoint>>;
 /// The end of a section that this transaction has added to.
 #[derive(Clone)]
 pub(super) struct AppendPoint {
-    /// What tells the section from the note's others, such as `Chronicle`.
+    /// Distinguishes the section from the note's other sections, such as `Chronicle`.
     key: String,
     /// Counted from the start of the body, so that editing a property does not move it.
     offset: usize,
@@ -32,7 +32,7 @@ pub(super) struct AppendPoint {
 #[derive(Clone, Copy)]
 pub struct Destination<'a> {
     pub path: &'a str,
-    /// What tells the section from the note's others.
+    /// Distinguishes the section from the note's other sections.
     pub key: &'a str,
     /// The section's title, which the change records so that undo can find the line.
     pub section: Option<&'a str>,
@@ -108,8 +108,8 @@ impl Transaction {
         Ok(())
     }
 
-    /// Keeps a file's append points right after a change to it. Their buffers are empty, unless the
-    /// change is to a property.
+    /// Adjusts a file's append points after a change to the file. Their buffers are empty, unless the change
+    /// is to a property.
     pub(super) fn move_append_points(&mut self, path: &str, body_start: usize, op: &Op) {
         let mut points = self.append_points(path).to_vec();
         match op {
@@ -168,7 +168,8 @@ impl Transaction {
     }
 }
 
-/// The line before a new one and a little more, which is enough to choose its gap and to find its place again.
+/// The last line before an addition, and a little text before that. It is enough to choose the gap above the
+/// addition, and to find its place again.
 fn preceding_text(text: &str, buffer: &str) -> String {
     let tail = |text: &str| -> String {
         let start = line_start(text, text.len()).saturating_sub(CONTEXT_BYTES);

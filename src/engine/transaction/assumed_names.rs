@@ -45,7 +45,8 @@ impl Transaction {
             note.kind == Kind::Note
                 && [Property::Imported, Property::Triggers].iter().any(|key| note.value(*key).is_some())
         };
-        // Among all types, so that a place's own name is not taken for the key of an entry about it.
+        // All types are searched, so that a place's own name is not taken for the key of a lorebook entry
+        // about it.
         let rows = view.matching(name, Kind::ANY, NameKind::Trigger);
         if rows.is_empty()
             || !rows.iter().all(|row| view.record(&row.path).is_some_and(|note| is_lore(&note)))
@@ -59,7 +60,7 @@ impl Transaction {
         Ok(Some(self.reload(&entry)))
     }
 
-    /// "Captain Mara Voss" is Mara Voss. "Captain Voss" is she only if her `role` says captain, since
+    /// "Captain Mara Voss" is Mara Voss. "Captain Voss" means her only if her `role` says captain, since
     /// "Lady Voss" may be her mother.
     fn people_with_title(&self, name: &str, kinds: &[Kind]) -> Vec<&Row> {
         let Some((title, rest)) = short_names::split_title(name) else { return Vec::new() };

@@ -17,7 +17,7 @@ const NEIGHBOURS: usize = 5;
 /// How many templates are opened to find one by its tags or its `type`.
 const MAX_TEMPLATES_OPENED: usize = 100;
 
-/// A form, and the notes that it was held against.
+/// A form, and the notes that it was compared with.
 pub struct ChosenForm {
     pub form: Form,
     pub neighbours: Vec<Neighbour>,
@@ -25,7 +25,8 @@ pub struct ChosenForm {
 }
 
 impl Transaction {
-    /// Returns `None` if the vault has no way of its own for this type. `folder` is where public ones go.
+    /// Returns `None` if the vault has neither a template nor a convention of its own for this type. `folder`
+    /// is where its public notes go.
     pub fn form_for(&self, kind: Kind, name: &str, folder: &str, is_secret: bool) -> Option<ChosenForm> {
         let neighbours = self.neighbours(kind, folder);
         let new = NewNote {
@@ -43,8 +44,8 @@ impl Transaction {
         let form = Form::from_neighbours(&new);
         let has_own_words = form.fields.raw(Property::Tags).is_some()
             || form.fields.text(Property::Type).is_some_and(|word| word != kind.as_str());
-        let has_own_way = !neighbours.is_empty() && (has_own_words || folder != kind.default_folder());
-        has_own_way.then_some(ChosenForm { form, neighbours, is_from_template: false })
+        let has_own_convention = !neighbours.is_empty() && (has_own_words || folder != kind.default_folder());
+        has_own_convention.then_some(ChosenForm { form, neighbours, is_from_template: false })
     }
 
     /// The real date and time of this event.
@@ -90,8 +91,9 @@ impl Transaction {
             .collect()
     }
 
-    /// The text of the template that Templater gives the folder; or of one named for the type; or of the only
-    /// one whose properties say the type; or of the one that Templater gives a folder above.
+    /// The text of the template for a new note. In order of preference: the one that Templater assigns to the
+    /// folder, one named for the type, the only one whose properties give the type, or the one that Templater
+    /// assigns to a folder above.
     fn template_for(&self, new: &NewNote<'_>, is_secret: bool) -> Option<String> {
         let (campaign, settings) = (self.campaign(), self.settings());
         let (templates, in_vault) = (campaign.templates(), &settings.placement().in_obsidian_vault);
@@ -114,7 +116,7 @@ impl Transaction {
             let note = Note::parse(yaml_writer::frontmatter(&Form::stated_fields(text, new)));
             Identity::of("note.md", &note, settings, false).kind
         };
-        let is_not_for_others = |text: &String| [new.kind, Kind::Note].contains(&stated_kind(text));
+        let suits_kind = |text: &String| [new.kind, Kind::Note].contains(&stated_kind(text));
         let by_name = || {
             let is_named = |path: &&String| {
                 let is_beside_notes = ancestors(path).next() == Some(&format!("{in_vault}{}", new.folder));
@@ -135,9 +137,9 @@ impl Transaction {
             fitting.next().filter(|_| fitting.next().is_none())
         };
         let folder = format!("{in_vault}{}", new.folder);
-        (of_folder(&folder).filter(is_not_for_others))
+        (of_folder(&folder).filter(suits_kind))
             .or_else(by_name)
             .or_else(by_properties)
-            .or_else(|| ancestors(&folder).find_map(of_folder).filter(is_not_for_others))
+            .or_else(|| ancestors(&folder).find_map(of_folder).filter(suits_kind))
     }
 }

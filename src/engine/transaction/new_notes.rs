@@ -12,7 +12,7 @@ use crate::model::identity::Identity;
 use crate::model::template::{Form, NewNote};
 use crate::model::{Kind, NotePath, Property, settings};
 
-/// A new name at least this like an old one, from 0 to 1, may be a misspelling of it.
+/// A new name may be a misspelling of an old one if their likeness, from 0 to 1, is at least this.
 pub(super) const NEAR_NAME_LIKENESS: f64 = 0.75;
 
 /// What a caller asks to have in a new note.
@@ -111,7 +111,8 @@ impl Transaction {
         })
     }
 
-    /// A site shows a file's name in every link to it, even if the file itself is left out.
+    /// The path for a new note. In a published vault a confidential fact gets a neutral file name, since a
+    /// site shows a file's name in every link to it, even if the file itself is left out.
     fn path_for(&self, folder: &str, kind: Kind, name: &str, is_confidential: bool) -> NotePath {
         if kind == Kind::Fact && is_confidential && !self.campaign().publishers().is_empty() {
             return self.campaign().free_path(folder, &format!("Fact {}", self.metadata.event.short()));
@@ -119,7 +120,7 @@ impl Transaction {
         self.campaign().free_path(folder, name)
     }
 
-    /// The form of a note in a vault that has no way of its own.
+    /// The form of a note in a vault that has no template or convention of its own.
     fn plain_form(&self, contents: &Contents<'_>) -> Form {
         let mut fields = Fields::new();
         if contents.kind != Kind::Note {
@@ -152,15 +153,22 @@ impl Transaction {
         form.text(contents.body)
     }
 
-    /// Returns `text`, unless it reads otherwise than `plain` does: as another type, with another status, or
-    /// with other parts of `body` secret. Then it warns, and returns `plain`.
+    /// Returns `text`, unless it would be read differently from `plain`: as another type, with another
+    /// status, or with other parts of `body` secret. Then it warns, and returns `plain`.
     pub fn unless_misread(&mut self, path: &str, text: String, plain: String, body: &str) -> String {
         let reading = |text: &str| {
             let note = Note::parse(text.to_owned());
             let identity = Identity::of(path, &note, self.settings(), false);
             let public_body = identity.public_body(&note);
-            let shown: Vec<bool> = body.lines().map(|line| public_body.contains(line.trim())).collect();
-            (identity.kind, identity.status, identity.hidden_by.is_some(), note.parse_errors().len(), shown)
+            let is_line_public: Vec<bool> =
+                body.lines().map(|line| public_body.contains(line.trim())).collect();
+            (
+                identity.kind,
+                identity.status,
+                identity.hidden_by.is_some(),
+                note.parse_errors().len(),
+                is_line_public,
+            )
         };
         if reading(&text) == reading(&plain) {
             return text;

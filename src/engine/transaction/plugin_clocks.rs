@@ -13,7 +13,7 @@ use crate::model::{Kind, iron_vault};
 use crate::search::Row;
 use crate::search::row::RowFlag;
 
-/// How many threads, and how many PCs, are opened to look for one of the plugin's.
+/// How many threads, and how many PCs, are opened to look for a note that the plugin made.
 const MAX_OPENED: usize = 10;
 /// The plugin's default folders.
 const CLOCKS: &str = "Clocks";

@@ -71,7 +71,7 @@ impl Transaction {
         self.put(&note.path, path, value, false)
     }
 
-    /// A path with our name for its property, if it has the vault's: `role` for `occupation`.
+    /// Translates a path's property from the vault's key to Palimpsest's, as from `occupation` to `role`.
     pub fn in_our_names(&self, file: &str, path: &FieldPath) -> FieldPath {
         self.translating(file, |note| path.with_key(note.our_key(path.key()))).unwrap_or_else(|| path.clone())
     }

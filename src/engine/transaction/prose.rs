@@ -192,7 +192,7 @@ impl Transaction {
         literal::without_secrets(prefix, text, &self.settings().secrets)
     }
 
-    /// A caller's words on any number of lines, escaped so that they are only words.
+    /// A caller's words on any number of lines, escaped so that none of it is read as markup.
     pub fn literal_text(&self, text: &str) -> String {
         literal::paragraphs(text, &self.settings().secrets)
     }
@@ -251,8 +251,9 @@ pub(super) fn keeps_secrets(
         .all(|offset| any_span_contains(old_secrets, offset) == any_span_contains(new_secrets, moved(offset)))
 }
 
-/// Where `text` goes in order to follow the last line before `end`, and the text with the line breaks that
-/// it needs. It starts with a line break and does not end in one, so a file without a final newline stays so.
+/// Returns the offset at which `text` follows the last line before `end`, and `text` with the line breaks
+/// that it needs. The result starts with a line break and does not end in one, so a file without a final
+/// newline stays that way.
 fn with_line_breaks(note: &Note, end: usize, text: &str) -> (usize, String) {
     let (file, newline) = (note.text(), note.newline());
     let text = text.replace('\n', newline);
@@ -270,7 +271,8 @@ fn with_line_breaks(note: &Note, end: usize, text: &str) -> (usize, String) {
     (at, newline.repeat(if needs_blank_line(previous_line, &text) { 2 } else { 1 }) + &text + gap_below)
 }
 
-/// A heading always has a blank line above it. Other text follows a heading directly, and a bullet its list.
+/// A heading always has a blank line above it. Other text needs none directly under a heading, and a bullet
+/// needs none under a list.
 pub(super) fn needs_blank_line(previous_line: &str, text: &str) -> bool {
     let is_in_list = LinePrefix::of(previous_line).bullet || previous_line.starts_with([' ', '\t']);
     let follows_directly =

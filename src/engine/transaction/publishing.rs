@@ -15,8 +15,9 @@ fn is_private(row: &Row) -> bool {
 }
 
 impl Transaction {
-    /// Marks a note that the call has made private, or that is private and has been given more to hide. For a
-    /// secret in a public note it can only warn, since the rest of that note is meant to be read.
+    /// Marks a note as not to be published, if the call has made it private or has changed it while it was
+    /// private. For a secret in a public note it can only warn, since the rest of that note is meant to be
+    /// read.
     pub(super) fn keep_unpublished(
         &mut self,
         before: &Campaign,

@@ -18,7 +18,7 @@ pub const EFFECT: &str = "effect";
 /// How far back in the ledger a cause is looked for.
 const CAUSE_SEARCH_BYTES: u64 = 256 << 10;
 
-/// Words a warning from the state of the campaign, or gives `None` if there is nothing to warn of.
+/// Builds a warning's text from the state of the campaign, or gives `None` if there is nothing to warn of.
 type Wording = dyn Fn(&View<'_>) -> Option<String> + Send + Sync;
 
 /// A warning that a later call of the batch may make untrue.
@@ -54,8 +54,8 @@ impl Transaction {
         self.add_remark(code, &message, None, self.remarks_are_secret());
     }
 
-    /// Warns of a state of affairs. `wording` is asked again when planning ends, so that the warning is true of
-    /// the end of a batch.
+    /// Warns of a condition that a later call may change. `wording` runs again when planning ends, so that
+    /// the warning is still true after the whole batch.
     pub fn warn_while(
         &mut self,
         code: &str,

@@ -11,7 +11,7 @@ use crate::model::wording::OwnSection;
 
 impl Transaction {
     /// Each range of the note's body that holds exactly `text`, in `section` if one is given. The title and
-    /// the Chronicle are left out: a rename changes the one, and the other is history.
+    /// the Chronicle are left out: the title is changed by renaming, and the Chronicle is history.
     pub fn find_in_body(
         &mut self,
         note: &Record,

@@ -11,27 +11,27 @@ use crate::search::row::RowFlag;
 use crate::storage::change::FieldPath;
 
 impl Transaction {
-    /// Takes out the entries that named only the note that was at `old_path`. Lists `hidden_path`, unless
-    /// it is secret without that.
+    /// Takes out the entries that named only the note that was at `old_path`. Adds `hidden_path` as an entry,
+    /// unless the settings hide that path already.
     pub fn relist_secret_path(&mut self, old_path: &str, hidden_path: Option<&str>) -> Result<()> {
-        let is_spent = |listed: &&SecretPath| {
+        let is_obsolete = |listed: &&SecretPath| {
             // An entry that is a bare name still matches a note that is revealed, in its new folder.
             let is_revealed = |row: &Row| hidden_path.is_none() && self.has_just_moved_to(&row.path);
             let is_still_needed = |row: &Row| listed.covers(&row.path) && !is_revealed(row);
             listed.names(old_path) && !self.campaign().rows().any(is_still_needed)
         };
-        let spent: Vec<String> = self
+        let obsolete: Vec<String> = self
             .settings()
             .secret_paths()
             .iter()
-            .filter(is_spent)
+            .filter(is_obsolete)
             .map(|listed| listed.entry.clone())
             .collect();
         // The new entry comes first, so that the list is never emptied and keeps its style.
         if let Some(path) = hidden_path.filter(|path| !self.settings().in_secret_folder(path)) {
             self.set_listed(path, true)?;
         }
-        spent.iter().try_for_each(|entry| self.set_listed(entry, false))
+        obsolete.iter().try_for_each(|entry| self.set_listed(entry, false))
     }
 
     /// Fails if a note has lost its entry and is still there, as it would be if an undo took back the entry
@@ -40,12 +40,12 @@ impl Transaction {
         if self.changes.iter().all(|change| change.note != SETTINGS_FILE) {
             return Ok(());
         }
-        let is_bared = |row: &Row| {
+        let is_exposed = |row: &Row| {
             self.start.settings().in_secret_folder(&row.path)
                 && !self.settings().in_secret_folder(&row.path)
                 && self.campaign().row(&row.path).is_some()
         };
-        if self.start.rows_flagged(RowFlag::Secret).any(is_bared) {
+        if self.start.rows_flagged(RowFlag::Secret).any(is_exposed) {
             return Err(Error::new(
                 Code::RuledOut,
                 "the change would take a secret note out of `secret_folders`",
