@@ -52,7 +52,8 @@ pub enum Access {
     Full,
 }
 
-/// True for the types whose very name tells something, so that a mention alone does not show them.
+/// True for the types whose name alone gives information away. A character does not see such a note just
+/// because it is mentioned.
 pub fn is_knowledge_itself(kind: Kind) -> bool {
     kind.is_thread() || matches!(kind, Kind::Fact | Kind::Front | Kind::Scene | Kind::Mode)
 }
@@ -175,8 +176,8 @@ impl Excerpt<'_> {
         Some(note.body[heading.span.start..heading.content_end].trim_end())
     }
 
-    /// How a person looks and is described, apart from the `description` property. Only if the note says
-    /// neither does its overview stand in.
+    /// How a person looks and is described, apart from the `description` property. If the note gives neither,
+    /// its Overview section is used.
     fn description(&self) -> Option<String> {
         let portrait = self.note.portrait();
         let has_property = self.note.value(Property::Description).is_some();

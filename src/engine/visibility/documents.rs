@@ -68,7 +68,8 @@ impl View<'_> {
             return Some(Arc::new(document.without(&hidden)));
         }
         Some(Arc::new(Document {
-            // Any other key will do, as long as the shared index does not have it.
+            // A character's version of the note needs a key that the shared index does not have. Any such key
+            // will do.
             key: passage::key_for(row, false).rotate_left(17),
             other_names: self.campaign.identity_of(row, &file).triggers.clone(),
             passages: passage::passages(&record.name, &record.fields, &record.body, self.settings(), false),

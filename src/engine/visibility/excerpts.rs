@@ -61,7 +61,7 @@ impl Excerpts<'_> {
         line_numbers.iter().map(excerpt).collect()
     }
 
-    /// True if nothing of this file may be quoted, unless to the GM.
+    /// True if nothing of this file may be quoted to anyone but the GM.
     fn is_closed_file(&self, path: &str) -> bool {
         let is_secret = self.view.campaign.row(path).is_some_and(|row| row.is(RowFlag::Secret));
         is_secret || path.starts_with(LEDGER) || self.view.character().is_some()

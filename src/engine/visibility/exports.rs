@@ -18,7 +18,8 @@ pub struct SecretFilter {
     pub path_parts: Vec<String>,
     /// The same for a note with one of these properties. For `tags`, the value is one of the list.
     pub markers: Vec<(Property, Value)>,
-    /// False if some secret note is caught by neither, so that the query must list the visible notes.
+    /// False if some secret note is caught by neither the paths nor the markers, so that the query must list
+    /// the visible notes.
     pub catches_all: bool,
 }
 

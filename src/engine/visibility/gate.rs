@@ -164,8 +164,9 @@ fn touched_notes(changes: &[Change], calls: &[CallRecord], gm: bool) -> BTreeMap
     notes
 }
 
-/// A reference to a secret note is hidden. It comes into view, though its own note is not touched, if
-/// the secret note loses its name or a public note takes it.
+/// The untouched public notes in which the write may uncover a reference. A reference to a secret note is
+/// hidden, but it comes into view, though its own note is not touched, if the secret note loses its name or a
+/// public note takes it.
 fn referrers_of_shadowed_secrets(
     start: &Campaign,
     end: &Campaign,
@@ -275,7 +276,7 @@ fn compare_visible(
     (before, newly_visible)
 }
 
-/// The caller's own words. They are no secret from the caller, even if a secret has them too.
+/// The caller's own words. They are not secret from the caller, even if a secret has them too.
 fn words_supplied(calls: &[CallRecord]) -> String {
     let words = |call: &CallRecord| {
         padded_words(&fields::display(&call.args)) + &padded_words(call.reason.as_deref().unwrap_or_default())

@@ -1,4 +1,4 @@
-//! How like a note's name a typed name is, for "did you mean" and for warnings of near-namesakes.
+//! How similar a typed name is to a note's name, for "did you mean" and for warnings of near-namesakes.
 
 /// The likeness of a name that holds the typed one, and the weight of a match with one of its words.
 const PARTIAL_MATCH: f64 = 0.8;

@@ -26,7 +26,8 @@ impl<'a> View<'a> {
         self.only_one(&rows, text, kinds)
     }
 
-    /// The note of the one row that `text` was found to mean. None and several are errors.
+    /// The note of the single row in `rows`, which are the matches for `text`. No match, or several, is an
+    /// error.
     pub fn only_one(&self, rows: &[&Row], text: &str, kinds: &[Kind]) -> Result<Arc<Record>> {
         match rows {
             [] => Err(self.unknown(text, kinds)),
@@ -67,7 +68,7 @@ impl<'a> View<'a> {
         self.campaign.people_called(&name_key(&name), |row| self.can_see(row) && row.kind.is_among(kinds))
     }
 
-    /// The people between whom a reference cannot choose, because it is a short name of them all.
+    /// If a reference is a short name that several people share, those people.
     pub fn tied_for(&self, reference: &Reference, kinds: &[Kind]) -> Vec<&'a Row> {
         let mut people = self.campaign.short_name_candidates(reference, kinds);
         people.retain(|row| self.can_see(row));

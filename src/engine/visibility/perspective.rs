@@ -29,7 +29,7 @@ pub struct Perspective {
     /// The notes of played sessions, and the timeline. Only a member of the party has any.
     logs: HashSet<NotePath>,
     record_cache: Mutex<HashMap<NotePath, Arc<Record>>>,
-    /// What the character may search, once they have.
+    /// The character's search corpus, built on their first search.
     pub corpus: OnceLock<Arc<Corpus>>,
 }
 
@@ -253,7 +253,8 @@ impl View<'_> {
         let narrator = self.campaign.narrator();
         let people = narrator.rows_of(Kind::PEOPLE).filter(|row| !narrator.is_unplayed(row));
         let mut people: Vec<&NotePath> = people.map(|row| &row.path).collect();
-        // The logs are read through the character's eyes, so that a plan, an alias or a disguise is no meeting.
+        // The logs are read through the character's eyes, so that a plan, an alias or a disguise does not
+        // count as a meeting.
         let knowing_all = view_with(&people);
         let mentions = knowing_all.mentions();
         people.retain(|path| {

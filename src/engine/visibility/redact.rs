@@ -77,7 +77,7 @@ impl Campaign {
 
     /// An entry is a map about one subject, such as `{toward: "[[jake]]", tier: 2}`.
     fn redact_map(&self, from: &str, parent: &str, map: &Fields, is_entry: bool) -> Redacted {
-        // Keys can be names, as in `opinions: {the-tidewife: afraid}`. In these three they never are.
+        // Keys can be names, as in `opinions: {the-tidewife: afraid}`, but never in these three properties.
         let has_plain_keys = [Property::Inventory, Property::Resources, Property::SpellSlots];
         let keys_may_be_names = !is_entry && !has_plain_keys.iter().any(|plain| same_key(*plain, parent));
         let may_have_flag = is_entry || keys_may_be_names;
@@ -171,7 +171,8 @@ impl Campaign {
         let Some(row) = self.linked(from, &link.target, Kind::ANY) else { return false };
         let Some(file) = self.file_of(row) else { return false };
         let heading = file.note.outline().section(anchor).map(|heading| heading.span.start);
-        // An anchor that is nowhere counts as secret too. Otherwise deleting a secret would make its embed appear.
+        // An anchor that is not found counts as secret too. Otherwise deleting a secret would make its embed
+        // appear.
         heading
             .or_else(|| file.note.body().find(anchor))
             .is_none_or(|at| any_span_contains(&self.secret_spans(row, &file), at))
@@ -204,7 +205,7 @@ impl View<'_> {
         }
         let record = self.record(path)?;
         let mut properties = String::new();
-        // The record has our names for the properties, and a diff must show the note's own.
+        // The record has Palimpsest's keys for the properties, and a diff must show the note's own.
         let as_written =
             self.character().is_none().then(|| self.campaign.redact_fields(path, file.note.fields()));
         for (key, value) in as_written.as_ref().unwrap_or(&record.fields) {

@@ -45,12 +45,12 @@ pub struct Searcher<'a> {
 impl<'a> View<'a> {
     pub fn searcher(&self) -> Searcher<'a> {
         let rows: Vec<&Row> = self.rows().collect();
-        let kept = match &self.viewer {
+        let cached = match &self.viewer {
             Viewer::Character(perspective) => &perspective.corpus,
             Viewer::Gm | Viewer::Narrator => &self.campaign.corpora[usize::from(self.is_gm())],
         };
-        let corpus = kept.get().cloned().unwrap_or_else(|| Arc::new(self.corpus(&rows)));
-        kept.get_or_init(|| corpus.clone());
+        let corpus = cached.get().cloned().unwrap_or_else(|| Arc::new(self.corpus(&rows)));
+        cached.get_or_init(|| corpus.clone());
         Searcher {
             view: self.clone(),
             rows,
@@ -234,8 +234,9 @@ impl<'a> Searcher<'a> {
     }
 }
 
-/// A property that scored only through its neighbours or its note's name gives way to the note's opening.
-/// Nobody who asks about a professor wants to read `campaign: The Ashford Case`.
+/// The passage to show for a hit. If a property scored only through its neighbours or its note's name, the
+/// note's opening is shown instead. Nobody who asks about a professor wants to read
+/// `campaign: The Ashford Case`.
 fn position_to_show(
     document: &Document,
     scored: usize,

@@ -7,9 +7,11 @@ use crate::model::Kind;
 use crate::search::Row;
 use crate::search::analysis::is_function_word;
 
-/// How many words, besides ones such as "of", a part of a statement needs where a fact is asked for.
+/// When a fact is asked for, a part of its statement identifies it only with this many words, not counting
+/// ones such as "of".
 const FEWEST_WORDS: usize = 2;
-/// The same where any note would do. "Harbor Watch" is a name there, though a fact may have those words.
+/// The same minimum when other types of note are accepted too. "Harbor Watch" is then a name, though a fact
+/// may have those words.
 const FEWEST_WORDS_AMONG_NAMES: usize = 4;
 
 /// The folded words with a space around each, so that `contains` finds whole words.

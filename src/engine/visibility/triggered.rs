@@ -20,7 +20,8 @@ pub struct Triggered<'a> {
 }
 
 impl<'a> Searcher<'a> {
-    /// What `messages[index]` calls up, to a limit. Secondary keys may also be in the messages next to it.
+    /// The notes that `messages[index]` triggers, at most `limit` of them. Secondary keys may also be in the
+    /// messages next to it.
     pub fn triggered(&self, messages: &[&str], index: usize, limit: usize) -> Triggered<'a> {
         let inflection = Inflection::of(&self.view.settings().language);
         let first = index.saturating_sub(1);

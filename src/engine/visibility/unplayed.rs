@@ -1,4 +1,5 @@
-//! Tells the GM's drafts, plans and prep from what has been played. No character sees the first three.
+//! Tells the GM's drafts, plans and prep from what has been played. A character sees only what has been
+//! played.
 
 use super::View;
 use crate::markdown::fields::Lookup;

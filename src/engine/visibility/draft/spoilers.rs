@@ -152,8 +152,8 @@ impl<'a> PhraseIndex<'a> {
         starts.iter().copied().filter(matches_at).collect()
     }
 
-    /// True if the word at `position` is capitalised. Any word is at the start of a sentence, so there
-    /// it must also be too long to be an everyday word.
+    /// True if the word at `position` is capitalised. Every word is capitalised at the start of a sentence,
+    /// so there it must also be too long to be an everyday word.
     fn is_written_as_name(&self, position: usize) -> bool {
         let (draft, word) = (self.draft, self.word_indices[position]);
         let starts_sentence = word == 0 || draft.gap_before(word).contains(['.', '!', '?', '\n', '"', '“']);
