@@ -41,8 +41,9 @@ impl Vault {
         })
     }
 
-    /// Makes again the files that `dashboard` has written, the public ones and the GM's, and makes no new one.
-    /// `last_seen` sums up the notes as the previous call saw them, so that nothing is done until they change.
+    /// Rewrites the files that `dashboard` has written, the public ones and the GM's, and creates no new
+    /// file. `last_seen` is a digest of the notes as the previous call saw them, so that nothing is done
+    /// until they change.
     pub(crate) fn refresh_dashboards(&self, last_seen: &mut Option<u64>) -> Result<()> {
         let folders = [Audience::Narrator, Audience::Gm]
             .map(|audience| (self.root.join(dashboard_folder(&audience)), audience));

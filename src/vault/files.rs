@@ -43,7 +43,7 @@ impl FileOptions {
 }
 
 impl Vault {
-    /// Adds the settings that fit the vault as it is kept to `palimpsest.md`, and touches no other file.
+    /// Adds settings to `palimpsest.md` that match how the vault is organised, and touches no other file.
     ///
     /// An agent may only make a dry run.
     pub fn adopt(&self, options: &FileOptions) -> Result<Reply> {
@@ -123,7 +123,8 @@ impl Vault {
 
     /// Writes an Obsidian vault of just what this audience, a character, knows.
     ///
-    /// The folder must be new, empty, or an earlier export, in which whatever the player wrote is kept.
+    /// The folder must be new, empty, or an earlier export, in which case whatever the player wrote there is
+    /// kept.
     pub fn export_player(&self, folder: impl AsRef<Path>, options: &FileOptions) -> Result<Reply> {
         let folder = folder.as_ref();
         if !self.is_for_a_character() {

@@ -59,7 +59,8 @@ impl MergeRequest {
         else {
             return Ok(self.merge_as_bytes());
         };
-        // The next `dashboard` writes it afresh. A mix of the two would count as edited, and be left alone.
+        // Both sides are generated files, so ours is kept until `dashboard` writes it afresh. A mix of the
+        // two would count as edited, and be left alone.
         if derived::has_valid_checksum(&ours) && derived::has_valid_checksum(&theirs) {
             return Ok(true);
         }

@@ -15,7 +15,7 @@ use crate::storage::change::Actor;
 use crate::storage::disk::RealDisk;
 use crate::storage::scaffold;
 
-/// Whatever is left out stays as the campaign has it.
+/// The answers given to `init`. Whatever is left out stays as the campaign has it.
 #[derive(Debug, Default, PartialEq)]
 pub struct NewGame {
     pub is_solo: Option<bool>,
@@ -30,7 +30,7 @@ pub struct NewGame {
 pub struct GameReport {
     /// The paths that were written.
     pub files: Vec<String>,
-    /// A sentence for each thing.
+    /// A sentence for each thing that was set up.
     pub lines: Vec<String>,
 }
 
@@ -108,7 +108,7 @@ impl Vault {
         Ok(())
     }
 
-    /// A table keeps a stricter policy, if it has one.
+    /// Switches between `solo` and `automatic`. A group game that has a stricter policy keeps it.
     fn set_policy(&self, is_solo: bool, report: &mut GameReport) -> Result<()> {
         let was_solo = self.with_view(|view| Ok(view.settings().policy == Policy::Solo))?;
         if is_solo != was_solo {

@@ -14,7 +14,7 @@ use crate::engine::visibility::{Audience, View};
 use crate::error::Result;
 use crate::model::moment::Moment;
 
-/// What a turn puts in the transcript. With no message and no reply, that is nothing.
+/// What a turn puts in the transcript. With no message and no reply, nothing is added.
 #[derive(Clone, Copy, Default)]
 pub struct Words<'a> {
     pub message: &'a str,

@@ -14,8 +14,9 @@ const BROKEN_NOTE_CODES: [&str; 4] =
     ["broken-frontmatter", "conflict-markers", "unreadable-note", "foreign-encoding"];
 
 impl Vault {
-    /// Takes out the warnings of broken notes that the last reply had too. A note that is mended is forgotten,
-    /// and so is reported if it breaks again. An agent keeps every warning, since it may be a new one each time.
+    /// Takes out the warnings of broken notes that the last reply had too. A note that is mended is
+    /// forgotten, and so is reported if it breaks again. An agent keeps every warning, since each call may
+    /// come from a different agent.
     pub(crate) fn drop_repeated_warnings(&self, reply: &mut Reply) {
         if self.actor == Actor::Agent || self.is_for_a_character() || self.as_of.is_some() {
             return;
@@ -27,7 +28,8 @@ impl Vault {
     }
 }
 
-/// The line is left out, because it moves when the note is edited.
+/// A hash that identifies a warning about a broken note. The line number is left out, because it moves when
+/// the note is edited.
 fn key_of(warning: &Problem) -> Option<u64> {
     let is_about_a_note = BROKEN_NOTE_CODES.contains(&warning.code.as_str())
         && ![SETTINGS_FILE, TEMPORAL_INDEX].contains(&warning.path.as_str());

@@ -187,13 +187,14 @@ impl Vault {
     }
 }
 
-/// An undo is recorded even if it finds nothing left to change in the notes, and so is a decision on a suggestion.
+/// True if there is nothing to commit. An undo is recorded even if it finds nothing left to change in the
+/// notes, and so is a decision on a suggestion.
 fn is_empty(plan: &Plan) -> bool {
     let is_decision = plan.event.calls.iter().any(|call| call.tool == DECIDE_SUGGESTION);
     plan.files.is_empty() && plan.event.reverts.is_empty() && !is_decision
 }
 
-/// Counts as one in a counter until it is dropped.
+/// Adds one to a counter until it is dropped.
 struct InProgress<'a>(&'a AtomicUsize);
 
 impl<'a> InProgress<'a> {

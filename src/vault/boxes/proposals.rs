@@ -31,7 +31,8 @@ impl Vault {
         Ok(())
     }
 
-    /// They hold secrets whoever the caller is, because the page is the GM's.
+    /// The questions for the Review page. They hold secrets whoever the caller is, because the page is the
+    /// GM's.
     pub(super) fn proposal_questions(&self) -> Result<Vec<Question>> {
         self.with_campaign(|campaign, _| pages::proposal_questions(&campaign.gm()))
     }

@@ -21,7 +21,7 @@ use crate::vault::{Reply, Vault};
 /// A suggestion that has not been decided.
 pub struct Offer {
     pub suggestion: Suggestion,
-    /// The narrator is not offered it.
+    /// True if only the GM is offered it.
     is_hidden: bool,
 }
 
@@ -29,7 +29,7 @@ fn suggestions(view: &View<'_>, session: Option<i64>) -> Result<Vec<Suggestion>>
     Ok(CatchUp { session, ..CatchUp::default() }.read(view)?.suggestions)
 }
 
-/// The reply of `catch-up`, with where its checklist is.
+/// The reply of `catch-up`, with the path of its checklist added.
 pub fn with_checklist_path(mut reply: Reply) -> Reply {
     if let Some(json) = reply.json.as_object_mut() {
         json.insert("checklist".to_owned(), CHECKLIST.into());
@@ -51,7 +51,8 @@ impl Vault {
         Ok(true)
     }
 
-    /// Adds a box for each suggestion that the caller is offered, and removes the untouched boxes that are out of date.
+    /// Adds a box for each suggestion that the caller is offered, and removes the untouched boxes that are
+    /// out of date.
     fn write_checklist(&self, session: Option<i64>) -> Result<()> {
         self.ensure_may_decide()?;
         let questions = pages::suggestion_questions(&self.with_view(|view| suggestions(view, session))?);
@@ -77,12 +78,14 @@ impl Vault {
         self.with_view(|view| view.settings().ensure_known_format())
     }
 
-    /// What anyone is still offered under these keys, in the order in which it should be carried out.
+    /// The suggestions with these keys that the narrator or the GM is still offered, in the order in which to
+    /// carry them out.
     fn offers_for(&self, mut keys: Vec<SuggestionKey>) -> Result<Vec<Offer>> {
         let sessions: BTreeSet<i64> = keys.iter().map(|key| key.session).collect();
         self.with_campaign(|campaign, _| {
             let mut offers = Vec::new();
-            // A session can suggest other things by itself than it does among the rest, so both are tried.
+            // Reading one session alone can give different suggestions from reading all of them, so both are
+            // tried.
             let mut scopes: Vec<Option<i64>> = sessions.into_iter().map(Some).collect();
             scopes.insert(if scopes.len() == 1 { 1 } else { 0 }, None);
             for view in [campaign.narrator(), campaign.gm()] {
@@ -164,7 +167,7 @@ impl Offer {
     }
 }
 
-/// What the questions in a terminal need.
+/// What the command line needs to ask about suggestions one by one.
 #[cfg(feature = "cli")]
 impl Vault {
     pub(crate) fn offers(&self, session: Option<i64>) -> Result<Vec<Offer>> {
