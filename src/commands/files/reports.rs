@@ -12,7 +12,7 @@ use crate::storage::derived::Written;
 #[serde(rename_all = "kebab-case")]
 pub enum WriteStatus {
     Applied,
-    /// It would have, if it had not been a dry run.
+    /// It would have written something, but this was a dry run.
     DryRun,
     Unchanged,
 }

@@ -15,7 +15,7 @@ const MAX_MARKER_CHARS: usize = 40;
 /// A value this short, as in `gm: Sam`, is no secret.
 const SHORT_VALUE_BYTES: usize = 24;
 
-/// One value for a setting, as the first note spells it, and the notes that call for it.
+/// A suggested value for a setting, spelt as in the first note that has it, and all the notes that have it.
 struct Usage<'a> {
     value: String,
     notes: Vec<&'a Record>,

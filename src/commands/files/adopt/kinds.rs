@@ -61,7 +61,7 @@ struct Survey<'a> {
     loosely_typed: HashSet<&'a str>,
 }
 
-/// `all_notes` also has those that will be secret or excluded.
+/// `notes` lacks the notes that will be secret or excluded, and `all_notes` includes them.
 pub fn suggest(view: &View<'_>, notes: &[&Record], all_notes: &[&Record]) -> Vec<Suggestion> {
     let settings = view.settings();
     let mut survey = Survey::default();
@@ -136,7 +136,8 @@ impl<'a> Survey<'a> {
         self.typed.push((note, kind));
     }
 
-    /// Returns the note's type: the tag's, unless a vague tag stands in a folder of PCs.
+    /// Returns the note's type. That is the tag's type, except that a vague tag in a folder of PCs gives a
+    /// PC.
     fn add_tagged_note(
         &mut self,
         settings: &Settings,
@@ -164,11 +165,12 @@ impl<'a> Survey<'a> {
         self.notes_by_rule.entry(TypeRule { kind, signal, value: value.to_owned() }).or_default().push(note);
     }
 
-    /// Gives a rule of its own to each note that its folder or tag would give the wrong type.
+    /// Adds a rule for each single note whose folder or tag would give it the wrong type.
     fn add_exceptions(&mut self, left_out: &[TypedNote<'a>]) {
         let is_loose = |note: &Record| self.loosely_typed.contains(note.path.as_str());
         let mut exceptions = party::exceptions(&self.typed, is_loose, left_out);
-        // A README stands for its folder, which is not a person or a quest if it holds some.
+        // A README in a folder of people or quests describes the folder, and is not itself a person or a
+        // quest.
         let is_about_its_folder = |&&(note, kind): &&TypedNote<'a>| {
             let is_beside = |other: &Record| {
                 other != note && ancestors(&other.path).next() == ancestors(&note.path).next()
@@ -199,8 +201,9 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// Puts one entry of `player_folders` in the place of the rules for a player's notes, so that those which
-    /// are written later are side notes too. Only a note that the entry would misread keeps a rule.
+    /// Replaces the rules for a player's single notes with one entry of `player_folders`, so that notes
+    /// written later count as side notes too. A note keeps its rule only if the entry would give it the wrong
+    /// type.
     fn add_player_folders(&mut self, settings: &Settings, notes: &[&'a Record]) -> Vec<Suggestion> {
         let folders = player_folders::find(&self.typed, &self.folder_kinds);
         let is_listed = |note: &Record| ancestors(&note.path).any(|folder| settings.is_player_folder(folder));
@@ -213,8 +216,8 @@ impl<'a> Survey<'a> {
         for &note in notes.iter().filter(|note| !is_listed(note)) {
             let Some(folder) = new_folder(note) else { continue };
             let kind = kinds.get(note.path.as_str()).copied().unwrap_or(Kind::Note);
-            let by_folder = read_type(settings, note, |reader| reader.in_player_folder(folder));
-            if kind != by_folder && (kind.is_person() || by_folder.is_person()) {
+            let kind_by_folder = read_type(settings, note, |reader| reader.in_player_folder(folder));
+            if kind != kind_by_folder && (kind.is_person() || kind_by_folder.is_person()) {
                 self.add_to_rule(kind, Signal::Folder, &note.path, note);
             }
         }

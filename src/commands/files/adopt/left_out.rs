@@ -9,7 +9,7 @@ use crate::model::{Kind, Property, identity};
 
 /// Placeholders of Obsidian's two template plugins.
 const TEMPLATE_SYNTAX: [&str; 3] = ["<% tp.", "<%*", "{{title}}"];
-/// How the tags and CSS classes begin that converters put on the notes that they make from a rulebook.
+/// The prefixes of the tags and CSS classes on notes that a converter made from a rulebook.
 const CONVERTER_PREFIXES: [&str; 4] = ["compendium/", "ttrpg-cli/", "json5e-", "pf2e-"];
 
 /// Returns values for `exclude` and `secret_folders`, and removes the notes that they cover from `notes`.
@@ -29,7 +29,7 @@ pub fn suggest(view: &View<'_>, notes: &mut Vec<&Record>) -> Vec<Suggestion> {
         if template_folders.iter().any(|templates| templates == folder) || is_not_story(name, &inside) {
             suggestions.push(Suggestion::new("exclude", folder, &inside));
         } else if sounds_secret(view, name) && inside.len() * 2 <= note_count {
-            // It gives no examples, since the names of the notes may be the secret.
+            // The suggestion has no examples, since the names of the notes may be the secret.
             let suggestion = Suggestion::new("secret_folders", folder, &inside);
             suggestions.push(Suggestion { examples: Vec::new(), ..suggestion });
         } else {

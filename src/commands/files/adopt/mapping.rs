@@ -29,7 +29,8 @@ const SYNONYMS: &[(Property, &[Kind], &[&str])] = &[
     (Property::NextStep, Kind::THREADS, &["next_action", "next_steps"]),
 ];
 
-/// A setting, what one of its entries would mean, and the one type of note that it would be for.
+/// A setting, our key or word that an entry of it would stand for, and the type of note, if only one, that
+/// the entry would apply to.
 type Meaning = (&'static str, String, Option<Kind>);
 
 /// For each meaning, the ways in which notes say it: each spelling with the notes that use it.
@@ -46,7 +47,7 @@ impl<'a> Census<'a> {
         }
     }
 
-    /// How many notes say it in this way.
+    /// How many notes use this spelling for this meaning.
     fn uses(&self, meaning: &Meaning, spelling: &str) -> usize {
         let mut spellings = self.0.get(meaning).into_iter().flatten();
         spellings.find(|(other, _)| same_name(other, spelling)).map_or(0, |(_, notes)| notes.len())
@@ -88,17 +89,17 @@ impl<'a> Census<'a> {
         if let Some((meaning, word)) =
             settings.our_word(property, &text).zip(settings.general_word(property, &text))
         {
-            // People are alive and quests are open.
+            // "Active" has a different word for each type: people are alive, and quests are open.
             let only_for = (meaning == Status::Active.as_str()).then_some(kind);
             self.count((setting, meaning.to_owned(), only_for), &word, note);
         }
     }
 }
 
-/// `settings` has the other suggestions in it already, since they decide each note's type.
+/// `settings` must include the other suggestions already, since they decide each note's type.
 pub fn suggest(view: &View<'_>, notes: &[&Record], settings: &Settings) -> Vec<Suggestion> {
     let mut census = Census::default();
-    // The plugin's keys are understood already, and mean something else in other notes.
+    // Iron Vault's keys are understood already, and mean something else in other notes.
     for &record in notes.iter().filter(|note| !iron_vault::is_clock_or_track(&note.fields)) {
         let note = Note::parse(view.source_text(&record.path).unwrap_or_default());
         let identity = Identity::of(&record.path, &note, settings, false);
@@ -115,16 +116,16 @@ pub fn suggest(view: &View<'_>, notes: &[&Record], settings: &Settings) -> Vec<S
     }
     let mut suggestions = Vec::new();
     for (meaning @ (setting, ours, kind), spellings) in &census.0 {
-        // Of two that are used alike, the first is taken.
+        // If two spellings are used equally often, the first wins.
         let Some((theirs, users)) = spellings.iter().rev().max_by_key(|(_, notes)| notes.len()) else {
             continue;
         };
-        let rivals = if *setting == STATUS_FLAGS {
+        let uses_of_ours = if *setting == STATUS_FLAGS {
             census.uses(&(PROPERTY_WORDS, Property::Status.into(), *kind), Property::Status.key())
         } else {
             census.uses(meaning, ours)
         };
-        if users.len() > rivals && is_new(settings, meaning, theirs) {
+        if users.len() > uses_of_ours && is_new(settings, meaning, theirs) {
             let scope = kind.map(|kind| format!(" for {kind}")).unwrap_or_default();
             suggestions.push(Suggestion::new(*setting, format!("{theirs}={ours}{scope}"), users));
         }
@@ -143,7 +144,7 @@ pub fn unknown_statuses(view: &View<'_>, notes: &[&Record], settings: &Settings)
     words.collect::<BTreeSet<_>>().into_iter().collect()
 }
 
-/// False for a value that shows the key to mean something else, as in `condition: poisoned`.
+/// False if the value shows that the key means something else, as in `condition: poisoned`.
 fn fits(settings: &Settings, property: Property, value: &Value) -> bool {
     let text = fields::text(value).unwrap_or_default();
     match property {
@@ -155,7 +156,7 @@ fn fits(settings: &Settings, property: Property, value: &Value) -> bool {
     }
 }
 
-/// True unless the settings have a way of their own to say it, or have given the word another meaning.
+/// False if the settings already have a word for this meaning, or give `theirs` a meaning.
 fn is_new(settings: &Settings, (setting, ours, kind): &Meaning, theirs: &str) -> bool {
     let no_fields = Fields::new();
     let subject = Subject { kind: kind.unwrap_or(Kind::Note), fields: &no_fields };

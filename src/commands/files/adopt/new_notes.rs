@@ -58,7 +58,7 @@ impl<'a> Layout<'a> {
         for (note, _) in self.typed.iter().filter(|(_, note_kind)| *note_kind == kind) {
             notes_by_folder.entry(ancestors(&note.path).next().unwrap_or_default()).or_default().push(note);
         }
-        // Where each has a folder to themself, a new one belongs in none of those.
+        // If each note has a folder of its own, a new note belongs in the parent of those folders.
         let mut parents = notes_by_folder.keys().map(|folder| ancestors(folder).next());
         if let Some(parent) = parents.next().flatten()
             && notes_by_folder.len() > 1
@@ -71,8 +71,9 @@ impl<'a> Layout<'a> {
         Some((folder.to_owned(), notes))
     }
 
-    /// A folder for a type that has no notes yet: one named for it, or else beside the others and spelt like them.
-    /// In a vault without folders it is the root. Returns `None` if the vault has the default layout.
+    /// A folder for a type that has no notes yet: an existing folder named for the type, or else a new one
+    /// beside the other types' folders and capitalised like them. In a vault without folders it is the root.
+    /// Returns `None` if the vault has the default layout.
     fn new_folder(&self, kind: Kind) -> Option<String> {
         if let Some((folder, _)) = self.folder_kinds.iter().find(|(_, other)| **other == kind) {
             return Some((*folder).to_owned());

@@ -26,7 +26,7 @@ impl Offered {
         self.0.contains(&hash(suggestion))
     }
 
-    /// The text of the settings, with these suggestions on record too.
+    /// The text of the settings, with these suggestions added to the record of what was offered.
     pub fn recorded(mut self, settings: &Note, suggestions: &[Suggestion]) -> String {
         let (text, newline) = (settings.text(), settings.newline());
         if suggestions.is_empty() {
@@ -45,7 +45,7 @@ impl Offered {
 fn hashes_span(text: &str) -> Option<Range<usize>> {
     let start = text.rfind(OPENING)? + OPENING.len();
     let hashes = text[start..].split_once(CLOSING)?.0;
-    // Anything else there was written by someone, and must not be replaced.
+    // Anything but hashes was written by a person, and must not be replaced.
     hashes.chars().all(|c| c.is_ascii_hexdigit() || c.is_whitespace()).then_some(start..start + hashes.len())
 }
 

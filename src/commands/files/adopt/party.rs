@@ -1,4 +1,4 @@
-//! Tells each player's character from the other notes that are kept about them.
+//! Tells a player character's main note from side notes about them, such as a backstory.
 
 use super::kinds::TypedNote;
 use super::tags_of;
@@ -13,7 +13,7 @@ use crate::model::{Kind, Property};
 /// With more PCs than this, comparing each with all the others takes too long.
 const MAX_COMPARED_PCS: usize = 500;
 
-/// How likely a note is to be the character's own, the likeliest first.
+/// How likely a note is to be the character's main note, the likeliest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Claim {
     /// `Ada.md`
@@ -37,8 +37,8 @@ struct Character<'a> {
     is_companion: bool,
 }
 
-/// Returns the notes whose folder or tag gives the wrong type, each with the right one. `is_loose` says
-/// that a note's type may be a mere guess. The `left_out` notes can only turn out to be side notes.
+/// Returns the notes whose folder or tag gives the wrong type, each with the right type. `is_loose` is true
+/// for a note whose type may be only a guess. A `left_out` note is returned only if it is a side note.
 pub fn exceptions<'a>(
     typed: &[TypedNote<'a>],
     is_loose: impl Fn(&Record) -> bool,
@@ -55,8 +55,11 @@ pub fn exceptions<'a>(
             character.kind = Kind::Pc;
         }
     }
-    let played: Vec<&Record> = characters.iter().filter(|one| one.is_pc()).map(|pc| pc.note).collect();
-    for character in characters.iter_mut().filter(|one| !one.is_companion && is_sheet(one.note)) {
+    let played: Vec<&Record> =
+        characters.iter().filter(|character| character.is_pc()).map(|pc| pc.note).collect();
+    for character in
+        characters.iter_mut().filter(|character| !character.is_companion && is_sheet(character.note))
+    {
         if character.note.text(Property::Player).is_none()
             && played.iter().any(|pc| are_kept_together(pc, character.note))
         {
@@ -64,9 +67,11 @@ pub fn exceptions<'a>(
         }
     }
 
-    let pcs: Vec<&Character<'a>> = characters.iter().filter(|one| one.is_pc()).collect();
-    let is_side_note = |one: &Character<'a>| {
-        pcs.len() <= MAX_COMPARED_PCS && !one.is_companion && pcs.iter().any(|pc| one.is_side_note_of(pc))
+    let pcs: Vec<&Character<'a>> = characters.iter().filter(|character| character.is_pc()).collect();
+    let is_side_note = |character: &Character<'a>| {
+        pcs.len() <= MAX_COMPARED_PCS
+            && !character.is_companion
+            && pcs.iter().any(|pc| character.is_side_note_of(pc))
     };
     let mut exceptions = Vec::new();
     for (character, (note, old_kind)) in characters.iter().zip(before) {
@@ -83,8 +88,9 @@ pub fn exceptions<'a>(
     };
     let mistagged = typed.iter().filter(may_be_mistagged);
     let others = left_out.iter().filter(|(_, kind)| kind.is_person()).chain(mistagged).map(Character::of);
-    let side_notes = others.filter(|one| one.claim == Claim::SideLabel && is_side_note(one));
-    exceptions.extend(side_notes.map(|one| (one.note, Kind::Note)));
+    let side_notes =
+        others.filter(|character| character.claim == Claim::SideLabel && is_side_note(character));
+    exceptions.extend(side_notes.map(|character| (character.note, Kind::Note)));
     exceptions
 }
 
@@ -94,7 +100,8 @@ impl<'a> Character<'a> {
         let (id, title_words) = (words(note.id()), words(title));
         let mut name = words(before_separator(title));
         let is_subtitled = name.len() < title_words.len();
-        // A name may start with a label's word, as "Art Finch" does.
+        // The name ends where a label starts. But a name's first word may look like a label, as in "Art
+        // Finch".
         let starts_label = |at: &usize| {
             let length = SIDE_NOTES.length_at_start(&name[*at..]).or(SHEET.length_at_start(&name[*at..]));
             length.is_some() && (*at > 0 || is_only_labels(&name))
@@ -171,7 +178,7 @@ fn is_only_labels(text: &[String]) -> bool {
     !text.is_empty() && SHEET.removed_from(&SIDE_NOTES.removed_from(text)).is_empty()
 }
 
-/// A person's name has lost its label, so the note's first line is read too.
+/// `note.name` drops a label such as "Character Sheet", so the note's first heading is read too.
 pub fn is_sheet(note: &Record) -> bool {
     let heading = note.body.lines().next().filter(|line| line.starts_with("# ")).unwrap_or_default();
     [note.id(), &note.name, heading].iter().any(|text| SHEET.occurs_in(&words(text)))

@@ -11,13 +11,13 @@ use crate::model::session::phrases::Phrases;
 use crate::model::settings::{ancestors, last_part};
 use crate::model::{Kind, Property};
 
-/// What a folder is called that gathers the characters of several players.
-static GATHERING: Phrases = Phrases::new(
+/// Words in the name of a folder that holds the characters of several players.
+static SHARED_FOLDER_WORDS: Phrases = Phrases::new(
     "retired, dead, fallen, deceased, former, past, old, inactive, active, current, archive, archived, guest, guests, \
     backup, pregens, sheets, main, season, campaign, group, table",
 );
 
-/// Returns each such folder with its PCs. `folder_kinds` has every folder whose name means a type.
+/// Returns each player's folder with its PCs. `folder_kinds` has every folder whose name means a type.
 pub fn find<'a>(
     typed: &[TypedNote<'a>],
     folder_kinds: &BTreeMap<&str, Kind>,
@@ -46,7 +46,7 @@ pub fn find<'a>(
             || pcs.iter().any(|pc| is_sheet(pc)) && inside().any(|(_, kind)| *kind == Kind::Note);
         is_among_people
             && has_one_player
-            && !GATHERING.occurs_in(&name)
+            && !SHARED_FOLDER_WORDS.occurs_in(&name)
             && inside().filter(|(_, kind)| *kind == Kind::Pc).count() == pcs.len()
             && (pcs.iter().any(is_named_after) || has_sheet_and_side_notes())
     });

@@ -68,8 +68,8 @@ fn is_manual(note: &Record) -> bool {
     has_one_of(&GENERATOR_NAMES) && has_one_of(&MANUAL_WORDS)
 }
 
-/// A single name in `exclude` matches at any depth. If the campaign has a `Themes` of its own, what lies in
-/// the generator's `themes` is listed in its place.
+/// A bare name in `exclude` matches at any depth. So if the campaign has a `Themes` of its own, this lists
+/// the contents of the generator's `themes` instead of the folder itself.
 fn narrowed<'a>(entry: (&'a str, Vec<&'a Record>), notes: &[&'a Record]) -> Vec<(&'a str, Vec<&'a Record>)> {
     let (path, inside) = &entry;
     let has_namesake = |note: &&Record| {

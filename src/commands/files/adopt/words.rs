@@ -66,18 +66,20 @@ const KINDS: &[(Kind, &str)] = &[
 const GM_WORDS: &str = "gm, gms, dm, dms, for keepers, for the keeper, game master, dungeon master, spoiler, spoilers, prep, kp, sl, spielleiter, spielleitung, \
     meisterinformationen, mj, do mestre, del narrador, del máster, mg, для мастера, заметки мастера, мастеру, гм, гма, дм, дма, спойлер, спойлеры, 主持人, 守秘人, 剧透, \
     真相, ネタバレ, マスター用, 마스터용, 스포일러";
-/// Beside one of those, these make a title that of a rule or of an event at the table: "GM Spends Fear".
+/// A title that has one of these beside one of `GM_WORDS` names a rule or an event at the table, such as "GM
+/// Spends Fear", and is not secret.
 const RULE_WORDS: &str = "move, moves, spends, spend, spent, gains, gained, takes, uses, rolls, roll, rolled, rules, ruling, rulings, \
     mechanics, principles, best practices, turn, action, actions, intrusion, intrusions, fear, dice, tokens, points, inspiration, \
     profile, style, role, spell, spells, magical, meal, combat, battle, travel, time";
-/// What a bold label may say beside a word for the GM. Any other is likely to begin an ordinary bullet.
+/// The words that a secret bold label may have beside one of `GM_WORDS`. With any other word, the label
+/// probably begins an ordinary bullet.
 const LABEL_WORDS: &str = "notes, note, plan, plans, hint, hints, reminder, reminders, context, background, info, guidance, \
     idea, ideas, hook, hooks, twist, aside, comment, tip, tips, lore, truth, for, the, to, s";
 const SECRET_LABELS: &str = "dark secrets, personal secrets, his secrets, her secrets, their secrets, family secrets, deepest secrets";
-/// These make a title secret if they are all of it, or if it goes on with "about", "of" or "behind".
+/// A title is secret if it is one of these, alone or followed by "about", "of" or "behind".
 const SECRET_OPENINGS: &str = "the truth, true nature, true identity, behind the screen, behind the scenes, hidden agenda, hidden motive, \
     hidden motives, hidden information, hidden info, hidden truth, secret agenda, secret goal, secret goals, what really happened, plot twist";
-/// These make a title secret only if they are all of it.
+/// A title is secret if it is exactly one of these.
 const SECRET_TITLES: &str = "next session, planning, hidden, private, confidential, privat, privé, privado, oculto, скрыто, скрытое, 隐藏, 非公開";
 const COMPENDIA: &str =
     "compendium, compendia, srd, 5etools, ttrpg cli, kompendium, compendio, компендиум, 规则书";
@@ -121,8 +123,8 @@ pub fn kind_of_word(word: &str) -> Option<Kind> {
     KINDS.iter().find(|(_, list)| is_one_of(word, list)).map(|(kind, _)| *kind)
 }
 
-/// The type that a folder's name means. It may hold more than the type's word if that is a plural, as in
-/// "Major NPCs" and "Towns and Roads". "The Lower City" is one place, and means no type.
+/// The type that a folder's name means. If the type's word is a plural, the name may have other words too, as
+/// in "Major NPCs" and "Towns and Roads". "The Lower City" is one place, and means no type.
 pub fn kind_of_folder(name: &str) -> Option<Kind> {
     if let Some(kind) = kind_of_word(name) {
         return Some(kind);

@@ -1,4 +1,4 @@
-//! Finds patterns that cannot be run, and a `secondary_logic` that is not one of the four.
+//! Finds trigger patterns that cannot be run, and an unknown `secondary_logic`.
 
 use super::{Finding, Lint, Scope};
 use crate::error::Severity;

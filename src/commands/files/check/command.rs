@@ -97,7 +97,7 @@ impl WriteCommand for Check {
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
         let first_change = transaction.changes().len();
-        // Forks go first, because a settled tier can leave a `disposition` to repair.
+        // Forks are settled first, because changing a tier can leave a `disposition` to repair.
         let mut repaired = ledger::settle_forks(transaction)?;
         let findings = findings(&transaction.view())?;
         for Finding { problem, repair, .. } in findings {

@@ -28,7 +28,8 @@ fn find(scope: &Scope<'_>) -> Vec<Finding> {
             mention.session.unwrap_or_default(),
             shortened(&mention.sentence, 160)
         );
-        // A link may show another name than the line has, so the words after the name are tried too.
+        // A link's displayed name may differ from its source, so each run of words is tried until one is
+        // found.
         let words: Vec<&str> = act.split(' ').collect();
         let mut needles = words.windows(WORDS_TO_FIND.min(words.len())).map(|words| words.join(" "));
         let line = needles.find_map(|needle| {

@@ -1,4 +1,5 @@
-//! Finds two notes that each tell the whole of one session. If their dates disagree, `session-order` has them.
+//! Finds two notes that each tell the whole of one session. If their dates disagree, `session-order` reports
+//! them instead.
 
 use std::collections::HashSet;
 
@@ -13,7 +14,8 @@ use crate::search::row::RowFlag;
 const CODE: &str = "duplicate-session";
 const FIX: &str =
     "merge them, or put \"part 1\" and \"part 2\", or \"recap\", in their names; `recap` quotes only one";
-/// With this many such sessions, and more than half of all, it is how the table keeps its notes.
+/// If at least this many sessions have two notes, and more than half of all do, it is the table's habit and
+/// is not reported.
 const MIN_SESSIONS_FOR_A_HABIT: usize = 3;
 
 pub const LINT: Lint =
@@ -38,7 +40,8 @@ fn find(scope: &Scope<'_>) -> Vec<Finding> {
     doubled.iter().map(finding).collect()
 }
 
-/// Parts, write-ups, the GM's own notes and the note of `start-session` all belong beside another.
+/// Leaves out parts, write-ups, secret notes and the note made by `start-session`, since each of those is
+/// meant to accompany another note.
 fn whole_records<'s>(view: &View<'_>, session: &'s PlayedSession) -> Vec<&'s NotePath> {
     let is_whole_record = |path: &&NotePath| {
         let label =

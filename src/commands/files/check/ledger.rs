@@ -43,7 +43,7 @@ pub fn settle_forks(transaction: &mut Transaction) -> Result<u64> {
     let forks = transaction.view().history()?.forks();
     let mut settled = 0;
     for settlement in forks.iter().filter_map(|fork| fork.settlement.as_ref()) {
-        // One that fails is left for the report.
+        // A fork that cannot be settled is left for the report.
         if transaction.attempt(|transaction| settle(transaction, settlement)).is_ok() && !settlement.is_secret
         {
             settled += 1;

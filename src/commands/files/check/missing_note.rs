@@ -27,17 +27,17 @@ pub const LINT: Lint = Lint {
 };
 
 /// One link that leads nowhere.
-struct Unwritten {
+struct BrokenLink {
     from: Arc<Record>,
     target: String,
 }
 
 fn find(scope: &Scope<'_>) -> Vec<Finding> {
     let view = scope.view;
-    let mut by_name: BTreeMap<String, Vec<Unwritten>> = BTreeMap::new();
+    let mut by_name: BTreeMap<String, Vec<BrokenLink>> = BTreeMap::new();
     let mut has_note: HashMap<&str, bool> = HashMap::new();
     for row in view.rows() {
-        // The row says whether the note is worth opening.
+        // The row lists the note's link targets. If all of them have notes, the note need not be opened.
         if row
             .targets()
             .all(|key| *has_note.entry(key).or_insert_with(|| view.follow_link("", key).is_some()))
@@ -46,7 +46,7 @@ fn find(scope: &Scope<'_>) -> Vec<Finding> {
         }
         let Some(note) = view.record(&row.path) else { continue };
         for target in targets_in(&note).into_iter().filter(|target| is_unwritten(view, &note, target)) {
-            by_name.entry(link_key(&target)).or_default().push(Unwritten { from: note.clone(), target });
+            by_name.entry(link_key(&target)).or_default().push(BrokenLink { from: note.clone(), target });
         }
     }
     by_name.retain(|_, links| links.len() >= MIN_LINKS);
@@ -66,7 +66,8 @@ fn targets_in(note: &Record) -> Vec<String> {
     in_body.map(|link| link.target).chain(in_properties).collect()
 }
 
-/// An attachment, a date, the coming session and a template's placeholder are no names.
+/// True if `target` is a name that has no note. Attachments, dates, sessions and template placeholders do not
+/// count as names.
 fn is_unwritten(view: &View<'_>, from: &Record, target: &str) -> bool {
     let name = last_part(target);
     let is_extension =
@@ -79,8 +80,8 @@ fn is_unwritten(view: &View<'_>, from: &Record, target: &str) -> bool {
         && SessionName::parse(name).stated_number.is_none()
 }
 
-fn finding(view: &View<'_>, typos: &TypoIndex<'_>, links: &[Unwritten]) -> Finding {
-    let Unwritten { from, target } = &links[0];
+fn finding(view: &View<'_>, typos: &TypoIndex<'_>, links: &[BrokenLink]) -> Finding {
+    let BrokenLink { from, target } = &links[0];
     let name = last_part(target);
     let notes = links.chunk_by(|a, b| a.from == b.from).count();
     let message = format!(
@@ -99,7 +100,7 @@ fn finding(view: &View<'_>, typos: &TypoIndex<'_>, links: &[Unwritten]) -> Findi
     Problem::warning(CODE, &from.source_path, line.unwrap_or(1), message).with_fix(fix).into()
 }
 
-/// Davrith, for `davrith-researcher`.
+/// The person named by the first of two hyphenated words: Davrith for `davrith-researcher`.
 fn person_of_that_name<'a>(view: &View<'a>, name: &str) -> Option<&'a Row> {
     let (first_word, _) = name.split_once('-').filter(|(_, rest)| !rest.contains('-'))?;
     view.follow_link("", first_word).filter(|row| row.kind.is_person())

@@ -1,4 +1,4 @@
-//! Reports the entries of `secret_folders` that lead nowhere, as one does after its folder is renamed.
+//! Reports the entries of `secret_folders` that match nothing, as happens after a folder is renamed.
 
 use super::{Finding, Lint, Scope};
 use crate::error::Severity;

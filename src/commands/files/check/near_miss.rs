@@ -14,7 +14,7 @@ const CODE: &str = "secret-near-miss";
 
 /// These may describe a thing in the story, as in "The Hidden Grove".
 static ADJECTIVES: Phrases = Phrases::new("hidden, secret, secrets, private");
-/// After one of those, these say that the text is for the GM.
+/// A title that has one of these words beside one of `ADJECTIVES` is meant for the GM.
 static GM_MATTERS: Phrases = Phrases::new(
     "agenda, agendas, motive, motives, motivation, motivations, goal, goals, plan, plans, plot, plots, truth, truths, knowledge, \
      info, information, lore, note, notes, detail, details, identity, nature, past, history, backstory, background, reality, \
@@ -58,7 +58,7 @@ fn find(scope: &Scope<'_>) -> Vec<Finding> {
 }
 
 /// True for a title whose "hidden" or "secret" is part of the story: a name such as "The Hidden Optimist", a
-/// sentence, or what the players found in a session. `secrets` lists these too.
+/// sentence, or what the players found in a session. `secrets` still lists such titles.
 fn is_story(scope: &Scope<'_>, place: &SecretPlace) -> bool {
     if !matches!(place.rule, "heading" | "label") {
         return false;
@@ -72,7 +72,8 @@ fn is_story(scope: &Scope<'_>, place: &SecretPlace) -> bool {
     !GM_MATTERS.occurs_in(&words) && (is_name || was_played || words.len() > MAX_WORDS_IN_A_LABEL)
 }
 
-/// One setting mends a title everywhere, so each is reported once, with the number of notes that have it.
+/// One setting fixes a title in every note, so each title is reported once, with the number of notes that
+/// have it.
 fn first_of_each(places: &[SecretPlace]) -> Vec<(&SecretPlace, usize)> {
     let key = |place: &SecretPlace| {
         let is_title = matches!(place.rule, "heading" | "label");

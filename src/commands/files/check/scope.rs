@@ -14,8 +14,8 @@ use crate::model::{Kind, NotePath};
 
 pub struct Scope<'a> {
     pub view: &'a View<'a>,
-    /// Torn lines and overwritten changes. They and the forks are found first, so that the ledger and the notes
-    /// are never in memory together.
+    /// Torn lines and overwritten changes. These and `forks` are found before the notes are loaded, so that
+    /// the ledger and the notes are never in memory together.
     pub ledger_problems: Vec<Problem>,
     pub forks: Vec<Fork>,
     pub summary_blocks: Vec<SummaryBlock>,

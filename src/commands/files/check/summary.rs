@@ -27,9 +27,9 @@ fn find(scope: &Scope<'_>) -> Vec<Finding> {
         if !has_a_note {
             continue;
         }
-        let shelf = ThreadSection::for_thread(thread.status, thread.priority());
-        if !belongs_on(block, shelf) {
-            let message = format!("{} belongs under \"{}\"", thread.name, shelf.title());
+        let section = ThreadSection::for_thread(thread.status, thread.priority());
+        if !belongs_on(block, section) {
+            let message = format!("{} belongs under \"{}\"", thread.name, section.title());
             findings.push(finding(block, block.line, message));
         }
         for bullet in &block.bullets {
@@ -43,12 +43,12 @@ fn find(scope: &Scope<'_>) -> Vec<Finding> {
     findings
 }
 
-/// True if a block's place in the file suits a thread that should be on `shelf`.
-fn belongs_on(block: &SummaryBlock, shelf: ThreadSection) -> bool {
+/// True if a block's place in the file suits a thread that belongs in `section`.
+fn belongs_on(block: &SummaryBlock, section: ThreadSection) -> bool {
     if block.is_closed {
-        return shelf == ThreadSection::Closed;
+        return section == ThreadSection::Closed;
     }
-    shelf != ThreadSection::Closed && block.shelf.is_none_or(|actual| actual.accepts(shelf))
+    section != ThreadSection::Closed && block.shelf.is_none_or(|actual| actual.accepts(section))
 }
 
 fn finding(block: &SummaryBlock, line: usize, message: String) -> Finding {

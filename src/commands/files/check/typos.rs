@@ -14,7 +14,7 @@ pub struct TypoIndex<'a> {
 }
 
 struct KnownName<'a> {
-    /// Its place among all names. Of several that fit, the first is suggested.
+    /// The name's position among all names. If several names fit, the first is suggested.
     position: usize,
     folded: &'a str,
     letters: u64,

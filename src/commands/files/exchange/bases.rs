@@ -120,7 +120,7 @@ impl Table {
     }
 }
 
-/// Writes the conditions that hold a path.
+/// Writes the conditions that contain a path.
 struct Conditions {
     /// The campaign's folder. Paths in a Base start at the root of the Obsidian vault, which may be above it.
     prefix: String,
@@ -153,7 +153,7 @@ fn has_type(word: &str) -> String {
     format!("{} == {}", Property::Type, quoted(word))
 }
 
-/// The conditions of which any one marks a note as secret.
+/// Conditions for a secret note. A note is secret if it meets any one of them.
 fn is_secret(secrets: &SecretFilter) -> Vec<String> {
     let by_property = secrets.markers.iter().map(|(property, value)| match property {
         Property::Tags => format!("file.hasTag({value})"),

@@ -19,7 +19,7 @@ use crate::model::lore::macros::{Names, names_the_character};
 use crate::model::{Kind, Property};
 use crate::storage::change::FieldPath;
 
-/// A note's name cannot hold a macro, so it has these words until the character is known.
+/// A note's name cannot hold a macro, so these words replace `{{char}}` until the character is known.
 pub const UNKNOWN_CHARACTER: &str = "the character";
 
 /// What `{{char}}` stands for in each card that the campaign has imported, unless that card is secret.
@@ -42,9 +42,9 @@ pub fn of_imported_cards(transaction: &Transaction) -> Vec<String> {
     npcs.iter().filter_map(|npc| character(npc)).collect()
 }
 
-/// Fills in the card's character in the notes that its book's entries became earlier. The first card of a
-/// campaign is taken to be the one that every imported note means. Returns how many notes changed, and for how
-/// many of them it is a guess.
+/// Fills in `{{char}}` in the notes that were imported earlier from this card's book. For a campaign's first
+/// card, it does so in every imported note, as a guess. Returns how many public notes changed, and how many
+/// of those rest on the guess.
 pub fn fill_in_earlier_notes(
     transaction: &mut Transaction,
     entries: &[ImportedEntry],

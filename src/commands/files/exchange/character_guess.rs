@@ -1,6 +1,7 @@
-//! A book does not say who `{{char}}` is. This tells of a guess at that, and corrects one that was wrong.
+//! A lorebook does not say who `{{char}}` is, so an import may guess. This module warns of the guess, and
+//! corrects a wrong one.
 //!
-//! A note that rests on a guess has the name in `assumed_character`, until a card or the caller settles it.
+//! A note stores the guessed name in `assumed_character`, until a card or the caller says who is meant.
 
 use std::collections::HashMap;
 
@@ -31,8 +32,8 @@ pub fn warn(transaction: &mut Transaction, character: &str, note_count: usize) {
     transaction.advise("assumed-character", message, advice);
 }
 
-/// Puts the character of `names` in place of the guess, in the notes that these entries became. Returns how
-/// many public notes had the wrong one.
+/// Replaces the guessed name with `names.character` in the notes imported from these entries. Returns how
+/// many public notes had the wrong name.
 pub fn correct(transaction: &mut Transaction, entries: &[ImportedEntry], names: Names<'_>) -> Result<usize> {
     let by_fingerprint: HashMap<&str, &ImportedEntry> =
         entries.iter().map(|entry| (entry.fingerprint.as_str(), entry)).collect();
@@ -66,7 +67,7 @@ fn correct_note(
         return Ok(());
     }
     let right = entry.filled(names);
-    // The PC may have been made since.
+    // The PC may have been created since the import, so the text may lack the player's name.
     let wrong = [names.player, None].map(|player| entry.filled(Names { character: Some(guess), player }));
     for property in [Property::Triggers, Property::SecondaryTriggers] {
         let keys = keys_in(&note.fields, property);

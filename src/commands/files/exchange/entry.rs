@@ -94,8 +94,8 @@ pub struct ImportedEntry {
     pub disabled: bool,
     /// The fields that Palimpsest does not act on. The note stores them, so that an export has them again.
     pub unused_fields: Fields,
-    /// Its note stores this in `imported`, so that a second import knows the entry even after the note has
-    /// been moved or edited.
+    /// A hash that the entry's note stores in `imported`, so that a second import recognises the entry even
+    /// after the note has been moved or edited.
     pub fingerprint: String,
 }
 
@@ -150,7 +150,7 @@ impl ImportedEntry {
             .filter(|entry| !entry.unused_fields.is_empty())
     }
 
-    /// Reads an entry of any kind of book. `number` names one that has no title and no key.
+    /// Reads an entry of any kind of book. An entry with no title and no key is named after `number`.
     pub fn from_lore(lore: Fields, number: usize) -> Self {
         let mut lore = formats::in_lorebook_form(lore);
         let primary = keys_in(&lore, "key");
@@ -168,8 +168,9 @@ impl ImportedEntry {
 
         lore.insert(DECORATORS.to_owned(), decorator_lines.into());
         let keys = Keys { primary, ..Keys::of_entry(&lore) };
-        let has_idle_keys = keys.secondary.is_none() && !keys_in(&lore, "keysecondary").is_empty();
-        if !has_idle_keys {
+        let has_unused_secondary_keys =
+            keys.secondary.is_none() && !keys_in(&lore, "keysecondary").is_empty();
+        if !has_unused_secondary_keys {
             take(&mut lore, "keysecondary");
             take(&mut lore, "selectiveLogic");
         }
@@ -179,7 +180,7 @@ impl ImportedEntry {
         let sections = vec![Section { heading: None, text }];
         let mut entry =
             Self { keys, sections, constant, disabled, ..Self::new(kind, &name, lore) }.with_fingerprint();
-        if has_idle_keys {
+        if has_unused_secondary_keys {
             entry.unused_fields.insert("selective".to_owned(), false.into());
         }
         if has_bare_patterns {
@@ -199,7 +200,7 @@ impl ImportedEntry {
         self.kind == Kind::Npc && self.sections.iter().all(|section| section.heading.is_some())
     }
 
-    /// True if it has words for its note, or is a card with a greeting or a prompt.
+    /// True if the entry has text for its note, or is a card with a greeting or a prompt.
     pub fn has_text(&self) -> bool {
         self.sections.iter().any(|section| !section.text.trim().is_empty())
             || !self.comments.is_empty()
@@ -264,7 +265,8 @@ impl ImportedEntry {
     }
 }
 
-/// Prose reads well with a stand-in for the player. A key would match the wrong words, so it keeps its macro.
+/// Uses "the player" if there is no PC to name. This is for prose only: as a key it would match the wrong
+/// words, so keys keep their macro.
 pub fn in_prose(names: Names<'_>) -> Names<'_> {
     Names { player: names.player.or(Some("the player")), ..names }
 }
@@ -277,7 +279,7 @@ fn is_blank(value: &Value) -> bool {
     }
 }
 
-/// True if a field says nothing that leaving it out would not say.
+/// True if leaving the field out would mean the same.
 fn has_default_value(defaults: &Fields, key: &str, value: &Value) -> bool {
     // `false` is worth storing for a field that is on by default, or that is not known here.
     if *value == false {

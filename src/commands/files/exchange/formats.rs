@@ -61,7 +61,8 @@ const EXTENSIONS: Renames = &[
     ("match_scenario", "matchScenario"),
     ("match_creator_notes", "matchCreatorNotes"),
 ];
-/// A key with none of these means the same as words and as a pattern, or is likelier to be words.
+/// A key with none of these characters is read as plain words. As a pattern it would mean the same, or was
+/// probably not meant as one.
 const PATTERN_MARKS: [char; 8] = ['|', '?', '*', '+', '[', '\\', '^', '$'];
 
 /// The entry's own fields say which format it is in, so a bare list of entries is read too.
@@ -94,7 +95,7 @@ fn convert_risu(entry: &mut Fields) {
 }
 
 fn convert_card_entry(entry: &mut Fields) {
-    // Most editors write this for every entry, and SillyTavern does not take it for a choice.
+    // Most editors write `case_sensitive: false` for every entry, and SillyTavern ignores it.
     entry.retain(|key, value| key != "case_sensitive" || *value != false);
     entry.entry("selective").or_insert(false.into());
     entry.entry("position").or_insert("after_char".into());
@@ -114,7 +115,8 @@ pub fn rename_card_fields(entry: &mut Fields) {
 }
 
 /// Removes `use_regex`, and returns true if it says that an entry's keys are patterns with no slashes.
-/// SillyTavern sets it on every entry that it writes, words included; only it writes `displayIndex`.
+/// SillyTavern sets it even for plain words, so it is ignored in entries with `displayIndex`, which only
+/// SillyTavern writes.
 pub fn take_use_regex(entry: &mut Fields) -> bool {
     let is_set = take(entry, "use_regex").as_ref().and_then(fields::flag) == Some(true);
     is_set && entry.value("displayIndex").is_none()

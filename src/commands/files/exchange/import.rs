@@ -58,7 +58,7 @@ impl WriteCommand for Import {
                 .in_argument("character")
                 .with_hint(Hint::new("leave {} out", [hint::argument("character")])));
         }
-        let is_known = card.is_some() || chosen.is_some();
+        let is_character_known = card.is_some() || chosen.is_some();
         let character = match (card, earlier_cards.as_slice()) {
             _ if chosen.is_some() => chosen,
             (Some(card), _) => Some(card.unused_fields.text(NICKNAME).unwrap_or_else(|| card.name.clone())),
@@ -71,7 +71,7 @@ impl WriteCommand for Import {
 
         // A secret card's name must not reach public notes.
         let (mut filled, mut guessed) = (0, 0);
-        if is_known && !transaction.secrecy_requested() {
+        if is_character_known && !transaction.secrecy_requested() {
             let is_first_card = card.is_some() && earlier_cards.is_empty();
             (filled, guessed) = character::fill_in_earlier_notes(
                 transaction,
@@ -82,7 +82,7 @@ impl WriteCommand for Import {
             filled += character_guess::correct(transaction, &entries, names)?;
         }
         character_guess::warn(transaction, names.character.unwrap_or_default(), guessed);
-        let guess = names.character.filter(|_| !is_known);
+        let guess = names.character.filter(|_| !is_character_known);
         let (added, known) = add_entries(transaction, &entries, names, guess)?;
 
         let mut summary = format!("Imported {}", count_with_noun(added, "note"));
@@ -97,8 +97,8 @@ impl WriteCommand for Import {
     }
 }
 
-/// Returns how many entries became notes, and how many were there already. `guess` is the character of `names`,
-/// if no one has said that it is the right one.
+/// Returns how many entries became notes, and how many were there already. `guess` is `names.character` if
+/// that is only a guess, and otherwise `None`.
 fn add_entries(
     transaction: &mut Transaction,
     entries: &[ImportedEntry],
@@ -130,7 +130,7 @@ fn add_entries(
     Ok((added, known))
 }
 
-/// Comments go last, where no code span or fence can make text of them.
+/// Comments go last, where no code span or fence can turn them into visible text.
 pub(super) fn body_of(transaction: &Transaction, entry: &ImportedEntry) -> String {
     let render = |section: &Section| {
         let text = transaction.sanitize_markdown(&section.text, 0);
@@ -192,7 +192,8 @@ fn free_name(transaction: &mut Transaction, entry: &ImportedEntry) -> Result<Str
         Ok(name) => return Ok(name),
         Err(error) => error,
     };
-    // The fingerprint ends the search, so that thousands of entries with one name do not try every number.
+    // The last candidate uses the fingerprint, so that thousands of entries with one name do not try every
+    // number.
     let numbered = (2..10).map(|number| format!("{wanted} ({number})"));
     let mut candidates = numbered.chain([format!("{wanted} {}", entry.fingerprint)]);
     let name = candidates.find_map(|name| transaction.available_name(&name, None).ok()).ok_or(error)?;

@@ -1,4 +1,4 @@
-//! What the caller of `import` should know. There is one warning of each kind, not one an entry.
+//! The warnings of `import`. There is one warning of each kind, which lists the entries that it concerns.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -24,7 +24,7 @@ pub struct Warnings {
     pub empty: Vec<String>,
     /// The names of the entries whose markdown had to be escaped.
     escaped: Vec<String>,
-    /// The names of the entries of which the narrator will not see all.
+    /// The names of the entries that are partly hidden from the narrator.
     partly_secret: Vec<String>,
     /// The names of the entries that speak of a character who is not known.
     without_character: Vec<String>,
@@ -36,7 +36,7 @@ pub struct Warnings {
 }
 
 impl Warnings {
-    /// `entry` has had its macros filled in, and `body` is its note's.
+    /// `entry` must have its macros filled in already. `body` is the body of its note.
     pub fn inspect(&mut self, transaction: &Transaction, entry: &ImportedEntry, body: &str) {
         let needs_escaping = |Section { text, .. }: &Section| {
             one_line(&transaction.sanitize_markdown(text, 0)) != one_line(text)

@@ -89,7 +89,8 @@ fn is_imported_lore(note: &Record) -> bool {
 /// The words and patterns that call an entry up. None is repeated.
 fn primary_keys(view: &View<'_>, note: &Record, keys: &Keys) -> Vec<String> {
     let mut candidates = keys.primary.clone();
-    // An entry's name is only a title if it was imported or has keys. A fact's name may be a spoiler.
+    // The name of a plain note that was imported, or that has keys, is a title and not a key. A fact's name
+    // may be a spoiler.
     let is_title = is_imported_lore(note) || (note.kind == Kind::Note && !candidates.is_empty());
     if note.kind != Kind::Fact && !is_title {
         candidates.push(note.name.clone());

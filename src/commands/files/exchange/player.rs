@@ -36,7 +36,7 @@ const UNEXPORTED_PROPERTIES: [Property; 12] = [
     Property::Name,
     Property::Title,
 ];
-/// What a thread has beside its name. Its stakes and next step are the GM's hints.
+/// The only properties that an exported thread keeps. Its stakes and next step are hints for the GM.
 const THREAD_PROPERTIES: [Property; 6] = [
     Property::Description,
     Property::Status,
@@ -153,8 +153,8 @@ impl Exporter<'_> {
         })
     }
 
-    /// The link to the exported note. Returns `None` if there is none, or if the label disguises it.
-    /// `source` is the link as the note spells it.
+    /// The link to the exported note. Returns `None` if the target is not exported, or if the link's label
+    /// disguises it. `source` is the link as the note spells it.
     fn new_link(&self, note: &Record, link: &Link, source: &str) -> Option<String> {
         if link.target.is_empty() {
             return None;
@@ -186,7 +186,7 @@ impl Exporter<'_> {
             }
             Value::Object(entry) => {
                 let exported = Value::from(self.exported_fields(note, entry));
-                // An entry such as `{toward: voss, tier: 2}` goes altogether if it has lost its subject.
+                // An entry such as `{toward: voss, tier: 2}` is dropped whole if its subject was removed.
                 let has_its_subject =
                     reference::in_value(&exported).len() == reference::in_value(value).len();
                 has_its_subject.then_some(exported)

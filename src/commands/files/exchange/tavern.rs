@@ -54,7 +54,7 @@ pub fn read(data: &Fields) -> Result<Vec<ImportedEntry>> {
     Ok(entries)
 }
 
-/// NovelAI writes `settings` into every book, which is worth no note while each of them is off.
+/// NovelAI writes `settings` into every book. They need no note if all of them are off.
 fn book_settings(mut book: Fields) -> Option<ImportedEntry> {
     if FORMAT_MARKS.iter().any(|mark| book.raw(mark).is_some()) {
         let is_all_off =

@@ -22,7 +22,7 @@ pub fn ending_with(view: &View<'_>, message: &str) -> Option<String> {
     (!letters.is_empty() && letters == letters_of(words)).then_some(path)
 }
 
-/// It is asked for with every turn, so no earlier note is read.
+/// This runs on every turn, so it reads from the newest note and stops at the first transcript.
 fn latest_transcript(view: &View<'_>) -> Option<(String, String)> {
     let paths = view.sessions().played().into_iter().rev().flat_map(|session| session.notes);
     paths

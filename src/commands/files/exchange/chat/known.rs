@@ -1,7 +1,8 @@
 //! Finds how much of a chat the notes have already.
 //!
 //! An imported note's `imported` property is a fingerprint of its last messages, so the note can be edited
-//! freely. If those messages have changed in the chat, as a new swipe changes the last, the words are compared.
+//! freely. If those messages have since changed in the chat, as when the last reply is regenerated (a
+//! "swipe"), the chat's text is compared with the notes instead.
 
 use std::collections::HashSet;
 
@@ -19,7 +20,7 @@ use crate::model::session::sections::TRANSCRIPT;
 use crate::search::Row;
 
 /// Fewer letters than this may be the same in two chats by chance: every evening ends with "Good night".
-const TELLING_BYTES: usize = 400;
+const MIN_DISTINCTIVE_BYTES: usize = 400;
 
 /// The letters and digits of a chat, which are the same in its notes whatever was escaped or linked there.
 pub struct Keys<'a> {
@@ -49,9 +50,9 @@ impl<'a> Keys<'a> {
         &self.letters[self.bounds[index]..self.bounds[index + 1]]
     }
 
-    /// Stands for the message at `index`, with enough of what leads up to it.
+    /// A hash of the message at `index`, with enough of the text before it to tell it from a repeat.
     pub fn fingerprint(&self, index: usize) -> String {
-        let start = self.bounds[index].saturating_sub(TELLING_BYTES);
+        let start = self.bounds[index].saturating_sub(MIN_DISTINCTIVE_BYTES);
         format!("chat{:016x}", xxh3_64(&self.letters.as_bytes()[start..self.bounds[index + 1]]))
     }
 
@@ -76,15 +77,15 @@ impl<'a> Keys<'a> {
         count
     }
 
-    /// How many messages from `start` on open this transcript, unless they are too few to tell. Two chats
-    /// with one character open with the same greeting.
+    /// How many messages from `start` on match the beginning of this transcript. Returns `None` if the match
+    /// is too short to trust, since two chats with one character open with the same greeting.
     fn count_opening(&self, start: usize, transcript: &str) -> Option<usize> {
         let offset = |index: usize| self.bounds[index] - self.bounds[start];
         let is_there = |index: &usize| {
             transcript.get(offset(*index)..).is_some_and(|rest| rest.starts_with(self.key(*index)))
         };
         let count = (start..self.messages.len()).take_while(is_there).count();
-        let is_enough = offset(start + count) >= TELLING_BYTES.min(transcript.len() / 4).max(1);
+        let is_enough = offset(start + count) >= MIN_DISTINCTIVE_BYTES.min(transcript.len() / 4).max(1);
         (is_enough && (count >= 2 || start > 0)).then_some(count)
     }
 

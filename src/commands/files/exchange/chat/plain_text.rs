@@ -13,10 +13,11 @@ const MAX_TIME_BYTES: usize = 48;
 const SAMPLE_LINES: usize = 200;
 /// The first speaker may come after a title, and a few lines about the recording.
 const MAX_OPENING_LINES: usize = 12;
-/// DiscordChatExporter puts its own words between two such lines.
+/// DiscordChatExporter puts its header and its footer between two such lines.
 const BANNER: &str = "==============================================================";
 
-/// What Discord shows between a name and its time, and how many lines those may take with the name.
+/// The badges that Discord shows between a name and its time. With the name, they take up to
+/// `MAX_HEADER_LINES` lines.
 const BADGES: [&str; 6] = ["", "APP", "BOT", "OP", "SERVER", "SYSTEM"];
 const MAX_HEADER_LINES: usize = 4;
 
@@ -29,8 +30,8 @@ struct Opening<'a> {
 
 type Layout = for<'a> fn(&'a str) -> Option<Opening<'a>>;
 
-/// Puts each header on one line. Where a name has a badge or an icon, a copy from Discord breaks the line around
-/// that: `Avrae`, `APP`, ` — Today at 8:03 PM`.
+/// Puts each header on one line. If a name has a badge or an icon, text copied from Discord has the header on
+/// several lines: `Avrae`, `APP`, ` — Today at 8:03 PM`.
 fn with_whole_headers(text: &str) -> Cow<'_, str> {
     let is_lone_time = |line: &str| line.trim().strip_prefix("— ").is_some_and(is_time);
     if !text.lines().any(is_lone_time) {
@@ -56,15 +57,15 @@ fn is_badge(line: &str) -> bool {
     BADGES.contains(&line.trim()) || line.trim().starts_with("Role icon")
 }
 
-/// The lines that belong to the talk.
+/// The lines of the conversation, without the exporter's banners.
 fn lines(text: &str) -> impl Iterator<Item = &str> {
     let mut is_in_banner = false;
     let mut lines = text.lines().map(str::trim_end).peekable();
     std::iter::from_fn(move || {
         loop {
             let line = lines.next()?;
-            let is_exporters = |next: &&str| next.starts_with("Guild: ") || next.starts_with("Exported ");
-            if line == BANNER && (is_in_banner || lines.peek().is_some_and(is_exporters)) {
+            let is_banner_text = |next: &&str| next.starts_with("Guild: ") || next.starts_with("Exported ");
+            if line == BANNER && (is_in_banner || lines.peek().is_some_and(is_banner_text)) {
                 is_in_banner = !is_in_banner;
             } else if !is_in_banner {
                 return Some(line);
@@ -77,7 +78,8 @@ fn sample(text: &str) -> Vec<&str> {
     lines(text).filter(|line| !line.is_empty()).take(SAMPLE_LINES).collect()
 }
 
-/// Under headers, a line such as `Loot: a ring` is part of a message.
+/// Chooses how messages start. In a file with header lines, a line such as `Loot: a ring` is part of a
+/// message.
 fn layout_of(sample: &[&str]) -> Layout {
     let has_headers = sample.iter().take(MAX_OPENING_LINES).any(|line| header(line).is_some());
     let count = |layout: Layout| sample.iter().filter(|line| layout(line).is_some()).count();

@@ -7,13 +7,13 @@ use crate::engine::visibility::View;
 use crate::model::chat_command::is_known_command;
 use crate::model::session::sections::TRANSCRIPT;
 
-/// What comes before the player's name, where a transcript has a turn that was played here.
+/// In a transcript, this comes before the player's name in each turn that was played through Palimpsest.
 pub const TURN_START: &str = "\n\n> **";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
     Elsewhere,
-    /// A transcript has it as part of a turn that was played here.
+    /// The message is in a transcript already, as part of a turn that was played through Palimpsest.
     Recorded,
     /// A `!command`, or its answer
     Command,
@@ -24,17 +24,19 @@ pub fn origins(view: &View<'_>, messages: &[Message]) -> Vec<Origin> {
     let mut turns = recorded_turns(view);
     let mut origins = Vec::with_capacity(messages.len());
     for exchange in messages.chunk_by(|last, next| last.is_player || !next.is_player) {
-        let (said, replies) = exchange.split_at(exchange.iter().take_while(|it| it.is_player).count());
+        let (player_messages, replies) =
+            exchange.split_at(exchange.iter().take_while(|message| message.is_player).count());
         let end = origins.len() + exchange.len();
-        if said.last().is_some_and(|last| is_known_command(&last.text)) {
-            // Each member of a group gives the answer once.
-            let is_first =
-                |&index: &usize| replies[..index].iter().all(|it| it.speaker != replies[index].speaker);
+        if player_messages.last().is_some_and(|last| is_known_command(&last.text)) {
+            // In a group chat, each character repeats the command's answer once.
+            let is_first = |&index: &usize| {
+                replies[..index].iter().all(|message| message.speaker != replies[index].speaker)
+            };
             let answers = (0..replies.len()).take_while(is_first).count();
-            origins.resize(origins.len() + said.len() - 1, Origin::Elsewhere);
+            origins.resize(origins.len() + player_messages.len() - 1, Origin::Elsewhere);
             origins.resize(origins.len() + 1 + answers, Origin::Command);
-        } else if !said.is_empty() && !turns.is_empty() {
-            let count = take_turn(&mut turns, said, replies);
+        } else if !player_messages.is_empty() && !turns.is_empty() {
+            let count = take_turn(&mut turns, player_messages, replies);
             origins.resize(origins.len() + count, Origin::Recorded);
         }
         origins.resize(end, Origin::Elsewhere);
@@ -42,15 +44,16 @@ pub fn origins(view: &View<'_>, messages: &[Message]) -> Vec<Origin> {
     origins
 }
 
-/// Removes the turn that has these words, and returns how many of the messages it holds.
-fn take_turn(turns: &mut Vec<String>, said: &[Message], replies: &[Message]) -> usize {
-    let message: String = said.iter().map(|message| letters_of(&message.text)).collect();
-    let replies: Vec<_> = replies.iter().map(|it| (letters_of(&it.speaker), letters_of(&it.text))).collect();
+/// Removes the recorded turn that matches these messages, and returns how many of the messages it covers.
+fn take_turn(turns: &mut Vec<String>, player_messages: &[Message], replies: &[Message]) -> usize {
+    let player_letters: String = player_messages.iter().map(|message| letters_of(&message.text)).collect();
+    let replies: Vec<_> =
+        replies.iter().map(|message| (letters_of(&message.speaker), letters_of(&message.text))).collect();
     let count_in = |turn: &str| {
-        let Some(mut rest) = turn.strip_prefix(message.as_str()) else { return 0 };
+        let Some(mut rest) = turn.strip_prefix(player_letters.as_str()) else { return 0 };
         let mut count = 0;
         for (speaker, text) in replies.iter().take_while(|(_, text)| !text.is_empty()) {
-            // Only a group's replies are under a name.
+            // A transcript names a reply's speaker only in a group chat.
             let named = rest.strip_prefix(speaker.as_str()).and_then(|rest| rest.strip_prefix(text.as_str()));
             let Some(after) = named.or(rest.strip_prefix(text.as_str())) else { break };
             (rest, count) = (after, count + 1);
@@ -60,10 +63,11 @@ fn take_turn(turns: &mut Vec<String>, said: &[Message], replies: &[Message]) -> 
     let counts = turns.iter().map(|turn| count_in(turn));
     let Some((index, count)) = counts.enumerate().find(|(_, count)| *count > 0) else { return 0 };
     turns.remove(index);
-    said.len() + count
+    player_messages.len() + count
 }
 
-/// The letters of each player's message that was played here, followed by those of its replies.
+/// For each turn played through Palimpsest, the letters of the player's message followed by those of its
+/// replies.
 fn recorded_turns(view: &View<'_>) -> Vec<String> {
     let mut turns = Vec::new();
     let paths = view.sessions().played().into_iter().flat_map(|session| session.notes);

@@ -7,8 +7,8 @@ use chrono::{NaiveDateTime, TimeDelta};
 use super::Message;
 
 const PAUSE: TimeDelta = TimeDelta::hours(6);
-/// A pause ends a session that has this many messages, or a tenth of all that are added. Otherwise a game
-/// of one post a day would have a note for each post.
+/// A pause ends a session only if the session has this many messages, or a tenth of all those being imported.
+/// Otherwise a game of one post a day would have a note for each post.
 const ENOUGH_MESSAGES: usize = 40;
 /// About 45,000 words: a long evening's talk.
 const MAX_SESSION_BYTES: usize = 256 << 10;
@@ -22,7 +22,7 @@ pub struct Session {
     pub date: Option<String>,
 }
 
-/// The sessions of the messages. There is at least one message.
+/// Splits the messages into sessions. `messages` must not be empty.
 pub fn split(messages: &[Message], times: &[Option<NaiveDateTime>]) -> Vec<Session> {
     let stretches = between_pauses(times).into_iter();
     let ranges = stretches.flat_map(|stretch| in_even_parts(messages, stretch));

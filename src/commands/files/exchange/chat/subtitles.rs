@@ -3,7 +3,8 @@
 use super::{Chat, plain_text};
 use crate::error::Result;
 
-/// One speaker's cues are joined until they are this long, and then at most to the end of the sentence.
+/// One speaker's cues are joined into a paragraph. Past this length, it ends with the next cue that ends a
+/// sentence.
 const PARAGRAPH_BYTES: usize = 600;
 const MAX_PARAGRAPH_BYTES: usize = 2000;
 const ENTITIES: [(&str, &str); 9] = [
@@ -47,7 +48,7 @@ pub fn read(text: &str) -> Result<Chat> {
     Ok(chat)
 }
 
-/// Words that name no speaker are the last speaker's.
+/// Words with no speaker's name belong to the previous speaker.
 fn add_line(chat: &mut Chat, line: &str, is_first_line: bool) -> Result<()> {
     let mut spans = line.split("<v").enumerate().peekable();
     while let Some((index, span)) = spans.next() {

@@ -5,7 +5,7 @@ use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime};
 use super::Message;
 use crate::model::session::WrittenDate;
 
-/// A count since 1970 is of milliseconds from here on, and of seconds below it.
+/// A Unix timestamp is read as milliseconds if it is at least this large, and otherwise as seconds.
 const MIN_MILLISECONDS: i64 = 100_000_000_000;
 
 /// The local time of each message that has a date. `now` is in RFC 3339, and gives the offset from UTC.
@@ -25,7 +25,8 @@ pub fn read(messages: &[Message], now: &str) -> Vec<Option<NaiveDateTime>> {
         };
         stamps.iter().map(|stamp| stamp.and_then(time)).collect()
     };
-    // `3/4/2026` is read in the way that other dates show, or else in the way that keeps the messages closer.
+    // `3/4/2026` may be day first or month first. The order that fits more of the dates wins, and then the
+    // order that keeps the messages closer in time.
     let doubt = |is_day_first: bool| {
         let misfits = stamps.iter().flatten().filter(|(date, _)| {
             if is_day_first { date.day_first.is_none() } else { date.month_first.is_none() }
@@ -36,7 +37,7 @@ pub fn read(messages: &[Message], now: &str) -> Vec<Option<NaiveDateTime>> {
     reading(doubt(true) < doubt(false))
 }
 
-/// Reads `2026-01-04T19:15:02.000Z`, or a count since 1970.
+/// Reads `2026-01-04T19:15:02.000Z`, or a Unix timestamp.
 fn instant(text: &str) -> Option<DateTime<chrono::Utc>> {
     match text.parse::<i64>() {
         Ok(count) if count >= MIN_MILLISECONDS => DateTime::from_timestamp_millis(count),

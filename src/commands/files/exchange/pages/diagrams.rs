@@ -42,7 +42,8 @@ pub fn timeline(periods: &[Period]) -> String {
         let date = date.as_ref().map(|date| format!(" <br> {}", escaped(date))).unwrap_or_default();
         lines += &format!("  Session {number}{date}");
         for event in events {
-            // Mermaid takes an escaped character for a long word when it wraps, so the usual two are avoided.
+            // Mermaid wraps an escaped character as if it were a long word, so colons and quotes are replaced
+            // instead.
             let text = event.replace(": ", " – ").replace('"', "'");
             lines += &format!(" : {}", escaped(&with_room_to_wrap(&text)));
         }

@@ -25,8 +25,8 @@ impl<'a> Linker<'a> {
         Self { view, searcher: view.searcher() }
     }
 
-    /// The whole path, because a bare name could lead to a secret namesake, or to the note `Story` beside
-    /// the page.
+    /// The target of a link to the note at `path`. It is the whole path, because a bare name could lead to a
+    /// secret note of the same name, or to the dashboard's own `Story`.
     pub fn target(&self, path: &str) -> Option<String> {
         let path = self.view.row(path).map_or(path, |row| self.view.source_path(row));
         let target = self.view.folder_in_obsidian_vault() + path.strip_suffix(".md").unwrap_or(path);
@@ -51,7 +51,7 @@ impl<'a> Linker<'a> {
         self.prose_once(text, &mut HashSet::new())
     }
 
-    /// Like [`Self::prose`] for several lines, in which each note is linked only the first time.
+    /// Like [`Self::prose`], for several lines. Each note is linked only where it is first named.
     pub fn lines(&self, texts: &[String]) -> Vec<String> {
         let mut linked = HashSet::new();
         texts.iter().map(|text| self.prose_once(text, &mut linked)).collect()
@@ -83,7 +83,8 @@ impl<'a> Linker<'a> {
     }
 }
 
-/// A trigger in lower case, such as "the docks", is a topic. "End" alone does not name Mire's End.
+/// True if `words` name the note. A trigger in lower case, such as "the docks", is only a topic, and "End"
+/// alone does not name Mire's End.
 fn is_name_of(row: &Row, words: &str) -> bool {
     let key = name_key(words);
     let is_whole_name = row.names().any(|(_, name)| name.trim_start_matches("the ") == key);
@@ -93,7 +94,7 @@ fn is_name_of(row: &Row, words: &str) -> bool {
         && (key.contains(' ') || is_whole_name || is_part_of_a_person)
 }
 
-/// Keeps the spaces at both ends, which part the text from a link.
+/// Escapes markdown. It keeps the spaces at both ends, which separate the text from a link.
 fn escaped(text: &str) -> String {
     let words = text.trim();
     let (before, after) = text.split_once(words).filter(|_| !words.is_empty()).unwrap_or((text, ""));

@@ -86,7 +86,7 @@ fn period(view: &View<'_>, session: &PlayedSession, cast: &[Appearances]) -> dia
 /// The session's title, or else the start of its summary, or else the names of its scenes, or else its ending.
 fn headline(view: &View<'_>, session: &PlayedSession) -> Option<String> {
     let story = view.sessions().story(session.number)?;
-    // A note that is named by its date has that for a title.
+    // A note that is named by its date has the date as its title, which makes no headline.
     if story.title.contains(char::is_alphabetic) {
         return Some(story.title);
     }
@@ -103,13 +103,13 @@ fn headline(view: &View<'_>, session: &PlayedSession) -> Option<String> {
 /// The first, the middle and the last of the headings under which the story is told.
 fn scenes(view: &View<'_>, session: &PlayedSession) -> Option<String> {
     let note = view.without_secrets().record(&session.notes[0])?;
-    let told = view.sessions().story_headings(&note);
+    let headings = view.sessions().story_headings(&note);
     let is_title = |text: &String| {
         note.blocks()
             .first()
             .is_some_and(|top| top.kind == BlockKind::Heading { level: 1 } && top.text == *text)
     };
-    let told: Vec<String> = told.into_iter().filter(|heading| !is_title(heading)).collect();
-    let last = told.len().checked_sub(1).filter(|last| last + 1 >= MAX_SCENES_IN_A_HEADLINE)?;
-    Some([0, last / 2, last].map(|index| told[index].as_str()).join(" → "))
+    let headings: Vec<String> = headings.into_iter().filter(|heading| !is_title(heading)).collect();
+    let last = headings.len().checked_sub(1).filter(|last| last + 1 >= MAX_SCENES_IN_A_HEADLINE)?;
+    Some([0, last / 2, last].map(|index| headings[index].as_str()).join(" → "))
 }

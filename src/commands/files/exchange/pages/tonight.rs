@@ -87,12 +87,12 @@ impl Tonight<'_> {
         let title = if story.title.is_empty() { String::new() } else { format!(": {}", story.title) };
         self.page.heading("Last time");
         self.page.add(&self.links.to(&story.path, &format!("Session {number}{title}")));
-        let mut told = if story.summary.is_empty() { sessions.account(number).1 } else { story.summary };
-        if told.is_empty() {
-            told = story.events;
+        let mut account = if story.summary.is_empty() { sessions.account(number).1 } else { story.summary };
+        if account.is_empty() {
+            account = story.events;
         }
-        told.retain(|line| !story.ending.contains(line));
-        self.page.bullets(&self.links.lines(&told));
+        account.retain(|line| !story.ending.contains(line));
+        self.page.bullets(&self.links.lines(&account));
         if !story.ending.is_empty() {
             let ending = readable::join(story.ending.iter().map(String::as_str));
             self.page.add(&format!("**Where it stopped:** {}", self.links.prose(&ending)));
@@ -112,7 +112,7 @@ impl Tonight<'_> {
     fn add_threads(&mut self, threads: &[Thread]) {
         for (title, is_due) in [("Due now", true), ("Open threads", false)] {
             let listed = threads.iter().filter(|thread| thread.is_due() == is_due).enumerate();
-            // Those past the limit are only counted, so their text is not worked out.
+            // Threads past the limit are only counted, so their text is not worked out.
             let text = |(place, thread)| if place < MAX_LISTED { self.thread(thread) } else { String::new() };
             let items: Vec<String> = listed.map(text).collect();
             self.page.list(title, items, MAX_LISTED);
