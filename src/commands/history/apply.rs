@@ -32,7 +32,8 @@ pub struct Apply {
 
 pub const SPEC: CommandSpec = CommandSpec::new("apply", &["calls"], "turn-12.json --agent --turn 12");
 
-/// Returns the calls in the arguments of `apply`, and last the one that saves the turn's words, if it has any.
+/// Returns the calls in the arguments of `apply`. If there is a `message` or a `reply`, a last call adds it
+/// to the transcript.
 pub fn unpack(args: Value) -> Result<Vec<Call>> {
     let Apply { calls, message, reply, .. } = command::parse(args)?;
     let mut calls = parse(&calls)?;
@@ -63,7 +64,7 @@ fn parse_call(json: &Value) -> Result<Call> {
         ));
     };
     let args = json.raw("args").unwrap_or_default();
-    // A proposal to replace a turn holds the new words too.
+    // A proposal to replace a turn includes the call that writes the new transcript.
     if tool == transcribe::EXCHANGE.spec.name {
         return Call::new(&transcribe::EXCHANGE, args);
     }

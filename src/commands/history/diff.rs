@@ -44,7 +44,7 @@ impl ReadCommand for Diff {
                 .with_hint("pass one of them"));
         }
         let history = view.history()?;
-        // In the past there is no working tree, so what is newest is the session that has just ended.
+        // A view of the past has no working tree, so the default is the last session that it includes.
         let default_session = if self.from.is_none() && self.to.is_none() { view.as_of() } else { None };
         let changes = match self.session.or(default_session) {
             Some(session) => history.changes_in_session(session),

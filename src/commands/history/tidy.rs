@@ -97,7 +97,8 @@ fn strike_line(transaction: &mut Transaction, note: &Record, block_id: &str) -> 
     )
 }
 
-/// Whoever knew a repeat that is being retired must still know the fact.
+/// Copies a duplicate fact's holders and subjects to the original, so that whoever knew the duplicate still
+/// knows the fact.
 fn copy_holders_and_subjects(
     transaction: &mut Transaction,
     repeat: &Record,

@@ -68,7 +68,7 @@ fn named_event<'a>(history: &'a History, id: &str) -> Result<&'a Event> {
 
 fn events_of_turn<'a>(history: &'a History, turn: &str) -> Result<Vec<&'a Event>> {
     let mut events = history.events_of_turn(turn);
-    // Taking a reply back must not reopen or close the session that it happened to share an id with.
+    // Undoing a reply must not undo the start or end of a session that happens to have the same turn id.
     if !events.iter().all(|event| only_moves_session(event)) {
         events.retain(|event| !only_moves_session(event));
     }
@@ -83,7 +83,8 @@ fn events_of_turn<'a>(history: &'a History, turn: &str) -> Result<Vec<&'a Event>
     Ok(events)
 }
 
-/// An agent whose new version of a turn is waiting takes back that, and not the version that stands.
+/// If an agent's replacement for a turn is waiting as a proposal, its undo withdraws that proposal and leaves
+/// the played turn in effect.
 fn replacement_first<'a>(transaction: &mut Transaction, events: Vec<&'a Event>) -> Vec<&'a Event> {
     let mut waiting = events.clone();
     waiting.retain(|event| is_waiting_replacement(transaction.campaign(), event));

@@ -1,5 +1,5 @@
-//! Takes back several turns in one commit, as when a chat goes back to an earlier message. It is left out of
-//! the registry, and the ledger has it as an `undo`.
+//! Takes back several turns in one commit, as when a chat goes back to an earlier message. The command is not
+//! in the registry, and the ledger records it as an `undo`.
 
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -61,7 +61,7 @@ pub struct Cause {
     pub summary: String,
     /// The reasons that were given for it.
     pub reasons: Vec<String>,
-    /// Its own causes. If an event is in the report twice, only its first mention has them.
+    /// The event's own causes. If an event is in the report twice, only its first mention has them.
     pub because: Vec<Cause>,
     /// The event's line in the text, with its side effects.
     #[serde(skip)]

@@ -48,7 +48,7 @@ impl WriteCommand for DecideSuggestion {
     const SPEC: CommandSpec = CommandSpec::new(DECIDE_SUGGESTION, &[], "").with_file("call");
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
-        // `watch` may have carried out the same tick since the caller looked.
+        // `watch` may have carried out the same ticked box since the caller read the checklist.
         if transaction.gm_view().decided_suggestions()?.get(&self.id).is_some_and(Option::is_some) {
             return Err(Error::new(Code::RuledOut, "the suggestion has been decided already")
                 .with_hint("`log` shows what came of it"));
@@ -60,7 +60,7 @@ impl WriteCommand for DecideSuggestion {
             transaction.with_gm_access(|transaction| transaction.report_effect(format!("It was: {summary}")));
         }
         let calls = apply::parse(self.call.as_slice())?;
-        // The call's names are looked up in the view that suggested it, whoever carries it out.
+        // Names are resolved in the view that made the suggestion, whoever accepts it.
         let caller_is_gm = std::mem::replace(&mut transaction.gm, self.hidden);
         transaction.told_in_session = self.session;
         let planned = calls.iter().try_for_each(|call| call.plan(transaction));

@@ -40,15 +40,15 @@ pub fn key_of(suggestion: &Suggestion) -> SuggestionKey {
 pub fn suggestion_questions(suggestions: &[Suggestion]) -> Vec<Question> {
     let question = |suggestion: &Suggestion| {
         let source = link_to(&suggestion.path, stem(&suggestion.path));
-        let mut details = format!("“{}” — {source}", words(&suggestion.sentence));
+        let mut details = format!("“{}” — {source}", plain_line(&suggestion.sentence));
         for needed in suggestions.iter().filter(|other| suggestion.needs.contains(&other.id)) {
-            details += &format!("\nTick this too: {}", words(&needed.summary));
+            details += &format!("\nTick this too: {}", plain_line(&needed.summary));
         }
         let is_secret = suggestion.args["secret"] == true;
         Question {
             key: key_of(suggestion).text(),
             heading: format!("Session {}: {}", suggestion.session, suggestion.kind.title().to_lowercase()),
-            label: words(&suggestion.summary) + if is_secret { " *(from a secret)*" } else { "" },
+            label: plain_line(&suggestion.summary) + if is_secret { " *(from a secret)*" } else { "" },
             details,
         }
     };
@@ -65,7 +65,7 @@ pub fn proposal_questions(view: &View<'_>) -> Result<Vec<Question>> {
     let question = |proposal: &ProposalPreview| Question {
         key: keys.of(&proposal.id),
         heading: "Proposals".to_owned(),
-        label: words(if proposal.summary.is_empty() { &proposal.id } else { &proposal.summary }),
+        label: plain_line(if proposal.summary.is_empty() { &proposal.id } else { &proposal.summary }),
         details: proposal_details(proposal),
     };
     Ok(previews.iter().map(question).collect())
@@ -74,10 +74,10 @@ pub fn proposal_questions(view: &View<'_>) -> Result<Vec<Question>> {
 fn proposal_details(proposal: &ProposalPreview) -> String {
     let mut details = link_to(&format!("{PROPOSALS}/{}.md", proposal.id), &proposal.id);
     if !proposal.why.is_empty() {
-        details += &format!(" waits because {}.", words(&proposal.why));
+        details += &format!(" waits because {}.", plain_line(&proposal.why));
     }
     if let Some(problem) = &proposal.problem {
-        details += &format!("\n**Cannot be approved:** {}", words(problem));
+        details += &format!("\n**Cannot be approved:** {}", plain_line(problem));
     }
     let diff = proposal.diff.as_deref().unwrap_or_default();
     let lines: Vec<&str> = diff.lines().filter(|line| !line.starts_with("@@")).collect();
@@ -94,7 +94,7 @@ fn proposal_details(proposal: &ProposalPreview) -> String {
 }
 
 /// Text from a note or an agent, as one line with no markup.
-fn words(text: &str) -> String {
+fn plain_line(text: &str) -> String {
     literal::inline(&link::strip_links(text))
 }
 
@@ -106,5 +106,5 @@ fn link_to(path: &str, label: &str) -> String {
     let encode =
         |part| percent_encoding::utf8_percent_encode(part, percent_encoding::NON_ALPHANUMERIC).to_string();
     let target: Vec<String> = path.split('/').map(encode).collect();
-    format!("[{}]({})", words(&label.replace(['[', ']'], "")), target.join("/").replace("%2E", "."))
+    format!("[{}]({})", plain_line(&label.replace(['[', ']'], "")), target.join("/").replace("%2E", "."))
 }
