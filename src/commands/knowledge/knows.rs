@@ -19,7 +19,7 @@ pub struct Knows {
     pub non_exhaustive: NonExhaustive,
 }
 
-/// What someone knows. One character gets an empty report about another.
+/// What someone knows. A character who asks about someone else gets an empty report.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct KnowledgeReport {
@@ -46,7 +46,7 @@ pub struct HeldFact {
     pub statement: String,
     /// True if its holders keep it to themselves.
     pub confidential: bool,
-    /// Whether it is so. A character is not told.
+    /// Whether the fact is true. `None` in a character's view.
     #[serde(skip_serializing_if = "Option::is_none", serialize_with = "serialize_truth")]
     pub truth: Option<Truth>,
 }

@@ -78,8 +78,8 @@ impl WriteCommand for Learn {
 }
 
 impl Learn {
-    /// Finds the fact. A model's statement that is like no fact is recorded, and one that may be another
-    /// wording of a fact is an error.
+    /// Finds the fact. If a model gives a statement that resembles no fact, it is recorded as a new one. A
+    /// statement that may be a rewording of a fact is an error.
     fn find_fact(&self, transaction: &mut Transaction) -> Result<Arc<Record>> {
         let error = match transaction.find(&self.fact, &[Kind::Fact]) {
             Err(error) if error.code() == Code::UnknownName => error,

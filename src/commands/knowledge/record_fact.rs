@@ -112,7 +112,7 @@ impl WriteCommand for RecordFact {
 }
 
 impl RecordFact {
-    /// True if the call says nothing of the fact itself that its note does not.
+    /// True if the call's `truth`, `common` and `confidential` would change nothing in the fact's note.
     fn agrees_with(&self, fact: &Record) -> bool {
         self.truth.is_none_or(|truth| truth == fact.truth())
             && (!self.common || fact.flag(Property::Common))
@@ -147,7 +147,7 @@ impl RecordFact {
 
 type AddHolder = fn(&mut Transaction, &Arc<Record>, &Arc<Record>, &Learning<'_>) -> Result<()>;
 
-/// Adds a holder to a fact that has a history. Whoever holds it already keeps their stance.
+/// Adds a holder to an existing fact. Someone who holds it already keeps their stance.
 fn add_holder(
     transaction: &mut Transaction,
     fact: &Arc<Record>,
@@ -169,7 +169,7 @@ struct Holders {
 }
 
 impl Holders {
-    /// Adds each of them to the fact's `holders`, with the stance that their part gives them.
+    /// Adds the witnesses, the teller and the hearers to the fact's `holders`, each with the fitting stance.
     fn write(
         &self,
         transaction: &mut Transaction,

@@ -20,7 +20,7 @@ pub struct WhoKnows {
     pub non_exhaustive: NonExhaustive,
 }
 
-/// A fact, with those who hold it. A character learns only of their own part.
+/// A fact, with those who hold it. A character sees only whether they hold it themselves.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct FactReport {
@@ -36,7 +36,7 @@ pub struct FactReport {
     pub holders: Vec<FactHolder>,
     /// The ids of those in the scene who do not hold it.
     pub unaware: Vec<String>,
-    /// Whether it is so. A character is not told.
+    /// Whether the fact is true. `None` in a character's view.
     #[serde(skip_serializing_if = "Option::is_none", serialize_with = "serialize_truth")]
     pub truth: Option<Truth>,
     #[serde(skip)]

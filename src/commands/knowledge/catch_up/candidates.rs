@@ -18,7 +18,7 @@ pub struct Candidate {
     pub name: String,
     pub is_linked: bool,
     pub uses: usize,
-    /// What its own words say it is: the Iron Hearth Tavern is a place, and Lady Kima a person.
+    /// The type that the name's words suggest: the Iron Hearth Tavern is a place, and Lady Kima a person.
     pub kind_by_words: Option<Kind>,
     /// True if each of its words is also in use without a capital.
     pub is_all_ordinary: bool,
@@ -35,17 +35,17 @@ pub struct Search<'a> {
 impl Search<'_> {
     /// Longer names come before the shorter ones that may stand for them, and commoner spellings before rarer.
     pub fn candidates(&self, sentences: &[Sentence]) -> Vec<Candidate> {
-        let read: Vec<Words<'_>> =
+        let sentence_words: Vec<Words<'_>> =
             sentences.iter().map(|sentence| self.usage.words(&sentence.text)).collect();
-        let stands_alone = |words: &Words<'_>, run: &Range<usize>| !is_owner(words, run.end - 1);
-        let alone: Vec<String> = (read.iter())
+        let stands_alone = |words: &Words<'_>, run: &Range<usize>| !is_possessive(words, run.end - 1);
+        let alone: Vec<String> = (sentence_words.iter())
             .flat_map(|words| {
                 let runs = words.runs().into_iter().filter(|run| stands_alone(words, run));
                 runs.map(|run| words.key(run.end - 1)).collect::<Vec<_>>()
             })
             .collect();
         let mut found: Vec<Candidate> = Vec::new();
-        for (sentence, words) in sentences.iter().zip(&read) {
+        for (sentence, words) in sentences.iter().zip(&sentence_words) {
             let linked = sentence.links.iter().filter_map(|(_, target)| self.of_link(sentence, target));
             let is_outside_links = |run: &Range<usize>| {
                 let span = words.span_of(run);
@@ -62,8 +62,13 @@ impl Search<'_> {
                 }
             }
         }
-        found.sort_by_key(|it| {
-            (!it.is_linked, Reverse(it.name.split(' ').count()), !it.name.contains('\''), Reverse(it.uses))
+        found.sort_by_key(|candidate| {
+            (
+                !candidate.is_linked,
+                Reverse(candidate.name.split(' ').count()),
+                !candidate.name.contains('\''),
+                Reverse(candidate.uses),
+            )
         });
         found
     }
@@ -131,10 +136,10 @@ impl Search<'_> {
             return None;
         }
         let name = &words.text[words.span_of(&run)];
-        let own: Vec<usize> =
+        let name_words: Vec<usize> =
             run.clone().filter(|&at| words.is_capitalised(at) && !self.is_title(&words.key(at))).collect();
-        let is_all_ordinary = own.iter().all(|&index| is_ordinary(index));
-        let is_ignored = own
+        let is_all_ordinary = name_words.iter().all(|&index| is_ordinary(index));
+        let is_ignored = name_words
             .iter()
             .all(|&at| self.cues.has("ignored", &words.key(at)) || self.cues.has("small", &words.key(at)));
         let is_shouted = !name.contains(char::is_lowercase);
@@ -151,7 +156,7 @@ impl Search<'_> {
             uses: 1,
             kind_by_words: self.kind_by_words(name),
             is_all_ordinary,
-            has_ordinary_word: own.iter().any(|&index| is_ordinary(index)),
+            has_ordinary_word: name_words.iter().any(|&index| is_ordinary(index)),
         })
     }
 
@@ -159,7 +164,7 @@ impl Search<'_> {
     fn only_opens_sentence(&self, words: &Words<'_>, run: &Range<usize>) -> bool {
         let first = words.key(run.start);
         if self.cast.knows(&words.text[words.span_of(run)])
-            || (run.len() > 1 && (self.is_title(&first) || is_owner(words, run.start)))
+            || (run.len() > 1 && (self.is_title(&first) || is_possessive(words, run.start)))
         {
             return false;
         }
@@ -198,7 +203,7 @@ impl Search<'_> {
     }
 }
 
-fn is_owner(words: &Words<'_>, index: usize) -> bool {
+fn is_possessive(words: &Words<'_>, index: usize) -> bool {
     words.text[words.words[index].span.end..].starts_with(['\'', '’'])
 }
 

@@ -15,7 +15,7 @@ use crate::markdown::words::words;
 use crate::model::Kind;
 use crate::model::cues::Cues;
 
-/// What one session implies, or else all of them. They are in an order in which their calls can run.
+/// The suggestions for session `only`, or else for every session, in an order in which their calls can run.
 pub fn suggestions(
     view: &View<'_>,
     only: Option<i64>,
@@ -31,14 +31,14 @@ pub fn suggestions(
     let mut casts: Vec<Cast> = views.iter().map(|view| Cast::of_notes(view)).collect();
     let mut found = Vec::new();
     for session in chosen_sessions(view, only)? {
-        let mut read: Vec<String> = Vec::new();
+        let mut seen_sentences: Vec<String> = Vec::new();
         for (pass, reader) in views.iter().enumerate() {
             let (cues, mut sentences) = sentences_of(reader, &session);
-            sentences.retain(|sentence| !read.contains(&sentence.text));
+            sentences.retain(|sentence| !seen_sentences.contains(&sentence.text));
             if sentences.is_empty() {
                 continue;
             }
-            read.extend(sentences.iter().map(|sentence| sentence.text.clone()));
+            seen_sentences.extend(sentences.iter().map(|sentence| sentence.text.clone()));
             let mut reading = Reading {
                 view: reader,
                 callers_view: view,
@@ -87,7 +87,8 @@ fn sentences_of(view: &View<'_>, session: &PlayedSession) -> (&'static Cues, Vec
     (cues, notes.iter().flat_map(|note| prose::sentences(note, session.number, cues)).collect())
 }
 
-/// Names come first, since other calls need their notes. Deaths come late, since the dead take nothing.
+/// Names come first, since other calls need their notes. Deaths come after items and promises, since those
+/// are not suggested for the dead.
 fn suggest_all(reading: &mut Reading<'_>, is_latest: bool) -> Vec<Member> {
     let new_members = reading.suggest_names();
     reading.suggest_appearances();

@@ -1,4 +1,4 @@
-//! Turns what a model found into suggestions, beside those of the cues.
+//! Turns what a model found into suggestions, and merges them with those found by cues.
 //!
 //! A finding is offered only while the passage that it quotes is still in the session, and public.
 
@@ -14,7 +14,8 @@ use crate::markdown::fields::Lookup;
 use crate::markdown::words::name_key;
 use crate::model::Kind;
 
-/// For each decided suggestion, whether it was accepted.
+/// For each decided suggestion, whether it was accepted. It is `None` if only the checklist knows of the
+/// decision.
 type Decided = BTreeMap<String, Option<bool>>;
 
 pub fn kind_of(tool: &str) -> SuggestionKind {
@@ -25,8 +26,8 @@ pub fn kind_of(tool: &str) -> SuggestionKind {
     }
 }
 
-/// The suggestions of the cues, with a model's for the same sessions and any earlier ones that those need.
-/// Where both have the same thing, the model's stays.
+/// Adds a model's suggestions for the same sessions to `from_cues`, with any earlier ones that they need. If
+/// the model and a cue found the same change, the model's suggestion is kept.
 pub fn added_to(
     mut from_cues: Vec<Suggestion>,
     view: &View<'_>,
@@ -42,19 +43,19 @@ pub fn added_to(
     if let Some(session) = only {
         let mut needed: BTreeSet<String> = BTreeSet::new();
         suggestions.reverse();
-        suggestions.retain(|it| {
-            let is_wanted = it.session == session || needed.contains(&it.id);
+        suggestions.retain(|suggestion| {
+            let is_wanted = suggestion.session == session || needed.contains(&suggestion.id);
             if is_wanted {
-                needed.extend(it.needs.iter().cloned());
+                needed.extend(suggestion.needs.iter().cloned());
             }
             is_wanted
         });
         suggestions.reverse();
     }
     suggestions.extend(from_cues);
-    suggestions.sort_by_key(|it| it.session);
+    suggestions.sort_by_key(|suggestion| suggestion.session);
     let mut ids = BTreeSet::new();
-    suggestions.retain(|it| ids.insert(it.id.clone()));
+    suggestions.retain(|suggestion| ids.insert(suggestion.id.clone()));
     Ok(suggestions)
 }
 
@@ -64,7 +65,7 @@ pub fn open_findings(view: &View<'_>) -> Result<Vec<Suggestion>> {
     added_to(Vec::new(), view, None, &view.decided_suggestions()?)
 }
 
-/// One sentence can bring in several names, so those are told apart by their ids alone.
+/// Always false for a new name: one sentence can introduce several, so they are compared by id alone.
 fn is_same_change(found: &Suggestion, cued: &Suggestion) -> bool {
     if found.session != cued.session || found.tool != cued.tool {
         return false;
@@ -81,7 +82,7 @@ fn is_same_change(found: &Suggestion, cued: &Suggestion) -> bool {
     }
 }
 
-/// Every finding that the notes still bear out, decided or not, oldest first.
+/// Every finding whose quoted passages are still in the notes, decided or not, oldest first.
 fn all(view: &View<'_>) -> Vec<Suggestion> {
     let sessions = view.without_secrets().sessions().played();
     let latest = sessions.last().map(|session| session.number);
@@ -126,37 +127,41 @@ fn all(view: &View<'_>) -> Vec<Suggestion> {
 fn still_open(view: &View<'_>, found: &[Suggestion], decided: &Decided) -> Result<Vec<Suggestion>> {
     let public = view.without_secrets();
     let recorded = Recorded::read(&public)?;
-    // Two findings may have one quotation. Then a call with that reason is the other one's.
-    let decided_quotes: BTreeSet<String> =
-        found.iter().filter(|it| decided.contains_key(&it.id)).map(|it| name_key(&it.sentence)).collect();
-    let is_recorded = |it: &Suggestion| {
-        if it.kind == SuggestionKind::NewName {
-            let name = it.args.text("name").unwrap_or_default();
+    // Two findings may quote one sentence. If one was decided, a call with that reason does not record the
+    // other.
+    let decided_quotes: BTreeSet<String> = found
+        .iter()
+        .filter(|suggestion| decided.contains_key(&suggestion.id))
+        .map(|suggestion| name_key(&suggestion.sentence))
+        .collect();
+    let is_recorded = |suggestion: &Suggestion| {
+        if suggestion.kind == SuggestionKind::NewName {
+            let name = suggestion.args.text("name").unwrap_or_default();
             return public.resolve_whole_name(&name, Kind::ANY).is_ok_and(|note| note.is_some());
         }
-        let quote = name_key(&it.sentence);
-        recorded.calls_of(&it.tool).any(|call| {
-            call.session >= it.session
+        let quote = name_key(&suggestion.sentence);
+        recorded.calls_of(&suggestion.tool).any(|call| {
+            call.session >= suggestion.session
                 && call.reason.contains(&quote)
                 && !decided_quotes.contains(&call.reason)
         })
     };
     let mut ruled_out: BTreeSet<&str> = BTreeSet::new();
     let mut open: Vec<Suggestion> = Vec::new();
-    for it in found {
-        if is_recorded(it) {
+    for suggestion in found {
+        if is_recorded(suggestion) {
             continue;
         }
-        let needs_what_is_ruled_out = it.needs.iter().any(|id| ruled_out.contains(id.as_str()));
-        match decided.get(&it.id) {
+        let needs_what_is_ruled_out = suggestion.needs.iter().any(|id| ruled_out.contains(id.as_str()));
+        match decided.get(&suggestion.id) {
             Some(Some(true) | None) => {}
             decision if decision.is_some() || needs_what_is_ruled_out => {
-                ruled_out.insert(&it.id);
+                ruled_out.insert(&suggestion.id);
             }
             _ => {
-                let mut it = it.clone();
-                it.needs.retain(|id| open.iter().any(|earlier| earlier.id == *id));
-                open.push(it);
+                let mut suggestion = suggestion.clone();
+                suggestion.needs.retain(|id| open.iter().any(|earlier| earlier.id == *id));
+                open.push(suggestion);
             }
         }
     }

@@ -34,19 +34,22 @@ impl Reading<'_> {
         for (index, transfer) in transfers.iter().enumerate() {
             let (item, earlier) = (name_key(&transfer.item), &transfers[..index]);
             let is_retold = |other: &Transfer| {
-                let told = name_key(&other.item);
+                let other_item = name_key(&other.item);
                 other.taker == transfer.taker
                     && !other.is_money
-                    && (told.ends_with(&item) || item.ends_with(&told))
+                    && (other_item.ends_with(&item) || item.ends_with(&other_item))
             };
             if earlier.iter().any(is_retold) {
                 continue;
             }
-            // A note tells of one thing several times. Only the last word on who has it counts.
+            // A note may mention one item several times. Only its last holder counts.
             let is_same =
                 |other: &&Transfer| !other.is_money && name_key(&other.item) == name_key(&transfer.item);
-            let keeper =
-                transfers.iter().filter(is_same).map(|other| other.taker).rfind(|it| *it != Someone::Party);
+            let keeper = transfers
+                .iter()
+                .filter(is_same)
+                .map(|other| other.taker)
+                .rfind(|taker| *taker != Someone::Party);
             let is_one_of_a_kind = transfer.member.is_some() || transfer.taker == Someone::Party;
             if !is_one_of_a_kind || keeper.is_none_or(|keeper| keeper == transfer.taker) {
                 self.suggest_transfer(transfer);
@@ -62,11 +65,11 @@ impl Reading<'_> {
         let tokens = &self.tokens[at][found.thing.clone()?];
         let (first, last) = (tokens.first()?, tokens.last()?);
         let member = last.name.filter(|_| last.kind == Some(Kind::Item));
-        let spoken = &self.sentences[at].text[first.span.start..last.span.end];
+        let item_as_written = &self.sentences[at].text[first.span.start..last.span.end];
         let is_money = self.cues.has("money", &last.word);
         (giver != Some(taker) && (found.count.is_some() || !is_money)).then(|| Transfer {
             at,
-            item: member.map_or(spoken, |member| &self.cast.members[member].name).to_owned(),
+            item: member.map_or(item_as_written, |member| &self.cast.members[member].name).to_owned(),
             member,
             quantity: found.count.unwrap_or(1).max(1),
             is_money,
@@ -75,13 +78,14 @@ impl Reading<'_> {
         })
     }
 
-    /// Whom "her" stands for, if this sentence and the one before name just one person beside the doer.
+    /// Whom "her" stands for, if this sentence and the one before name just one person besides the doer.
     fn only_other_person(&self, at: usize, doer: Someone) -> Option<Someone> {
         let first = if self.sentences[at].starts_paragraph { at } else { at.saturating_sub(1) };
         let people = self.tokens[first..=at].iter().flatten().filter(|token| token.is_person());
-        let mut others = people.filter_map(|token| token.name).map(Someone::Member).filter(|it| *it != doer);
+        let mut others =
+            people.filter_map(|token| token.name).map(Someone::Member).filter(|person| *person != doer);
         let other = others.next()?;
-        others.all(|it| it == other).then_some(other)
+        others.all(|person| person == other).then_some(other)
     }
 
     fn suggest_transfer(&mut self, transfer: &Transfer) {
@@ -98,8 +102,8 @@ impl Reading<'_> {
         self.suggest(SuggestionKind::Item, &subject, *at, summary, call, &members);
     }
 
-    /// The call, and the members that it names. What no one's note can take goes in the timeline: a gift to the
-    /// whole party, a secret one, and money where no gold is kept.
+    /// Returns the call, and the members that it names. A transfer that fits no one's note goes in the
+    /// timeline: a gift to the whole party, a secret gift, or money where no note tracks gold.
     fn call_for(&self, transfer: &Transfer) -> ((&'static str, Value), Vec<usize>) {
         let event = (("record_event", json!({"text": self.quote(transfer.at)})), Vec::new());
         if self.is_secret {
@@ -109,11 +113,13 @@ impl Reading<'_> {
         let giver = transfer.giver.and_then(Someone::member);
         if transfer.is_money {
             let gold_of = |member: &usize| self.note_of(*member)?.int(Property::Gold);
-            let payer = giver.filter(|it| {
-                gold_of(it).is_some_and(|gold| gold >= transfer.quantity) && !self.has_lost(*it, "gold")
+            let payer = giver.filter(|member| {
+                gold_of(member).is_some_and(|gold| gold >= transfer.quantity)
+                    && !self.has_lost(*member, "gold")
             });
-            let change = (payer.map(|it| (it, -transfer.quantity)))
-                .or(taker.filter(|it| gold_of(it).is_some()).map(|it| (it, transfer.quantity)));
+            let change = (payer.map(|member| (member, -transfer.quantity))).or(taker
+                .filter(|member| gold_of(member).is_some())
+                .map(|member| (member, transfer.quantity)));
             let Some((who, delta)) = change.filter(|_| self.cues.has("gold", &name_key(&transfer.item)))
             else {
                 return event;
@@ -127,9 +133,9 @@ impl Reading<'_> {
         let item = transfer.member.map_or_else(|| transfer.item.clone(), |member| self.reference(member));
         let mut args = json!({"item": item, "to": self.reference(taker)});
         // No one can give up what their note does not list.
-        if let Some(giver) =
-            giver.filter(|&it| self.held(it, transfer) >= transfer.quantity && !self.has_lost(it, &item))
-        {
+        if let Some(giver) = giver.filter(|&member| {
+            self.held(member, transfer) >= transfer.quantity && !self.has_lost(member, &item)
+        }) {
             args["from"] = self.reference(giver).into();
         }
         if transfer.quantity > 1 {
@@ -138,7 +144,8 @@ impl Reading<'_> {
         (("move_item", args), [taker].into_iter().chain(transfer.member).collect())
     }
 
-    /// True if an earlier suggestion takes this from someone, so that their note may no longer have it.
+    /// True if an earlier suggestion takes `what` from someone, so that the member's note may no longer have
+    /// it.
     fn has_lost(&self, member: usize, what: &str) -> bool {
         let who = self.reference(member);
         self.found.iter().map(|earlier| &earlier.args).any(|args| {

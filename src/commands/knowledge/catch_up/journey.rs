@@ -11,9 +11,9 @@ use crate::model::session::sections::Section;
 use crate::model::{Kind, Property};
 
 const DAYS_IN_WEEK: i64 = 7;
-/// More than this is more likely history than the session's own time.
+/// A longer span is more likely to be backstory than time that passed in the session.
 const MAX_DAYS: i64 = 366;
-/// After more of the story than this, the party has most likely moved on to somewhere with no name.
+/// If more sentences than this follow an arrival, the party has probably moved on to somewhere with no name.
 const MAX_SENTENCES_AFTER_ARRIVAL: usize = 25;
 
 impl Reading<'_> {
@@ -25,11 +25,12 @@ impl Reading<'_> {
             days.chain(weeks).filter(|(_, days)| (1..=MAX_DAYS).contains(days)).collect();
         spans.sort_by_key(|&(at, days)| (at, -days));
         spans.dedup_by_key(|(at, _)| *at);
-        // A summary, or a second note, tells of the same days again. So the telling with the most is taken.
-        let telling =
+        // A summary or a second note may describe the same days again, so only the account with the most days
+        // counts.
+        let account_of =
             |at: usize| (&self.sentences[at].note.path, self.sentences[at].section == Section::Summary);
-        let tellings = spans.chunk_by(|a, b| telling(a.0) == telling(b.0));
-        let totals = tellings.map(|spans| (spans.iter().map(|(_, days)| days).sum::<i64>(), spans[0].0));
+        let accounts = spans.chunk_by(|a, b| account_of(a.0) == account_of(b.0));
+        let totals = accounts.map(|spans| (spans.iter().map(|(_, days)| days).sum::<i64>(), spans[0].0));
         let Some((days, at)) = totals.max() else { return };
         if !self.is_time_kept() {
             let summary = format!("{} passed", count_with_noun(days, "day"));
@@ -42,14 +43,19 @@ impl Reading<'_> {
     fn is_time_kept(&self) -> bool {
         let day_of = |number: i64, property| self.view.sessions().note(number)?.int(property);
         let last_day = day_of(self.session, Property::EndDay).unwrap_or(self.view.now().day);
-        let is_own = |reason: &str| (0..self.sentences.len()).any(|at| name_key(&self.quote(at)) == reason);
+        let quotes_this_session =
+            |reason: &str| (0..self.sentences.len()).any(|at| name_key(&self.quote(at)) == reason);
         day_of(self.session, Property::StartDay).is_some_and(|first_day| last_day > first_day)
             || self.recorded.calls_of("advance_time").any(|call| {
-                if call.reason.is_empty() { call.session == self.session } else { is_own(&call.reason) }
+                if call.reason.is_empty() {
+                    call.session == self.session
+                } else {
+                    quotes_this_session(&call.reason)
+                }
             })
     }
 
-    /// Only for the latest session, since the scene is where the party is now.
+    /// Call this only for the latest session, since the scene is where the party is now.
     pub fn suggest_place(&mut self) {
         let Some((at, place)) = self.last_stop_of_route().or_else(|| self.last_arrival()) else { return };
         let is_there =
@@ -96,11 +102,11 @@ impl Reading<'_> {
         let place = self.tokens[at][found.name?].name?;
         let is_left = self.stated("departure").into_iter().any(|(later, left)| {
             (later, left.span.start) > (at, found.span.start)
-                && left.name.and_then(|it| self.tokens[later][it].name) == Some(place)
+                && left.name.and_then(|index| self.tokens[later][index].name) == Some(place)
         });
-        let later = self.sentences[at + 1..]
-            .iter()
-            .take_while(|it| it.note == self.sentences[at].note && it.section == self.sentences[at].section);
+        let later = self.sentences[at + 1..].iter().take_while(|next| {
+            next.note == self.sentences[at].note && next.section == self.sentences[at].section
+        });
         (!is_left && later.count() <= MAX_SENTENCES_AFTER_ARRIVAL).then_some((at, place))
     }
 }

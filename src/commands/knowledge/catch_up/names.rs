@@ -34,9 +34,9 @@ impl Reading<'_> {
         let search = Search { view: self.view, usage: self.usage, cues: self.cues, cast: &self.cast };
         let mut candidates = search.candidates(&self.sentences);
         let players = self.players();
-        candidates.retain(|it| it.is_linked || !players.contains(&name_key(&it.name)));
-        let untitled = |it: &Candidate| {
-            let rest = it.name.split(' ').skip_while(|word| search.is_title(&name_key(word)));
+        candidates.retain(|candidate| candidate.is_linked || !players.contains(&name_key(&candidate.name)));
+        let untitled = |candidate: &Candidate| {
+            let rest = candidate.name.split(' ').skip_while(|word| search.is_title(&name_key(word)));
             rest.collect::<Vec<_>>().join(" ")
         };
         let untitled: Vec<String> = candidates.iter().map(untitled).collect();
@@ -47,7 +47,7 @@ impl Reading<'_> {
             if self.cast.knows(name) || !self.view.matching(name, Kind::ANY, NameKind::Trigger).is_empty() {
                 continue;
             }
-            if let Some(index) = self.known_behind(candidate, &untitled) {
+            if let Some(index) = self.known_member(candidate, &untitled) {
                 self.cast.add_name(name, index);
             } else if let Some(index) = self.near_namesake(candidate) {
                 self.cast.add_name(name, index);
@@ -87,8 +87,9 @@ impl Reading<'_> {
         listed.chain(of_sheets).filter_map(|name| words(&name).into_iter().next()).collect()
     }
 
-    /// Who is meant by a known name with a title before it, or by a person's whole name with a surname after it.
-    fn known_behind(&self, candidate: &Candidate, untitled: &str) -> Option<usize> {
+    /// The known member that a name stands for once its title is removed, or a surname after a person's whole
+    /// name is ignored.
+    fn known_member(&self, candidate: &Candidate, untitled: &str) -> Option<usize> {
         if candidate.kind_by_words.is_some_and(|kind| !kind.is_person()) {
             return None;
         }
@@ -116,11 +117,14 @@ impl Reading<'_> {
     fn votes(&self) -> Vec<Votes> {
         let mut votes = vec![Votes::default(); self.cast.members.len()];
         let is_new = |index: &usize| self.cast.members[*index].kind.is_none();
-        for tokens in
-            self.tokens.iter().filter(|tokens| tokens.iter().filter_map(|it| it.name).any(|it| is_new(&it)))
+        for tokens in self
+            .tokens
+            .iter()
+            .filter(|tokens| tokens.iter().filter_map(|token| token.name).any(|index| is_new(&index)))
         {
-            let named =
-                |pattern| self.cues.find(pattern, tokens).into_iter().filter_map(|it| tokens[it.name?].name);
+            let named = |pattern| {
+                self.cues.find(pattern, tokens).into_iter().filter_map(|found| tokens[found.name?].name)
+            };
             named("person").for_each(|index| votes[index].person += 1);
             named("place").for_each(|index| votes[index].place += 1);
             named("group").for_each(|index| votes[index].group += 1);
@@ -135,7 +139,8 @@ impl Reading<'_> {
         votes
     }
 
-    /// `None` if nothing shows what the name stands for. A link is a name in any case, and most often a person's.
+    /// `None` if nothing shows what the name stands for. A link always counts as a name, by default a
+    /// person's.
     fn kind_of(&self, candidate: &Candidate, votes: &Votes) -> Option<Kind> {
         let is_impersonal = votes.after_article * 2 > votes.uses || candidate.is_all_ordinary;
         let person = if is_impersonal { 0 } else { votes.person };
@@ -188,15 +193,15 @@ impl Reading<'_> {
     /// The first sentence that says something of a member, and is no mere list of names.
     fn best_sentence_about(&self, index: usize) -> Option<usize> {
         const FEWEST_WORDS: usize = 4;
-        let mut naming =
-            (0..self.tokens.len()).filter(|&at| self.tokens[at].iter().any(|it| it.name == Some(index)));
-        let tells = |at: &usize| {
+        let mut naming = (0..self.tokens.len())
+            .filter(|&at| self.tokens[at].iter().any(|token| token.name == Some(index)));
+        let is_descriptive = |at: &usize| {
             let is_lower = |span: &std::ops::Range<usize>| {
                 self.sentences[*at].text[span.clone()].starts_with(char::is_lowercase)
             };
-            self.tokens[*at].iter().filter(|it| it.name.is_none() && is_lower(&it.span)).count()
+            self.tokens[*at].iter().filter(|token| token.name.is_none() && is_lower(&token.span)).count()
                 >= FEWEST_WORDS
         };
-        naming.clone().find(tells).or_else(|| naming.next())
+        naming.clone().find(is_descriptive).or_else(|| naming.next())
     }
 }

@@ -19,7 +19,8 @@ const MAX_PASSAGE_BYTES: usize = 3000;
 
 /// A paragraph or a bullet, as plain text.
 pub struct Passage {
-    /// Depends on its words, and on how often they came earlier in the session. Links and markup do not count.
+    /// A hash of the passage's words, and a count that tells repeats apart. Links and markup do not affect
+    /// it.
     pub id: String,
     pub path: NotePath,
     #[cfg(feature = "llm")]
@@ -58,12 +59,15 @@ pub fn of_session(view: &View<'_>, session: &PlayedSession) -> Vec<Passage> {
     passages
 }
 
-/// Cuts after a sentence if it can, and else after a word.
+/// Splits a long text into passages, after a sentence if possible, and otherwise after a word.
 fn pieces(mut text: &str) -> Vec<&str> {
     let mut pieces = Vec::new();
     while text.len() > MAX_PASSAGE_BYTES {
-        let most = &text[..text.floor_char_boundary(MAX_PASSAGE_BYTES)];
-        let end = most.rfind(". ").or_else(|| most.rfind(' ')).map_or(most.len(), |at| at + 1);
+        let longest_piece = &text[..text.floor_char_boundary(MAX_PASSAGE_BYTES)];
+        let end = longest_piece
+            .rfind(". ")
+            .or_else(|| longest_piece.rfind(' '))
+            .map_or(longest_piece.len(), |at| at + 1);
         pieces.push(text[..end].trim());
         text = &text[end..];
     }

@@ -12,7 +12,7 @@ use crate::model::session::words::SESSION;
 use crate::model::{Kind, Property, Status};
 use crate::search::row::RowFlag;
 
-/// The titles, folded, under which people keep someone's appearances.
+/// The folded headings under which a character's note may list their appearances.
 const SECTIONS_OF_SESSIONS: [&str; 7] = [
     "session history",
     "session log",
@@ -29,7 +29,8 @@ fn own_section_of_sessions(note: &Record) -> Option<&str> {
 }
 
 impl Reading<'_> {
-    /// Only for those outside the party who have a note, and who act or are met. Being talked about is not enough.
+    /// Only for NPCs outside the party who have a note, and who act or are met. Being talked about is not
+    /// enough.
     pub fn suggest_appearances(&mut self) {
         for (at, found) in self.stated("appears") {
             let Some(member) = found.who.or(found.whom).and_then(|index| self.tokens[at][index].name) else {
@@ -73,8 +74,8 @@ impl Reading<'_> {
             }
             let (name, note) = (self.cast.members[member].name.clone(), self.reference(member));
             // A status is public, so a secret death is kept in a comment.
-            let is_kept_aside = self.is_secret && self.note_of(member).is_some_and(|note| !note.secret);
-            let call = if is_kept_aside {
+            let goes_in_comment = self.is_secret && self.note_of(member).is_some_and(|note| !note.secret);
+            let call = if goes_in_comment {
                 self.append_call(&note, at)
             } else {
                 (
@@ -82,7 +83,7 @@ impl Reading<'_> {
                     json!({"name": note, "set": {Property::Status.key(): Status::Deceased.to_string()}}),
                 )
             };
-            let is_recorded = if is_kept_aside {
+            let is_recorded = if goes_in_comment {
                 self.recorded.has(call.0, &self.quote(at))
             } else {
                 self.was_revived(&name)
@@ -103,7 +104,8 @@ impl Reading<'_> {
             .any(|call| call.summary.contains(&name) && call.summary.contains(&dead))
     }
 
-    /// True if the session goes on to bring someone back.
+    /// True if the member is revived later in the session. `death` is the index of the sentence in which they
+    /// die.
     fn lives_after(&self, member: usize, death: usize) -> bool {
         (death..self.tokens.len()).any(|at| {
             let tokens = &self.tokens[at];

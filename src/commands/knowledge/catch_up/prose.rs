@@ -13,7 +13,7 @@ use crate::model::session::sections::{self, Section};
 use crate::model::session::text::{SessionText, sections_of};
 use crate::model::session::words::SUMMARY_KEYS;
 
-/// A heading with more words is a scene's title, whatever they are.
+/// A heading with more words than this is a scene's title, even if one of them means "plans".
 const MAX_WORDS_IN_PLANS_HEADING: usize = 5;
 
 #[derive(Clone)]
@@ -32,7 +32,8 @@ impl Sentence {
     }
 }
 
-/// Leaves out what commands wrote, such as a transcript: cues are no good for talk.
+/// The sentences of a session note. What commands wrote, such as a transcript, is left out, since cues work
+/// poorly on dialogue.
 pub fn sentences(note: &Arc<Record>, number: i64, cues: &Cues) -> Vec<Sentence> {
     let mut found = Vec::new();
     for summary in SUMMARY_KEYS.iter().flat_map(|key| note.texts(key)) {
@@ -47,7 +48,8 @@ pub fn sentences(note: &Arc<Record>, number: i64, cues: &Cues) -> Vec<Sentence> 
     found
 }
 
-/// Leaves out the recap of last time, plans, open questions, table business, and a model's summary.
+/// The blocks that tell what happened in the session. Leaves out the recap of the session before, plans, open
+/// questions, table business, and a model's summary.
 pub fn told_blocks<'a>(note: &'a Record, number: i64, cues: &Cues) -> Vec<(&'a Block, Section)> {
     let number = u32::try_from(number).ok();
     let mut found = Vec::new();

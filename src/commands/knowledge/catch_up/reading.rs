@@ -19,7 +19,7 @@ use crate::search::proper_names::lacks_capitals;
 const MAX_QUOTED_CHARS: usize = 300;
 
 pub struct Reading<'a> {
-    /// It has no secrets unless the sentences are secret, so that none can shape a public call.
+    /// This view has no secrets unless the sentences are secret, so that no secret can affect a public call.
     pub view: &'a View<'a>,
     pub callers_view: &'a View<'a>,
     pub usage: &'a WordUsage<'a>,
@@ -31,9 +31,9 @@ pub struct Reading<'a> {
     pub is_secret: bool,
     pub cast: Cast,
     pub sentences: Vec<Sentence>,
-    /// Those of each sentence.
+    /// The tokens of each sentence.
     pub tokens: Vec<Vec<Token>>,
-    /// With those of earlier sessions.
+    /// The suggestions so far, including those for earlier sessions.
     pub found: &'a mut Vec<Suggestion>,
 }
 
@@ -59,12 +59,13 @@ impl Reading<'_> {
 
     /// Each match of a pattern that is told as a fact of this session, with the index of its sentence.
     pub fn stated(&self, pattern: &str) -> Vec<(usize, Match)> {
-        let tells = |at: &usize| {
+        let is_statement = |at: &usize| {
             !self.sentences[*at].is_question() && !self.cues.occurs("long_ago", &self.tokens[*at])
         };
-        let matches =
-            |at: usize| self.cues.find_stated(pattern, &self.tokens[at]).into_iter().map(move |it| (at, it));
-        (0..self.sentences.len()).flat_map(matches).filter(|(at, _)| tells(at)).collect()
+        let matches = |at: usize| {
+            self.cues.find_stated(pattern, &self.tokens[at]).into_iter().map(move |found| (at, found))
+        };
+        (0..self.sentences.len()).flat_map(matches).filter(|(at, _)| is_statement(at)).collect()
     }
 
     fn named_by(&self, at: usize, index: usize) -> Option<Someone> {
@@ -95,7 +96,7 @@ impl Reading<'_> {
         let has_pronoun = tokens[..=index]
             .iter()
             .take(MAX_WORDS_BEFORE_SUBJECT + 1)
-            .any(|it| self.cues.has("he", &it.word));
+            .any(|token| self.cues.has("he", &token.word));
         if subject.is_some() || !has_pronoun || self.sentences[at].starts_paragraph {
             return subject;
         }
@@ -111,8 +112,11 @@ impl Reading<'_> {
         if let Some(someone) = token.name.map(Someone::Member).or_else(|| self.named_by(at, index)) {
             return Some(someone);
         }
-        let mut people =
-            self.tokens[at][..index].iter().rev().filter(|it| it.is_person()).filter_map(|it| it.name);
+        let mut people = self.tokens[at][..index]
+            .iter()
+            .rev()
+            .filter(|token| token.is_person())
+            .filter_map(|token| token.name);
         let doer = people.next()?;
         people.find(|other| *other != doer).map(Someone::Member)
     }
@@ -121,17 +125,22 @@ impl Reading<'_> {
         self.view.record(self.cast.members[member].path.as_ref()?)
     }
 
-    /// True if the note says so, or an earlier suggestion that is still open does.
+    /// True if the member's note says that they are dead, or an earlier suggestion that is still open does.
     pub fn is_dead(&self, member: usize) -> bool {
         let name = &self.cast.members[member].name;
-        let is_their_death = |it: &Suggestion| {
-            it.kind == SuggestionKind::Death && it.id == id_of(it.kind, &format!("{} {name}", it.session))
+        let is_their_death = |suggestion: &Suggestion| {
+            suggestion.kind == SuggestionKind::Death
+                && suggestion.id == id_of(suggestion.kind, &format!("{} {name}", suggestion.session))
         };
         self.note_of(member).is_some_and(|note| note.status == Status::Deceased)
-            || self.found.iter().any(|it| is_their_death(it) && !(self.is_decided)(&it.id))
+            || self
+                .found
+                .iter()
+                .any(|suggestion| is_their_death(suggestion) && !(self.is_decided)(&suggestion.id))
     }
 
-    /// True if the caller is the GM, and keeps a note of this name from the others.
+    /// True if the caller can see a note of this name. It is asked about names with no public note, so such a
+    /// note is one of the GM's secrets.
     pub fn has_secret_note(&self, name: &str) -> bool {
         !self.callers_view.candidates(name, Kind::ANY).is_empty()
     }
@@ -177,7 +186,8 @@ impl Reading<'_> {
         if self.found.iter().any(|earlier| earlier.id == id || earlier.id == public_id) {
             return None;
         }
-        let unwritten = members.iter().map(|&index| &self.cast.members[index]).filter(|it| it.path.is_none());
+        let unwritten =
+            members.iter().map(|&index| &self.cast.members[index]).filter(|member| member.path.is_none());
         let needs = unwritten.map(|member| member.made_by.clone()).collect::<Option<Vec<_>>>()?;
         let sentence = self.quote(at);
         args["reason"] = sentence.as_str().into();

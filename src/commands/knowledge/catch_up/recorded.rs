@@ -1,4 +1,4 @@
-//! What the ledger shows to be recorded already, where the notes cannot show it.
+//! The calls in the ledger, which show that a change was recorded even where the notes do not.
 
 use crate::engine::visibility::View;
 use crate::error::Result;
@@ -10,9 +10,9 @@ pub struct Recorded(Vec<PastCall>);
 pub struct PastCall {
     tool: String,
     pub session: i64,
-    /// Folded, and empty if there was none.
+    /// The call's reason, folded. It is empty if there was none.
     pub reason: String,
-    /// Folded.
+    /// The call's summary, folded.
     pub summary: String,
 }
 

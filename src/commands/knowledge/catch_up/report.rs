@@ -7,7 +7,7 @@ use crate::commands::command_line;
 use crate::engine::command::Render;
 use crate::markdown::plain::count_with_noun;
 
-/// Of several sessions, the text lists about this many suggestions. Each takes three lines.
+/// If the suggestions span several sessions, the text lists about this many. Each takes three lines.
 const MAX_LISTED: usize = 15;
 
 /// What the session notes imply.
@@ -23,17 +23,20 @@ impl CatchUpReport {
         Self { suggestions }
     }
 
-    /// All of one session. Of several, the last few and the last few that a model found, with the notes that their calls need.
+    /// The suggestions to print. For one session, that is all of them. For several, it is the last few, the
+    /// last few that a model found, and any that create a note which those need.
     fn listed(&self) -> Vec<&Suggestion> {
         let all = &self.suggestions;
-        let is_one_session = all.iter().all(|it| it.session == all[0].session);
+        let is_one_session = all.iter().all(|suggestion| suggestion.session == all[0].session);
         if is_one_session {
             return all.iter().collect();
         }
-        let by_model = all.iter().rev().filter(|it| it.by_model).take(MAX_LISTED);
+        let by_model = all.iter().rev().filter(|suggestion| suggestion.by_model).take(MAX_LISTED);
         let chosen: Vec<&Suggestion> = all.iter().rev().take(MAX_LISTED).chain(by_model).collect();
         all.iter()
-            .filter(|it| chosen.iter().any(|other| other.id == it.id || other.needs.contains(&it.id)))
+            .filter(|suggestion| {
+                chosen.iter().any(|other| other.id == suggestion.id || other.needs.contains(&suggestion.id))
+            })
             .collect()
     }
 }
@@ -47,20 +50,30 @@ impl Render for CatchUpReport {
         let mut lines = Vec::new();
         for session in listed.chunk_by(|a, b| a.session == b.session).rev() {
             lines.push(format!("Session {}", session[0].session));
-            for it in session {
-                let is_earlier_need =
-                    |other: &&&Suggestion| other.session != it.session && it.needs.contains(&other.id);
+            for suggestion in session {
+                let is_earlier_need = |other: &&&Suggestion| {
+                    other.session != suggestion.session && suggestion.needs.contains(&other.id)
+                };
                 let needs = listed.iter().find(is_earlier_need);
                 let remark =
                     needs.map(|other| format!(" (first make the note under session {})", other.session));
-                lines.push(format!("- {}{}{}", it.summary, it.source_remark(), remark.unwrap_or_default()));
-                lines.push(format!("    “{}”", it.sentence));
-                lines.push(format!("    {}", it.command_line()));
+                lines.push(format!(
+                    "- {}{}{}",
+                    suggestion.summary,
+                    suggestion.source_remark(),
+                    remark.unwrap_or_default()
+                ));
+                lines.push(format!("    “{}”", suggestion.sentence));
+                lines.push(format!("    {}", suggestion.command_line()));
             }
             lines.push(String::new());
         }
-        let unlisted: Vec<i64> =
-            self.suggestions.iter().filter(|it| !listed.contains(it)).map(|it| it.session).collect();
+        let unlisted: Vec<i64> = self
+            .suggestions
+            .iter()
+            .filter(|suggestion| !listed.contains(suggestion))
+            .map(|suggestion| suggestion.session)
+            .collect();
         if let (Some(first), Some(last)) = (unlisted.first(), unlisted.last()) {
             let sessions =
                 if first == last { format!("session {last}") } else { format!("sessions {first} to {last}") };

@@ -80,7 +80,7 @@ pub struct Suggestion {
     pub summary: String,
     /// The tool that would record it, as `apply` takes it.
     pub tool: String,
-    /// The tool's arguments. `reason` is the sentence, and `secret` is set if only the GM reads that.
+    /// The tool's arguments. `reason` is the sentence, and `secret` is set if the sentence is secret.
     pub args: Value,
     /// The ids of earlier suggestions that make a note which this call names.
     pub needs: Vec<String>,

@@ -65,23 +65,26 @@ impl Reading<'_> {
     /// True if a thread, open or closed, has this name, or is a promise of the same people about the same thing.
     fn has_thread(&self, name: &str, at: usize, found: &Match, members: &[usize]) -> bool {
         let rest = found.rest.clone().map_or(&[][..], |rest| &self.tokens[at][rest]);
-        let subject: Vec<&Token> =
-            rest.iter().filter(|it| it.name.is_none() && !self.cues.has("small", &it.word)).collect();
+        let subject: Vec<&Token> = rest
+            .iter()
+            .filter(|token| token.name.is_none() && !self.cues.has("small", &token.word))
+            .collect();
         let notes: Vec<_> = members.iter().filter_map(|&member| self.note_of(member)).collect();
         let is_same = |thread: &Record| {
-            let told = words(&format!("{} {}", thread.name, thread.description().unwrap_or_default()));
+            let thread_words =
+                words(&format!("{} {}", thread.name, thread.description().unwrap_or_default()));
             let shared = subject
                 .iter()
-                .filter(|token| told.iter().any(|word| is_same_stem(word, &token.word)))
+                .filter(|token| thread_words.iter().any(|word| is_same_stem(word, &token.word)))
                 .count();
             shared * 2 >= subject.len().max(1)
                 && notes.iter().all(|note| self.view.threads().involves(thread, note))
         };
         self.has_secret_note(name)
             || self.recorded.has("add_thread", &self.quote(at))
-            || notes
-                .first()
-                .is_some_and(|note| self.view.referrers(note, Kind::THREADS).iter().any(|it| is_same(it)))
+            || notes.first().is_some_and(|note| {
+                self.view.referrers(note, Kind::THREADS).iter().any(|thread| is_same(thread))
+            })
     }
 
     pub fn suggest_finished_quests(&mut self) {
@@ -89,16 +92,19 @@ impl Reading<'_> {
         if quests.is_empty() {
             return;
         }
-        let spoken: Vec<Vec<String>> = self.sentences.iter().map(|sentence| words(&sentence.text)).collect();
+        let sentence_words: Vec<Vec<String>> =
+            self.sentences.iter().map(|sentence| words(&sentence.text)).collect();
         for quest in quests {
-            let Some(at) = (0..spoken.len()).find(|&at| self.finishes(at, &spoken[at], &quest)) else {
+            let Some(at) =
+                (0..sentence_words.len()).find(|&at| self.finishes(at, &sentence_words[at], &quest))
+            else {
                 continue;
             };
             let Some(row) = self.view.row(&quest.path) else { continue };
             let reference = self.callers_view.shortest_reference(row);
             // Everyone sees that a public quest is closed, so a secret ending is kept in a comment.
-            let is_kept_aside = self.is_secret && !quest.secret;
-            let call = if is_kept_aside {
+            let goes_in_comment = self.is_secret && !quest.secret;
+            let call = if goes_in_comment {
                 self.append_call(&reference, at)
             } else {
                 ("resolve_thread", json!({"thread": reference}))
@@ -116,20 +122,24 @@ impl Reading<'_> {
         }
     }
 
-    /// True if a sentence names a quest and calls it done, or tells of the very deed that its name asks for.
-    fn finishes(&self, at: usize, spoken: &[String], quest: &Record) -> bool {
+    /// True if a sentence names a quest and calls it done, or describes the deed that the quest's name asks
+    /// for.
+    fn finishes(&self, at: usize, sentence_words: &[String], quest: &Record) -> bool {
         let (sentence, tokens) = (&self.sentences[at], &self.tokens[at]);
-        let is_telling =
+        let is_significant =
             |word: &String| !["small", "promises", "party"].iter().any(|list| self.cues.has(list, word));
-        let title: Vec<String> = words(&quest.name).into_iter().filter(is_telling).collect();
-        let missing: Vec<&String> =
-            title.iter().filter(|word| !spoken.iter().any(|it| is_same_stem(it, word))).collect();
+        let title: Vec<String> = words(&quest.name).into_iter().filter(is_significant).collect();
+        let missing: Vec<&String> = title
+            .iter()
+            .filter(|word| !sentence_words.iter().any(|other| is_same_stem(other, word)))
+            .collect();
         let links_to_it = |(_, target): &(_, String)| {
             self.view.follow_link(&sentence.note.path, target).is_some_and(|row| row.path == quest.path)
         };
         let is_named = sentence.links.iter().any(links_to_it) || (missing.is_empty() && !title.is_empty());
-        let is_its_origin =
-            || quest.text(Property::Description).is_some_and(|it| name_key(&it) == name_key(&sentence.text));
+        let is_its_origin = || {
+            quest.text(Property::Description).is_some_and(|text| name_key(&text) == name_key(&sentence.text))
+        };
         if (!is_named && (missing.len() > 1 || title.len() < 2)) || sentence.is_question() || is_its_origin()
         {
             return false;
@@ -152,7 +162,7 @@ impl Reading<'_> {
         })
     }
 
-    /// True if what a quest is about stands right by the deed: "found the miller", but not "found the miller's hat".
+    /// True if the quest's object is close to the verb: "found the miller", but not "found the miller's hat".
     fn is_near(&self, at: usize, deed: usize, title: &[String], wish: &str) -> bool {
         const MAX_DISTANCE: usize = 3;
         let Some(object) = title.iter().rfind(|word| *word != wish) else { return false };

@@ -63,8 +63,8 @@ fn public_key_for(transaction: &Transaction, secret_key: &str) -> String {
         .unwrap_or("revealed".into())
 }
 
-/// Adds an entry to a public list. A true relationship replaces the one that was pretended toward the
-/// same person, which is kept in the Chronicle.
+/// Adds an entry to a public list. A true relationship replaces the pretended one toward the same person, and
+/// the Chronicle records the pretence.
 fn reveal_entry(transaction: &mut Transaction, note: &Record, public_key: &str, entry: &Value) -> Result<()> {
     let is_relationship = public_key == Property::Relationships.key();
     let pretence = if is_relationship { public_relationship(&transaction.view(), note, entry) } else { None };

@@ -9,7 +9,8 @@ use crate::markdown::secret::{self, SecretMarkup, SecretSpan};
 use crate::markdown::secret_words::SecretRules;
 use crate::markdown::{lines, newline_of};
 
-/// Each range of the body and its replacement, last first. A marker that has lines to itself goes with them.
+/// Returns each range of the body to edit and its replacement, last first. If a marker is alone on its lines,
+/// the lines are removed too.
 pub fn edits(body: &str, secret: &SecretSpan, rules: &SecretRules) -> Vec<(Range<usize>, String)> {
     let (marker, closer) = (&secret.marker, &secret.closer);
     let opener = &body[marker.clone()];
