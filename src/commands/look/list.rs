@@ -17,7 +17,7 @@ use crate::search::Row;
 use crate::storage::change::FieldPath;
 
 const TYPE_WIDTH: usize = 8;
-/// An id longer than this pushes its own line out, and does not widen the column.
+/// A longer id makes only its own line longer, and does not widen the column.
 const MAX_ID_WIDTH: usize = 40;
 
 /// List the notes, or those of one type

@@ -24,7 +24,7 @@ pub struct Recap {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct SessionRecap {
-    /// The session's number, unless no session has anything to tell.
+    /// The session's number. `None` if no session has a story yet.
     pub session: Option<i64>,
     /// Its title, if it has one.
     pub title: Option<String>,
@@ -32,7 +32,7 @@ pub struct SessionRecap {
     pub date: Option<String>,
     /// The summary that someone wrote.
     pub summary: Vec<String>,
-    /// The story up to its ending: whole if it is short, and else its most telling sentences.
+    /// The story up to its ending: all of it if it is short, and otherwise its most informative sentences.
     pub story: Vec<String>,
     /// Its events in the timeline.
     pub events: Vec<String>,
@@ -59,28 +59,29 @@ impl ReadCommand for Recap {
         let Some(number) = self.session.or_else(|| sessions.last_with_story()) else {
             return Ok(SessionRecap::empty(warnings));
         };
-        let told = sessions.story(number).ok_or_else(|| no_such_session(&view, number))?;
+        let session_story = sessions.story(number).ok_or_else(|| no_such_session(&view, number))?;
         let (summary, story) = sessions.account(number);
         let mut loose_ends = sessions.loose_ends();
         loose_ends.retain(|loose_end| loose_end.session == Some(number));
         let downtime = sessions.downtime_after(number);
 
-        let mut others: Vec<String> = loose_ends.iter().map(|loose_end| loose_end.path.to_string()).collect();
+        let mut other_sources: Vec<String> =
+            loose_ends.iter().map(|loose_end| loose_end.path.to_string()).collect();
         if !downtime.is_empty() {
-            others.extend(sessions.note(number).map(|note| note.path.to_string()));
+            other_sources.extend(sessions.note(number).map(|note| note.path.to_string()));
         }
-        if !told.events.is_empty() {
-            others.extend(view.special_note("timeline").map(|row| row.path.to_string()));
+        if !session_story.events.is_empty() {
+            other_sources.extend(view.special_note("timeline").map(|row| row.path.to_string()));
         }
         let mut sources: Vec<String> = sessions.sources(number).iter().map(ToString::to_string).collect();
-        for path in others {
+        for path in other_sources {
             if !sources.contains(&path) {
                 sources.push(path);
             }
         }
         Ok(SessionRecap {
             session: Some(number),
-            title: Some(told.title).filter(|title| !title.is_empty()),
+            title: Some(session_story.title).filter(|title| !title.is_empty()),
             date: sessions
                 .played()
                 .into_iter()
@@ -89,7 +90,7 @@ impl ReadCommand for Recap {
             summary,
             story,
             events: sessions.events_of(number, usize::MAX).into_iter().map(|event| event.text).collect(),
-            ending: told.ending,
+            ending: session_story.ending,
             downtime,
             loose_ends: loose_ends.into_iter().map(|loose_end| loose_end.text).collect(),
             sources,

@@ -20,7 +20,7 @@ const MAX_LINE_CHARS: usize = 240;
 const MIN_OPENING_BYTES: usize = 90;
 const MAX_TIES: usize = 5;
 
-/// Who they are: their role, how their note describes them, and their ties.
+/// Who the subject is: their role, how their note describes them, and their ties.
 pub fn about(view: &View<'_>, note: &Record) -> Vec<String> {
     let description =
         note.text(Property::Description).map_or_else(|| opening(view, note), |text| readable::line(&text));
@@ -29,7 +29,7 @@ pub fn about(view: &View<'_>, note: &Record) -> Vec<String> {
     lines.iter().filter(|line| !line.is_empty()).map(|line| shortened(line, MAX_LINE_CHARS)).collect()
 }
 
-/// The first prose of a note, outside its Chronicle and anyone's own knowledge. Secrets are left out
+/// The first prose of a note, outside its Chronicle and its `What … Knows` sections. Secrets are left out
 /// even for the GM, who may read this line aloud.
 fn opening(view: &View<'_>, note: &Record) -> String {
     let secrets = secret::spans(&note.body, note.outline(), &view.settings().secrets);

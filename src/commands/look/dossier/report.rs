@@ -23,15 +23,15 @@ pub struct DossierReport {
     /// `npc`, `location` and so on.
     #[serde(rename = "type")]
     pub kind: Option<String>,
-    /// Such as `active` or `deceased`. A character is not told.
+    /// Such as `active` or `deceased`. `None` in a character's view.
     pub status: Option<String>,
     /// Who they are, from their note.
     pub about: Vec<String>,
     /// The first session that names them outside a secret.
     pub first_session: Option<i64>,
-    /// The latest that does.
+    /// The latest such session.
     pub last_session: Option<i64>,
-    /// How many do.
+    /// The number of such sessions.
     pub session_count: usize,
     /// Who is most often named in the same sentence.
     pub usually_with: Vec<FrequentName>,
@@ -83,7 +83,7 @@ pub struct KnownAbout {
     pub text: String,
     /// Who holds it and how, such as `Jake suspects`.
     pub holders: Vec<String>,
-    /// True if it is on record as untrue. A character is not told.
+    /// True if it is on record as untrue. Always false in a character's view.
     pub is_false: bool,
     /// The file that says so.
     pub path: NotePath,

@@ -13,14 +13,15 @@ use crate::search::analysis::is_function_word;
 
 const SCREEN_ROWS: usize = 40;
 const SCREEN_COLUMNS: usize = 120;
-/// The mentions get this many rows however long the rest is.
+/// The mentions get at least this many rows, however long the rest of the dossier is.
 const MIN_ROWS: usize = 16;
 const MAX_QUOTES_PER_SESSION: usize = 7;
 const MAX_QUOTE_CHARS: usize = 320;
 /// A shorter sentence is quoted with its neighbours.
 const MIN_QUOTE_BYTES: usize = 45;
 
-/// The starts of English words for what changes a story. In other languages the other signs decide.
+/// The prefixes of English words for events that change a story. In other languages, only the other signs in
+/// `worth` count.
 const TURNING_POINTS: &str = "agree alli arrest ask attack betray captur confess confirm dead death die discover \
     escap explain flee gave gift give hire introduc join kill kiss learn lend lent marr meet met murder offer \
     owe promis refus rescu reveal save steal stole swear swore tell threat told warn wound";
@@ -51,7 +52,7 @@ pub fn most_telling<'m>(mentions: &'m [Mention], name: &str, other_text: &str) -
         if rows + needed > room || in_session == MAX_QUOTES_PER_SESSION || is_loose_end {
             continue;
         }
-        // The same thing in another session happened again, and is no repetition.
+        // Repeats are dropped only within a session. In another session, the same words describe a new event.
         let sentence = words(&mentions[index].sentence);
         if !chosen.keys().filter(is_same_session).any(|other| repeats(&sentence, &chosen[other])) {
             chosen.insert(index, words(&quote));
@@ -61,15 +62,16 @@ pub fn most_telling<'m>(mentions: &'m [Mention], name: &str, other_text: &str) -
     chosen.into_keys().map(|index| &mentions[index]).collect()
 }
 
-/// True if `earlier` has most of the telling words of `sentence`.
+/// True if `earlier` has most of the words of `sentence`, not counting function words.
 fn repeats(sentence: &[String], earlier: &[String]) -> bool {
     let (shared, new): (Vec<_>, Vec<_>) =
         sentence.iter().filter(|word| !is_function_word(word)).partition(|word| earlier.contains(word));
     shared.len() > 2 * new.len()
 }
 
-/// The ends of the story and the best of their sessions; then the best line of each other session; then each
-/// one's second best, and so on. An index may come twice.
+/// The indexes of the mentions, best first. The first and last public mentions lead, followed by the best
+/// lines of the last and first sessions. Then comes the best line of each other session, then the second
+/// best, and so on. An index may come twice.
 fn in_order_of_worth(mentions: &[Mention], name: &str) -> Vec<usize> {
     let name = words(name);
     let worth: Vec<i32> = mentions.iter().map(|mention| worth(mention, &name)).collect();
@@ -115,7 +117,7 @@ fn worth(mention: &Mention, name: &[String]) -> i32 {
         (-3, sentence.len() < 6),
         (-3, has_any(TABLE_TALK)),
         (-2, mention.sentence.ends_with('?')),
-        // A roll call says little of anyone in it.
+        // A list of names says little about anyone in it.
         (-2, mention.sentence.matches([',', '→', '·']).count() * 5 > sentence.len()),
     ];
     signs.iter().filter(|(_, is_seen)| *is_seen).map(|(points, _)| points).sum()

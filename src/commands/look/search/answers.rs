@@ -1,4 +1,5 @@
-//! The hits that answer a question about time. They come before those that only share its words.
+//! Finds the hits that answer a question about time. They rank above hits that only share the question's
+//! words.
 
 use std::sync::Arc;
 
@@ -32,7 +33,8 @@ const QUOTE_WORDS: usize = 8;
 
 pub struct Answer {
     pub hits: Vec<Hit>,
-    /// What to search for after them, if anything. The cues would only find "The Last Flood".
+    /// What to search for after these hits, if anything. It lacks time words such as "last", which would only
+    /// find names like "The Last Flood".
     pub further_query: Option<String>,
 }
 
@@ -42,7 +44,8 @@ pub struct Answerer<'a> {
 }
 
 impl Answerer<'_> {
-    /// A query that is not about time, or that the story cannot answer, is only searched for.
+    /// If the query is not about time, or the story cannot answer it, there are no hits and the whole query
+    /// is searched for.
     pub fn answer(&self, query: &str) -> Answer {
         self.answer_about_time(query)
             .unwrap_or_else(|| Answer { hits: Vec::new(), further_query: Some(query.to_owned()) })
@@ -50,7 +53,8 @@ impl Answerer<'_> {
 
     fn answer_about_time(&self, query: &str) -> Option<Answer> {
         let TimeQuestion { readings, topic } = TimeQuestion::read(query)?;
-        // A quest may be called "Unfinished Business".
+        // A query that is a note's name, such as the quest "Unfinished Business", is not a question about
+        // time.
         if !self.view.matching(query, Kind::ANY, NameKind::Alias).is_empty() {
             return None;
         }
@@ -114,13 +118,13 @@ impl Answerer<'_> {
         let mentions = self.view.mentions();
         let meetings =
             mentions.named_in(query).iter().find_map(|subject| mentions.first_and_last(subject))?;
-        let (word, telling): (&str, Vec<&Mention>) = if asks == Asks::FirstMeeting {
+        let (word, candidates): (&str, Vec<&Mention>) = if asks == Asks::FirstMeeting {
             ("first", meetings.first.iter().collect())
         } else {
             ("last", meetings.last.iter().rev().collect())
         };
         let mut hits: Vec<Hit> = Vec::new();
-        for mention in telling {
+        for mention in candidates {
             if hits.len() == MAX_MENTIONS {
                 break;
             }
@@ -134,7 +138,7 @@ impl Answerer<'_> {
         Some(hits)
     }
 
-    /// Loose ends and live threads by turns, so that neither crowds the other out.
+    /// Loose ends and live threads alternately, so that neither crowds the other out.
     fn still_open(&self, topic: &str) -> Vec<Hit> {
         let mut analyzer = Analyzer::new(&self.view.settings().language);
         let wanted = analyzer.terms(topic);

@@ -84,7 +84,7 @@ pub struct ThreadStatus {
     pub id: String,
     /// Its name.
     pub name: String,
-    /// How hard it presses.
+    /// How urgent it is.
     pub priority: Priority,
     /// Its clock, if it has one.
     pub clock: Option<ClockProgress>,
@@ -130,7 +130,7 @@ impl ClockProgress {
     }
 }
 
-/// A thread that waits for the story to answer it.
+/// A thread whose clock is full or whose deadline has passed.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct DueThread {

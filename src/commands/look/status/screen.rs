@@ -50,7 +50,8 @@ impl Render for StatusReport {
         let mut screen = format!("{} · {phase} {}", self.time_text, self.session);
         let mut sections = self.sections();
         sections.retain(|section| !section.lines.is_empty());
-        // The long sections share equally what the short ones leave. Each has a title and a blank line.
+        // The long sections share equally the lines that the short ones leave. Each section also takes a
+        // title and a blank line.
         let height =
             |share: usize| 1 + sections.iter().map(|section| 2 + section.height(share)).sum::<usize>();
         let share = (2..SCREEN_LINES).rev().find(|&share| height(share) <= SCREEN_LINES).unwrap_or(2);
@@ -70,7 +71,7 @@ impl StatusReport {
             .iter()
             .map(|member| format!("{}  {}", member.name, member.state).trim_end().to_owned());
         let due = self.due.iter().map(|thread| format!("{}: {}", thread.name, thread.summary));
-        // Those that are due have a section of their own, so on a full screen they give way to the others.
+        // Due threads have a section of their own, so on a full screen they go last here, and are cut first.
         let mut threads: Vec<&ThreadStatus> = self.threads.iter().collect();
         if threads.len() + self.due.len() > SCREEN_LINES / 2 {
             threads.sort_by_key(|thread| thread.due);
