@@ -74,7 +74,8 @@ impl WriteCommand for AdjustResource {
 }
 
 impl AdjustResource {
-    /// Reads a model's `coins` as `gold` and `health` as `hp`, unless the note has an amount of that very name.
+    /// Reads a model's `coins` as `gold` and `health` as `hp`, unless the note has an amount of exactly that
+    /// name.
     fn in_usual_words(&self, transaction: &mut Transaction, who: &Record) -> Self {
         let usual = match name_key(&self.resource).as_str() {
             "health" | "hit points" => resources::HIT_POINTS,
@@ -123,7 +124,7 @@ impl AdjustResource {
         }
     }
 
-    /// Returns the amount that the call names. A spell slot, for one, can be named `spell_slots.1st`,
+    /// Returns the amount that the call names. A spell slot, for example, can be named `spell_slots.1st`,
     /// `spell_slots.1st.current` or `1st slots`.
     fn find_existing(&self, who: &Record) -> Option<Resource> {
         Resource::all(&who.fields).into_iter().find(|resource| self.names(&resource.name, &resource.keys))
@@ -137,7 +138,7 @@ impl AdjustResource {
     }
 
     /// Returns the amount that the call names. A gain under a new name starts an entry in `resources`.
-    /// It is `None` if a model changes an amount that no one has counted, and that cannot start at 0.
+    /// Returns `None` if a model changes an amount that the note does not track, and that cannot start at 0.
     fn find_or_start(
         &self,
         transaction: &mut Transaction,

@@ -78,7 +78,7 @@ impl WriteCommand for CreateEntity {
     }
 }
 
-/// The type for a word that a narrator may use in place of ours.
+/// The type for a synonym that a narrator may use, such as `monster` for `npc`.
 fn kind_in_other_words(word: &str) -> Option<Kind> {
     Some(match name_key(word).as_str() {
         "character" | "creature" | "monster" | "animal" => Kind::Npc,
@@ -91,7 +91,8 @@ fn kind_in_other_words(word: &str) -> Option<Kind> {
 }
 
 impl CreateEntity {
-    /// The note that this call describes, if a model has named it before and it has nothing but that name.
+    /// The existing note for this call to fill in. That is one with the same name and no content, such as is
+    /// made when a model names someone before describing them.
     fn empty_namesake(&self, transaction: &Transaction, kind: Kind) -> Option<Arc<Record>> {
         let describes = self.body.is_some() || !self.set.is_empty() || !self.trigger.is_empty();
         if !transaction.is_models_call || !describes || self.anonymous || transaction.secrecy_requested() {

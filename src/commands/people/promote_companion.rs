@@ -56,7 +56,7 @@ fn promote(transaction: &mut Transaction, npc: &Record) -> Result<String> {
     let view = transaction.view();
     let pc = bonded_pc(&view, npc)?;
     let history = view.people().history_with(npc, &pc);
-    // The NPC joins the PC in the scene, unless the scene has a place for them already.
+    // The NPC joins the PC in the scene, unless they are present or nearby already.
     let scene_to_join = view.scenes().note().filter(|scene| {
         view.refers(scene, Property::Present, &pc)
             && !view.refers(scene, Property::Present, npc)

@@ -90,7 +90,7 @@ fn rename_file(transaction: &mut Transaction, note: &Record, new_name: &str) -> 
     let is_folder_note = identity::stem(&note.path) != note.id();
     let folder = ancestors(&note.path).next().unwrap_or_default();
     let parent = ancestors(folder).next().unwrap_or_default();
-    // It stays inside if moving up would take it out of hiding, as it would `_gm/README.md`.
+    // The note stays in its folder if moving up would change whether it is secret, as for `_gm/README.md`.
     let is_secret = |folder: &str| transaction.settings().in_secret_folder(&format!("{folder}/"));
     let moves_up = is_folder_note && is_secret(folder) == is_secret(parent);
     let new_path = transaction.campaign().free_path(if moves_up { parent } else { folder }, new_name);

@@ -1,4 +1,4 @@
-//! Decides what a giver's words for a thing mean, and whether they can give it.
+//! Works out which item a call means, and whether the giver can give it.
 
 use std::sync::Arc;
 
@@ -11,14 +11,18 @@ use crate::markdown::words::name_key;
 use crate::model::belongings::Belonging;
 use crate::model::{Kind, Property};
 
-/// A name at least this like one in the giver's inventory, from 0 to 1, may be a misspelling of it.
+/// A name whose similarity to one in the giver's inventory is at least this, from 0 to 1, may be a
+/// misspelling.
 const TYPO_LIKENESS: f64 = 0.8;
 
-/// Returns the item that a call names. What the giver has wins over an item note that they do not have.
+/// Returns the item that a call names. An entry in the giver's inventory wins over an item note that the
+/// giver does not hold.
 pub fn find_item(transaction: &mut Transaction, name: String, giver: Option<&Arc<Record>>) -> Result<Item> {
     let item = find_by_whole_name(transaction, name.clone(), giver)?;
     let Some(giver) = giver else { return Ok(item) };
-    if !item.entries_in(&transaction.view(), giver).is_empty() || has_by_note(transaction, giver, &item) {
+    if !item.entries_in(&transaction.view(), giver).is_empty()
+        || item_note_names_giver(transaction, giver, &item)
+    {
         return Ok(item);
     }
     let Some(full_name) = inventory::full_name(giver, &name)? else { return Ok(item) };
@@ -42,14 +46,15 @@ fn find_by_whole_name(
     Ok(note.as_ref().map_or(plain_item, Item::from_note))
 }
 
-fn has_by_note(transaction: &Transaction, giver: &Record, item: &Item) -> bool {
+fn item_note_names_giver(transaction: &Transaction, giver: &Record, item: &Item) -> bool {
     let says = |note: &Arc<Record>, property: Property| transaction.view().refers(note, property, giver);
     item.note.as_ref().is_some_and(|note| says(note, Property::Owner) || says(note, Property::Location))
 }
 
-/// Refuses unless the giver lists enough of the item, has it according to its note, or can be taken to have it.
+/// Refuses unless the giver's inventory has enough of the item, the item's note says that they have it, or
+/// they can be assumed to have it.
 ///
-/// No one lists all that an NPC, a place or a faction has. A PC's list is complete, if they keep one.
+/// The inventory of an NPC, a place or a faction is never complete. A PC's is, if they keep one.
 pub fn ensure_can_give(
     transaction: &mut Transaction,
     giver: &Arc<Record>,
@@ -63,7 +68,7 @@ pub fn ensure_can_give(
     let listed = entries.iter().map(Belonging::quantity).fold(0, i64::saturating_add);
     let owner = item.note.as_ref().and_then(|note| inventory::owner_of(&view, note));
     let is_merchant = is_sale && giver.kind != Kind::Pc && owner.is_none();
-    if listed >= quantity || (listed == 0 && has_by_note(transaction, giver, item)) || is_merchant {
+    if listed >= quantity || (listed == 0 && item_note_names_giver(transaction, giver, item)) || is_merchant {
         return Ok(());
     }
 
