@@ -66,7 +66,7 @@ impl WriteCommand for AddThread {
     }
 }
 
-/// A vault that keeps quests in a folder of its own, and has no threads, gets another quest.
+/// The type for a new thread. It is `quest` in a vault that has its own folder for quests and has no threads.
 fn kind_in_use(transaction: &Transaction) -> Kind {
     let has_own_folder = |kind: Kind| transaction.settings().folder_for(kind) != kind.default_folder();
     let has_threads = || {
