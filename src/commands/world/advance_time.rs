@@ -71,8 +71,8 @@ impl WriteCommand for AdvanceTime {
 }
 
 impl AdvanceTime {
-    /// Reads `tomorrow morning` as a day and a time. A model's `days: 0` beside a time that has passed is a
-    /// filler, and does not hold the call to today.
+    /// Reads `tomorrow morning` as a day and a time. A model's `days: 0` beside `to` is treated as filler, so
+    /// a time that has passed means tomorrow.
     fn as_meant(&self, transaction: &Transaction, now: Now) -> Self {
         let Some(to) = self.to.as_deref() else { return self.clone() };
         let is_midnight = words(to).iter().any(|word| word == "midnight");
@@ -138,8 +138,9 @@ impl AdvanceTime {
         Ok(total)
     }
 
-    /// Returns `time_of_day` on the day that holds `minutes`, both counted from day 0. If that time has
-    /// passed and the call did not fix the day with `days`, it returns the next day's.
+    /// Returns `time_of_day` on the same day as `minutes`. Both `minutes` and the result count from day 0. If
+    /// that time has passed and the call did not fix the day with `days`, it returns that time on the next
+    /// day.
     fn move_to(&self, time_of_day: TimeOfDay, minutes: i64) -> Result<i64> {
         let on_same_day = minutes - minutes % MINUTES_A_DAY + time_of_day.minute();
         if on_same_day >= minutes {

@@ -34,14 +34,16 @@ impl WriteCommand for StartSession {
             let error = Error::new(Code::RuledOut, format!("session {} is still running", now.session))
                 .in_file(&note.path)
                 .with_hint(Hint::new("use {} first", [hint::tool("end_session")]));
-            // An opening is for a new session, and would be lost.
+            // A `summary` is meant for a new session and would be lost, so with one this is an error even for
+            // a model.
             return if self.summary.is_none() { already_so(transaction, error) } else { Err(error) };
         }
 
         // A new campaign counts as being in session 1 before that session has started.
         let is_new_campaign = now.session == 1 && transaction.view().sessions().latest_number() < Some(1);
         let number = if is_new_campaign { 1 } else { now.session + 1 };
-        // The new note is enough to move on a table that keeps no days, so it is given no time file.
+        // In a campaign that keeps no story days, the new note is enough to advance the session, so no time
+        // file is created.
         if transaction.campaign().keeps_story_days() || transaction.file(TEMPORAL_INDEX)?.is_some() {
             logs::set_time(transaction, "session", number.into(), false)?;
         }

@@ -1,7 +1,8 @@
 //! Writes a player's message and its reply into the Transcript section of the session's note.
 //!
-//! A transcript changes no game state, so it does not wait for review. These commands are left out of the
-//! registry: `play` makes one, and `apply` makes the other from its `message` and `reply`.
+//! A transcript changes no game state, so it does not wait for review. These commands are not in the
+//! registry: `play` and `serve` call `Transcribe`, and `apply` makes a `SaveExchange` from its `message` and
+//! `reply`.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -73,7 +74,8 @@ impl WriteCommand for SaveExchange {
 
     fn plan(&self, transaction: &mut Transaction) -> Result<String> {
         let speaker = speaker_name(transaction, None)?;
-        // As bookkeeping, the words are not repeated in the receipt, and an undo leaves a GM's edit of them.
+        // Written as bookkeeping, so that the receipt does not repeat the text, and an undo keeps a GM's
+        // edits to it.
         transaction.as_bookkeeping(|transaction| {
             append_exchange(transaction, &speaker, &self.message, None, &self.reply)
         })?;

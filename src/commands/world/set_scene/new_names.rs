@@ -1,4 +1,4 @@
-//! Sorts out the people in a model's scene who have no note.
+//! Handles the people whom a model names in a scene, and who have no note.
 
 use super::SetScene;
 use crate::commands::shared::newcomers;
@@ -30,7 +30,7 @@ impl SetScene {
         Ok(extras)
     }
 
-    /// Takes those in `leave` who are only extras out of the call, and out of `extras`.
+    /// For each name in `leave` that is an extra with no note, removes it from both `leave` and `extras`.
     pub(super) fn dismiss_extras(&mut self, transaction: &Transaction, extras: &mut Vec<String>) {
         self.leave.retain(|name| {
             let found = extras.iter().position(|extra| without_article(extra) == without_article(name));
