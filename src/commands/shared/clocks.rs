@@ -71,7 +71,8 @@ pub fn advance(
     record_move(transaction, note, &clock_move, downtime)
 }
 
-/// How many segments one step fills: one, or on a progress track as many ticks as its rank gives.
+/// How many segments one step fills. That is one, except on an Iron Vault progress track, where the rank
+/// decides.
 fn step_of(note: &Record) -> Result<i64> {
     if !iron_vault::is_track(&note.fields) {
         return Ok(1);
@@ -164,7 +165,7 @@ pub fn link_cause_if_due(transaction: &mut Transaction, thread: &Arc<Record>) {
 
 /// Gives a note a clock of `segments`. Without `filled`, the filled segments stay, as many as fit.
 ///
-/// Returns the change as a phrase, such as `clock 3/6 → 3/8`, or `None` if the clock is that already.
+/// Returns the change as a phrase, such as `clock 3/6 → 3/8`, or `None` if nothing changed.
 pub fn resize(
     transaction: &mut Transaction,
     note: &Arc<Record>,

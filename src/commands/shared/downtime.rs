@@ -12,7 +12,7 @@ use crate::model::{Clock, Kind, NotePath, Property};
 
 /// The Downtime section of the session that has ended. While a session runs, it records nothing.
 ///
-/// Finding the session and the party scans every note, so a call that moves many clocks makes just one.
+/// Finding the session and the party scans every note, so a call that moves many clocks reuses one log.
 #[derive(Default)]
 pub struct DowntimeLog {
     ended_session: Option<NotePath>,
@@ -45,7 +45,8 @@ impl DowntimeLog {
         transaction.append_log_line(session, OwnSection::Downtime, &literal::line(&text))
     }
 
-    /// True if `Threads::is_known_to` holds for any member. That method scans for factions at each call.
+    /// True if any member of the party knows of the note. It avoids `Threads::is_known_to`, which scans for
+    /// factions at each call.
     fn party_knows_of(&self, transaction: &Transaction, note: &Record) -> bool {
         let view = transaction.narrator_view();
         let Some(thread) = view.record(&note.path) else { return false };

@@ -8,7 +8,8 @@ use crate::markdown::fields::Lookup;
 use crate::model::{Kind, Property};
 use crate::storage::change::Event;
 
-/// True if `event` made the suggested call itself, or left no need of it. `view` is of the time after the event.
+/// True if `event` made the suggested call itself, or made it unnecessary. `view` shows the campaign after
+/// the event.
 pub fn is_needless(view: &View<'_>, event: &Event, tool: &str, args: &Value) -> bool {
     let note = |args: &Value, key: &str, kinds: &[Kind]| view.resolve(&args.text(key)?, kinds).ok();
     let is_same = |other: &Value, key: &str, kinds: &[Kind]| {

@@ -20,7 +20,7 @@ use crate::model::{Kind, NotePath, Property, identity};
 struct Latest {
     path: NotePath,
     earlier_path: Option<NotePath>,
-    /// What the new session's number is greater by.
+    /// The new session's number minus this one's.
     step: i64,
     today: NaiveDate,
 }
@@ -63,12 +63,12 @@ impl Latest {
         })
     }
 
-    /// The name that follows a part of the path, which `part` picks.
+    /// The next name in the series for one part of the path. `part` picks that part.
     fn next(&self, part: impl Fn(&str) -> &str) -> Option<String> {
         next_name(part(&self.path), self.earlier_path.as_deref().map(&part), self.step, self.today)
     }
 
-    /// The heading that follows the latest note's own.
+    /// The new note's title, which continues the series of the last two notes' titles.
     fn next_heading(&self, chosen: &ChosenForm) -> Option<String> {
         let heading = |index: usize| {
             let outline = Outline::read(&chosen.neighbours.get(index)?.body);
@@ -109,7 +109,7 @@ fn new_path(transaction: &Transaction, number: i64, latest: Option<&Latest>) -> 
     paths.find(|path| campaign.is_vacant(path)).unwrap_or_default()
 }
 
-/// The form, with the number and the date under the keys that the vault has for them.
+/// The form, with the session's number and date under the keys that the vault uses for them.
 fn numbered_and_dated(transaction: &Transaction, chosen: ChosenForm, path: &str, number: i64) -> Form {
     let ChosenForm { mut form, neighbours, .. } = chosen;
     let key_among = |form: &Form, keys: &[&str]| {

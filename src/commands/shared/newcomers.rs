@@ -18,13 +18,14 @@ const MAX_CANDIDATES: usize = 8;
 const PLACEHOLDERS: [&str; 9] =
     ["unknown", "none", "null", "nowhere", "nobody", "here", "same", "various", "party"];
 
-/// True for a model that calls tools. The state reader has a stage of its own for new names.
+/// True for a model that calls tools. It is false for the state reader, which adds new names in a separate
+/// stage.
 pub fn may_bring_in(transaction: &Transaction) -> bool {
     transaction.is_models_call && transaction.caller != Caller::Reader
 }
 
-/// True if `name` means no note, and may be brought in as new. A name that is like another note's is an
-/// error, and an id such as `pier-ten` is never new, since it claims that the note exists.
+/// True if `name` matches no note, and a note may be made for it. A name that resembles another note's is an
+/// error. An id such as `pier-ten` is never new, since an id implies that the note exists.
 pub fn is_new(transaction: &mut Transaction, name: &str, kinds: &[Kind]) -> Result<bool> {
     let name = name.trim();
     let is_id = name.contains(['/', '[', '_'])
@@ -62,7 +63,7 @@ pub fn add(transaction: &mut Transaction, name: &str, kind: Kind) -> Result<()> 
     Ok(())
 }
 
-/// Like [`Transaction::find`], but a new name for a place makes one.
+/// Like [`Transaction::find`], but creates a location's note if a model gives a new name for one.
 pub fn find_or_add(transaction: &mut Transaction, name: &str, kinds: &[Kind]) -> Result<Arc<Record>> {
     if kinds == [Kind::Location] && is_new(transaction, name, kinds)? {
         add(transaction, name, Kind::Location)?;

@@ -128,7 +128,8 @@ fn report_consequences(transaction: &mut Transaction, who: &Record, toward: &Rec
     }
 }
 
-/// True if the call is one that [`suggest_hostile_thread`] offered, and a later call of the batch has met the need.
+/// True if the call is one that [`suggest_hostile_thread`] offered, and a later call of the batch has opened
+/// such a thread.
 pub fn is_thread_opened_since(view: &View<'_>, tool: &str, args: &Value) -> bool {
     if tool != "add_thread" {
         return false;

@@ -81,8 +81,9 @@ pub fn is_word_for_gold(name: &str) -> bool {
     words.contains(&name_key(name).as_str())
 }
 
-/// Like [`adjust`], for gold. Someone whose gold no one counts can pay any sum, and a model's payment to
-/// them starts no count, since it would not be all that they have. A PC's count starts with their first gain.
+/// Like [`adjust`], for gold. If a note does not track gold, an NPC's spending or a model's change to it goes
+/// only in the Chronicle: one payment is not all that they have. A PC's count starts with their first gain,
+/// and only a model may spend before then.
 pub fn adjust_gold(transaction: &mut Transaction, who: &Record, delta: Decimal) -> Result<String> {
     let gold = gold(transaction, who)?;
     let (is_spending, is_model) = (delta < Decimal::ZERO, transaction.is_models_call);
@@ -133,7 +134,8 @@ fn gold(transaction: &Transaction, who: &Record) -> Result<Resource> {
     listed.map_or_else(|| start_at_zero(transaction, who, name, vec![name.to_owned()]), Ok)
 }
 
-/// Returns an amount that a note does not list. Refuses if its text keeps one in a form that cannot be read.
+/// Returns a zero amount for a name that the note does not list. Refuses if the note's text mentions that
+/// amount in a form that cannot be read.
 pub fn start_at_zero(
     transaction: &Transaction,
     who: &Record,
@@ -156,7 +158,8 @@ pub fn start_at_zero(
     Ok(Resource::none_of(name, keys))
 }
 
-/// Refuses `1.250` inside a map, which YAML has read as a decimal.
+/// Refuses a number such as `1.250` inside a map. YAML reads it as a decimal, but the point may separate
+/// thousands.
 fn ensure_point_is_clear(transaction: &Transaction, who: &Record, resource: &Resource) -> Result<()> {
     if let Some(value) =
         FieldPath::of_keys(&resource.keys).get(&who.fields).filter(|_| resource.keys.len() > 1)
@@ -173,8 +176,8 @@ fn ensure_point_is_clear(transaction: &Transaction, who: &Record, resource: &Res
     Ok(())
 }
 
-/// Where and how to write a bare number that is set at `path`, so that the amount there keeps its key, unit,
-/// remark and grouping. Returns `None` if there is nothing to keep.
+/// When a bare number is set at `path`, returns the path and value to write so that the existing amount keeps
+/// its key, unit, remark and digit grouping. Returns `None` if there is nothing to keep.
 pub fn set_in_place(who: &Record, path: &FieldPath, value: &Value) -> Option<(FieldPath, Value)> {
     let new = Amount::read(value).ok().filter(Amount::is_bare)?.value;
     let path_of = |name: &str| {

@@ -44,7 +44,8 @@ pub fn write(transaction: &mut Transaction, scene: &Scene) -> Result<()> {
     if scene.objects != old_scene.objects {
         transaction.set_key(&note, Property::Objects, scene.objects.clone())?;
     }
-    // A situation that is over is not in `old_scene`, but the note still has it.
+    // `old_scene` leaves out a situation that is over, but the note still has it, and it must not follow the
+    // party.
     let leaves_situation = had_location
         && old_scene.location != scene.location
         && scene.situation.is_none()
@@ -74,7 +75,8 @@ pub fn write(transaction: &mut Transaction, scene: &Scene) -> Result<()> {
     Ok(())
 }
 
-/// Once a scene is set in someone's hometown, the notes alone would no longer show what `location` means.
+/// Stores `hometowns: true`. Once a scene is set in a PC's hometown, the notes alone no longer show that
+/// `location` means a hometown.
 fn remember_hometowns(transaction: &mut Transaction, scene_note: &Record) -> Result<()> {
     if scene_note.value(Property::Hometowns).is_some() {
         return Ok(());
@@ -86,14 +88,14 @@ fn remember_hometowns(transaction: &mut Transaction, scene_note: &Record) -> Res
     transaction.as_bookkeeping(|transaction| transaction.set_key(scene_note, Property::Hometowns, true))
 }
 
-/// True for a party in folders of the vault's own, whose sheets do not say where anyone is.
+/// True for a party of several whose sheets are all outside the default folders and have no `location`.
 fn has_sheets_without_locations(party: &[Arc<Record>]) -> bool {
     let is_own_sheet = |member: &Arc<Record>| !member.path.starts_with(&member.kind.default_folder());
     party.len() > 1
         && party.iter().all(|member| is_own_sheet(member) && member.raw(Property::Location).is_none())
 }
 
-/// Puts a date before the scene's situation, after which it is no longer shown as the present one.
+/// Puts a date before the scene's situation, so that it is no longer shown as current.
 pub fn date_situation(transaction: &mut Transaction, dated: impl Fn(&str) -> String) {
     let view = transaction.narrator_view();
     let Some(note) = view.scenes().note().filter(|note| view.scenes().situation(note).is_some()) else {
@@ -146,7 +148,8 @@ pub fn remove_person(transaction: &mut Transaction, who: &Record) -> Result<()> 
 
 /// Updates the scene after a PC's `location` has changed.
 ///
-/// A PC who arrives joins the scene. One who goes leaves it, except the focal PC, who opens a new one.
+/// A PC who arrives joins the scene. A PC who goes elsewhere leaves it, except that the focal PC opens a new
+/// scene.
 pub fn follow_pc(transaction: &mut Transaction, pc: &Arc<Record>) -> Result<()> {
     let view = transaction.view();
     let Some(note) = view.scenes().note() else { return Ok(()) };

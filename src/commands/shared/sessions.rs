@@ -18,8 +18,8 @@ pub fn open_note(transaction: &mut Transaction, number: i64) -> Result<Arc<Recor
     transaction.view().resolve(&path, Kind::ANY)
 }
 
-/// Adds the caller's words to a section of a session's note. If they passed `secret`, it goes under a
-/// secret heading in place of `section`.
+/// Adds the caller's text to a section of a session's note. If the call is `secret`, the text goes under a
+/// secret heading instead of `section`.
 pub fn add_summary(
     transaction: &mut Transaction,
     note: &Record,

@@ -138,7 +138,8 @@ impl ThreadTerms {
         Ok(changes)
     }
 
-    /// "By nightfall" with no day is the next nightfall.
+    /// If a model gives a `due_time` with no day, as in "by nightfall", the thread is due at the next such
+    /// time.
     fn assume_due_day(
         &self,
         transaction: &mut Transaction,
@@ -205,7 +206,7 @@ fn resolve_list(
     Ok(Some(notes.iter().map(|note| note.path.clone()).collect()))
 }
 
-/// Like [`resolve_list`], for `involves`. If every name is left out, the property stays as it is.
+/// Like [`resolve_list`], for `involves`. If none of the names has a note, the property stays as it is.
 fn resolve_subjects(transaction: &mut Transaction, names: Option<&[String]>) -> Result<Option<Value>> {
     let given: Vec<String> =
         names.unwrap_or_default().iter().filter(|name| !name.trim().is_empty()).cloned().collect();
@@ -216,7 +217,7 @@ fn resolve_subjects(transaction: &mut Transaction, names: Option<&[String]>) -> 
     Ok((!notes.is_empty()).then(|| notes.iter().map(|note| note.path.clone()).collect()))
 }
 
-/// Like [`resolve_list`], but returns a single path bare. The name `party` can still give a list.
+/// Like [`resolve_list`], but a single path is not wrapped in a list. The name `party` can still give a list.
 fn resolve_one(
     transaction: &mut Transaction,
     name: &Option<String>,

@@ -1,4 +1,5 @@
-//! Adds to an inventory that is a line or bullets of a note's text. That has no slots, and its entries are words.
+//! Adds to an inventory that is kept in a note's text, as a line or as bullets. Such an inventory has no
+//! slots, and its entries are plain text.
 
 use super::quantities::{counted_neighbour, set_quantity};
 use super::{Item, list_path};

@@ -28,7 +28,8 @@ pub fn ensure_countable(holder: &Record, belonging: &Belonging) -> Result<()> {
     Err(Error::new(Code::BrokenNote, message).in_file(&holder.path).with_hint("write a whole number there"))
 }
 
-/// An entry whose way of counting a new one can follow. `3 torches` is none, since the name would need its plural.
+/// An entry such as `Torch x3`, whose way of writing a count a new entry can copy. `3 torches` does not
+/// qualify, since the new name would need a plural.
 pub(super) fn counted_neighbour(holder: &Record) -> Option<Counted> {
     Belonging::all(&holder.fields)
         .into_iter()
@@ -49,7 +50,7 @@ pub(super) fn set_quantity(
             return transaction.set(holder, &path, Some(json!({counted.name(): quantity})));
         }
         let entry = Some(counted.with_count(quantity, is_english(transaction)).into());
-        // An entry with a comment in it is not what the caller sees, and `set` keeps the comment.
+        // If the stored entry has a comment, the caller sees it without that. `set` keeps the comment.
         if path != path.parent().item(&belonging.entry) {
             return transaction.set(holder, &path, entry);
         }

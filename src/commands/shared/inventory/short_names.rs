@@ -17,7 +17,7 @@ pub fn full_name(holder: &Record, name: &str) -> Result<Option<String>> {
     among(holder, name, belongings).map_err(|error| error.in_argument("item"))
 }
 
-/// The same among any names of what `holder` has.
+/// Like [`full_name`], but searches `full_names`, such as the holder's conditions.
 pub fn among(holder: &Record, name: &str, full_names: Vec<String>) -> Result<Option<String>> {
     let owners = words(&holder.name);
     let mut wanted = words(&name.replace("'s ", " ").replace("’s ", " "));
@@ -36,7 +36,8 @@ pub fn among(holder: &Record, name: &str, full_names: Vec<String>) -> Result<Opt
         .with_candidates(names))
 }
 
-/// True if `full` has every wanted word, and one of them says what it is. "tower" is not a tower key.
+/// True if `full` has every wanted word, and one of them is its main noun. So "tower" is not short for "tower
+/// key".
 fn is_short_for(wanted: &[String], full: &str) -> bool {
     let all = words(full);
     let before_remark = words(full.split([',', '(']).next().unwrap_or_default());
@@ -44,7 +45,7 @@ fn is_short_for(wanted: &[String], full: &str) -> bool {
     // A "vial of squid ink" is ink too, but a "key to the tower" is no tower.
     let contents = before_remark.last().filter(|_| before_remark.iter().any(|word| word == "of"));
     let has = |words: &[String], word: &String| words.iter().any(|other| is_same_thing(other, word));
-    // "10 gp" is one measure, so half of it names nothing.
+    // A number and its unit, as in "10 gp", match only together.
     let splits_measure = all
         .windows(2)
         .any(|pair| pair[0].parse::<u64>().is_ok() && has(wanted, &pair[1]) && !has(wanted, &pair[0]));
