@@ -11,17 +11,17 @@ use crate::markdown::{link, plain};
 use crate::model::{Property, identity};
 use crate::storage::change::{Change, Event, Op, is_json};
 
-/// Only commands write these, so their old values are no one's words.
+/// Only commands write these properties, so overwriting them loses nothing that a person wrote.
 const COUNTERS: [Property; 3] = [Property::LastUpdated, Property::NextTickDay, Property::GmNextTickDay];
 
 /// Returns a line such as `ada: location was Harbour` for each note that lost a value which `view` may see.
-/// `told` is what the receipt says already.
-pub fn lines(view: &View<'_>, event: &Event, told: &[String]) -> Vec<String> {
+/// `receipt_lines` is what the receipt says already.
+pub fn lines(view: &View<'_>, event: &Event, receipt_lines: &[String]) -> Vec<String> {
     // An undo's summary names what it takes back.
     if !event.reverts.is_empty() {
         return Vec::new();
     }
-    let told = words(&told.join(" "));
+    let receipt_words = words(&receipt_lines.join(" "));
     let mut seen = rustc_hash::FxHashSet::default();
     let mut new_notes = rustc_hash::FxHashSet::default();
     let mut by_note: Vec<(&str, Vec<String>)> = Vec::new();
@@ -40,10 +40,10 @@ pub fn lines(view: &View<'_>, event: &Event, told: &[String]) -> Vec<String> {
             continue;
         };
         let is_entry = edit.path.ends_at_item() && same_key(edit.path.key(), Property::Inventory);
-        if is_entry && loses_only_a_count(&visible, &told) {
+        if is_entry && loses_only_a_count(&visible, &receipt_words) {
             continue;
         }
-        let Some(phrase) = describe(&visible, &told) else { continue };
+        let Some(phrase) = describe(&visible, &receipt_words) else { continue };
         let id = identity::id(&change.note);
         match by_note.last_mut() {
             Some((last, phrases)) if *last == id => phrases.push(phrase),
@@ -53,27 +53,29 @@ pub fn lines(view: &View<'_>, event: &Event, told: &[String]) -> Vec<String> {
     by_note.into_iter().map(|(id, phrases)| format!("{id}: {}", phrases.join("; "))).collect()
 }
 
-/// Returns `None` if the new value or the receipt still has all of the old one.
-fn describe(change: &VisibleChange, told: &[String]) -> Option<String> {
+/// Describes the old value. Returns `None` if the new value or the receipt still has all of it.
+fn describe(change: &VisibleChange, receipt_words: &[String]) -> Option<String> {
     let kept = words(&as_text(&change.after));
     let is_lost = |item: &Value| {
         let old = words(&as_text(item));
-        !old.is_empty() && !has_phrase(&kept, &old) && !has_phrase(told, &old)
+        !old.is_empty() && !has_phrase(&kept, &old) && !has_phrase(receipt_words, &old)
     };
     let has_loss = fields::list(&change.before).iter().any(is_lost);
     has_loss.then(|| format!("{} was {}", change.field, as_text(&change.before)))
 }
 
-/// True for an entry such as `3 torches` whose thing is still listed, or is named by the receipt.
-fn loses_only_a_count(change: &VisibleChange, told: &[String]) -> bool {
+/// True for an entry such as `3 torches` if only its count is lost: the item is still listed, or the receipt
+/// names it.
+fn loses_only_a_count(change: &VisibleChange, receipt_words: &[String]) -> bool {
     let counted = |value: &Value| Counted::parse(&link::strip_links(value.as_str()?));
     let Some(before) = counted(&change.before) else { return false };
     if let Some(after) = counted(&change.after) {
         return is_same_thing(before.name(), after.name());
     }
     let is_count = |word: &str| word.chars().all(|c| c.is_ascii_digit() || c == 'x');
-    let is_told = |word: &String| is_count(word) || told.iter().any(|other| is_same_thing(word, other));
-    words(&as_text(&change.before)).iter().all(is_told)
+    let is_in_receipt =
+        |word: &String| is_count(word) || receipt_words.iter().any(|other| is_same_thing(word, other));
+    words(&as_text(&change.before)).iter().all(is_in_receipt)
 }
 
 fn as_text(value: &Value) -> String {

@@ -17,7 +17,7 @@ use crate::storage::change::event::Remark;
 use crate::storage::change::{CallRecord, Change, Event, Op, is_json};
 use crate::storage::paths::PROPOSALS;
 
-/// The one [`FollowUp::why`] that says when to make the call. Every other says why.
+/// The only [`FollowUp::why`] that says when to make the call. All others say why.
 pub const ONCE_ANSWERED: &str = "once the story has answered it";
 
 const NO_CALLS: &str = "There was nothing to do";
@@ -54,7 +54,7 @@ pub struct Receipt {
     /// The values that it replaced and that the summary does not repeat, with a line for each note.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub overwritten: Vec<String>,
-    /// Doubts about the call, which have no path, and then problems in the campaign.
+    /// Warnings about the call, which have no path, and then problems in the campaign.
     #[serde(serialize_with = "serialize_warnings")]
     pub warnings: Vec<Problem>,
     /// Calls that may be worth making next.
@@ -86,7 +86,7 @@ pub struct FollowUp {
     pub args: Value,
     /// Why or when to make it.
     pub why: String,
-    /// The same call as a line for the shell, or for a caller with tools as the tool's name and its JSON.
+    /// The same call as text: a command line for a shell caller, and otherwise the tool's name and its JSON.
     pub command: String,
 }
 
@@ -133,11 +133,11 @@ impl Receipt {
             lines,
         };
         for remark in event.calls.iter().flat_map(|call| &call.remarks) {
-            let is_met = remark
+            let is_needless = remark
                 .offer
                 .as_ref()
                 .is_some_and(|(tool, args)| follow_ups::is_needless(view, event, tool, args));
-            if (view.is_gm() || !remark.secret) && !is_met {
+            if (view.is_gm() || !remark.secret) && !is_needless {
                 receipt.add_remark(remark, view.caller());
             }
         }
@@ -170,7 +170,7 @@ impl Receipt {
     }
 }
 
-/// Every tool accepts `because`, but a model's list of tools does not show it.
+/// The arguments without `because`. Every tool accepts it, but a model's list of tools does not show it.
 fn without_cause(args: &Value) -> Value {
     let listed = args.as_object().into_iter().flatten().filter(|(key, _)| *key != BECAUSE);
     listed.map(|(key, value)| (key.clone(), value.clone())).collect()
@@ -256,7 +256,8 @@ pub struct Decisions {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Decision {
-    /// The id of the proposal, or of the suggestion whose box was ticked. It is empty if there is none to tell.
+    /// The id of the proposal, or of the suggestion whose box was ticked. It is empty if there is no id to
+    /// report.
     pub id: String,
     /// What deciding it did.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -288,8 +289,11 @@ impl Render for Decisions {
 
     fn warnings(&self) -> Vec<Problem> {
         let mut distinct = Vec::new();
-        for warning in
-            self.results.iter().filter_map(|decision| decision.receipt.as_ref()).flat_map(|r| &r.warnings)
+        for warning in self
+            .results
+            .iter()
+            .filter_map(|decision| decision.receipt.as_ref())
+            .flat_map(|receipt| &receipt.warnings)
         {
             if !distinct.contains(warning) {
                 distinct.push(warning.clone());
