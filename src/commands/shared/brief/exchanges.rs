@@ -73,14 +73,26 @@ fn last_words(speech: &Speech) -> Line {
         .with_repeats(Repeats::Kept)
 }
 
-/// An exchange as one piece, so that no question is printed without its answer. A long speech starts at its
-/// first sentence that `matches`.
+/// An exchange that matches the message.
 pub(super) fn quoted(
     note: &Record,
     exchange: &Exchange,
     rank: Rank,
-    mut matches: impl FnMut(&str) -> bool,
+    matches: impl FnMut(&str) -> bool,
 ) -> BriefItem {
+    let label = format!("{} › Transcript: ", super::text::name_bullet(note));
+    BriefItem::about(Section::History, note, "a passage that matches the message › Transcript")
+        .line(line(label, exchange, rank, matches))
+}
+
+/// An exchange as one piece, so that no question is printed without its answer. A long speech starts at its
+/// first sentence that `matches`.
+pub(super) fn line(
+    label: String,
+    exchange: &Exchange,
+    rank: Rank,
+    mut matches: impl FnMut(&str) -> bool,
+) -> Line {
     let mut lines = Vec::new();
     for speech in &exchange.speeches {
         let text = &speech.text;
@@ -95,7 +107,5 @@ pub(super) fn quoted(
             shortened(text[start..].trim(), MAX_MATCH_CHARS)
         ));
     }
-    let label = format!("{} › Transcript: ", super::text::name_bullet(note));
-    BriefItem::about(Section::History, note, "a passage that matches the message › Transcript")
-        .line(Line::new(label).phrase(rank, lines.join(" / ")))
+    Line::new(label).phrase(rank, lines.join(" / "))
 }

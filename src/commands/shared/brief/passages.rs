@@ -42,7 +42,7 @@ const MOVE_VERBS: [&str; 12] =
     ["ask", "tell", "say", "go", "look", "try", "want", "walk", "head", "talk", "turn", "like"];
 
 impl Brief<'_> {
-    pub(super) fn offer_passages(&self, page: &mut Page, lead_kinds: &[Kind]) {
+    pub(super) fn offer_passages(&mut self, page: &mut Page, lead_kinds: &[Kind]) {
         // A search costs more than the rest of the brief, and for names alone it adds little to their meetings.
         let is_crowded = page.room() < self.budget / 3;
         if page.room() < MIN_ROOM || (is_crowded && self.says_only_names()) {
@@ -103,7 +103,7 @@ impl Brief<'_> {
         query.split_whitespace().filter(|word| !MOVE_VERBS.contains(word)).collect::<Vec<_>>().join(" ")
     }
 
-    fn passages(&self, page: &Page, kinds: &[Kind]) -> Vec<BriefItem> {
+    fn passages(&mut self, page: &Page, kinds: &[Kind]) -> Vec<BriefItem> {
         let Some(searcher) = &self.searcher else { return Vec::new() };
         let limit = self.list_limit(LISTED_PASSAGES).min(page.room() / MIN_ROOM);
         let mut items = Vec::new();
@@ -140,27 +140,32 @@ impl Brief<'_> {
             }
         }
         talk.sort_by(|a, b| a.0.cmp(&b.0));
+        self.matching_exchanges.extend(talk.iter().map(|((_, path, start), _)| (path.clone(), *start)));
         items.extend(talk.into_iter().map(|(_, item)| item));
         items
     }
 
-    /// Returns a test for whether a text has one of the message's telling words.
+    /// Returns a test for whether a text has one of the message's significant words.
     pub(super) fn word_matcher(&self) -> impl FnMut(&str) -> bool + use<> {
+        self.matcher_for(&self.query())
+    }
+
+    /// Returns a test for whether a text has one of the significant words of `query`.
+    pub(super) fn matcher_for(&self, query: &str) -> impl FnMut(&str) -> bool + use<> {
         let mut analyzer = Analyzer::new(&self.view.settings().language);
-        let mut telling = words(&self.query());
-        telling.retain(|word| !is_function_word(word) && !SMALL_TALK.contains(&word.as_str()));
-        let wanted = analyzer.terms(&telling.join(" "));
+        let mut significant = words(query);
+        significant.retain(|word| !is_function_word(word) && !SMALL_TALK.contains(&word.as_str()));
+        let wanted = analyzer.terms(&significant.join(" "));
         move |text: &str| analyzer.terms(text).iter().any(|term| wanted.contains(term))
     }
 
     /// True if the caller has the exchange already or must not get it, or the brief has all of its answer.
-    fn is_told(&self, note: &Record, exchange: &Exchange, page: &Page) -> bool {
+    pub(super) fn is_told(&self, note: &Record, exchange: &Exchange, page: &Page) -> bool {
         let is_printed = |Speech { text, .. }: &Speech| {
             readable::sentences(text).into_iter().all(|span| page.has_sentence(&text[span]))
         };
-        self.last_exchange
-            .as_ref()
-            .is_some_and(|(path, start)| *path == note.path && *start == exchange.start)
+        let mut offered = self.last_exchange.iter().chain(&self.matching_exchanges);
+        offered.any(|(path, start)| *path == note.path && *start == exchange.start)
             || self.unquoted_note.as_ref() == Some(&note.path)
             || self.caller_has(exchange)
             || exchange.speeches.last().is_some_and(is_printed)
@@ -258,7 +263,7 @@ impl Brief<'_> {
 }
 
 /// The exchange that a hit is part of, if it is in a session's transcript.
-fn exchange_of(hit: &Hit) -> Option<Exchange> {
+pub(super) fn exchange_of(hit: &Hit) -> Option<Exchange> {
     if hit.record.kind != Kind::Session || !hit.passage.heading.ends_with(TRANSCRIPT) {
         return None;
     }

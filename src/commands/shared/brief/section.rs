@@ -32,6 +32,7 @@ pub enum Section {
     Background,
     History,
     Related,
+    EarlierPlay,
 }
 
 /// What the GM's brief opens with. The other sections follow in their usual order.
@@ -51,7 +52,7 @@ const GM_OPENING: [Section; 12] = [
 ];
 
 impl Section {
-    pub const COUNT: usize = Self::Related as usize + 1;
+    pub const COUNT: usize = Self::EarlierPlay as usize + 1;
 
     pub fn title(self) -> &'static str {
         match self {
@@ -83,6 +84,7 @@ impl Section {
             Self::Background => "Background",
             Self::History => "From the Record",
             Self::Related => "Related",
+            Self::EarlierPlay => "Earlier in Play",
         }
     }
 

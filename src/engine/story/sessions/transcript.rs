@@ -56,6 +56,14 @@ impl<'a> Transcript<'a> {
         self.exchange_at(self.span.end - 1)
     }
 
+    pub fn newest_first(&self) -> impl Iterator<Item = Exchange> {
+        let before = |later: &Exchange| {
+            let earlier = (later.start > self.span.start).then(|| self.exchange_at(later.start - 1));
+            earlier.filter(|earlier| earlier.start < later.start)
+        };
+        std::iter::successors(Some(self.last_exchange()), before)
+    }
+
     /// The latest exchange that has a passage which a search found.
     pub fn exchange_with(&self, passage: &str) -> Option<Exchange> {
         let text = readable::blocks(passage).into_iter().next()?.text;

@@ -1,0 +1,138 @@
+//! Fills the last of the room with earlier exchanges of the transcript.
+//!
+//! "Did I forget something about the medicine?" shares no word with the exchange in which the fever bark was
+//! bought. That exchange is still likely to be recent, or to name someone or something in the scene.
+
+use std::sync::Arc;
+
+use super::fit::Page;
+use super::passages::exchange_of;
+use super::{Brief, BriefItem, Rank, Recipient, Section, exchanges, token_cache};
+use crate::engine::record::Record;
+use crate::engine::story::sessions::{Exchange, Transcript};
+use crate::model::Kind;
+use crate::model::belongings::Belonging;
+
+/// This many of the latest exchanges get room before those about the scene.
+const LEADING_EXCHANGES: usize = 3;
+/// How many of the latest exchanges are considered at the default budget.
+const LISTED_EXCHANGES: usize = 24;
+const MAX_SUBJECTS: usize = 8;
+const EXCHANGES_PER_SUBJECT: usize = 3;
+/// The search for a subject stops after this many hits, since not every hit is in a transcript.
+const HITS_PER_SUBJECT: usize = 12;
+/// The tokens set aside for the section's heading.
+const HEADING_TOKENS: usize = 8;
+
+struct Candidate {
+    note: Arc<Record>,
+    exchange: Exchange,
+    /// The name that it was found by, if it is not simply recent.
+    subject: Option<String>,
+}
+
+impl Brief<'_> {
+    pub(super) fn offer_earlier_play(&self, page: &mut Page) {
+        let is_for_narrator = self.recipient == Recipient::Table && !self.view.is_gm();
+        if !is_for_narrator || page.room() < self.budget / 4 {
+            return;
+        }
+        let mut recent = self.recent_exchanges();
+        if recent.is_empty() {
+            return;
+        }
+        // A caller that passes earlier messages keeps the recent story itself.
+        if !self.earlier_words.is_empty() {
+            recent.clear();
+        }
+        let older = recent.split_off(LEADING_EXCHANGES.min(recent.len()));
+        let mut room = page.room().saturating_sub(HEADING_TOKENS);
+        let mut chosen = Vec::new();
+        for candidate in recent.into_iter().chain(self.exchanges_on_scene()).chain(older) {
+            let Candidate { note, exchange, .. } = &candidate;
+            let place = (self.view.sessions().number_of(&note.path), note.path.clone(), exchange.start);
+            if chosen.iter().any(|(other, _)| *other == place) || self.is_told(note, exchange, page) {
+                continue;
+            }
+            let item = self.earlier_item(&candidate);
+            let Some(left) = room.checked_sub(token_count(&item)) else { continue };
+            room = left;
+            chosen.push((place, item));
+        }
+        chosen.sort_by(|a, b| a.0.cmp(&b.0));
+        page.add(chosen.into_iter().map(|(_, item)| item).collect());
+    }
+
+    /// The latest exchanges, newest first, as far back as the sessions have transcripts without a break.
+    fn recent_exchanges(&self) -> Vec<Candidate> {
+        let (sessions, limit) = (self.view.sessions(), self.list_limit(LISTED_EXCHANGES));
+        let mut recent = Vec::new();
+        for number in (1..=self.now.session).rev() {
+            let count_before = recent.len();
+            if let Some(note) = sessions.note(number)
+                && let Some(transcript) = Transcript::of(&note)
+            {
+                let candidate = |exchange| Candidate { note: note.clone(), exchange, subject: None };
+                recent.extend(transcript.newest_first().take(limit - count_before).map(candidate));
+            }
+            // The running session may have no exchange yet.
+            if recent.len() == count_before && number < self.now.session {
+                break;
+            }
+        }
+        recent
+    }
+
+    /// The exchanges that name what is in the scene. Each subject's best comes before any subject's second.
+    fn exchanges_on_scene(&self) -> Vec<Candidate> {
+        let searcher = self.searcher.is_none().then(|| self.view.searcher());
+        let Some(searcher) = self.searcher.as_ref().or(searcher.as_ref()) else { return Vec::new() };
+        let mut ranked = Vec::new();
+        for subject in self.scene_subjects() {
+            let mut matches = self.matcher_for(&subject);
+            let hits = searcher.search(&subject, &[Kind::Session]).take(HITS_PER_SUBJECT);
+            let found = hits.filter_map(|hit| Some((exchange_of(&hit)?, hit.record)));
+            let mut own: Vec<Candidate> = Vec::new();
+            for (exchange, note) in found {
+                let is_new =
+                    own.iter().all(|other| other.note != note || other.exchange.start != exchange.start);
+                if is_new && exchange.speeches.iter().any(|speech| matches(&speech.text)) {
+                    own.push(Candidate { note, exchange, subject: Some(subject.clone()) });
+                }
+            }
+            ranked.extend(own.into_iter().take(EXCHANGES_PER_SUBJECT).enumerate());
+        }
+        ranked.sort_by_key(|(place, _)| *place);
+        ranked.into_iter().map(|(_, candidate)| candidate).collect()
+    }
+
+    /// The names of the people present, of the place, and of what those people and the party carry.
+    fn scene_subjects(&self) -> Vec<String> {
+        let others = self.others_present();
+        let names = others.iter().chain(&self.scene.location).map(|note| note.name.clone());
+        // What was gained last is at the end of an inventory.
+        let things =
+            others.iter().chain(&self.party).flat_map(|who| Belonging::all(&who.fields).into_iter().rev());
+        names.chain(things.map(|thing| thing.name())).take(MAX_SUBJECTS).collect()
+    }
+
+    fn earlier_item(&self, Candidate { note, exchange, subject }: &Candidate) -> BriefItem {
+        let matches = self.matcher_for(subject.as_deref().unwrap_or_default());
+        let why = match subject {
+            Some(subject) => format!("an exchange that names {subject}"),
+            None => "a recent exchange".to_owned(),
+        };
+        let label = format!("{}: ", super::text::name_bullet(note));
+        BriefItem::about(Section::EarlierPlay, note, why).line(exchanges::line(
+            label,
+            exchange,
+            Rank::Spare,
+            matches,
+        ))
+    }
+}
+
+fn token_count(item: &BriefItem) -> usize {
+    let pieces = item.lines.iter().flat_map(|line| line.pieces.iter().map(move |piece| (line, piece)));
+    pieces.map(|(line, piece)| token_cache::count_line(&format!("{}{}", line.label, piece.text))).sum()
+}
