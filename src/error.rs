@@ -193,13 +193,18 @@ impl Error {
     /// The file, the message and the hint, for a place that shows only one line.
     #[cfg(feature = "serve")]
     pub(crate) fn in_one_line(&self) -> String {
-        let place = match (self.path(), self.line()) {
-            (Some(path), Some(line)) => format!("{path}:{line}: "),
-            (Some(path), None) => format!("{path}: "),
-            (None, _) => String::new(),
-        };
         let hint = self.hint().map(|hint| format!("; {hint}")).unwrap_or_default();
-        format!("{place}{}{hint}", self.message()).replace('\n', " ")
+        format!("{}{hint}", self.message_with_place()).replace('\n', " ")
+    }
+
+    /// The message, after its file and line if it has them.
+    #[cfg(feature = "cli")]
+    pub(crate) fn message_with_place(&self) -> String {
+        match (self.path(), self.line()) {
+            (Some(path), Some(line)) => format!("{path}:{line}: {}", self.message()),
+            (Some(path), None) => format!("{path}: {}", self.message()),
+            (None, _) => self.message().to_owned(),
+        }
     }
 
     /// The kind of error.

@@ -7,6 +7,8 @@ mod boxes;
 pub mod changes;
 #[cfg(feature = "mcp")]
 mod decisions;
+#[cfg(feature = "cli")]
+pub mod doctor;
 mod files;
 #[cfg(feature = "cli")]
 pub mod git;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use super::parser::example_help;
-use super::{completions, files, git, init, manual, watch};
+use super::{completions, doctor, files, git, init, manual, watch};
 use crate::vault::tool_info::{AS_OF, past_is_for_reading};
 use crate::{Reply, Result};
 
@@ -13,7 +13,8 @@ use crate::{Reply, Result};
 pub const MODELS_GROUP: &str = "Play with a model";
 pub const SET_UP_GROUP: &str = "Set up";
 /// The commands that have no meaning as of an earlier session.
-const ONLY_FOR_TODAY: [&str; 7] = ["turn", "play", "serve", "init", "watch", "git-setup", "merge-file"];
+const ONLY_FOR_TODAY: [&str; 8] =
+    ["turn", "play", "serve", "init", "doctor", "watch", "git-setup", "merge-file"];
 
 /// A command that exists only on the command line.
 pub struct BuiltinCommand {
@@ -42,6 +43,7 @@ pub static ALL: &[BuiltinCommand] = &[
     files::EXPORT,
     init::COMMAND,
     files::ADOPT,
+    doctor::COMMAND,
     git::SETUP,
     git::MERGE_FILE,
     watch::COMMAND,

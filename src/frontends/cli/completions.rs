@@ -34,7 +34,11 @@ pub const COMMAND: BuiltinCommand = BuiltinCommand {
 fn add_arguments(command: Command) -> Command {
     let shells: Vec<&str> = Shells::builtins().names().collect();
     command.arg(
-        Arg::new("shell").value_name("SHELL").required(true).help(shells.join(", ")).value_parser(shells),
+        Arg::new("shell")
+            .value_name("SHELL")
+            .required(true)
+            .help(format!("Your shell ({})", shells.join(", ")))
+            .value_parser(shells),
     )
 }
 

@@ -12,24 +12,32 @@ use crate::{Code, Error, Result};
 
 const DEFAULT_TIMEOUT_SECONDS: u64 = 120;
 
-/// The flags that `turn`, `play` and `serve` share.
+/// The flags that `turn`, `play`, `serve` and `doctor` share.
 pub fn arguments() -> [Arg; 8] {
     let option = |name: &'static str, value_name: &'static str, help: &'static str| {
         Arg::new(name).long(name).value_name(value_name).help(help).global(true)
     };
     [
-        option("url", "URL", "An OpenAI-compatible endpoint; else PALIMPSEST_URL"),
-        option("model", "NAME", "Else PALIMPSEST_MODEL"),
-        option("key", "KEY", "Else PALIMPSEST_KEY, which other users of the machine cannot see"),
-        option("reader-url", "URL", "Another endpoint for reading the state; else PALIMPSEST_READER_URL"),
-        option("reader-model", "NAME", "Else PALIMPSEST_READER_MODEL"),
-        option("reader-key", "KEY", "Else PALIMPSEST_READER_KEY"),
+        option("url", "URL", "The address of an OpenAI-compatible model server; or set PALIMPSEST_URL"),
+        option("model", "NAME", "The model to ask; or set PALIMPSEST_MODEL"),
+        option(
+            "key",
+            "KEY",
+            "The server's API key; or set PALIMPSEST_KEY, which other users of the computer cannot see",
+        ),
+        option(
+            "reader-url",
+            "URL",
+            "Another server for the state reader, which works out what a turn changed; or set PALIMPSEST_READER_URL",
+        ),
+        option("reader-model", "NAME", "Another model for the state reader; or set PALIMPSEST_READER_MODEL"),
+        option("reader-key", "KEY", "The API key of the state reader's server; or set PALIMPSEST_READER_KEY"),
         option(
             "reader-effort",
             "LEVEL",
-            "How hard the reader thinks, such as none or low; else PALIMPSEST_READER_EFFORT",
+            "How hard the reader thinks, such as none or low; or set PALIMPSEST_READER_EFFORT",
         ),
-        option("timeout", "SECONDS", "The longest silence to wait for (120)")
+        option("timeout", "SECONDS", "How long to wait for a silent model (120)")
             .value_parser(value_parser!(u64).range(1..=86_400)),
     ]
 }
@@ -56,6 +64,11 @@ pub fn reader(matches: &ArgMatches) -> Result<Endpoint> {
     Ok(endpoint)
 }
 
+/// True if one of these flags, or its variable, is given.
+pub fn is_set(matches: &ArgMatches, flags: &[&str]) -> bool {
+    flags.iter().any(|flag| setting(matches, flag).is_some())
+}
+
 /// The value of a flag such as `--reader-url`, or else of its variable, `PALIMPSEST_READER_URL`.
 fn setting(matches: &ArgMatches, flag: &str) -> Option<String> {
     if let Some(value) = matches.get_one::<String>(flag) {
@@ -70,9 +83,9 @@ pub fn timeout(matches: &ArgMatches) -> Duration {
 
 fn no_endpoint_error() -> Error {
     Error::new(Code::NoEndpoint, "no chat endpoint is set").with_hint(
-        "pass --url, --model and --key, or set them in the environment:\n  \
-         llama.cpp  PALIMPSEST_URL=http://localhost:8080/v1\n  \
-         Ollama     PALIMPSEST_URL=http://localhost:11434/v1 PALIMPSEST_MODEL=NAME\n  \
-         hosted     PALIMPSEST_URL=https://HOST/v1 PALIMPSEST_MODEL=NAME PALIMPSEST_KEY=KEY",
+        "say where your model is, with flags or with PALIMPSEST_URL, PALIMPSEST_MODEL and PALIMPSEST_KEY:\n  \
+         llama.cpp  --url http://localhost:8080/v1\n  \
+         Ollama     --url http://localhost:11434/v1 --model NAME\n  \
+         hosted     --url https://HOST/v1 --model NAME --key KEY",
     )
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use super::builtin::{self, BuiltinCommand};
-use super::input;
+use super::{input, overview};
 use crate::vault::tool_info::{AS_OF, Argument, ArgumentType};
 use crate::{Tool, tools};
 
@@ -57,7 +57,7 @@ fn subcommand_named(name: &str) -> Option<Command> {
 /// The parser with every subcommand.
 pub fn full_root() -> Command {
     let groups = command_groups();
-    let overview = overview(&groups);
+    let overview = overview::text(&groups);
     bare_root()
         .subcommands(tools().map(tool_command))
         .subcommands(builtin::ALL.iter().map(BuiltinCommand::to_clap))
@@ -75,7 +75,7 @@ fn bare_root() -> Command {
         .value_name("DIR")
         .value_parser(value_parser!(PathBuf))
         .global(true)
-        .help("The campaign's folder; else PALIMPSEST_CAMPAIGN, else the nearest one upward");
+        .help("The campaign's folder, if you are not in it. PALIMPSEST_CAMPAIGN can name it too");
     let character = Arg::new("as")
         .long("as")
         .value_name("NAME")
@@ -96,11 +96,14 @@ fn bare_root() -> Command {
         .subcommand_required(true)
         .next_help_heading("Everywhere")
         .arg(campaign)
-        .arg(global_flag("json", "Print one JSON value, errors too"))
+        .arg(global_flag("json", "Print the answer, or the error, as JSON"))
         .arg(global_flag("gm", "See secrets"))
         .arg(character)
         .arg(session)
-        .arg(global_flag("agent", "The caller is a model, so the review policy applies"))
+        .arg(global_flag(
+            "agent",
+            "Say that a model is calling, so that its changes may wait for your approval",
+        ))
 }
 
 /// The example that ends a command's help.
@@ -120,18 +123,6 @@ pub fn command_groups() -> Vec<CommandGroup> {
         }
     }
     groups
-}
-
-/// The list of commands in `--help`. clap's own list cannot be split into groups.
-fn overview(groups: &[CommandGroup]) -> String {
-    let mut text = String::new();
-    for group in groups {
-        text += &format!("\n{}\n", group.title);
-        for command in &group.commands {
-            text += &format!("  {:22} {}\n", command.get_name(), command.get_about().unwrap_or_default());
-        }
-    }
-    text
 }
 
 /// A JSON name as the command line spells it: `advance_clock` becomes `advance-clock`.
@@ -171,12 +162,12 @@ fn tool_arg(tool: Tool, argument: &Argument) -> Arg {
         .value_parser(parse_positional_value)
 }
 
-/// The allowed values and then the description: `low, high; How urgent it is`.
+/// The description and then the allowed values: `How urgent it is (low, high)`.
 fn argument_help(argument: &Argument) -> String {
     let choices = argument.choices.join(", ");
     match &argument.description {
         Some(description) if choices.is_empty() => description.clone(),
-        Some(description) => format!("{choices}; {description}"),
+        Some(description) => format!("{} ({choices})", description.trim_end_matches('.')),
         None => choices,
     }
 }

@@ -1,6 +1,6 @@
 //! Installs the merge driver in a clone's git config.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::error::{Code, Error, Result};
 use crate::storage::git;
@@ -19,7 +19,21 @@ pub fn lacks_driver(root: &Path) -> bool {
     is_in_repository(root) && git::run(root, &["config", "--get", DRIVER_KEY]).is_err()
 }
 
-fn is_in_repository(root: &Path) -> bool {
+/// The program that git runs to merge a note, if this clone has been given one.
+pub fn driver_program(root: &Path) -> Option<PathBuf> {
+    let command = git::run(root, &["config", "--get", DRIVER_KEY]).ok()?;
+    Some(shlex::Shlex::new(&command).next()?.replace("%%", "%").into())
+}
+
+/// True if git would use the driver for a note, and keep both sides' lines of the ledger.
+pub fn has_rules(root: &Path) -> bool {
+    [("note.md", "palimpsest"), ("_gm/ledger/session-001.jsonl", "union")].iter().all(|(path, driver)| {
+        git::run(root, &["check-attr", "merge", "--", path])
+            .is_ok_and(|line| line.trim_end().ends_with(driver))
+    })
+}
+
+pub fn is_in_repository(root: &Path) -> bool {
     std::path::absolute(root).is_ok_and(|root| git::git_folder(&root).is_some())
 }
 

@@ -1,0 +1,25 @@
+//! Tries an endpoint with the smallest request that shows that its URL, key and model are right.
+
+use serde_json::json;
+
+use super::endpoint::Endpoint;
+use super::request::Message;
+use crate::error::{Code, Error, Result};
+
+/// Asks once, and hangs up as soon as the answer begins.
+pub fn run(endpoint: &Endpoint) -> Result<()> {
+    let mut body = json!({"messages": [Message::user("Say OK.")], "stream": true});
+    if let Some(model) = &endpoint.model {
+        body["model"] = json!(model);
+    }
+    if let Some(effort) = &endpoint.reasoning_effort {
+        body["reasoning_effort"] = json!(effort);
+    }
+    let Err(failure) = endpoint.send(&body, &mut |_| false) else { return Ok(()) };
+    let hint = match failure.http_status {
+        None if failure.is_retryable => "check the URL, and that the server is running".to_owned(),
+        Some(400 | 422) => "check the model's name, which is given with --model".to_owned(),
+        _ => failure.advice(false),
+    };
+    Err(Error::new(Code::ModelFailed, failure.message).with_hint(hint))
+}
