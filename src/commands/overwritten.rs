@@ -43,7 +43,14 @@ pub fn lines(view: &View<'_>, event: &Event, receipt_lines: &[String]) -> Vec<St
         if is_entry && loses_only_a_count(&visible, &receipt_words) {
             continue;
         }
-        let Some(phrase) = describe(&visible, &receipt_words) else { continue };
+        let other_numbers =
+            edit.replaced_numbers().filter(|number| *number != visible.before && visible.before.is_number());
+        let in_text = other_numbers.map(|number| format!("{} was {number} in the text", visible.field));
+        let phrase =
+            describe(&visible, &receipt_words).into_iter().chain(in_text).collect::<Vec<_>>().join("; ");
+        if phrase.is_empty() {
+            continue;
+        }
         let id = identity::id(&change.note);
         match by_note.last_mut() {
             Some((last, phrases)) if *last == id => phrases.push(phrase),

@@ -131,6 +131,12 @@ impl OwnSection {
         self.titles().any(|title| text.contains(title))
     }
 
+    /// All of `body` after the section's heading, as commands spell it. It is empty if there is no such heading.
+    pub fn text_after_heading(self, body: &str) -> &str {
+        let mut headings = body.match_indices("# ").map(|(start, mark)| &body[start + mark.len()..]);
+        headings.find_map(|rest| self.titles().find_map(|title| rest.strip_prefix(title))).unwrap_or_default()
+    }
+
     /// True if a trail of headings such as `Pip > Chronicle` ends in this section.
     pub fn ends(self, trail: &str) -> bool {
         self.titles().any(|title| trail.ends_with(title))

@@ -66,7 +66,7 @@ impl Render for GitSetupReport {
         let commit = if self.attributes_changed { " Commit .gitattributes." } else { "" };
         format!(
             "Git {state} merges this campaign's notes property by property.{commit}\n\
-             Git does not copy the driver, so run `palimpsest git-setup` once in every other clone.\n\
+             This setting stays in this clone, so run `palimpsest git-setup` once in every other clone.\n\
              After a merge, run `palimpsest check --fix --gm`."
         )
     }
@@ -126,8 +126,7 @@ impl Render for FolderReport {
         let verb = if self.is_dry_run { "would change" } else { "changed" };
         let mut text = format!("{files} in {}; {} {verb}", self.path, self.changed);
         if !self.contents.is_empty() {
-            text +=
-                "\nCheck what went in before you hand it over. A twist that nothing marks is still there.";
+            text += "\nCheck what went in before you hand it over. A spoiler is left out only if you marked it as secret.";
         }
         for (folder, titles) in &self.contents {
             text += &format!("\n\n{folder} ({})\n  {}", titles.len(), titles.join("\n  "));

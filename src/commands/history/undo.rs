@@ -19,7 +19,7 @@ use crate::storage::change::{Actor, Event};
 pub struct Undo {
     /// An id from `log`, or a Chronicle line's block id; the last event if left out
     pub event: Option<String>,
-    /// Also take back the later events that rest on it
+    /// Also take back the later events that depend on it
     #[serde(default)]
     pub cascade: bool,
     /// Leave what cannot be taken back, and go past it
@@ -97,6 +97,7 @@ fn replacement_first<'a>(transaction: &mut Transaction, events: Vec<&'a Event>) 
 
 fn nothing_to_undo(message: String) -> Error {
     Error::new(Code::NothingToUndo, message).with_hint(
-        Hint::new("{} shows what stands", [hint::tool("log")]).and("hand edits are git's to take back"),
+        Hint::new("{} shows what has not been undone", [hint::tool("log")])
+            .and("hand edits are git's to take back"),
     )
 }

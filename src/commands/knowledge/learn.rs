@@ -26,9 +26,9 @@ pub struct Learn {
     pub who: String,
     /// The fact, or its words
     pub fact: String,
-    /// believes if they were told, else knows
+    /// How sure they are; believes if told, else knows
     pub stance: Option<Stance>,
-    /// How someone came by a fact.
+    /// How they came by it
     pub source: Option<FactSource>,
     /// Who tells them
     pub by: Option<String>,

@@ -32,7 +32,7 @@ pub struct RecordFact {
     /// Whom or what it concerns
     #[serde(default, skip_serializing_if = "is_default")]
     pub about: Vec<String>,
-    /// true if left out
+    /// Whether it is so; true if left out
     pub truth: Option<Truth>,
     /// Its coming out would be an event
     #[serde(default, skip_serializing_if = "is_default")]

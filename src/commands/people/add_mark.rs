@@ -12,7 +12,7 @@ use crate::error::{Code, Error, Hint, Result, hint};
 use crate::markdown::fields::{Key, Lookup};
 use crate::markdown::words::name_key;
 use crate::model::belongings::MarkKind;
-use crate::model::{Kind, Property};
+use crate::model::{Kind, Property, Vocabulary};
 use crate::storage::change::FieldPath;
 
 /// Leave a lasting scar, blessing or curse on someone, or lift one
@@ -20,7 +20,7 @@ use crate::storage::change::FieldPath;
 pub struct AddMark {
     /// A PC or NPC, or party
     pub who: String,
-    /// A lasting change to someone.
+    /// The kind of mark
     // Required. No kind is a natural default, so `None` is refused like any missing argument.
     #[schemars(required)]
     pub kind: Option<MarkKind>,
@@ -53,16 +53,21 @@ impl WriteCommand for AddMark {
         let property = if is_secret { Property::GmMarks } else { Property::Marks };
         let mark = Mark { kind, name: &name, effect: self.effect.as_deref(), property };
 
+        let mut named_kind = kind;
         for who in &people {
             let who = if is_secret { transaction.unredacted(who) } else { who.clone() };
             if self.lift {
+                // A secret mark's kind would tell the narrator that there is one.
+                if !is_secret || transaction.gm {
+                    named_kind = mark.kind_on(&who);
+                }
                 mark.lift_from(transaction, &who)?;
             } else {
                 mark.add_to(transaction, &who)?;
             }
         }
         let verb = if self.lift { "lifted" } else { "added" };
-        Ok(format!("{}: {kind} \"{name}\" {verb}", join_names(&people)))
+        Ok(format!("{}: {named_kind} \"{name}\" {verb}", join_names(&people)))
     }
 }
 
@@ -81,6 +86,11 @@ impl Mark<'_> {
         let has_name =
             |entry: &&Value| entry.text(Property::Name).is_some_and(|name| name_key(&name) == wanted);
         who.list(self.property).iter().find(has_name)
+    }
+
+    /// The kind that someone's note gives the mark, which may not be the one that the caller gave.
+    fn kind_on(&self, who: &Record) -> MarkKind {
+        self.entry_in(who).and_then(|entry| MarkKind::read(entry, Property::Kind)).unwrap_or(self.kind)
     }
 
     /// Adds the mark, or updates the one of the same name, which keeps its day.
@@ -116,6 +126,6 @@ impl Mark<'_> {
             );
         };
         transaction.remove(who, &FieldPath::of(self.property), entry)?;
-        transaction.chronicle(who, &format!("{} lifted: {}", self.kind, self.name))
+        transaction.chronicle(who, &format!("{} lifted: {}", self.kind_on(who), self.name))
     }
 }

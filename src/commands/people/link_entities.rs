@@ -57,10 +57,11 @@ impl WriteCommand for LinkEntities {
             return Ok(format!("{} is {kind} of {}", a.name, b.name));
         }
 
-        let was_linked = remove_link(transaction, &a, &b, &kind)? || remove_link(transaction, &b, &a, &kind)?;
+        let was_forward = remove_link(transaction, &a, &b, &kind)?;
+        let was_reversed = !was_forward && remove_link(transaction, &b, &a, &kind)?;
         // An error would tell the narrator whether a secret link exists.
         let hides_result = transaction.secrecy_requested() && !transaction.gm;
-        if !was_linked && !hides_result {
+        if !was_forward && !was_reversed && !hides_result {
             return already_so(
                 transaction,
                 Error::new(Code::NotHeld, format!("{} and {} have no `{kind}` link", a.name, b.name))
@@ -70,7 +71,8 @@ impl WriteCommand for LinkEntities {
                     )),
             );
         }
-        Ok(format!("{} is no longer {kind} of {}", a.name, b.name))
+        let (from, to) = if was_reversed && !hides_result { (b, a) } else { (a, b) };
+        Ok(format!("{} is no longer {kind} of {}", from.name, to.name))
     }
 }
 

@@ -17,7 +17,7 @@ use crate::model::Property;
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct UpdatePc {
-    /// The focal or only PC if left out
+    /// Which PC; the main one if left out
     pub pc: Option<String>,
     /// Hit points
     pub hp_current: Option<i64>,

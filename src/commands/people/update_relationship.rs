@@ -20,7 +20,7 @@ pub struct UpdateRelationship {
     pub npc: String,
     /// Usually +1 or -1; 0 only records
     pub delta: i64,
-    /// The focal or only PC if left out
+    /// Toward whom; the main PC if left out
     pub toward: Option<String>,
     /// What this side calls it, such as Confidante
     pub title: Option<String>,

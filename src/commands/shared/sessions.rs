@@ -9,6 +9,14 @@ use crate::error::Result;
 use crate::model::Kind;
 use crate::model::wording::OwnSection;
 
+/// Returns the number that the next session will have.
+pub fn next_number(transaction: &Transaction) -> Result<i64> {
+    let current = transaction.now()?.session;
+    // A new campaign counts as being in session 1 before that session has started.
+    let is_new_campaign = current == 1 && transaction.view().sessions().latest_number() < Some(1);
+    Ok(if is_new_campaign { 1 } else { current + 1 })
+}
+
 /// Returns the note of session `number`, and creates it if it is missing.
 pub fn open_note(transaction: &mut Transaction, number: i64) -> Result<Arc<Record>> {
     if let Some(note) = transaction.view().sessions().note(number) {

@@ -23,7 +23,7 @@ use crate::model::{Kind, Property};
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ThreadTerms {
-    /// How hard a thread presses.
+    /// How pressing it is
     pub priority: Option<Priority>,
     /// What the party could do next
     pub next_step: Option<String>,

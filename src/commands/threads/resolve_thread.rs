@@ -16,7 +16,7 @@ use crate::model::{Kind, Property, Status};
 pub struct ResolveThread {
     /// The thread
     pub thread: String,
-    /// resolved, or kept for a promise, if left out
+    /// How it ended; resolved, or kept for a promise, if left out
     pub outcome: Option<ThreadOutcome>,
     #[doc(hidden)]
     #[serde(skip)]

@@ -15,7 +15,7 @@ use crate::model::wording::LineDate;
 pub struct RecordEvent {
     /// What happened
     pub text: String,
-    /// Today if left out
+    /// The story's day; today if left out
     pub day: Option<i64>,
     /// A word such as evening, or 14:30; now if left out
     pub time: Option<String>,

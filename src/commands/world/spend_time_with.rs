@@ -22,7 +22,7 @@ pub struct SpendTimeWith {
     pub npc: String,
     /// What they did together
     pub activity: String,
-    /// The focal or only PC if left out
+    /// Who visits; the main PC if left out
     pub pc: Option<String>,
     #[doc(hidden)]
     #[serde(skip)]

@@ -24,7 +24,7 @@ pub struct StartProject {
     pub description: Option<String>,
     /// The size of its clock (8)
     pub segments: Option<i64>,
-    /// The focal or only PC if left out
+    /// Whose it is; the main PC if left out
     pub owner: Option<String>,
     #[doc(hidden)]
     #[serde(skip)]

@@ -39,9 +39,7 @@ impl WriteCommand for StartSession {
             return if self.summary.is_none() { already_so(transaction, error) } else { Err(error) };
         }
 
-        // A new campaign counts as being in session 1 before that session has started.
-        let is_new_campaign = now.session == 1 && transaction.view().sessions().latest_number() < Some(1);
-        let number = if is_new_campaign { 1 } else { now.session + 1 };
+        let number = sessions::next_number(transaction)?;
         // In a campaign that keeps no story days, the new note is enough to advance the session, so no time
         // file is created.
         if transaction.campaign().keeps_story_days() || transaction.file(TEMPORAL_INDEX)?.is_some() {

@@ -15,9 +15,9 @@ use crate::engine::transaction::Transaction;
 use crate::error::Result;
 use crate::markdown::{literal, plain};
 use crate::model::Kind;
+use crate::model::session::sections::TRANSCRIPT;
 use crate::storage::change::event::SAVE_EXCHANGE;
 
-const SECTION: &str = "Transcript";
 const SUMMARY_CHARS: usize = 60;
 
 #[cfg(feature = "llm")]
@@ -114,5 +114,5 @@ fn append_exchange(
         turn = format!("> **{}:** {message}\n\n{turn}", literal::inline(speaker));
     }
     let text = transaction.without_secrets("", turn);
-    transaction.append(&note.path, SECTION, text.trim_end())
+    transaction.append(&note.path, TRANSCRIPT, text.trim_end())
 }

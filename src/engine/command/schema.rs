@@ -40,7 +40,7 @@ impl CommandDefinition {
             properties.insert(name.to_owned(), schema);
         };
         if self.plan.is_some() || self.role == Role::Batch {
-            add(call::REASON, "string", "Why");
+            add(call::REASON, "string", "Why it happens, in words for the Chronicle and the log");
             required.extend(self.spec.needs_reason.then(|| call::REASON.into()));
         }
         if self.plan.is_some() && self.role == Role::Story {

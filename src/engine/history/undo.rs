@@ -191,7 +191,7 @@ fn ensure_may_undo_dependants(view: &View<'_>, dependants: &[&Event], scope: Und
     let flags = if any_hidden { hint::shell("--cascade --gm") } else { hint::argument("cascade") };
     let advice = Hint::new("{} with {} takes them back together", [hint::tool("undo"), flags])
         .otherwise("tell the GM what should be taken back");
-    Err(Error::new(Code::UndoConflict, format!("later events rest on it: {}", descriptions.join("; ")))
+    Err(Error::new(Code::UndoConflict, format!("later events depend on it: {}", descriptions.join("; ")))
         .with_candidates(visible.iter().map(|dependant| dependant.event.id.to_string()).collect())
         .with_hint(advice))
 }

@@ -38,7 +38,7 @@ pub enum WaitReason {
 impl fmt::Display for WaitReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::SecrecyChanges => "something would come out of hiding, or go into it",
+            Self::SecrecyChanges => "it would change what is secret",
             Self::LimitsChange => "the player's limits would change",
             Self::ConfidenceSpreads => "a confidential fact would come out",
             Self::ViewWidens => "a character would see more of the notes",

@@ -102,7 +102,7 @@ const EMPTY_HELP: [&str; 12] = [
     "Days to pass",
     "Hours to pass",
     "Minutes to pass",
-    "How someone came by a fact.",
+    "How they came by it",
 ];
 
 /// The tool's entry in the answer to `tools/list`.

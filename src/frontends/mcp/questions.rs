@@ -59,7 +59,7 @@ pub fn host_takes_requests(context: &Context) -> bool {
 impl Questions {
     /// The form for the waiting proposals that the person has not been asked about.
     pub fn before_brief(&self, vault: &Vault) -> Option<Form> {
-        let mut ids = vault.waiting_proposal_ids().ok()?;
+        let mut ids = vault.proposal_ids().ok()?;
         let mut seen = locked(&self.seen);
         ids.retain(|id| seen.insert(id.clone()));
         Form::new(vault, &ids)
@@ -69,7 +69,7 @@ impl Questions {
     pub fn after_write(&self, vault: &Vault, tool: Tool, receipt: &Reply) -> Option<Form> {
         receipt.json.text("event")?;
         let ids = match tool.name() {
-            "start_session" | "end_session" => vault.waiting_proposal_ids().ok()?,
+            "start_session" | "end_session" => vault.proposal_ids().ok()?,
             _ => receipt.json.texts("proposals"),
         };
         locked(&self.seen).extend(ids.iter().cloned());

@@ -108,7 +108,7 @@ pub struct StoryDetails {
 impl StoryDetails {
     pub fn of(row: &Row, fields: &Fields, body: &str, settings: &Settings, gm: bool) -> Self {
         let is_log = is_log(row);
-        let story = if is_log { body } else { body.split_once("# Chronicle").map_or("", |(_, rest)| rest) };
+        let story = if is_log { body } else { OwnSection::Chronicle.text_after_heading(body) };
         let mut links = link::find(story);
         links.retain(|link| !link.embed && !link.target.is_empty());
         let hideable_passages = if is_log { hideable_passages(fields, settings, gm) } else { Vec::new() };

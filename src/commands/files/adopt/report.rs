@@ -29,7 +29,7 @@ impl Render for AdoptionReport {
         let width = widths.max().unwrap_or(0).min(MAX_VALUE_COLUMN);
         let mut text = format!("For the vault at {}:\n", self.path);
         for group in self.suggestions.chunk_by(|a, b| a.setting == b.setting) {
-            text += &format!("{}\n", group[0].setting);
+            text += &format!("{}{}\n", group[0].setting, explanation(&group[0].setting));
             for suggestion in group {
                 text += &format!("{}\n", render_suggestion(suggestion, width));
             }
@@ -49,12 +49,27 @@ impl Render for AdoptionReport {
         text += match self.status {
             WriteStatus::Applied => {
                 "\nWrote palimpsest.md, and nothing else; edit it as you like. \
-                Next, try `status`, `context` and `check`; `secrets --gm` shows what is hidden."
+                Next, `secrets --gm` shows what is hidden. Then try `prep --gm`, `dossier NAME` and `catch-up`."
             }
             WriteStatus::DryRun => "\nNothing has been written. `adopt --yes` puts this in palimpsest.md.",
             WriteStatus::Unchanged => "palimpsest.md fits the vault already.",
         };
         text
+    }
+}
+
+/// What a setting does, to print after its name. The name of one such as `npc_folders` says that already.
+fn explanation(setting: &str) -> &'static str {
+    match setting {
+        "exclude" => " (never read)",
+        "secret_folders" | "secret_headings" | "secret_tags" | "secret_properties" => " (only for the GM)",
+        "player_folders" => " (each holds one player's notes)",
+        "new_note_folders" => " (where a new note of each type will go)",
+        "file_names" => " (a new note's file will be named by its title)",
+        "property_words" => " (your name for a property = Palimpsest's)",
+        "status_words" | "priority_words" | "disposition_words" => " (your word = Palimpsest's)",
+        "status_flags" => " (your checkbox = the status that it gives when ticked)",
+        _ => "",
     }
 }
 

@@ -16,7 +16,7 @@ pub const LINT: Lint = Lint {
         (
             "forked-ledger",
             Severity::Error,
-            "Two copies of the campaign changed one field apart, and git merged them. A warning if only a person can settle it.",
+            "Two copies of the campaign each changed the same field, and git merged them. A warning if only a person can settle it.",
         ),
         ("torn-ledger-line", Severity::Warning, "A line of the ledger cannot be read."),
         (

@@ -30,7 +30,7 @@ const MAX_NAME_BYTES: usize = 150;
 /// A chat is SillyTavern's JSONL, WebVTT, SRT, or a plain transcript of `Name: words`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Import {
-    /// The lorebook or the card; on the command line, a JSON, PNG or CHARX file
+    /// The lorebook or the card; on the command line, its JSON, PNG or CHARX file, or a chat's file
     pub data: Map<String, Value>,
     /// Whom {{char}} stands for in a lorebook
     #[serde(default, skip_serializing_if = "Option::is_none")]
