@@ -1,4 +1,5 @@
-//! Lines up a request's messages with a branch's entries, by the cheapest story of what the player did.
+//! Lines up a request's messages with a branch's entries, by finding the cheapest series of edits that the
+//! player could have made. This is an edit distance, and the first constants are the costs of the edits.
 
 use std::ops::Range;
 
@@ -14,24 +15,28 @@ const NEW_MESSAGE: u32 = 3;
 const DELETED_UNANSWERED: u32 = 2;
 /// The reply that was just served, taken for a note or an edit
 const PENDING_AS_NOTE: u32 = 40;
+/// Any number of messages that the client trimmed from the start
 const TRIMMED: u32 = 1;
 /// The pending reply being replaced
 pub const SWIPE: u32 = 1;
-/// The same, if the client says that this is a new turn
+/// The pending reply being replaced, although the client says that this is a new turn
 pub const UNLIKELY_SWIPE: u32 = 6;
 const NEVER: u32 = u32::MAX / 2;
-/// Up to this many pairs of a message and an entry are all weighed. More are first split at their longest run.
+/// The most pairs of a message and an entry to compare in one table. A larger problem is first split at its
+/// longest run of matching messages.
 const MAX_CELLS: usize = 4_096;
+/// The side of the square that is compared when a large problem has no run at which to split it
 const CORNER: usize = 64;
 /// The ends of a run are weighed again, since they may agree by chance.
 const RUN_MARGIN: usize = 2;
 
 /// A fingerprint whose lowest bit is set for the player.
-pub fn key(print: u64, is_player: bool) -> u64 {
-    print & !1 | u64::from(is_player)
+pub fn key(fingerprint: u64, is_player: bool) -> u64 {
+    fingerprint & !1 | u64::from(is_player)
 }
 
-/// The first message costs more, or a history of two would sooner match nothing than show a deletion.
+/// The cost of changing a message. The first costs more. Otherwise it would be cheaper to match nothing in a
+/// history of two messages than to see that the chat's end was deleted.
 fn change(message: usize) -> u32 {
     if message == 0 { DELETED_END + 2 } else { CHANGE }
 }
@@ -44,7 +49,7 @@ pub struct Problem<'a> {
     pub answered_entries: usize,
     /// The messages that are like the pending reply, which counts as the entry after the last
     pub like_pending: &'a [usize],
-    /// Those of them that equal no entry
+    /// The messages in `like_pending` that equal no entry
     pub surely_pending: &'a [usize],
     /// The cost of the pending reply being replaced
     pub swipe: u32,
@@ -104,34 +109,40 @@ impl Problem<'_> {
         }
     }
 
-    /// The message and the entry at which it starts, and its length. Of equal runs it takes the latest in a
-    /// history that may be trimmed, and otherwise the nearest.
+    /// Finds the longest run of matching messages, and returns its first message, its first entry and its
+    /// length. Of equally long runs it takes the latest in a history that may be trimmed, and otherwise the
+    /// nearest.
     fn longest_run(&self, messages: &Range<usize>, entries: &Range<usize>) -> (usize, usize, usize) {
-        let (ours, theirs) = (
+        let (message_keys, entry_keys) = (
             &self.messages[messages.clone()],
             &self.entries[entries.start..entries.end.min(self.entries.len())],
         );
-        if !theirs.is_empty() && ours.starts_with(theirs) {
-            return (messages.start, entries.start, theirs.len());
+        if !entry_keys.is_empty() && message_keys.starts_with(entry_keys) {
+            return (messages.start, entries.start, entry_keys.len());
         }
         // Each place links to the one before it that has the same key.
-        let mut last_place = FxHashMap::with_capacity_and_hasher(theirs.len(), Default::default());
+        let mut last_place = FxHashMap::with_capacity_and_hasher(entry_keys.len(), Default::default());
         let earlier: Vec<Option<usize>> =
-            theirs.iter().enumerate().map(|(place, key)| last_place.insert(*key, place)).collect();
+            entry_keys.iter().enumerate().map(|(place, key)| last_place.insert(*key, place)).collect();
         let (mut best, mut seed) = ((0, 0, 0), 0);
-        while seed < ours.len() {
+        while seed < message_keys.len() {
             let mut next_seed = seed + 1;
             let mut places: Vec<usize> =
-                std::iter::successors(last_place.get(&ours[seed]).copied(), |&place| earlier[place])
+                std::iter::successors(last_place.get(&message_keys[seed]).copied(), |&place| earlier[place])
                     .collect();
             places.reverse();
             for place in places {
-                let (behind, ahead) = (seed.min(place), (ours.len() - seed).min(theirs.len() - place));
+                let (behind, ahead) =
+                    (seed.min(place), (message_keys.len() - seed).min(entry_keys.len() - place));
                 if behind + ahead < best.2 {
                     continue;
                 }
-                let back = (1..=behind).take_while(|step| ours[seed - step] == theirs[place - step]).count();
-                let forward = (0..ahead).take_while(|step| ours[seed + step] == theirs[place + step]).count();
+                let back = (1..=behind)
+                    .take_while(|step| message_keys[seed - step] == entry_keys[place - step])
+                    .count();
+                let forward = (0..ahead)
+                    .take_while(|step| message_keys[seed + step] == entry_keys[place + step])
+                    .count();
                 let is_later = messages.start == 0 && entries.start + place - back > best.1;
                 if back + forward > best.2 || (back + forward == best.2 && is_later) {
                     best = (messages.start + seed - back, entries.start + place - back, back + forward);

@@ -1,4 +1,4 @@
-//! One line of messages that a chat has held.
+//! A branch: one version of a chat's history, as a list of entries.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,7 +6,7 @@ use super::interpretation::{ChatId, ExchangeId, RequestId};
 use super::request::Message;
 use super::text::{self, Candidate};
 
-/// Of the messages before these last ones, only fingerprints are kept.
+/// This many of the last settled entries keep their text. Older ones keep only their fingerprints.
 const ENTRIES_WITH_TEXT: usize = 4;
 /// Past this many entries, a branch forgets all but the last `REMEMBERED_ENTRIES`.
 const MAX_ENTRIES: usize = 6_000;
@@ -24,7 +24,8 @@ pub enum State {
     Answer,
     /// A greeting, or a reply from before the chat was first seen. It is never recorded.
     Earlier,
-    /// A reply that was not served here and follows another. It is a note unless it stays in its place.
+    /// A reply that this server did not relay, and that follows another reply. It counts as an injected note
+    /// unless a later request shows it in the same place.
     Unproven,
     /// A reply that is recorded as soon as another message follows it
     Waiting,
@@ -68,8 +69,8 @@ pub struct Details {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(from = "SavedEntry", into = "SavedEntry")]
 pub struct Entry {
-    pub print: u64,
-    pub loose_print: u64,
+    pub fingerprint: u64,
+    pub loose_fingerprint: u64,
     pub state: State,
     pub details: Option<Box<Details>>,
 }
@@ -77,28 +78,33 @@ pub struct Entry {
 type SavedEntry = (u64, u64, State, Option<Box<Details>>);
 
 impl From<SavedEntry> for Entry {
-    fn from((print, loose_print, state, details): SavedEntry) -> Self {
-        Self { print, loose_print, state, details }
+    fn from((fingerprint, loose_fingerprint, state, details): SavedEntry) -> Self {
+        Self { fingerprint, loose_fingerprint, state, details }
     }
 }
 
 impl From<Entry> for SavedEntry {
     fn from(entry: Entry) -> Self {
-        (entry.print, entry.loose_print, entry.state, entry.details)
+        (entry.fingerprint, entry.loose_fingerprint, entry.state, entry.details)
     }
 }
 
 impl Entry {
     pub fn new(message: &Message, state: State) -> Self {
-        Self { print: message.print, loose_print: text::loose_print(message.text), state, details: None }
+        Self {
+            fingerprint: message.fingerprint,
+            loose_fingerprint: text::loose_fingerprint(message.text),
+            state,
+            details: None,
+        }
     }
 
     /// The reply `text`, which no request has shown.
     pub fn unseen(text: &str, state: State) -> Self {
         let details = Details { text: Some(text.to_owned()), ..Details::default() };
         Self {
-            print: text::print(text),
-            loose_print: text::loose_print(text),
+            fingerprint: text::fingerprint(text),
+            loose_fingerprint: text::loose_fingerprint(text),
             state,
             details: Some(details.into()),
         }
@@ -135,9 +141,9 @@ impl Entry {
 /// The reply that is to follow a branch's last entry.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Pending {
-    /// The requests that asked for it
+    /// The requests that asked for this reply
     pub requests: Vec<RequestId>,
-    /// What they were served, oldest first. The player may swipe back to any of them.
+    /// The replies that those requests got, oldest first. The player may swipe back to any of them.
     pub candidates: Vec<Candidate>,
     /// The character who was asked
     pub character: Option<String>,
@@ -152,7 +158,8 @@ pub struct Branch {
     pub chat: ChatId,
     /// True for the one branch of its chat that the campaign follows. The player may return to the others.
     pub stands: bool,
-    /// False for a branch that was left with only an unconfirmed reply of its own. It is forgotten first.
+    /// False for a branch that the player left, if all that sets it apart is an unconfirmed reply. Such
+    /// branches are forgotten first.
     pub has_own_turns: bool,
     pub entries: Vec<Entry>,
     pub pending: Pending,
@@ -172,7 +179,7 @@ impl Branch {
     /// The id and the fingerprint of each recorded exchange.
     pub fn recorded(&self) -> Vec<(ExchangeId, u64)> {
         let recorded = |entry: &Entry| {
-            if let State::Recorded(id, print) = entry.state { Some((id, print)) } else { None }
+            if let State::Recorded(id, fingerprint) = entry.state { Some((id, fingerprint)) } else { None }
         };
         self.entries.iter().filter_map(recorded).collect()
     }
@@ -183,13 +190,13 @@ impl Branch {
     }
 
     pub fn has(&self, message: &Message) -> bool {
-        self.entries.iter().rev().any(|entry| entry.print == message.print)
+        self.entries.iter().rev().any(|entry| entry.fingerprint == message.fingerprint)
     }
 
     /// True if the branch holds these messages, starting at the entry `from`.
     pub fn holds(&self, from: usize, messages: &[&Message]) -> bool {
-        let prints = self.entries[from..].iter().take(messages.len()).map(|entry| entry.print);
-        prints.eq(messages.iter().map(|message| message.print))
+        let fingerprints = self.entries[from..].iter().take(messages.len()).map(|entry| entry.fingerprint);
+        fingerprints.eq(messages.iter().map(|message| message.fingerprint))
     }
 
     /// Takes the reply that was served last as kept, although no request has shown it.

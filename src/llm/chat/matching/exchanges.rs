@@ -1,4 +1,4 @@
-//! Reads a line of messages as exchanges, and compares them with those that the campaign holds.
+//! Groups a branch's messages into exchanges, and compares them with those that the campaign holds.
 
 use std::ops::Range;
 
@@ -9,21 +9,25 @@ use super::revision::Placed;
 /// An exchange in a line: the player's messages are among `entries`, and the reply is the last of them.
 struct Span {
     entries: Range<usize>,
-    print: u64,
+    fingerprint: u64,
 }
 
 fn spans(line: &[Placed]) -> Vec<Span> {
-    let mix = |print: u64, next: u64| (print.rotate_left(5) ^ next).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let (mut start, mut print) = (0, 0);
+    let mix =
+        |fingerprint: u64, next: u64| (fingerprint.rotate_left(5) ^ next).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let (mut start, mut fingerprint) = (0, 0);
     let mut found = Vec::with_capacity(line.len() / 2);
     for (index, Placed { entry, .. }) in line.iter().enumerate() {
         match entry.state {
-            State::Said => print = mix(print, entry.loose_print),
+            State::Said => fingerprint = mix(fingerprint, entry.loose_fingerprint),
             State::Waiting | State::Recorded(..) => {
-                found.push(Span { entries: start..index + 1, print: mix(print, entry.loose_print) });
-                (start, print) = (index + 1, 0);
+                found.push(Span {
+                    entries: start..index + 1,
+                    fingerprint: mix(fingerprint, entry.loose_fingerprint),
+                });
+                (start, fingerprint) = (index + 1, 0);
             }
-            State::Earlier | State::Dropped => (start, print) = (index + 1, 0),
+            State::Earlier | State::Dropped => (start, fingerprint) = (index + 1, 0),
             State::Command | State::Unsure | State::Answer | State::Unproven => {}
         }
     }
@@ -31,7 +35,7 @@ fn spans(line: &[Placed]) -> Vec<Span> {
 }
 
 fn count_standing(spans: &[Span], recorded: &[(ExchangeId, u64)]) -> usize {
-    spans.iter().zip(recorded).take_while(|(span, (_, print))| span.print == *print).count()
+    spans.iter().zip(recorded).take_while(|(span, (_, fingerprint))| span.fingerprint == *fingerprint).count()
 }
 
 /// True if `line` does not begin with all that is `recorded`.
@@ -59,12 +63,12 @@ pub fn settle(
     for (number, span) in spans.into_iter().enumerate() {
         let last = span.entries.end - 1;
         line[last].entry.state = if number < standing {
-            State::Recorded(recorded[number].0, span.print)
+            State::Recorded(recorded[number].0, span.fingerprint)
         } else if last + 1 == line.len() && !keeps_last {
             State::Waiting
         } else {
-            let exchange = exchange(&line[span.entries], span.print, next_id(), branch, &speaker_of);
-            let state = State::Recorded(exchange.id, span.print);
+            let exchange = exchange(&line[span.entries], span.fingerprint, next_id(), branch, &speaker_of);
+            let state = State::Recorded(exchange.id, span.fingerprint);
             changes.keep.push(exchange);
             state
         };
@@ -74,34 +78,35 @@ pub fn settle(
 
 fn exchange(
     line: &[Placed],
-    print: u64,
+    fingerprint: u64,
     id: ExchangeId,
     branch: &Branch,
     speaker_of: impl Fn(&Placed) -> Option<String>,
 ) -> Exchange {
     let reply = &line[line.len() - 1];
-    let said: Vec<Option<&str>> =
+    let player_texts: Vec<Option<&str>> =
         line.iter().filter(|placed| placed.entry.state == State::Said).map(Placed::text).collect();
-    let is_whole = reply.text().is_some() && said.iter().all(Option::is_some);
+    let is_whole = reply.text().is_some() && player_texts.iter().all(Option::is_some);
     let restores = match reply.entry.state {
-        State::Recorded(earlier, earlier_print)
-            if !is_whole && (earlier_print == print || reply.text().is_none()) =>
+        State::Recorded(earlier, earlier_fingerprint)
+            if !is_whole && (earlier_fingerprint == fingerprint || reply.text().is_none()) =>
         {
             Some(earlier)
         }
         _ => None,
     };
-    let (message, words) = match restores {
+    let (message, reply_text) = match restores {
         Some(_) => (String::new(), ""),
-        None => {
-            (said.into_iter().flatten().collect::<Vec<_>>().join("\n\n"), reply.text().unwrap_or_default())
-        }
+        None => (
+            player_texts.into_iter().flatten().collect::<Vec<_>>().join("\n\n"),
+            reply.text().unwrap_or_default(),
+        ),
     };
     Exchange {
         id,
         chat: branch.chat,
         message,
-        reply: words.to_owned(),
+        reply: reply_text.to_owned(),
         speaker: speaker_of(reply),
         player: branch.player.clone(),
         restores,

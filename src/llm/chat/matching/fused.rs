@@ -1,4 +1,5 @@
-//! Parts the messages that prompt post-processing has joined, and takes parts out of them.
+//! Splits the messages that a client's prompt post-processing has joined ("fused"), and removes parts of
+//! them.
 
 use std::ops::Range;
 
@@ -10,13 +11,13 @@ use super::text;
 
 /// Every run of a message's paragraphs is tried, so a longer message is left whole.
 const MAX_PARAGRAPHS: usize = 48;
-/// New messages are among this many last ones.
+/// A new reply is looked for only among this many messages at the end.
 const NEW_DEPTH: usize = 8;
 
 /// Splits each unknown message around the known messages and notes that it holds.
 ///
 /// The player's last message is split into its paragraphs as well: any of them may prove to be a note.
-/// `is_served` tells a reply that is about to be confirmed.
+/// `is_served` returns true for the text of a reply that the server relayed lately.
 pub fn split(
     request: &mut Request,
     seen: &FxHashSet<u64>,
@@ -29,7 +30,7 @@ pub fn split(
     for (position, message) in messages.iter().enumerate() {
         let is_recent = position + NEW_DEPTH >= messages.len();
         let is_known = |part: &Message| {
-            seen.contains(&part.print) || (is_recent && !part.is_player && is_served(part.text))
+            seen.contains(&part.fingerprint) || (is_recent && !part.is_player && is_served(part.text))
         };
         if is_known(message) {
             parts.push(message.clone());
@@ -69,7 +70,7 @@ pub fn split(
 }
 
 /// Takes `unwanted`, which are in order, out of the request. Returns the indexes of the request's messages
-/// that go whole, and what is left of the others.
+/// that are removed entirely, and the remaining text of those that lose only a part.
 pub fn remove(request: &Request, unwanted: &[&Message]) -> (Vec<usize>, Vec<(usize, String)>) {
     let (mut strip, mut rewrite) = (Vec::new(), Vec::new());
     for parts in unwanted.chunk_by(|first, second| first.index == second.index) {

@@ -56,7 +56,7 @@ pub enum Kind {
 /// A reply that the player kept, and what it answered.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Exchange {
-    /// What `take_back` will call it
+    /// The id by which `Changes::take_back` refers to it
     pub id: ExchangeId,
     /// The chat that holds it
     pub chat: ChatId,
@@ -164,7 +164,7 @@ pub struct Interpretation {
     pub strip: Vec<usize>,
     /// Messages in which a command or its answer is fused with other text: the index, and the text that is left
     pub rewrite: Vec<(usize, String)>,
-    /// What could not be told
+    /// What was unclear about the request, if anything
     pub doubt: Option<Doubt>,
     /// What must change in the campaign
     pub changes: Changes,

@@ -13,9 +13,11 @@ const MAX_PLAYED_CHATS: usize = 64;
 const MAX_UNPLAYED_CHATS: usize = 64;
 /// The branches of one chat that the player may return to
 const MAX_LEFT_BRANCHES: usize = 8;
-/// Entries in all the branches that were left, and as many again in those that stand
+/// The most entries in all the branches that were left. The standing branches have the same limit of their
+/// own.
 const MAX_ENTRIES: usize = 16_000;
-/// These chats are remembered however long they are, so that players who take turns do not crowd each other out.
+/// This many of the latest chats are remembered however long they are, so that players who take turns do not
+/// crowd each other out.
 const MIN_PLAYED_CHATS: usize = 24;
 
 /// An older swipe is still recognised by its place, as an edited reply is.
@@ -28,7 +30,7 @@ pub fn limit_pending(pending: &mut Pending) {
 pub fn limit_branches(branches: &mut Vec<Branch>, chat: ChatId) {
     let is_shortened =
         branches.iter_mut().any(|branch| branch.chat == chat && branch.stands && branch.forget_oldest());
-    // The chat's other branches could not be compared with it any more.
+    // Once the standing branch has lost its start, the chat's other branches cannot be compared with it.
     branches.retain(|branch| !is_shortened || branch.stands || branch.chat != chat);
     branches.sort_by_key(|branch| {
         (!branch.stands, !branch.stands && !branch.has_own_turns, Reverse(branch.last_request))
@@ -44,13 +46,13 @@ pub fn limit_branches(branches: &mut Vec<Branch>, chat: ChatId) {
             return *count <= MAX_LEFT_BRANCHES && left_entries <= MAX_ENTRIES;
         }
         standing_entries += branch.entries.len();
-        let (count, most) = if branch.is_played() {
+        let (count, limit) = if branch.is_played() {
             (&mut played, MAX_PLAYED_CHATS)
         } else {
             (&mut unplayed, MAX_UNPLAYED_CHATS)
         };
         *count += 1;
-        let is_kept = *count <= MIN_PLAYED_CHATS || (*count <= most && standing_entries <= MAX_ENTRIES);
+        let is_kept = *count <= MIN_PLAYED_CHATS || (*count <= limit && standing_entries <= MAX_ENTRIES);
         if is_kept {
             left.insert(branch.chat, 0);
         }

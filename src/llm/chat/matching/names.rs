@@ -86,7 +86,7 @@ fn prefixes<'a>(contents: &'a [Content<'a>]) -> Option<(&'a str, &'a str)> {
     let prefix = |role| {
         let mut messages = contents.iter().filter(|content| content.role == role && content.is_story());
         let name_of = |content: &'a Content<'a>| text::split_name(&content.text).map(|(name, _)| name);
-        // The very last one may be a note.
+        // The very last message may be an injected note, so the one before it is tried too.
         let name = messages.clone().rev().take(2).find_map(name_of)?;
         let (count, alike) = messages.by_ref().rev().take(8).fold((0, 0), |(count, alike), content| {
             (count + 1, alike + usize::from(name_of(content) == Some(name)))

@@ -1,4 +1,4 @@
-//! Places a request that shows no reply that was played here.
+//! Finds the chat for a request whose history has no reply that was played through this server.
 
 use super::branch::{Branch, State};
 use super::interpretation::Doubt;
@@ -83,7 +83,8 @@ pub fn as_new_chat<'r>(request: &'r Request<'r>, notes: &Notes) -> Revision<'r> 
     Reviser { request, messages, branch, notes, revision: Revision::default() }.append()
 }
 
-/// True if a request for the first `length` entries of `branch` is another try, and no new chat that starts alike.
+/// True if a request for the first `length` entries of `branch` is another try, rather than a new chat that
+/// starts the same way.
 fn is_retry(request: &Request, branch: &Branch, length: usize) -> bool {
     let later = &branch.entries[length..];
     let is_first_round = !later.iter().any(|entry| entry.state.is_player());

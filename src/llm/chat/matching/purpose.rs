@@ -18,7 +18,7 @@ pub fn is_task(request: &Request, is_stream: bool, notes: &Notes) -> bool {
     match request.action {
         Action::Task => true,
         Action::Retry | Action::Continue => false,
-        // SillyTavern never streams a request of its own.
+        // SillyTavern never streams its background requests, such as one for a summary.
         _ if request.has_marker && is_stream => false,
         _ if last.role == Role::User => {
             messages.last().is_some_and(|last| last.is_player && wording::is_task(last.text))
@@ -28,7 +28,8 @@ pub fn is_task(request: &Request, is_stream: bool, notes: &Notes) -> bool {
     }
 }
 
-/// True if a request that could be play is more likely the client's own, because this chat's turns are streamed.
+/// True if a request that could be play is more likely a background request of the client's, because it is
+/// not streamed and this chat's turns are.
 ///
 /// If the player has only turned streaming off, the next request shows a turn that was not seen, and is play.
 pub fn is_aside(request: &Request, is_stream: bool, notes: &Notes, fit: &Fit, branch: &Branch) -> bool {
@@ -56,7 +57,8 @@ fn ends_in_new_instruction(request: &Request, notes: &Notes) -> bool {
 
 /// Decides whether the end of the line is a command to run, and corrects the state of what only reads as one.
 ///
-/// `branch` is as it was before the request. `is_echo` tells text that a model wrote for the player.
+/// `branch` is as it was before the request. `is_echo` returns true for text that a model wrote for the
+/// player.
 pub fn kind(
     request: &Request,
     revision: &mut Revision,
@@ -70,11 +72,11 @@ pub fn kind(
         return repeat_after_answers(request, earlier).unwrap_or(Kind::Play);
     }
     let replies = if branch.pending.is_answer { &[][..] } else { &branch.pending.candidates };
-    let new = latest.iter().filter(|placed| placed.is_new).count();
+    let new_count = latest.iter().filter(|placed| placed.is_new).count();
     // A note that turns up during a swipe stands where the reply was.
     let is_in_place_of_reply =
-        !replies.is_empty() && latest.len() > new && !latest[0].entry.state.is_command();
-    let is_sure = new == 1 && !is_in_place_of_reply && !revision.ends_in_note;
+        !replies.is_empty() && latest.len() > new_count && !latest[0].entry.state.is_command();
+    let is_sure = new_count == 1 && !is_in_place_of_reply && !revision.ends_in_note;
     let count = latest.len();
     for (position, placed) in latest.iter_mut().enumerate().filter(|(_, placed)| placed.is_new) {
         let Some(text) = placed.message.map(|message| message.text).filter(|text| is_command(text)) else {

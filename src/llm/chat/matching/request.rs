@@ -8,7 +8,7 @@ use super::names::{KnownNames, Names};
 use super::text;
 use super::wording::{self, Nudge};
 
-/// A nudge is among this many last messages.
+/// Nudges are looked for only among this many messages at the end.
 const NUDGE_DEPTH: usize = 4;
 
 /// A chat message or an injected note. Post-processing fuses several of them into one of the request's messages.
@@ -21,7 +21,7 @@ pub struct Message<'a> {
     pub is_player: bool,
     pub speaker: Option<&'a str>,
     pub text: &'a str,
-    pub print: u64,
+    pub fingerprint: u64,
 }
 
 /// How many of `messages` come before the player's last, unanswered ones.
@@ -101,7 +101,7 @@ impl<'a> Request<'a> {
             names: Names::find(contents, hints, marker.map(|(.., line)| line), speaker, known),
             action,
             is_impersonation,
-            header: text::print(first_line),
+            header: text::fingerprint(first_line),
             has_marker: marker.is_some(),
             is_fused: marker.is_some_and(|(_, at, _)| at > 0),
             is_trimmed: false,
@@ -190,7 +190,7 @@ impl<'a> Request<'a> {
             is_player,
             speaker,
             text,
-            print: text::print(text),
+            fingerprint: text::fingerprint(text),
         })
     }
 

@@ -11,7 +11,8 @@ use crate::llm::chat::commands::is_command;
 
 /// More neighbouring messages than this are seldom deleted, and often hidden to save tokens.
 const MAX_DELETED: usize = 20;
-/// The same, for the messages that follow a chat's opening, which a client may pin while it trims the rest.
+/// Like `MAX_DELETED`, but for the messages that follow a chat's opening, which a client may pin while it
+/// trims the rest.
 const MAX_DELETED_AFTER_OPENING: usize = 4;
 
 /// An entry, and the message that shows it in this request.
@@ -27,7 +28,7 @@ pub struct Revision<'r> {
     pub line: Vec<Placed<'r>>,
     /// Messages from before the line's start, with what they appear to be
     pub before: Vec<(&'r Message<'r>, State)>,
-    /// Messages that have shown themselves to be notes
+    /// The fingerprints of the messages that turned out to be injected notes
     pub notes: Vec<u64>,
     /// True if the line holds the pending reply, as served or edited
     pub has_pending: bool,
@@ -45,7 +46,7 @@ pub struct Reviser<'a, 'r> {
 }
 
 /// What a message appears to be, going by its text and by what it follows.
-fn by_looks(message: &Message, previous: Option<State>, is_group: bool, reply: State) -> State {
+fn apparent_state(message: &Message, previous: Option<State>, is_group: bool, reply: State) -> State {
     match previous {
         _ if message.is_player && is_command(message.text) => State::Command,
         _ if message.is_player => State::Said,
@@ -107,7 +108,7 @@ impl<'r> Reviser<'_, 'r> {
             let previous = self.revision.before.last().map(|(_, state)| *state);
             self.revision
                 .before
-                .push((message, by_looks(message, previous, self.branch.is_group, State::Earlier)));
+                .push((message, apparent_state(message, previous, self.branch.is_group, State::Earlier)));
         }
         if messages > 0 && entries > 0 {
             let (message, entry) = (self.messages[messages - 1], &self.branch.entries[entries - 1]);
@@ -115,8 +116,9 @@ impl<'r> Reviser<'_, 'r> {
                 self.revision.doubt = Some(Doubt::ChangeOutOfReach);
             }
         }
-        // A deep note stays put while the chat is shorter than its depth, so it may have been taken for the first line.
-        let is_note = |entry: &Entry| entry.state == State::Said && self.notes.contains(entry.print);
+        // A note that is injected N messages from the end does not move until the chat has N messages, so it
+        // may have been taken for the first message.
+        let is_note = |entry: &Entry| entry.state == State::Said && self.notes.contains(entry.fingerprint);
         let was_note = entries > 0 && self.is_player(entries) && is_note(&self.branch.entries[entries - 1]);
         self.carry_over(0..entries - usize::from(was_note));
         self.middle(messages..messages + edited, entries..entries + edited);
@@ -184,7 +186,7 @@ impl<'r> Reviser<'_, 'r> {
             return false;
         }
         let follows_opening = !all[..entries.start].iter().any(|entry| entry.state.is_played());
-        // SillyTavern pins nothing.
+        // SillyTavern, which sends the marker, does not pin a chat's opening when it trims the history.
         let may_be_pinned = !self.request.has_marker && all[entries.start - 1].state == State::Earlier;
         missing > MAX_DELETED
             || (follows_opening && (may_be_pinned || missing > MAX_DELETED_AFTER_OPENING))
@@ -207,7 +209,7 @@ impl<'r> Reviser<'_, 'r> {
         let answered = self.branch.answered();
         for index in entries {
             let entry = &self.branch.entries[index];
-            if index < answered || !self.notes.contains(entry.print) {
+            if index < answered || !self.notes.contains(entry.fingerprint) {
                 self.revision.line.push(Placed { entry: entry.clone(), message: None, is_new: false });
             }
         }
@@ -233,7 +235,7 @@ impl<'r> Reviser<'_, 'r> {
         let mut entry = if is_new {
             Entry::new(message, old.state)
         } else {
-            Entry { print: message.print, ..old.clone() }
+            Entry { fingerprint: message.fingerprint, ..old.clone() }
         };
         if let Some(details) = &mut entry.details {
             details.is_hidden = false;
@@ -241,17 +243,19 @@ impl<'r> Reviser<'_, 'r> {
         self.revision.line.push(Placed { entry, message: Some(message), is_new });
     }
 
-    /// `reply` is the state that it gets if it is a reply, and no command's answer.
+    /// Adds `message` as a new entry. It gets the state `reply` unless it is the player's, or answers a
+    /// command.
     fn add(&mut self, message: &'r Message<'r>, reply: State) {
         let previous = self.revision.line.last().map(|placed| placed.entry.state);
-        let entry = Entry::new(message, by_looks(message, previous, self.request.names.is_group, reply));
+        let entry =
+            Entry::new(message, apparent_state(message, previous, self.request.names.is_group, reply));
         self.revision.line.push(Placed { entry, message: Some(message), is_new: true });
     }
 
     /// Text that the history also holds elsewhere is passed over, and not remembered as a note.
     fn note(&mut self, message: &Message) {
-        if self.messages.iter().filter(|other| other.print == message.print).count() == 1 {
-            self.revision.notes.push(message.print);
+        if self.messages.iter().filter(|other| other.fingerprint == message.fingerprint).count() == 1 {
+            self.revision.notes.push(message.fingerprint);
         }
     }
 
@@ -262,9 +266,9 @@ impl<'r> Reviser<'_, 'r> {
     fn is_unchanged(&self, entry: &Entry, message: &Message) -> bool {
         // The name in front of a message may have been unknown when it was first seen.
         let with_name = || &self.request.contents[message.index].text[message.span.clone()];
-        entry.print == message.print
+        entry.fingerprint == message.fingerprint
             || entry.is_volatile()
-            || entry.loose_print == text::loose_print(message.text)
-            || entry.loose_print == text::loose_print(with_name())
+            || entry.loose_fingerprint == text::loose_fingerprint(message.text)
+            || entry.loose_fingerprint == text::loose_fingerprint(with_name())
     }
 }

@@ -8,7 +8,7 @@ use super::revision::Revision;
 
 const RECENT_MESSAGES: usize = 8;
 
-/// An interpretation with the names, the player's words and the places of the history and the commands.
+/// Fills in an interpretation's names, the player's words, and the indexes of the history and the commands.
 pub fn describe(request: &Request, revision: &Revision) -> Interpretation {
     let in_line = revision.line.iter().filter_map(|placed| Some((placed.message?, placed.entry.state)));
     let shown: Vec<(&Message, State)> = revision.before.iter().copied().chain(in_line).collect();

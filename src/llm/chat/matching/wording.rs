@@ -74,7 +74,7 @@ pub fn names_in_main_prompt(prompt: &str) -> Option<(&str, &str)> {
 
 /// True if a message asks for a title, tags or a summary of the chat itself.
 ///
-/// A player's line that is taken for one loses only its brief: the next request shows the turn.
+/// A player's message that is mistaken for such a task loses only its brief: the next request shows the turn.
 pub fn is_task(message: &str) -> bool {
     // Open WebUI wraps the player's own message in a task too, when it adds context from files.
     if (message.starts_with("### Task:") && !message.contains("<context>"))
