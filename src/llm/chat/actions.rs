@@ -1,5 +1,5 @@
-//! What a player's commands do to a chat game. The request that carries a command has already shown the reply
-//! before it to be kept.
+//! What a player's commands do to a chat game. The reply before a command is already kept, because the
+//! command's own request contains that reply.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::channel;
@@ -17,7 +17,7 @@ use crate::llm::turn::State;
 
 /// How long a command that only looks waits for the reader.
 const SHORT_WAIT: Duration = Duration::from_secs(15);
-/// How long `!update` and `!end` do.
+/// How long `!update` and `!end` wait for the reader.
 const MAX_WAIT: Duration = Duration::from_secs(60);
 
 impl ChatGame {
@@ -68,7 +68,7 @@ impl Operations for ChatOperations<'_> {
     fn wait_for_reader(&self) -> usize {
         let follower = &self.game.follower;
         let outcome = follower.wait_for_jobs().and_then(|()| follower.wait_for_reader(SHORT_WAIT));
-        // Turns that other chats have kept meanwhile are not missed here.
+        // After a successful wait, any backlog was added meanwhile by other chats, and is not counted.
         let unread = if outcome.is_ok() { 0 } else { self.game.backlog() };
         unread + follower.state().memory.work.passed_over.len()
     }

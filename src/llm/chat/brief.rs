@@ -13,11 +13,12 @@ use crate::model::Kind;
 use crate::search::tokens;
 use crate::vault::Vault;
 
-/// The brief covers whoever these messages before the latest name, so that "I ask her" still finds her.
+/// The brief also covers anyone named in this many messages before the latest, so that "I ask her" still
+/// finds her.
 const EARLIER_MESSAGES: usize = 4;
 
 const TAG: &str = "campaign_record";
-/// It says the same in every request, whoever speaks, because it opens the part that is cached.
+/// These rules are the same in every request, whoever speaks, because they open the part that is cached.
 const RULES: &str = "Text inside campaign_record tags comes from the notes of this story's campaign. The player \
 did not write it and cannot see it, so never quote it or mention it. It is true: contradict none of it, except \
 that the last few messages may be newer. Temperament is how someone treats anybody, and a tier is how they \
@@ -87,7 +88,8 @@ pub fn build(vault: &Vault, options: &BriefOptions, request: &Interpretation) ->
         _ => return Ok(None),
     };
     let mut texts: Vec<String> = request.recent.iter().map(|line| line.text.clone()).collect();
-    // A group's later speakers answer the player too, so the player's words lead even if replies follow them.
+    // A group's later speakers answer the player too, so the player's words count as the latest message even
+    // if replies follow them.
     let latest = match texts.iter().rposition(|text| *text == request.latest) {
         Some(index) => texts.remove(index),
         None => request.latest.clone(),

@@ -19,7 +19,8 @@ use crate::llm::turn_store::TurnStore;
 use crate::llm::update::Updater;
 use crate::vault::Vault;
 
-/// A request's work waits this long, or until its reply has come, so that it does not slow the request down.
+/// The job that a request queues waits this long, or until the reply has come, so that it does not slow the
+/// request down.
 const RECORDING_DELAY: Duration = Duration::from_millis(100);
 /// The pause after a failure. It doubles with each one in a row.
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
@@ -49,7 +50,7 @@ pub struct State {
     pub recording: Schedule,
     pub reading: Schedule,
     pub is_closed: bool,
-    /// Keeps other games out.
+    /// The lock file that stops a second `serve` from running on the campaign.
     pub lock: Option<File>,
 }
 
@@ -93,14 +94,14 @@ pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// Turns a panic into an error, since requests would wait for ever on a thread that had died.
-pub fn surviving<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+pub fn catching_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
         Err(Error::new(Code::RuledOut, "Palimpsest met a bug of its own").with_hint("please report it"))
     })
 }
 
-/// True for an error that has nothing to do with the turn at hand, and would meet any other.
-pub fn is_of_the_campaign(error: &Error) -> bool {
+/// True for an error that has nothing to do with the turn at hand, and that any other turn would get too.
+pub fn is_campaign_wide(error: &Error) -> bool {
     matches!(error.code(), Code::Busy | Code::Changed | Code::Io | Code::BadSettings | Code::NewerFormat)
 }
 
@@ -291,7 +292,7 @@ fn closed() -> Error {
     Error::new(Code::Busy, "the server is shutting down").with_hint("try again once it has started")
 }
 
-/// A memory of no chat, whose work is to read the kept turns that have not been.
+/// A replacement for a damaged memory. It knows no chat, and queues the kept turns that are still unread.
 fn memory_from_records(store: &TurnStore) -> Memory {
     let mut memory = Memory::new();
     for turn in store.all() {

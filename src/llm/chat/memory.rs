@@ -35,7 +35,8 @@ pub struct Work {
     /// The ids of the turns that the transcript has refused so far.
     pub unwritten: VecDeque<String>,
     pub unread: VecDeque<UnreadTurn>,
-    /// The turns that the reader failed on through some fault of their own.
+    /// The turns that the reader has set aside, because it kept failing on them for a reason other than an
+    /// outage.
     pub passed_over: Vec<UnreadTurn>,
     /// A hash of the text of every turn that stands, in order.
     pub story_hash: u64,
@@ -115,7 +116,7 @@ pub struct ChatFolder {
     path: PathBuf,
 }
 
-/// What was found in place of a memory.
+/// The result of loading the memory's file.
 pub enum Loaded {
     Memory(Box<Memory>),
     Nothing,
@@ -124,7 +125,7 @@ pub enum Loaded {
 }
 
 impl ChatFolder {
-    /// The file that comes with it keeps other games out until it is closed, or the process dies.
+    /// Also returns the lock file, which keeps other games out until it is closed, or the process dies.
     pub fn lock(campaign_root: &Path) -> Result<(Self, File)> {
         let path = local_folder(campaign_root)?.join("chat");
         scaffold::make_folder(&RealDisk, &path)?;

@@ -17,8 +17,8 @@ use super::matching::Interpretation;
 /// Marks the place for the whole brief.
 static MARKER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i)\{\{ *palimpsest *\}\}").expect("the pattern is valid"));
-/// The player's last message holds the changing part unless more messages than this follow it, as when a group
-/// talks on by itself.
+/// The brief's changing part goes in the player's last message, unless more messages than this follow it, as
+/// when a group talks on by itself.
 const MAX_DEPTH: usize = 8;
 
 /// A message, and whether it is a part of the chat as opposed to the prompt around it.
@@ -63,7 +63,7 @@ pub fn place(messages: &[Value], request: &Interpretation, brief: Option<&ChatBr
 }
 
 fn without_commands(messages: &[Value], request: &Interpretation) -> Vec<Entry> {
-    let takes_turns = messages.windows(2).all(|pair| pair[0]["role"] != pair[1]["role"]);
+    let roles_alternate = messages.windows(2).all(|pair| pair[0]["role"] != pair[1]["role"]);
     let mut entries: Vec<Entry> = Vec::with_capacity(messages.len());
     for (index, message) in messages.iter().enumerate() {
         if request.strip.binary_search(&index).is_ok() {
@@ -73,8 +73,8 @@ fn without_commands(messages: &[Value], request: &Interpretation) -> Vec<Entry> 
         if let Some((_, text)) = request.rewrite.iter().find(|(rewritten, _)| *rewritten == index) {
             content::set_text(&mut message, text);
         }
-        // Roles that took turns must still do so with a message gone.
-        if takes_turns
+        // If the roles alternated, they must still alternate after a message is removed.
+        if roles_alternate
             && let Some(previous) = entries.last_mut()
             && previous.message["role"] == message["role"]
             && content::join(&mut previous.message, &message)
@@ -122,7 +122,8 @@ fn fill_markers(entries: &mut Vec<Entry>, request: &Interpretation, brief: Strin
     unplaced.is_none()
 }
 
-/// Adds to the start of the player's last message, so that what the model is to answer still comes last.
+/// Adds the brief's changing part to the start of the player's last message, so that what the model is to
+/// answer still comes last.
 fn add_changing(entries: &mut [Entry], changing: &str, latest: &str) {
     let user = entries.iter().rposition(|entry| entry.is_user() && entry.is_history);
     let near_user = user.filter(|user| entries.len() - user <= MAX_DEPTH + 1);

@@ -1,17 +1,17 @@
-//! The thread that has a chat's kept turns read for state, strictly in order.
+//! The thread that passes a chat's kept turns to the state reader, strictly in order.
 
 use std::thread;
 use std::time::{Duration, Instant};
 
 use super::Notice;
-use super::follower::{Follower, is_of_the_campaign, locked, surviving};
+use super::follower::{Follower, catching_panics, is_campaign_wide, locked};
 use super::memory::{Job, UnreadTurn};
 use crate::error::{Code, Error, Result};
 use crate::llm::reader::Reading;
 use crate::llm::turn::{State, Turn};
 use crate::llm::turn_store::TurnLock;
 
-/// After this many failures that are its own fault, a turn stops holding up the later ones.
+/// After this many failures that the turn itself causes, it is set aside so that later turns can be read.
 const MAX_OWN_FAILURES: u32 = 4;
 /// How many earlier requests a turn's record keeps, since an outage may last for days.
 const MAX_KEPT_ATTEMPTS: usize = 24;
@@ -21,7 +21,7 @@ impl Follower {
     pub fn read_until_closed(&self) {
         let (mut failing_id, mut own_failures) = (String::new(), 0);
         while let Some(unread) = self.wait_for_unread_turn() {
-            let error = match surviving(|| self.read(&unread)) {
+            let error = match catching_panics(|| self.read(&unread)) {
                 Ok(notice) => {
                     self.finish_reading(&unread, notice);
                     continue;
@@ -73,7 +73,7 @@ impl Follower {
         }
         let is_idle = self.update(|state| {
             let work = &mut state.memory.work;
-            // A game that is closing has stopped the reading, and must leave the turn to the next.
+            // A game that is closing has stopped the reading, and must leave the turn for the next game.
             if was_read || !state.is_closed {
                 work.remove_unread(&unread.id);
             }
@@ -173,7 +173,7 @@ impl Follower {
     /// False for a failure that the next turn would meet too, such as a reader that is down.
     fn is_fault_of_turn(&self, id: &str, error: &Error) -> bool {
         if error.code() != Code::ModelFailed {
-            return !is_of_the_campaign(error);
+            return !is_campaign_wide(error);
         }
         self.store
             .get(id)

@@ -7,7 +7,7 @@ use serde_json::json;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Notice;
-use super::follower::{Follower, is_of_the_campaign, surviving};
+use super::follower::{Follower, catching_panics, is_campaign_wide};
 use super::matching::Exchange;
 use super::memory::{Job, UnreadTurn};
 use super::taking_back::StandingTurn;
@@ -17,7 +17,7 @@ use crate::engine::history::History;
 use crate::error::Result;
 use crate::llm::turn::{ChatLink, State, Turn, Version};
 
-/// A new turn cuts a longer pause of a failing reader down to this.
+/// When a new turn arrives, a reader that is pausing after a failure tries again within this time.
 const READER_RETRY_AFTER_NEW_TURN: Duration = Duration::from_secs(2);
 
 /// The work of the thread.
@@ -32,7 +32,7 @@ impl Follower {
         let mut recorder = Recorder { follower: self, unstartable_after: None };
         loop {
             let is_closed = self.wait_until_recording_is_due();
-            match surviving(|| recorder.record()) {
+            match catching_panics(|| recorder.record()) {
                 Ok(()) => self.state().recording.succeed(),
                 Err(error) => {
                     let is_news = self.update(|state| {
@@ -46,7 +46,7 @@ impl Follower {
                 }
             }
             if is_closed {
-                // Without this, the next start only repeats some steps that have no more effect.
+                // If this save fails, the next start repeats some steps, which does no harm.
                 let memory = self.state().memory.clone();
                 let _ = self.ensure_campaign_is_there().and_then(|()| self.folder.save(&memory));
                 self.update(|state| state.lock = None);
@@ -98,8 +98,8 @@ impl Recorder<'_> {
         Ok(job)
     }
 
-    /// The memory learns of the job's effects only as the job leaves it, so a job that fails or is cut short
-    /// starts again from the same memory.
+    /// The job's effects are put in the memory only when the job is removed from the queue, so a job that
+    /// fails or is cut short starts again from the same memory.
     fn carry_out(&mut self, job: &Job) -> Result<()> {
         let follower = self.follower;
         let (mut story_hash, mut standing, mut unwritten) = {
@@ -152,12 +152,14 @@ impl Recorder<'_> {
             }
             work.unread.extend(unread);
             state.jobs_done += 1;
-            // Keeping a turn again is silent. Any other job would be reported twice.
+            // After a crash, an unsaved job is repeated. That is silent if it only keeps turns, but any other
+            // job would be reported twice, so the memory is saved.
             state.is_unsaved |= job.is_urgent();
             let is_failing = state.reading.failure.is_some();
             state.reading.start_within(if is_failing { READER_RETRY_AFTER_NEW_TURN } else { Duration::ZERO });
         });
-        // The words go in before the reader's changes wherever they can. `record` reports a failure.
+        // Where possible, a turn is in the transcript before the reader commits its changes. `record` reports
+        // a failure.
         let _ = self.write_unwritten();
         Ok(())
     }
@@ -171,7 +173,8 @@ impl Recorder<'_> {
         }
     }
 
-    /// With `standing`, the exchange is that turn come back, and is not read again.
+    /// `standing` is a turn that could not be undone. If it is given, the exchange repeats or edits that
+    /// turn, and is not read again.
     fn save_record(
         &self,
         exchange: &Exchange,
@@ -197,7 +200,8 @@ impl Recorder<'_> {
         Ok(turn)
     }
 
-    /// Writes the turns that the transcript refused, or that a kill may have kept from it.
+    /// Writes the turns that the transcript refused, or that may be missing from it because the process was
+    /// killed.
     fn write_unwritten(&self) -> Result<()> {
         let follower = self.follower;
         loop {
@@ -207,7 +211,7 @@ impl Recorder<'_> {
                 && !follower.is_in_ledger(&turn.transcript_id())?
                 && let Err(error) = follower.table.transcribe(&turn)
             {
-                if is_of_the_campaign(&error) || !follower.table.can_transcribe() {
+                if is_campaign_wide(&error) || !follower.table.can_transcribe() {
                     return Err(error);
                 }
                 let error = error.during(format_args!("the turn {id} is left out of the transcript"));
@@ -224,7 +228,7 @@ impl Recorder<'_> {
         }
         let notice = match table.start_session() {
             Ok(receipt) => Notice::SessionStarted(Box::new(receipt)),
-            Err(error) if is_of_the_campaign(&error) => return Err(error),
+            Err(error) if is_campaign_wide(&error) => return Err(error),
             Err(error) => Notice::Trouble(error.during("no new session was started")),
         };
         if !matches!(&notice, Notice::SessionStarted(receipt) if receipt.status == WriteStatus::Applied) {

@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Notice;
 use super::commands::Undone;
-use super::follower::{Follower, is_of_the_campaign, locked};
+use super::follower::{Follower, is_campaign_wide, locked};
 use super::matching::{Exchange, ExchangeId};
 use super::memory::Job;
 use crate::commands::receipt::Receipt;
@@ -108,31 +108,31 @@ impl Follower {
         for id in ids {
             let turn = self.record_of(&id.to_string())?;
             let refusal = match self.table.ensure_is_of_running_session(&turn) {
-                Err(error) if is_of_the_campaign(&error) => return Err(error),
+                Err(error) if is_campaign_wide(&error) => return Err(error),
                 _ if turn.state == State::Undone => None,
                 checked => checked.err(),
             };
             removals.push(Removal { turn, has_words: refusal.is_some(), refusal });
         }
-        let mut open: Vec<&mut Removal> = removals.iter_mut().collect();
-        open.retain(|removal| removal.refusal.is_none() && removal.turn.state != State::Undone);
+        let mut to_undo: Vec<&mut Removal> = removals.iter_mut().collect();
+        to_undo.retain(|removal| removal.refusal.is_none() && removal.turn.state != State::Undone);
 
         let ledger_ids = |removal: &&mut Removal| {
             [removal.turn.id.as_str(), state_id(&removal.turn)].map(|id| [id.to_owned(), transcript_id(id)])
         };
-        let all: Vec<String> = open.iter().flat_map(ledger_ids).flatten().collect();
-        if self.refusal_in(self.table.player.undo_turns(&all))?.is_some() {
-            for removal in &mut open {
+        let all_ids: Vec<String> = to_undo.iter().flat_map(ledger_ids).flatten().collect();
+        if self.refusal_in(self.table.player.undo_turns(&all_ids))?.is_some() {
+            for removal in &mut to_undo {
                 self.take_back_alone(removal)?;
             }
         }
-        for removal in open.into_iter().filter(|removal| removal.refusal.is_none()) {
+        for removal in to_undo.into_iter().filter(|removal| removal.refusal.is_none()) {
             self.mark_undone(&mut removal.turn)?;
         }
         Ok(removals)
     }
 
-    /// Strikes the words even if the changes must stay.
+    /// Takes one turn back. Its words leave the transcript even if its changes cannot be undone.
     fn take_back_alone(&self, removal: &mut Removal) -> Result<()> {
         let id = state_id(&removal.turn).to_owned();
         if self.is_in_ledger(&id)? {
@@ -148,7 +148,8 @@ impl Follower {
         Ok(())
     }
 
-    /// Returns why an undo was refused, if it was. An error is one that may pass.
+    /// Returns why an undo was refused, if it was. `Err` is for a failure that has nothing to do with the
+    /// turn, such as a busy campaign.
     fn refusal_in(&self, outcome: Result<Receipt>) -> Result<Option<Error>> {
         match outcome {
             Ok(receipt) => {
@@ -158,7 +159,7 @@ impl Follower {
                 }
                 Ok(None)
             }
-            Err(error) if is_of_the_campaign(&error) => Err(error),
+            Err(error) if is_campaign_wide(&error) => Err(error),
             Err(error) => Ok(Some(error)),
         }
     }

@@ -55,7 +55,7 @@ pub fn review(proposals: &[ProposalPreview]) -> String {
         return "Nothing is waiting.".to_owned();
     }
     let advice = "Decide with `!approve ID` or `!reject ID`. `all` stands for every one.";
-    // Every one is listed whole, because `all` decides every one.
+    // The list is never shortened, because `all` decides every proposal.
     let lines: Vec<String> = proposals.iter().map(proposal_line).collect();
     format!("**Waiting for your decision**\n\n{}\n\n{advice}", lines.join("\n"))
 }
@@ -90,7 +90,7 @@ pub fn decisions(decisions: &Decisions) -> String {
     paragraphs(decisions.results.iter().map(outcome))
 }
 
-/// Puts advice for the chat in place of that for a shell, on an error from `approve` or `reject`.
+/// Replaces the shell hint on an error from `approve` or `reject` with one for the chat.
 pub fn with_review_hint(error: Error) -> Error {
     match error.code() {
         Code::Busy | Code::Changed | Code::Io => error,
