@@ -18,14 +18,15 @@ pub struct Truncation {
 }
 
 impl Truncation {
-    /// `sent` is the prompt's length in our own tokens, which another tokenizer may undercut by a little.
+    /// `sent` is the prompt's length in our own tokens, and the server's tokenizer may count slightly fewer.
     pub(super) fn detect(sent: u64, completion: &Completion) -> Option<Self> {
         let truncation = Self { sent, read: completion.prompt_tokens? };
         let percent = if truncation.is_at_a_limit() { 95 } else { 80 };
         (MIN_CONTEXT_TOKENS..sent * percent / 100).contains(&truncation.read).then_some(truncation)
     }
 
-    /// True for a count such as 2,050 or 4,096. A low count that is not round may only leave out cached tokens.
+    /// True if the count read is near a multiple of 1,024, such as 2,050 or 4,096, as context sizes are. A
+    /// low count that is not round may only leave out cached tokens.
     fn is_at_a_limit(self) -> bool {
         self.read.saturating_add(4) % MIN_CONTEXT_TOKENS <= 8
     }
@@ -67,8 +68,8 @@ pub fn ensure_not_declined(completion: &Completion) -> Result<(), Failure> {
     Ok(())
 }
 
-/// LM Studio applies a schema to the thinking, and leaves the text empty. Thinking that is more than JSON is no
-/// answer, since it may hold a draft that the model went on to reject.
+/// LM Studio applies a schema to the thinking, and leaves the text empty. So thinking that is pure JSON
+/// counts as the answer. Other thinking does not, since it may hold a draft that the model went on to reject.
 pub fn answer_of(completion: &Completion) -> &str {
     let is_in_reasoning =
         completion.text.trim().is_empty() && serde_json::from_str::<Value>(&completion.reasoning).is_ok();

@@ -18,7 +18,8 @@ pub const ORIGINAL: &str = "{{original}}";
 /// In a card's example dialogue, this starts each example.
 const EXAMPLE_START: &str = "<start>";
 
-/// Every text has its names filled in. One that the card lacks is empty.
+/// A card's texts, with the character's and the player's names filled in. A text that the card lacks is
+/// empty.
 pub struct Card {
     pub note: Arc<Record>,
     /// The first message, and then its alternates.
@@ -70,7 +71,7 @@ pub fn imported_npcs(view: &View<'_>) -> Vec<Arc<Record>> {
 }
 
 /// A card too large for a property is kept in a comment, `%% sillytavern: {…} %%`. Only the GM's view has
-/// comments, so this takes that one from it, and nothing else.
+/// comments, so this reads that one comment from the GM's view, and nothing else.
 fn fields_in_comment(gm: &View<'_>, note: &Record) -> Value {
     if gm.settings().secrets.is_secret_property(Property::SillyTavern) {
         return Value::Null;

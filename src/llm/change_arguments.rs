@@ -8,7 +8,7 @@ use crate::markdown::Fields;
 use crate::markdown::fields::{self, Lookup};
 use crate::vault::tool_info::{Argument, ArgumentType};
 
-/// The keys of a change that are none of its arguments, though some models put the arguments beside them.
+/// The keys of a change that are not arguments. Some models put the arguments beside these, outside `args`.
 const CLAIM_KEYS: [&str; 6] = ["kind", "quote", "args", "momentary", "confidence", "reason"];
 const PERSON_WORDS: [&str; 7] = ["who", "name", "npc", "pc", "person", "character", "victim"];
 

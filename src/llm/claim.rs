@@ -20,7 +20,7 @@ const MAX_REASON_CHARS: usize = 200;
 const MAX_EVENT_CHARS: usize = 300;
 
 vocabulary! {
-    /// Why the reader does not make a change, whatever the campaign would say to it. The prompt has the
+    /// Why the reader does not make a change, even if the campaign would accept it. The prompt has the
     /// [`Objection::rule`] of each.
     Objection {
         UnknownKind "there is no such kind of change",
@@ -144,7 +144,8 @@ impl Claim {
         })
     }
 
-    /// Whose amount and which, if the change is not made because their note does not have it.
+    /// The person and the resource, such as `("Jake", "gold")`, if the change was dropped because that
+    /// person's note does not track the resource.
     pub(super) fn uncounted_amount(&self) -> Option<(String, String)> {
         self.drop_reason.as_ref().filter(|reason| **reason == Objection::Untracked.to_string())?;
         Some((one_line(&self.args.text("who")?), one_line(&self.args.text("resource")?)))
@@ -159,7 +160,7 @@ impl Claim {
         self.drop_reason.is_none()
     }
 
-    /// True if the change is not made, and the campaign may be the poorer for it.
+    /// True if the change is not made, and the campaign may lack something as a result.
     pub fn is_lost(&self) -> bool {
         !self.is_kept() && !self.needless
     }

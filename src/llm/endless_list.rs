@@ -1,4 +1,5 @@
-//! A small model may repeat the entries of its list until it runs out of tokens, however many it is given.
+//! Detects a list that never ends. A small model may repeat its entries until it runs out of tokens, however
+//! high the limit is.
 
 use serde_json::Value;
 

@@ -14,7 +14,8 @@ const EMPHASIS: [char; 3] = ['*', '_', '~'];
 
 /// A turn's message and reply, prepared for looking up words whatever their case, markup and punctuation.
 pub struct Evidence {
-    /// Each text twice: with marks of emphasis between words, and with none, for `*un*done`.
+    /// Each text twice: with marks of emphasis read as word breaks, and with them removed, so that `*un*done`
+    /// matches `undone`.
     normalized_texts: Vec<String>,
     /// The sentences that are shorter than a quotation should be, such as `Dead.`
     short_sentences: Vec<String>,

@@ -20,7 +20,7 @@ const OVERFLOW_PHRASES: [&str; 8] = [
 pub const LARGER_CONTEXT: &str =
     "give the model a larger context (llama.cpp: `-c 16384`; Ollama: OLLAMA_CONTEXT_LENGTH=16384)";
 
-/// The causes for which a user is given advice of their own.
+/// The causes of failure that each get their own advice.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Cause {
     /// The prompt does not fit in the model's context.

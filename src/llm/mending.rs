@@ -50,7 +50,8 @@ fn note(view: &View<'_>, claim: &Claim, argument: &str, kinds: &[Kind]) -> Optio
     view.resolve_if_known(&claim.args.text(argument)?, kinds).ok()?
 }
 
-/// A project's clock is not a thread's, and an NPC's condition is not a PC's.
+/// Changes a claim's kind to suit the note that it names. For example, `advance_clock` on a project becomes
+/// `work_on_project`, and `update_pc` on an NPC becomes `injury`.
 fn correct_kind(view: &View<'_>, claim: &mut Claim) {
     let is_only = |argument: &str, kinds: &[Kind], others: &[Kind]| {
         note(view, claim, argument, kinds).is_some() && note(view, claim, argument, others).is_none()
@@ -120,7 +121,7 @@ fn correct_amounts(view: &View<'_>, claim: &mut Claim) {
     }
 }
 
-/// True if the claim would take away the name of someone who is no stranger. Adding a surname does not.
+/// True if the claim would replace the name of someone who is not anonymous. Adding a surname does not.
 fn replaces_a_name(view: &View<'_>, claim: &Claim) -> bool {
     let name = claim.args.text("name").unwrap_or_default();
     claim.kind == NAMED

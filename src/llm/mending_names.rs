@@ -37,7 +37,7 @@ pub fn mend(view: &View<'_>, claims: &mut [Claim]) {
     }
 }
 
-/// There is no note to rename, so the stranger arrives under their name.
+/// If a `named` claim is about a stranger who has no note to rename, makes it an arrival under the new name.
 fn name_a_stranger_without_a_note(view: &View<'_>, claims: &mut [Claim], index: usize) {
     let (Some(stranger), Some(name)) = (claims[index].args.text("who"), claims[index].new_name()) else {
         return;
@@ -131,7 +131,8 @@ impl Names<'_, '_> {
         name.as_str().is_some_and(|name| !self.is_known(name) && !may_be_typo(self.view, name))
     }
 
-    /// A gift from a passer-by is a find, and one to a passer-by is a loss.
+    /// Removes passers-by, who have no note, from the arguments that can do without them. An item from a
+    /// passer-by then counts as found, and an item given to one as lost.
     fn leave_out_extras(&self, claim: &mut Claim) {
         let mut dispensable = DISPENSABLE.to_vec();
         for (side, other) in [("from", "to"), ("to", "from")] {

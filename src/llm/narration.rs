@@ -15,7 +15,7 @@ use super::response::{Completion, Finish};
 use super::turn::Version;
 use crate::error::Result;
 
-/// How often a wait looks whether it has been interrupted.
+/// How often a wait checks whether it has been interrupted.
 pub const INTERRUPT_CHECK_INTERVAL: Duration = Duration::from_millis(20);
 
 /// Receives the story as it arrives, without the narrator's private text.
@@ -98,7 +98,7 @@ pub fn narrate(
         Finish::Stop => None,
     });
     if completion.is_some() && stop.is_none() {
-        // The model did not think this time, if anything is still held back.
+        // If text is still held back, no `</think>` came, so that text is story after all.
         on_text(&splitter.release());
     }
     let mut caveats = Vec::from_iter(stop);

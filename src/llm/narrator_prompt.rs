@@ -34,7 +34,7 @@ const MAX_EXAMPLE_CHARS: usize = 3000;
 pub enum Task<'a> {
     /// Write a reply. The player's guidance, which may be empty, is for this reply alone.
     Reply { guidance: &'a str },
-    /// Write the rest of the reply that it has.
+    /// Write the rest of the turn's unfinished reply.
     Finish,
 }
 
@@ -49,7 +49,7 @@ pub struct NarrationPrompt<'a> {
     pub card: Option<&'a Card>,
     /// Oldest first.
     pub earlier_turns: &'a [Turn],
-    /// The most tokens to spend on those.
+    /// The most tokens to spend on `earlier_turns`.
     pub history_tokens: usize,
     pub turn: &'a Turn,
     pub task: Task<'a>,

@@ -29,7 +29,7 @@ pub enum Quirk {
     RefusesOption(&'static str),
 }
 
-/// Clones share what they learn.
+/// The quirks that are known of one server. Clones share the same set.
 #[derive(Clone, Default)]
 pub struct Quirks(Arc<Mutex<BTreeSet<Quirk>>>);
 

@@ -61,7 +61,8 @@ pub fn record_section(view: &View<'_>, turn: TurnText<'_>) -> Result<String> {
     list("Known people", likely(&[Kind::Npc], present), person_line);
     list("Known factions", likely(&[Kind::Faction], Vec::new()), name);
     list("Known places", likely(&[Kind::Location], Vec::new()), name);
-    let mut threads = likely(Kind::THREADS, view.threads().live().into_iter().map(|it| it.record).collect());
+    let mut threads =
+        likely(Kind::THREADS, view.threads().live().into_iter().map(|thread| thread.record).collect());
     threads.retain(|thread| !thread.status.is_closed());
     list("Threads", threads, thread_line);
     list("Projects", view.threads().live_projects().into_iter().take(MAX_LISTED).collect(), thread_line);

@@ -22,7 +22,7 @@ pub struct TurnReceipt {
     #[serde(rename = "turn")]
     pub turn_id: String,
     triage: Option<Vec<Topic>>,
-    /// Only what was lost.
+    /// The dropped changes, without those that were needless, such as repeats.
     pub dropped: Vec<DroppedClaim>,
     /// Who gained or lost an amount that their note does not have, and which amount.
     #[serde(skip)]

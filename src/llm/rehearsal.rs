@@ -29,7 +29,7 @@ pub struct Outcome {
 }
 
 /// The name keys of those who arrive in a turn, and of those who leave.
-struct Comings {
+struct ArrivalsAndDepartures {
     arriving: Vec<String>,
     leaving: Vec<String>,
 }
@@ -49,14 +49,14 @@ impl Rehearsal<'_> {
         }
         let order = application_order(claims);
         let kept = || order.iter().map(|&index| &claims[index]);
-        let comings = Comings {
+        let movements = ArrivalsAndDepartures {
             arriving: kept().filter_map(arriving_name).map(|name| name_key(&name)).collect(),
             leaving: kept().flat_map(|claim| claim.args.texts("leave")).map(|name| name_key(&name)).collect(),
         };
         let mut calls: Vec<ToolCall> = Vec::new();
         let mut accepted: Vec<usize> = Vec::new();
         for index in order {
-            let new_calls = self.calls_for(&claims[index], &comings)?;
+            let new_calls = self.calls_for(&claims[index], &movements)?;
             let is_repeated = accepted.iter().any(|&earlier| claims[earlier].is_same_change(&claims[index]));
             if is_repeated || new_calls.is_empty() {
                 claims[index].reject(Objection::Repeated);
@@ -81,13 +81,14 @@ impl Rehearsal<'_> {
         Ok(Outcome { calls, refused: (0..claims.len()).filter(|&index| claims[index].is_lost()).collect() })
     }
 
-    /// An arrival has its own call to enter the scene. If the scene change named them too, and they were
-    /// only proposed, the whole scene change would wait for the GM. One who leaves again never enters.
-    fn calls_for(&self, claim: &Claim, comings: &Comings) -> Result<Vec<ToolCall>> {
+    /// The calls for a claim. A new person enters the scene by their arrival's own call, and is taken out of
+    /// the scene change. Otherwise, if the arrival were only proposed, the whole scene change would wait for
+    /// the GM. Someone who arrives and leaves in the same turn never enters.
+    fn calls_for(&self, claim: &Claim, movements: &ArrivalsAndDepartures) -> Result<Vec<ToolCall>> {
         if let Some(name) = arriving_name(claim) {
             let person_exists = self.person_exists(&name)?;
             let mut calls = claim.calls(person_exists);
-            if comings.leaving.contains(&name_key(&name)) {
+            if movements.leaving.contains(&name_key(&name)) {
                 calls.retain(|call| call.tool != SET_SCENE);
             }
             return Ok(calls);
@@ -96,7 +97,7 @@ impl Rehearsal<'_> {
         for list in ["enter", "leave"] {
             let mut names = Vec::new();
             for name in claim.args.texts(list) {
-                let is_arrival = comings.arriving.contains(&name_key(&name));
+                let is_arrival = movements.arriving.contains(&name_key(&name));
                 if !is_arrival || (list == "leave" && self.person_exists(&name)?) {
                     names.push(name);
                 }

@@ -18,7 +18,7 @@ use crate::model::vocabulary::vocabulary;
 use crate::search::tokens;
 
 const MAX_TRIES: u32 = 4;
-/// The lowest token limit after an answer that was of no use.
+/// After an unusable answer, the token limit is raised to at least this.
 const RETRY_MAX_TOKENS: u64 = 4000;
 const RETRY_TEMPERATURE: f64 = 0.4;
 /// The pause doubles after each try.
@@ -57,7 +57,7 @@ impl Message {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Attempt {
-    /// The word of a [`Stage`].
+    /// The name of a [`Stage`], such as `triage`.
     pub stage: String,
     pub model: Option<String>,
     pub milliseconds: u64,

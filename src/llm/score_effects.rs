@@ -101,7 +101,8 @@ impl Tally {
         if field == "file" {
             let folder = ancestors(&note).next().unwrap_or_default();
             let what = format!("a new note in {folder}");
-            // One reader's two facts are another's one.
+            // New facts are not counted, since one reader may record as two facts what another records as
+            // one.
             return if folder == Kind::Fact.default_folder() { self.note(what) } else { self.count(&what) };
         }
         if self.created_ids.iter().any(|id| id == identity::id(&note)) {

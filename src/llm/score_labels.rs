@@ -107,7 +107,8 @@ impl LabelledTurn {
             from.iter().copied().filter(|&index| index != left_out).collect()
         };
         let mut allowed = vec![labels.effects(&all)?];
-        // A required label may need an optional one, as a gift needs the arrival of its taker.
+        // A required label may need an optional one, as a gift needs the arrival of the person who receives
+        // it.
         let (mut fewest, mut expected) = (all.clone(), allowed[0].clone());
         for &index in optional.iter().rev() {
             allowed.extend(labels.effects(&without(&all, index)).ok());

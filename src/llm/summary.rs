@@ -23,7 +23,7 @@ pub struct Summariser<'a> {
 }
 
 impl Summariser<'_> {
-    /// Sums up those of `turns` that are of the running session. The summary is empty if there are none.
+    /// Sums up the turns that belong to the running session. The summary is empty if there are none.
     pub fn write(&self, table: &Table, turns: &[Turn], on_text: OnText<'_>) -> Result<String> {
         self.ask(table, turns, on_text).map_err(|error| {
             let advice = error.hint().map(|hint| format!("{hint}; ")).unwrap_or_default();

@@ -1,4 +1,4 @@
-//! The tool calls that a turn comes to, and how they are sent to the vault.
+//! The tool calls that make a turn's changes, and how they are sent to the vault.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

@@ -41,7 +41,7 @@ pub fn section(narrator: &View<'_>, pc: &View<'_>, brief: &Context) -> Option<St
     );
     let lists = [
         (format!("Unknown to {name}"), unknown),
-        // That no note links a PC to their own city does not mean that they have never heard of it.
+        // A PC may know of something, such as their own city, although no note links them to it.
         ("Not in the story yet, so known only as far as anyone would".to_owned(), not_met),
         ("Known only as far as the story has shown".to_owned(), met),
     ];

@@ -122,7 +122,7 @@ impl Updater {
         self.commit(turn, reading, outcome).map_err(|error| with_retry_hint(error, &id))
     }
 
-    /// Marks a turn as being read. Returns an empty reading, which has the attempts of earlier ones.
+    /// Marks a turn as being read. Returns a reading that is empty but for the attempts of earlier readings.
     pub(super) fn start(&self, turn: &mut Turn) -> Result<Reading> {
         let reading = Reading { attempts: mem::take(&mut turn.reading.attempts), ..Reading::default() };
         turn.reset(State::Reading);

@@ -27,7 +27,7 @@ pub struct Answer<'a> {
     pub json: &'a Value,
     pub part: &'a Part<'a>,
     pub passages: &'a [Passage],
-    /// True if none of its changes may apply without a person's say.
+    /// True if every change in the answer needs a person's approval.
     pub is_all_unsure: bool,
 }
 
@@ -83,7 +83,7 @@ impl Answer<'_> {
     ) -> Result<()> {
         let is_known = |name: String| sandbox.view().resolve(&name, Kind::PEOPLE).is_ok();
         let mut calls = claim.calls(claim.kind == ARRIVAL && claim.args.text("name").is_some_and(is_known));
-        // Someone who arrived then is not in today's scene.
+        // Someone who arrived in a past session is not in today's scene.
         calls.retain(|call| call.tool != SET_SCENE || claim.kind == SET_SCENE);
         for call in calls {
             let mut finding = self.finding(call, claim, passages);
@@ -113,7 +113,7 @@ impl Answer<'_> {
         }
         args["reason"] = quote.as_str().into();
         let kind = kind_of(&tool);
-        // A new name has the id that the cues give it.
+        // A new name gets the same id as when `catch-up` finds it without a model.
         let subject = match kind {
             SuggestionKind::NewName => args.text("name").unwrap_or_default(),
             _ => format!("{} {tool} {args}", self.part.session),

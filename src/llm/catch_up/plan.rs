@@ -30,7 +30,7 @@ pub struct SessionPlan {
     pub parts: Vec<Vec<Passage>>,
     /// The ids of all its passages.
     pub passage_ids: HashSet<String>,
-    /// True if a person has summed it up.
+    /// True if a person has written the session's summary.
     pub has_own_summary: bool,
     /// True if its changes were recorded while it was played, so that a model may find them a second time.
     pub was_kept: bool,
@@ -58,7 +58,7 @@ pub fn make(view: &View<'_>, only: Option<i64>, part_tokens: usize) -> Result<(V
         let notes: Vec<_> = session.notes.iter().filter_map(|path| view.record(path)).collect();
         let readings = view.readings_of(number);
         let has_models_summary = notes.iter().any(|note| note.section(&[MODEL_SUMMARY]).is_some());
-        // It was read on another machine.
+        // A model's summary with no stored readings means that the session was read on another machine.
         if has_models_summary && readings.is_empty() && only.is_none() {
             continue;
         }
@@ -89,18 +89,18 @@ pub fn make(view: &View<'_>, only: Option<i64>, part_tokens: usize) -> Result<(V
     Ok((plans, cost))
 }
 
-/// Fills each part up to `limit` tokens. Also returns the tokens of all.
+/// Fills each part up to `limit` tokens. Also returns the total number of tokens.
 fn in_parts(passages: Vec<Passage>, limit: usize) -> (Vec<Vec<Passage>>, usize) {
     let mut parts: Vec<Vec<Passage>> = Vec::new();
-    let (mut total, mut in_last) = (0, 0);
+    let (mut total, mut tokens_in_last_part) = (0, 0);
     for passage in passages {
         let count = tokens::count(&passage.text) + 1;
         total += count;
-        in_last += count;
+        tokens_in_last_part += count;
         match parts.last_mut() {
-            Some(part) if in_last <= limit => part.push(passage),
+            Some(part) if tokens_in_last_part <= limit => part.push(passage),
             _ => {
-                in_last = count;
+                tokens_in_last_part = count;
                 parts.push(vec![passage]);
             }
         }

@@ -48,7 +48,8 @@ pub struct Part<'a> {
     pub is_the_end: bool,
 }
 
-/// What has been played cannot move today's clock, and the summary stands for its events.
+/// The kinds of change that the model may report. A past session cannot move today's time, and its summary
+/// takes the place of events. Only the last part of the latest session may set the scene.
 pub fn kinds(is_the_end: bool) -> impl Iterator<Item = &'static ChangeKind> {
     let is_offered =
         move |name: &str| name != ADVANCE_TIME && name != EVENT && (is_the_end || name != SET_SCENE);
@@ -81,7 +82,8 @@ pub fn messages(view: &View<'_>, part: &Part<'_>) -> Vec<Message> {
     vec![Message::system(rules(part.is_the_end)), Message::user(question)]
 }
 
-/// The notes that a change may name. Of each type, those come first whose names are most nearly in `text`.
+/// The notes that a change may name. Within each type, they are ranked by the share of their name's words
+/// that are in `text`.
 fn record(view: &View<'_>, text: &str) -> String {
     type Line = fn(&View<'_>, &Record) -> String;
     let name: Line = |_, note| note.name_with_status();

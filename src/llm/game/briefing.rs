@@ -15,7 +15,7 @@ use crate::llm::turn::Turn;
 use crate::model::Kind;
 use crate::vault::Vault;
 
-/// The brief covers whoever these last turns name, so that "I ask her" still finds her.
+/// The brief also covers anyone named in this many of the last turns, so that "I ask her" still finds her.
 const BRIEFED_TURNS: usize = 2;
 
 impl Game {

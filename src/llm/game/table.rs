@@ -37,7 +37,8 @@ impl Table {
         self.vault.transcribe(&turn.transcript_id(), words, false).map(drop)
     }
 
-    /// True if the transcript would take some other words.
+    /// True if a dry run with harmless words succeeds. That shows whether a refusal was caused by a turn's
+    /// own text.
     pub fn can_transcribe(&self) -> bool {
         let words = Words { message: "Hello.", reply: "Hello.", replier: None };
         self.vault.transcribe("trial/text", words, true).is_ok()
@@ -57,7 +58,7 @@ impl Table {
         self.player.with_view(|view| Ok(view.sessions().is_downtime()))
     }
 
-    /// Fails unless the turn's session is still running. The turns of any other cannot be changed.
+    /// Fails unless the turn's session is still running. The turns of any other session cannot be changed.
     pub fn ensure_is_of_running_session(&self, turn: &Turn) -> Result<()> {
         if self.has_session_ended()? || self.session()? != turn.session {
             let message = format!("the turn was played in session {}, which has ended", turn.session);
