@@ -9,8 +9,8 @@ use crate::{Error, Reply, Result, Tool, Vault};
 
 /// Makes the call as it was sent. If that is refused, makes it again without any of its blanks.
 ///
-/// A model that sends one blank which means nothing, such as `location: ""`, does not mean its `present: []`
-/// either.
+/// A refused blank, such as `location: ""`, shows that the model fills in arguments that it does not need. So
+/// its other blanks, such as `present: []`, are not meant to clear anything either.
 pub fn call(vault: &Vault, tool: Tool, args: Fields) -> Result<Reply> {
     let mut without_blanks = args.clone();
     let blanks = remove_blanks(tool, &mut without_blanks);

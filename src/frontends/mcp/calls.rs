@@ -10,7 +10,7 @@ use crate::markdown::Fields;
 use crate::markdown::fields::Lookup;
 use crate::{Error, Reply, Result, Tool, Vault};
 
-/// How far a call got without the person.
+/// A call either finishes, or stops to ask the person at the host about proposals.
 enum Progress {
     Done(Result<Reply>),
     Asking(Question),
@@ -123,7 +123,8 @@ fn reply_result(mut reply: Reply) -> CallToolResult {
     tool_result(reply.text, reply.json, reply.failed)
 }
 
-/// Drops a context's list of what is in and out, which would cost the model as many tokens as the context.
+/// Drops a context's list of what was included and left out, which would cost the model as many tokens as the
+/// context.
 fn drop_explanation(context: &mut Reply) {
     let (text, tokens) = (context.json["text"].take(), context.json["tokens"].take());
     context.json = Value::from_iter([("text", text), ("tokens", tokens)]);

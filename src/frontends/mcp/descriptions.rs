@@ -72,7 +72,7 @@ const ARGUMENT_DESCRIPTIONS: [(&str, &str, &str); 7] = [
 /// Every write accepts the first three, but listing them on each tool is not worth the tokens. An agent may
 /// not use `commit`.
 const UNLISTED_ARGUMENTS: [&str; 4] = ["because", "request_id", "dry_run", "commit"];
-/// Their names say as much as their help does, or else `apply` explains them.
+/// These arguments are listed without help, because their names say enough or `apply` explains them.
 const UNDESCRIBED_ARGUMENTS: [&str; 14] = [
     "reason",
     "turn",

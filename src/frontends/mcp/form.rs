@@ -18,7 +18,7 @@ const LATER: &str = "later";
 /// A form with one choice for each proposal.
 pub struct Form {
     proposals: Vec<ProposalPreview>,
-    /// How many more would have been asked about, if there were room.
+    /// How many more proposals would have been asked about, if there were room.
     left_out: usize,
 }
 
@@ -32,7 +32,7 @@ pub struct Outcome {
 impl Form {
     /// The form for those of `ids` that can be approved and touch no secret. `None` if there are none.
     ///
-    /// It has the narrator's view even with `--gm`, because the person at the host may be a player.
+    /// The form uses the narrator's view even with `--gm`, because the person at the host may be a player.
     pub fn new(vault: &Vault, ids: &[String]) -> Option<Self> {
         if ids.is_empty() {
             return None;

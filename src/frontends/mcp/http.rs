@@ -15,7 +15,8 @@ pub struct HttpService(StreamableHttpService<Arc<Server>, NeverSessionManager>);
 impl HttpService {
     /// The caller checks each request's host, origin, key and size.
     pub fn new(vault: &Vault, mut tools: ServedTools) -> Result<Self> {
-        // The person starts a host on standard input. Here any program could claim to have asked them.
+        // A host on standard input was started by the person, so its answers are trusted. Over HTTP, any
+        // program could claim that the person had approved a proposal.
         tools.remove_questions();
         let server = Arc::new(Server::new(vault, tools)?);
         let config = StreamableHttpServerConfig::default()

@@ -35,7 +35,7 @@ pub struct Question {
 /// What one server has asked.
 #[derive(Default)]
 pub struct Questions {
-    /// The proposals that a brief does not ask about again.
+    /// The ids of proposals that have come up before. A `context` call does not ask about them again.
     seen: Mutex<BTreeSet<String>>,
     /// Each question that went out as an `input_required` result, with its `requestState`.
     open: Mutex<VecDeque<(String, Question)>>,
@@ -51,7 +51,7 @@ pub fn host_can_ask(context: &Context) -> bool {
     elicitation.is_some_and(|elicitation| elicitation.supports_form())
 }
 
-/// True in the revisions before 2026-07-28, where a server sends requests of its own.
+/// True for protocol versions before 2026-07-28, in which a server may send requests to the host.
 pub fn host_takes_requests(context: &Context) -> bool {
     context.protocol_version().is_none_or(|version| version.has_initialize())
 }
@@ -65,7 +65,8 @@ impl Questions {
         Form::new(vault, &ids)
     }
 
-    /// The form for the proposals that a write made. When a session starts or ends, it is for all that wait.
+    /// The form for the proposals that a write made. When a session starts or ends, the form covers every
+    /// waiting proposal.
     pub fn after_write(&self, vault: &Vault, tool: Tool, receipt: &Reply) -> Option<Form> {
         receipt.json.text("event")?;
         let ids = match tool.name() {

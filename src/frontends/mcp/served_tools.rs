@@ -45,7 +45,7 @@ impl ServedTools {
     #[cfg(feature = "serve")]
     pub fn select_for_programs(selectors: &[String], audience: &Audience) -> Result<Self> {
         let mut usual = tools_named("all", audience)?;
-        // It lists the proposals. The library refuses its `sync` to an agent.
+        // `review` is safe to serve: it lists the proposals, and the library refuses its `sync` to an agent.
         usual.push(Tool::find("review")?);
         Self::adjust(usual, selectors, audience)
     }

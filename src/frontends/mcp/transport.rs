@@ -78,7 +78,8 @@ async fn close_when_idle(pipe: DuplexStream, queue: RequestQueue) {
 pub struct BlockingWriter<W>(W);
 
 impl<W: Write> BlockingWriter<W> {
-    /// rmcp buffers whole messages, and this takes all that it is given, so `lines` never holds part of one.
+    /// rmcp buffers whole messages, and this writer accepts all that it is given, so `lines` never holds part
+    /// of a message.
     fn write_lines(&mut self, lines: &[u8]) -> io::Result<()> {
         if memmem::find(lines, INVALID_REQUEST.as_bytes()).is_none() {
             return self.0.write_all(lines);
@@ -109,7 +110,7 @@ impl<W: Write + Unpin> AsyncWrite for BlockingWriter<W> {
 }
 
 /// If `line` is rmcp's refusal of a request that is too long, returns it with a message that names the limit.
-/// Its other "Invalid request" errors have no id.
+/// rmcp's other "Invalid request" errors have no id.
 fn explain_size_error(line: &[u8]) -> Option<Value> {
     let mut response: Value = serde_json::from_slice(line).ok()?;
     if response["error"]["message"] != INVALID_REQUEST || response["id"].is_null() {
