@@ -1,4 +1,4 @@
-//! Shapes the server's own answer, such as that to `!status`, as a model's.
+//! Formats the server's answer to a command, such as `!status`, as a model's chat completion.
 
 use std::hash::{BuildHasher, RandomState};
 use std::time::SystemTime;

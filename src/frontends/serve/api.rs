@@ -1,4 +1,4 @@
-//! `POST /api/TOOL`: a tool's arguments in, and what `--json` prints out.
+//! `POST /api/TOOL`: takes a tool's arguments, and returns what `--json` would print.
 
 use std::sync::Arc;
 

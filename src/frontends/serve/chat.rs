@@ -75,7 +75,8 @@ fn hints_in(headers: &HeaderMap) -> Hints {
     }
 }
 
-/// `GET /v1/models`: the endpoint's list. If it has none, the list holds the model that `serve` was given.
+/// `GET /v1/models`: the endpoint's list. If the endpoint has no list, the answer names the model that
+/// `serve` was given.
 pub(super) async fn list_models(
     State(app): State<Arc<App>>,
     headers: HeaderMap,

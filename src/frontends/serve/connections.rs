@@ -36,7 +36,7 @@ const WRITE_TIME_LIMIT: Duration = Duration::from_secs(30);
 const GRACE: Duration = Duration::from_secs(2);
 const ACCEPT_RETRY_PAUSE: Duration = Duration::from_millis(50);
 
-/// The address of ours at which a request arrived.
+/// The server's own address at which a request arrived.
 #[derive(Clone, Copy)]
 pub struct LocalAddress(pub IpAddr);
 

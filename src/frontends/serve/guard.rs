@@ -68,7 +68,8 @@ async fn answer_with_key(access: &Access, request: Request, next: Next) -> Respo
 }
 
 impl Access {
-    /// A web page can point a name of its own at this machine, and then needs no `Origin` to call it.
+    /// Stops DNS rebinding: a web page can point its own host name at this machine, and then call the server
+    /// as if both had the same origin.
     fn ensure_host(&self, request: &Request) -> Result<(), Refusal> {
         let in_headers = request.headers().get_all(header::HOST).into_iter().map(text_of);
         let hosts: Vec<String> =

@@ -9,7 +9,7 @@ use serde_json::Value;
 pub const BLANKED_KEY: &str = "[key]";
 const ESCAPED_IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
-/// It has no `Debug`, so that its keys cannot reach a log by accident.
+/// Replaces keys with `[key]`. It has no `Debug`, so that its keys cannot reach a log by accident.
 pub struct Redactor {
     /// Each key as it is, as JSON writes it, and as a URL does. The longest is first.
     spellings: Vec<String>,

@@ -69,7 +69,7 @@ impl IntoResponse for Refusal {
         if self.status == StatusCode::UNAUTHORIZED {
             response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
         }
-        // Every MCP host asks for a stream with GET, so that refusal is no news.
+        // Every MCP host asks for a stream with GET, so that refusal is not worth reporting.
         if self.status != StatusCode::METHOD_NOT_ALLOWED {
             explain(&mut response, &self.message);
         }
@@ -103,7 +103,7 @@ pub fn status_of(code: Code) -> StatusCode {
         Code::Forbidden | Code::UnsafePath => StatusCode::FORBIDDEN,
         Code::UnknownTool | Code::UnknownName | Code::UnknownEvent => StatusCode::NOT_FOUND,
         Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-        // Not 409, which OpenAI's clients repeat.
+        // Not 409, because OpenAI's clients retry a request that gets it.
         Code::AmbiguousName
         | Code::NameTaken
         | Code::PathTaken

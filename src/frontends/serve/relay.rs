@@ -18,7 +18,8 @@ use super::split_keys::SplitKeyFilter;
 
 /// For a whole response, streamed or not.
 const RESPONSE_LIMIT_MIB: usize = 256;
-/// These are about the connection to the model or about its site, and would be wrong if they came from us.
+/// These headers are about the connection to the model or about its site, and would be wrong if they came
+/// from us.
 const DROPPED_HEADERS: [&str; 13] = [
     "alt-svc",
     "connection",
@@ -108,7 +109,7 @@ fn ensure_within_limit(length: usize) -> Result<(), Refusal> {
 }
 
 struct StreamRelay {
-    /// `None` once it has ended.
+    /// `None` once the model's response has ended.
     upstream: Option<reqwest::Response>,
     app: Arc<App>,
     lines: Lines,
@@ -118,7 +119,8 @@ struct StreamRelay {
 }
 
 impl StreamRelay {
-    /// The game has the replies before the client has the bytes that tell it they are complete.
+    /// Gives finished replies to the game before it returns their last bytes, so that the client's next
+    /// request cannot arrive first.
     async fn next_bytes(&mut self) -> Option<Vec<u8>> {
         let events = self.next_events().await?;
         for event in &events {

@@ -13,7 +13,7 @@ use crate::Result;
 use crate::llm::chat::matching::{Hints, RequestId};
 use crate::llm::chat::{ChatGame, Step};
 
-/// The game, with the replies that have ended and that it has not been given yet.
+/// The game, and a queue of finished replies that it has not been given yet.
 pub struct SharedGame {
     game: ChatGame,
     runtime: Handle,
@@ -52,7 +52,8 @@ impl SharedGame {
     }
 }
 
-/// What has been sent of the replies to one request. Dropping it reports them, so a hang-up loses nothing.
+/// The text so far of the replies to one request. Dropping this gives the text to the game, so a hang-up
+/// loses nothing.
 pub struct Replies {
     game: Arc<SharedGame>,
     request: RequestId,

@@ -1,6 +1,7 @@
 //! Blanks a key that a stream spells out over several events, as in `sk-ab` and then `cdef`.
 //!
-//! An event whose text ends like the start of a key is held until a later one shows whether it is.
+//! An event whose text ends like the start of a key is held until a later event shows whether the rest of the
+//! key follows.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
@@ -12,7 +13,7 @@ use super::events::Event;
 use super::redaction::{BLANKED_KEY, Redactor};
 use super::replies::{choice_index, is_finished};
 
-/// A shorter start gives nothing away, and holding it would delay every word that ends in `s`.
+/// A shorter prefix of a key gives nothing away, and holding it would delay every word that ends in `s`.
 const MIN_HELD_BYTES: usize = 4;
 const MAX_HELD_EVENTS: usize = 1000;
 
@@ -95,7 +96,7 @@ impl SplitKeyFilter {
         found.is_some()
     }
 
-    /// The longest end of `text` with which a key starts.
+    /// The longest suffix of `text` that is a prefix of a key.
     fn key_start_ending<'a>(&self, text: &'a str) -> Option<&'a str> {
         let keys = self.redactor.spellings();
         let longest = keys.first().map_or(0, String::len);
@@ -142,7 +143,7 @@ fn text_pointers(value: &Value, pointer: &str) -> Vec<String> {
     }
 }
 
-/// They repeat the text, token by token.
+/// `logprobs` repeats the text token by token, so it would give a blanked key away.
 fn drop_logprobs(choice: &mut Value) {
     if let Some(logprobs) = choice.get_mut("logprobs") {
         *logprobs = Value::Null;

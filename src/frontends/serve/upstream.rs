@@ -1,4 +1,4 @@
-//! The model's endpoint, to which requests are forwarded. Nothing in a request has a say in where that is.
+//! The model's endpoint, to which requests are forwarded. Nothing in a request can change that address.
 
 use std::error::Error as _;
 use std::iter;
@@ -13,7 +13,8 @@ use super::refusal::Refusal;
 use crate::llm::endpoint::{self, Endpoint, MAX_CONNECT_TIME};
 use crate::{Code, Error, Result};
 
-/// Only these of a client's headers are forwarded. Gateways have others that send a request, and the key, elsewhere.
+/// Only these of a client's headers are forwarded. Some gateways obey other headers that would send the
+/// request, and the key, elsewhere.
 const FORWARDED_HEADERS: [&str; 6] =
     ["anthropic-beta", "anthropic-version", "http-referer", "openai-beta", "x-openrouter-title", "x-title"];
 
@@ -61,7 +62,7 @@ impl Upstream {
         Ok(Self { model, client, completions_url, authorization, timeout })
     }
 
-    /// Its scheme, host and port. The rest of a URL may hold a key.
+    /// The endpoint's scheme, host and port. The rest of a URL may hold a key.
     pub fn origin(&self) -> String {
         self.completions_url.origin().ascii_serialization()
     }
@@ -111,7 +112,7 @@ impl Upstream {
             request.headers(headers).send().await.map_err(|cause| self.failure(cause, redactor))?;
         let encoding = response.headers().get(header::CONTENT_ENCODING);
         let fault = if response.status().is_redirection() {
-            // The client would follow it, with the chat and our key.
+            // If the redirect were relayed, the client would follow it with the chat and the key of `serve`.
             "a redirect, which is never followed; give --url the final address"
         } else if encoding.is_some_and(|encoding| !encoding.as_bytes().eq_ignore_ascii_case(b"identity")) {
             "a compressed body, although it was asked not to"
