@@ -62,8 +62,8 @@ impl TerminalGame {
         self.print_narration(|game, on_text| game.finish_last_reply(on_text))
     }
 
-    /// `argument` is the new text, after the word `message` or `reply` or alone. Without one, the old text is
-    /// put at the prompt.
+    /// `argument` is the new text, after the word `message` or `reply` or alone. If there is no new text, the
+    /// old text is put at the prompt for editing.
     fn edit(&mut self, argument: &str) -> Result<()> {
         let (part, typed) = match first_word(argument) {
             ("message", typed) => (TurnPart::Message, typed),
@@ -145,8 +145,8 @@ impl TerminalGame {
         print_text("Decide with `/approve ID` or `/reject ID`. `all` stands for every one.")
     }
 
-    /// Reverts what the last reply did to the state. Returns false if that could only be proposed, because
-    /// a person had a hand in the turn.
+    /// Reverts what the last reply did to the state. Returns false if the reversal waits as a proposal,
+    /// as when a person made or approved some of the turn's changes.
     fn revert_last_state(&mut self) -> Result<bool> {
         self.wait_for_backlog()?;
         let Some(receipt) = self.game.revert_last_state()? else { return Ok(true) };

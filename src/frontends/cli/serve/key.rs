@@ -47,7 +47,8 @@ fn as_key(text: &str) -> Option<String> {
     (!key.is_empty() && key.chars().all(|c| c.is_ascii_graphic())).then(|| key.to_owned())
 }
 
-/// A folder for this user on this machine. Campaigns are shared, settings are synced, and caches are cleared.
+/// A folder for this user on this machine. The key cannot go in the campaign (which is shared), the settings
+/// folder (which is synced) or the cache (which is cleared).
 fn key_folder(campaign: &Path) -> Result<PathBuf> {
     let is_outside_campaign = |folder: &PathBuf| {
         let existing = folder.ancestors().find_map(|ancestor| ancestor.canonicalize().ok());
@@ -68,11 +69,11 @@ fn read_or_make(folder: &Path, file: &Path) -> io::Result<Vec<u8>> {
         fs::write(folder.join(".gitignore"), "*\n")?;
         let mut random = [0; RANDOM_BYTES];
         getrandom::fill(&mut random).map_err(|cause| io::Error::other(cause.to_string()))?;
-        // A temporary file is private from its first byte.
+        // Only its owner can read a temporary file, so the key is never exposed while it is written.
         let mut draft = NamedTempFile::new_in(folder)?;
         writeln!(draft, "pal-{}", BASE64_URL_SAFE_NO_PAD.encode(random))?;
         draft.as_file().sync_all()?;
-        // Another server may have made one meanwhile, and then that is the key.
+        // Another server may have made a key meanwhile. If so, that key is used.
         if let Err(failure) = draft.persist_noclobber(file)
             && !file.exists()
         {

@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::frontends::cli::print::Printer;
 use crate::markdown::plain::one_line;
 
-/// Lines past this many that wait to be printed are dropped.
+/// While this many lines wait to be printed, new ones are dropped.
 const MAX_WAITING_LINES: usize = 4096;
 const EXIT_WAIT: Duration = Duration::from_secs(1);
 
@@ -49,7 +49,7 @@ impl Log {
             let _running = running;
             let mut previous = String::new();
             while let Ok(Entry::Line { kind, text }) = receiver.recv() {
-                // A client with a wrong key may try for ever.
+                // A client with a wrong key may retry for ever, so a repeated failure is printed only once.
                 if kind != "failure" || text != previous {
                     let _ = printer.output(&json!({"kind": kind, "text": text}), &text);
                 }

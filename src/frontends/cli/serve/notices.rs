@@ -6,7 +6,7 @@ use crate::llm::chat::brief::{BriefReport, Fallback};
 use crate::llm::receipt::TurnReceipt;
 use crate::markdown::plain::count_with_noun;
 
-/// A word for the kind of notice, and its line. Returns `None` if it is no news.
+/// A word for the kind of notice, and its line. Returns `None` if it is not worth printing.
 pub fn describe(notice: &Notice) -> Option<(&'static str, String)> {
     Some(match notice {
         Notice::Briefed(report) => ("briefed", additions(report)),

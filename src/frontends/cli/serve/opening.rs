@@ -8,7 +8,7 @@ use crate::frontends::serve::{ModelChoice, Upstream};
 use crate::llm::chat::pc_without_gold;
 use crate::llm::endpoint::Endpoint;
 
-/// A shorter key is warned of when other machines can reach the server.
+/// If other machines can reach the server, a key shorter than this gets a warning.
 const MIN_PUBLIC_KEY_BYTES: usize = 16;
 
 /// The URL for a client on this machine.
