@@ -104,6 +104,28 @@ fn a_branch_that_returns_is_not_paid_for_again_and_an_edit_before_it_is() {
 }
 
 #[test]
+fn a_branch_that_returns_has_the_turns_that_the_client_has_trimmed() {
+    let (table, _reader, server) = start();
+    let mut chat = server.play(&[PAYS, EARNS]);
+    (0..9).for_each(|_| server.go_on(&mut chat));
+    let mut other = chat.first_turns(1);
+    (0..2).for_each(|_| server.go_on(&mut other));
+    assert_eq!(gold(&table), json!(15));
+
+    let mut trimmed = Chat { messages: chat.messages.split_off(chat.messages.len() - 6) };
+    let say_trimmed = |chat: &Chat| {
+        let as_json = |(role, text): &(&str, String)| json!({"role": role, "content": text});
+        let messages: Vec<Value> = chat.messages.iter().map(as_json).collect();
+        server.game.begin(&messages, true, &Default::default()).map(drop).unwrap();
+    };
+    trimmed.messages.push(("user", "I count my coins".to_owned()));
+    say_trimmed(&trimmed);
+    server.game.wait_for_reader().unwrap();
+    assert_eq!(gold(&table), json!(12));
+    has(&table.read("sessions/session-05.md"), &[PAYS.0, PAYS.1, EARNS.1]);
+}
+
+#[test]
 fn the_brief_after_a_return_to_a_branch_has_its_changes() {
     let (_table, _reader, server) = start();
     let mut chat = server.play(&[PAYS, EARNS]);

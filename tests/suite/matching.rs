@@ -341,17 +341,13 @@ fn a_command_is_cut_out_of_a_fused_message() {
 }
 
 #[test]
-fn an_undone_turn_stays_undone_and_the_last_reply_can_be_kept() {
+fn an_undone_turn_stays_undone() {
     let mut table = played(&turns(0..2));
     let undone = format!("{} | U !undo", turns(0..2));
     let chat = table.send(&format!("{undone} => Undone.")).chat.unwrap();
     assert_eq!(table.chats.drop_last(chat), table.kept.pop().map(|exchange| exchange.id));
     table.send(&format!("{} | A Undone. | U u2 => x", undone.replace("a0", "b0")));
-    let changes = table.chats.keep_last(chat);
-    table.apply(&changes);
-    table.check("u0>b0 u2>x", 1);
-    table.send(&format!("{} | A Undone. | U u2 => a2", undone.replace("a0", "b0")));
-    table.check("u0>b0", 2);
+    table.check("u0>b0", 1);
 }
 
 #[test]

@@ -14,7 +14,7 @@ use super::taking_back::StandingTurn;
 use crate::commands::files::exchange::imported;
 use crate::commands::receipt::WriteStatus;
 use crate::engine::history::History;
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::llm::turn::{ChatLink, State, Turn, Version};
 
 /// When a new turn arrives, a reader that is pausing after a failure tries again within this time.
@@ -113,6 +113,7 @@ impl Recorder<'_> {
         }
         let mut unread = Vec::new();
         for exchange in &job.keep {
+            let exchange = &self.with_restored_text(exchange);
             let standing = StandingTurn::take_match(&mut standing, exchange, &removals);
             let has_words = standing.as_ref().is_some_and(|standing| standing.has_words);
             let is_unread = standing.is_none();
@@ -162,6 +163,19 @@ impl Recorder<'_> {
         // a failure.
         let _ = self.write_unwritten();
         Ok(())
+    }
+
+    /// The exchange with its words. If the client has trimmed them away, they come from the turn that it restores.
+    fn with_restored_text(&self, exchange: &Exchange) -> Exchange {
+        let Some(earlier_id) = exchange.restores else { return exchange.clone() };
+        let Some(earlier) = self.follower.store.get(&earlier_id.to_string()) else {
+            let message = format!("the turn {earlier_id} cannot be brought back: its record is gone");
+            let error = Error::new(Code::UnknownEvent, message).with_hint("`log` shows what it changed");
+            self.follower.notify(Notice::Trouble(error));
+            return exchange.clone();
+        };
+        let reply = earlier.reply().to_owned();
+        Exchange { message: earlier.message, reply, speaker: earlier.speaker, ..exchange.clone() }
     }
 
     /// The imported words stay, since the player may only have said the same again.
