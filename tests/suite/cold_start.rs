@@ -63,7 +63,32 @@ fn the_record_is_quoted_as_whole_exchanges_in_order() {
         &["Transcript: Ines: I ask the price of a lantern. / Narrator: Four crowns, she says. Deal?\n\
            - **Session 1** › Transcript: Ines: I look up. / Narrator: A lantern, a red"],
     );
-    lacks(&brief, &["bench"]);
+    lacks(brief.split("### Earlier in Play").next().unwrap(), &["bench"]);
+}
+
+#[test]
+fn spare_room_goes_to_recent_exchanges_and_those_about_the_scene() {
+    let table = new_game();
+    let warning = "Boil the fever bark twice, or it is poison.";
+    say(&table, "1-1", ["I buy it.", warning], &["move-item 'fever bark' --to marta"]);
+    for mile in 2..=14 {
+        let reply = format!("Mile {mile} goes by. {}", "The reeds hiss in the wind. ".repeat(16));
+        say(&table, &format!("1-{mile}"), [&format!("I row, for hour {mile}."), &reply], &[]);
+    }
+    table.play(&["end-session", "start-session", "set-scene --enter marta"]);
+    let ask = "context 'Did I forget something about the medicine?' --budget 1200";
+    let brief = table.text(ask);
+    let earlier = brief.split_once("### Earlier in Play\n").unwrap().1;
+    assert!(
+        earlier.starts_with(&format!("- **Session 1**: Ines: I buy it. / Narrator: {warning}\n")),
+        "{brief}"
+    );
+    has(earlier, &["Mile 12 ", "Mile 13 "]);
+    lacks(earlier, &["Mile 2 "]);
+
+    let with_history = table.text(&format!("{ask} --earlier 'The inn is warm.'"));
+    has(&with_history, &[warning]);
+    lacks(&with_history, &["Mile 12 "]);
 }
 
 #[test]

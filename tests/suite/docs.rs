@@ -77,3 +77,40 @@ fn the_readmes_first_command_prints_the_brief_and_writes_nothing() {
     );
     assert!(files_in(&project("campaigns")) == before);
 }
+
+/// The anchors of a page's headings, as GitHub makes them.
+fn anchors(page: &str) -> Vec<String> {
+    let titles =
+        page.lines().filter(|line| line.starts_with('#')).map(|line| line.trim_start_matches('#').trim());
+    let anchor = |title: &str| {
+        title
+            .to_lowercase()
+            .replace(|c: char| !c.is_alphanumeric() && !" -_".contains(c), "")
+            .replace(' ', "-")
+    };
+    titles.map(anchor).collect()
+}
+
+#[test]
+fn every_link_leads_somewhere_and_the_readme_lists_every_page() {
+    let pages = files_in(&project("docs")).into_keys().map(|name| format!("docs/{name}")).collect::<Vec<_>>();
+    let readme = fs::read_to_string(project("README.md")).unwrap();
+    let mut broken = Vec::new();
+    for path in pages.iter().map(String::as_str).chain(["README.md", "CHANGELOG.md"]) {
+        assert!(path == "README.md" || readme.contains(&format!("]({path})")), "{path}");
+        let text = fs::read_to_string(project(path)).unwrap();
+        for event in pulldown_cmark::Parser::new(&text) {
+            let pulldown_cmark::Event::Start(pulldown_cmark::Tag::Link { dest_url, .. }) = event else {
+                continue;
+            };
+            let (file, anchor) = dest_url.split_once('#').unwrap_or((&dest_url, ""));
+            let target = if file.is_empty() { project(path) } else { project(path).with_file_name(file) };
+            let has_anchor =
+                |page: String| anchor.is_empty() || anchors(&page).iter().any(|other| other == anchor);
+            if !file.contains("://") && !fs::read_to_string(target).is_ok_and(has_anchor) {
+                broken.push(format!("{path}: {dest_url}"));
+            }
+        }
+    }
+    assert_eq!(broken, [""; 0]);
+}

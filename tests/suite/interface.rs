@@ -63,6 +63,7 @@ const SESSION: &[&str] = &[
     "export player ../sam --as jake",
     "adopt",
     "init",
+    "doctor",
     "end-session --commit",
     "show marlene",
     "undo --turn none",

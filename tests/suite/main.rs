@@ -26,6 +26,7 @@ mod cold_start;
 mod commit;
 mod continuity;
 mod docs;
+mod doctor;
 mod edits;
 mod endpoint;
 mod exchange;

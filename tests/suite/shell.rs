@@ -119,3 +119,14 @@ fn the_man_page_has_every_command_with_an_example() {
         has(&page, &[&format!(".SS {name}\n"), &format!("Example: palimpsest {name}")]);
     }
 }
+
+#[test]
+fn help_leads_with_ten_real_commands_and_describes_every_argument() {
+    let help = Table::with(&[]).sh("--help");
+    let (week, groups) = help.split_once("\nA normal week\n").unwrap().1.split_once("\n\n").unwrap();
+    assert_eq!(week.lines().count(), 10);
+    for line in week.lines() {
+        has(groups, &[&format!("\n  {} ", line.split_whitespace().next().unwrap())]);
+    }
+    assert_eq!(palimpsest::cli::undescribed_arguments(), [""; 0]);
+}

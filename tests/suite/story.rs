@@ -365,3 +365,12 @@ fn a_merge_warns_of_a_death_that_it_does_not_carry_over() {
         &["Jorah was deceased, and Gareth stays rescued"],
     );
 }
+
+#[test]
+fn a_removal_is_reported_as_the_note_had_it() {
+    let table = Table::seagate();
+    table.play(&["add-mark jake scar Burn --reason Fire", "link-entities pip elara --kind lodger"]);
+    has(&table.text("add-mark jake curse Burn --lift --reason Healed"), &["scar \"Burn\" lifted"]);
+    has(&table.read("canon/pcs/jake.md"), &["scar lifted: Burn"]);
+    has(&table.text("link-entities elara pip --kind lodger --remove"), &["Pip is no longer lodger of Elara"]);
+}

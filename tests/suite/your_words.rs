@@ -260,3 +260,10 @@ fn an_unknown_status_of_a_thread_is_reported() {
         lacks(&table("status_words: [vergeigt=failed]", QUEST, text).text("check"), &["unknown-word"]);
     }
 }
+
+#[test]
+fn a_second_number_that_is_overwritten_is_in_the_receipt() {
+    let table =
+        Table::with(&[("palimpsest.md", ""), ("npcs/hob.md", "---\nage: 30\n---\n# Hob\n\n**Age:** 40\n")]);
+    has(&table.text("update-entity hob --set age=31"), &["30", "age was 40 in the text"]);
+}

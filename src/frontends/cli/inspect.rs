@@ -33,6 +33,20 @@ pub fn spellings() -> Vec<String> {
     lines
 }
 
+/// Each argument that has no help, as its command's name and its own.
+pub fn undescribed_arguments() -> Vec<String> {
+    let (root, mut undescribed) = (parser::full_root(), Vec::new());
+    let mut commands = vec![&root];
+    while let Some(command) = commands.pop() {
+        let lacks_help =
+            |arg: &&clap::Arg| arg.get_help().is_none_or(|help| help.to_string().trim().is_empty());
+        let arguments = command.get_arguments().filter(lacks_help);
+        undescribed.extend(arguments.map(|arg| format!("{} {}", command.get_name(), arg.get_id())));
+        commands.extend(command.get_subcommands());
+    }
+    undescribed
+}
+
 fn add_spellings(name: &str, command: &Command, lines: &mut Vec<String>) {
     lines.push(format!("command {name}"));
     for (index, arg) in command.get_positionals().enumerate() {

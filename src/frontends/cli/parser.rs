@@ -168,7 +168,7 @@ fn argument_help(argument: &Argument) -> String {
     match &argument.description {
         Some(description) if choices.is_empty() => description.clone(),
         Some(description) => format!("{} ({choices})", description.trim_end_matches('.')),
-        None => choices,
+        None => String::new(),
     }
 }
 
