@@ -55,7 +55,7 @@ fn a_missing_campaign_and_bad_settings_are_findings() {
     table.write("palimpsest.md", "---\nsecret_folder: [Plots]\n---\n");
     has(&faults(&table, ""), &["error settings: palimpsest.md:2:", "secret_folders"]);
     table.write("palimpsest.md", "---\nformat: 99\n---\n");
-    has(&faults(&table, ""), &[" settings: ", "format"]);
+    has(&faults(&table, ""), &["error settings: ", "format 99", "upgrade"]);
 }
 
 #[test]
