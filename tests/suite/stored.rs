@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::endpoint::*;
+use crate::follow_support::Server;
 use crate::support::*;
 
 fn format_1() -> Table {
@@ -32,20 +33,28 @@ fn format_1_is_read_whole() {
     assert_eq!(table.field("gareth", "status"), "deceased");
 }
 
-#[test]
-fn format_1_can_be_undone_to_its_first_byte() {
-    let table = format_1();
+/// Undoes every event of a stored campaign, and checks its notes against those before play.
+fn assert_undone_to_first_byte(fixture: &str) {
+    let table = Table::copy_of(&project(&format!("fixtures/{fixture}/campaign")));
     let error = loop {
         if let Err(error) = table.try_do("undo --gm") {
             break error;
         }
     };
     assert_eq!(error.code().as_str(), "nothing-to-undo", "{error}");
-    let checksums_before_play: BTreeMap<String, u32> =
-        serde_json::from_slice(&fs::read(project("fixtures/format-1/before-play.json")).unwrap()).unwrap();
+    let before_play = fs::read(project(&format!("fixtures/{fixture}/before-play.json"))).unwrap();
+    let checksums_before_play: BTreeMap<String, u32> = serde_json::from_slice(&before_play).unwrap();
+    let mut notes = table.notes();
+    // A checklist is written by a read, so no event takes it back.
+    notes.remove("_gm/catch-up/Checklist.md");
     let checksums: BTreeMap<String, u32> =
-        table.notes().into_iter().map(|(path, text)| (path, crc32fast::hash(text.as_bytes()))).collect();
+        notes.into_iter().map(|(path, text)| (path, crc32fast::hash(text.as_bytes()))).collect();
     assert_eq!(checksums, checksums_before_play);
+}
+
+#[test]
+fn format_1_can_be_undone_to_its_first_byte() {
+    assert_undone_to_first_byte("format-1");
 }
 
 #[test]
@@ -67,4 +76,47 @@ fn format_1s_journal_is_recovered_and_its_turn_retried() {
     table.assert_notes(&before);
     table.sh(&format!("turn retry --url {}", endpoint.url));
     has(&endpoint.reader_prompts()[0], &["The tide comes in."]);
+}
+
+fn release_0_2() -> Table {
+    Table::copy_of(&project("fixtures/release-0.2/campaign"))
+}
+
+#[test]
+fn release_0_2_is_read_whole() {
+    let table = release_0_2();
+    assert_eq!(table.try_do("log --gm").unwrap().warnings, Vec::new());
+    assert!(!table.try_do("check --gm").unwrap().failed);
+    let brief = table.text("context 'I look for Hob and Nan'");
+    has(&brief, &["No harm to the goat", "4 Thaw 412", "gold 47", "smuggler", "only one cart crosses"]);
+    has(&brief, &["Id: 4-2", "Tilly Marsh: status", "takes your 3 gold"]);
+    lacks(&brief, &["Salt Man", "carts the salt"]);
+    has(&table.text("resolve-name 'The Salt Man' --gm"), &["Hob Tanner"]);
+    lacks(&table.text("catch-up"), &["Reeve Osk appeared"]);
+    assert_eq!(table.field("Sour Well", "status"), "resolved");
+    table.play(&["approve --all"]);
+    has(&table.read("People/Tilly Marsh.md"), &["deceased: true"]);
+}
+
+#[test]
+fn release_0_2_can_be_undone_to_its_first_byte() {
+    assert_undone_to_first_byte("release-0.2");
+}
+
+#[test]
+fn release_0_2s_chat_is_recognised_and_can_be_branched() {
+    let table = release_0_2();
+    for (path, bytes) in files_in(&project("fixtures/release-0.2/local")) {
+        table.write(&format!(".palimpsest/{path}"), bytes);
+    }
+    let server = Server::start(&table, &Endpoint::answering(|_| triage(&[])));
+    let chat = fs::read(project("fixtures/release-0.2/chat.json")).unwrap();
+    let mut messages: Vec<Value> = serde_json::from_slice(&chat).unwrap();
+    messages.truncate(messages.iter().position(|message| message["content"] == "I pay the toll.").unwrap());
+    messages.push(json!({"role": "user", "content": "I turn back."}));
+    server.game.begin(&messages, true, &Default::default()).unwrap();
+    server.game.wait_for_reader().unwrap();
+    has(&table.read("Party/Ada Finch.md"), &["gold:: 50"]);
+    has(&table.read("Sessions/004.md"), &["Rain falls on the causeway."]);
+    lacks(&table.read("Sessions/004.md"), &["toll"]);
 }

@@ -13,7 +13,7 @@ use crate::storage::change::{Actor, Event};
 
 /// Take an event back; each bare call goes one further
 ///
-/// Words written since are kept. A value changed since, or a later event that rests on this one,
+/// Words written since are kept. A value changed since, or a later event that depends on it,
 /// refuses the whole undo and is named. With `turn`, it takes back all that the turn did and proposed.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Undo {
