@@ -80,7 +80,7 @@ fn spare_room_goes_to_recent_exchanges_and_those_about_the_scene() {
     let brief = table.text(ask);
     let earlier = brief.split_once("### Earlier in Play\n").unwrap().1;
     assert!(
-        earlier.starts_with(&format!("- **Session 1**: Ines: I buy it. / Narrator: {warning}\n")),
+        earlier.starts_with(&format!("- Session 1: Ines: I buy it. / Narrator: {warning}\n")),
         "{brief}"
     );
     has(earlier, &["Mile 12 ", "Mile 13 "]);

@@ -122,7 +122,8 @@ impl Brief<'_> {
             Some(subject) => format!("an exchange that names {subject}"),
             None => "a recent exchange".to_owned(),
         };
-        let label = format!("{}: ", super::text::name_bullet(note));
+        let number = self.view.sessions().number_of(&note.path);
+        let label = number.map_or_else(|| "- ".to_owned(), |number| format!("- Session {number}: "));
         BriefItem::about(Section::EarlierPlay, note, why).line(exchanges::line(
             label,
             exchange,
