@@ -55,7 +55,7 @@ impl Topic {
             Self::Time => "an hour or more passed",
             Self::Belongings => {
                 "a thing or money was gained, lost or used up, a spell was cast, or someone was hurt, \
-                healed, scarred, cursed or blessed"
+                healed, scarred, cursed or blessed; or the player told what their character owns"
             }
             Self::Relationships => {
                 "a deed changed how someone regards another, or a tie between two was declared"

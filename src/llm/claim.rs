@@ -66,7 +66,8 @@ impl Objection {
             Self::Repeated => "Give each change once, under the one kind that fits it best.".into(),
             Self::AlreadySo => "Leave out what the record says already.".into(),
             Self::Untracked => {
-                "Leave out the gold and hit points of anyone who has none listed, unless a PC gains gold."
+                "Leave out the gold and hit points of anyone who has none listed, unless a PC gains gold. If the \
+                player tells what their PC already owns, and the record lacks it, give that as gained or found."
                     .into()
             }
         }

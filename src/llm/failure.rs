@@ -30,6 +30,8 @@ pub enum Cause {
     /// The answer reached the limit on its tokens.
     OutOfTokens,
     UntrustedCertificate,
+    /// No connection was made, or it broke.
+    Unreachable,
     Other,
 }
 
@@ -53,6 +55,10 @@ impl Failure {
 
     pub fn permanent(cause: Cause, message: impl Into<String>) -> Self {
         Self { cause, is_retryable: false, ..Self::retryable(message) }
+    }
+
+    fn unreachable(message: String) -> Self {
+        Self { cause: Cause::Unreachable, ..Self::retryable(message) }
     }
 
     /// Reads the body of a response whose status is not 200.
@@ -89,6 +95,7 @@ impl Failure {
             (Cause::UntrustedCertificate, _) => {
                 "check the URL; to trust your own authority, add it to the system's, or name its file in SSL_CERT_FILE"
             }
+            (Cause::Unreachable, _) => "check the URL, and that the server is running",
             (_, Some(401 | 403)) => "check the key",
             (_, Some(402)) => "check the account's credit",
             (_, Some(300..=404)) => "check the URL and the model's name",
@@ -128,8 +135,9 @@ impl From<ureq::Error> for Failure {
                 Self::permanent(Cause::UntrustedCertificate, cause.to_string())
             }
             ureq::Error::Timeout(_) => Self::retryable("it timed out"),
-            ureq::Error::Io(cause) => Self::retryable(format!("the connection failed: {cause}")),
-            ureq::Error::Protocol(_) | ureq::Error::ConnectionFailed => Self::retryable(cause.to_string()),
+            ureq::Error::Io(cause) => Self::unreachable(format!("the connection failed: {cause}")),
+            ureq::Error::Protocol(_) | ureq::Error::ConnectionFailed => Self::unreachable(cause.to_string()),
+            ureq::Error::HostNotFound => Self::permanent(Cause::Unreachable, cause.to_string()),
             _ => Self::permanent(Cause::Other, cause.to_string()),
         }
     }

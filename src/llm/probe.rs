@@ -17,7 +17,6 @@ pub fn run(endpoint: &Endpoint) -> Result<()> {
     }
     let Err(failure) = endpoint.send(&body, &mut |_| false) else { return Ok(()) };
     let hint = match failure.http_status {
-        None if failure.is_retryable => "check the URL, and that the server is running".to_owned(),
         Some(400 | 422) => "check the model's name, which is given with --model".to_owned(),
         _ => failure.advice(false),
     };

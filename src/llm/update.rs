@@ -116,6 +116,10 @@ impl Updater {
             return Err(Error::new(Code::RuledOut, format!("the turn `{}` has no reply", turn.id))
                 .with_hint("`/regenerate` in `play` asks for one"));
         }
+        if turn.state == State::Done {
+            // A turn of an earlier session cannot be replaced, and must not be left marked as failed.
+            dry_run_turn(&self.vault, &turn.id, &[])?;
+        }
         let mut reading = self.start(&mut turn)?;
         let outcome = self.read(&turn, self.store.has_read_later_turn(&turn), &mut reading);
         let id = turn.id.clone();

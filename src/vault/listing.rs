@@ -42,11 +42,6 @@ impl Vault {
             Ok(references.collect())
         })
     }
-
-    /// The ids of the proposals that wait, oldest first.
-    pub(crate) fn proposal_ids(&self) -> Result<Vec<String>> {
-        self.with_view(|view| Ok(view.proposals().into_iter().map(|proposal| proposal.id).collect()))
-    }
 }
 
 #[cfg(feature = "mcp")]

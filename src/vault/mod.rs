@@ -249,6 +249,12 @@ impl Vault {
         })
     }
 
+    /// The ids of the proposals that wait, oldest first.
+    #[cfg(any(feature = "cli", feature = "llm"))]
+    pub(crate) fn proposal_ids(&self) -> Result<Vec<String>> {
+        self.with_view(|view| Ok(view.proposals().into_iter().map(|proposal| proposal.id).collect()))
+    }
+
     pub(crate) fn view_of<'a>(&self, campaign: &'a Campaign) -> Result<View<'a>> {
         Ok(campaign.view(&self.audience)?.for_caller(&self.caller))
     }

@@ -117,7 +117,12 @@ impl Vault {
             let policy = if is_solo { Policy::Solo } else { Policy::Automatic };
             let new = edit::set_property(&Note::parse(old.clone()), "policy", Some(&policy.into()))?;
             scaffold::write_file(&RealDisk, &path, Some(&old), new.text())?;
-            report.lines.push(format!("The policy is {policy}."));
+            let meaning = if is_solo {
+                "changes apply at once, and you can undo them"
+            } else {
+                "weightier changes wait for you"
+            };
+            report.lines.push(format!("The policy is {policy}: a model's {meaning}."));
             report.files.push(SETTINGS_FILE.to_owned());
         }
         Ok(())

@@ -84,7 +84,7 @@ fn a_misnamed_sole_argument_needs_no_repair() {
 fn the_player_is_told_what_was_lost() {
     let answer = || changes(&[change("death", "Sela dies on", json!({}))]);
     let (table, endpoint) = (new_game(), stabbing([answer(), answer()]));
-    has(&play(&table, &endpoint, "I stab\n"), &["Not recorded: death (\"Sela dies on\")", "turn retry"]);
+    has(&play(&table, &endpoint, "I stab\n"), &["Not recorded: death (\"Sela dies on\")", "`/update 1-"]);
     has(&table.sh("turn activity"), &["Dropped 1 (death)"]);
 }
 

@@ -124,3 +124,30 @@ fn history_limits_the_earlier_turns_and_a_long_session_is_summed_up_in_parts() {
     has(&endpoint.narrator_prompts()[5], &["Earlier in this session: Part two.", "Third rain"]);
     has(&table.read(SESSION), &["All of it."]);
 }
+
+#[test]
+fn the_player_can_correct_their_note_and_look_things_up() {
+    let (table, endpoint) = (Table::seagate(), Endpoint::reading([]));
+    let output = play(&table, &endpoint, "/set gold 25\n/set gold\n!status\n/dossier Gareth\n/recap\n");
+    has(&output, &["15 → 25", "a name and a value", "Jake has: ", "Seen only in session 3", "# Session 5"]);
+    assert_eq!((table.field("jake", "gold"), endpoint.requests().len()), (json!(25), 0));
+}
+
+#[test]
+fn a_turn_can_be_read_again_until_its_session_ends() {
+    let readings = [5, 5].into_iter().flat_map(payment);
+    let (table, endpoint) = (Table::seagate(), Endpoint::reading(readings).narrating([costs(5)]));
+    play(&table, &endpoint, "I pay\n");
+    let record: serde_json::Value = serde_json::from_str(&table.sh("turn show --json")).unwrap();
+    let id = record["id"].as_str().unwrap();
+    play(&table, &endpoint, &format!("/update {id}\n/end Jake paid up.\n"));
+    assert_eq!((table.field("jake", "gold"), endpoint.reader_prompts().len()), (json!(10), 4));
+
+    has(
+        &play(&table, &endpoint, &format!("/update {id}\n")),
+        &["Last time: Jake paid up.", "which has ended"],
+    );
+    table.sh("start-session");
+    assert!(!table.run(&format!("turn retry {id} --url {}", endpoint.url)).status.success());
+    lacks(&table.sh("turn activity"), &["failed"]);
+}

@@ -15,9 +15,7 @@ pub enum Verdict {
 impl Game {
     /// The ids of the proposals that wait, oldest first.
     pub fn waiting_proposals(&self) -> Result<Vec<String>> {
-        self.table
-            .player
-            .with_view(|view| Ok(view.proposals().into_iter().map(|proposal| proposal.id).collect()))
+        self.table.player.proposal_ids()
     }
 
     /// What `review` says, which shows nothing of a proposal that touches a secret.

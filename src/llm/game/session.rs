@@ -27,6 +27,10 @@ impl Game {
         Ok(true)
     }
 
+    pub fn has_session_ended(&self) -> Result<bool> {
+        self.table.has_session_ended()
+    }
+
     /// Starts the next session if the last has ended. A new turn does this itself; call it first for the receipt.
     pub fn start_session_if_ended(&mut self) -> Result<Option<Receipt>> {
         if !self.table.has_session_ended()? {

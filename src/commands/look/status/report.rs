@@ -74,6 +74,16 @@ pub struct MemberStatus {
     pub name: String,
     /// Their amounts and conditions, such as `HP 14/18, gold 15`.
     pub state: String,
+    /// What they carry and keep.
+    pub belongings: Vec<String>,
+}
+
+#[cfg(feature = "llm")]
+impl MemberStatus {
+    /// Such as `Jake has: rope; lantern`. It is `None` for someone who has nothing.
+    pub(crate) fn belongings_line(&self) -> Option<String> {
+        (!self.belongings.is_empty()).then(|| format!("{} has: {}", self.name, self.belongings.join("; ")))
+    }
 }
 
 /// A thread in play.

@@ -1,8 +1,9 @@
 //! The slash commands of `play`.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::TerminalGame;
+use crate::command::Status;
 use crate::frontends::cli::print::{Printer, print_text};
 use crate::llm::game::{TurnPart, Verdict};
 use crate::llm::turn::Turn;
@@ -15,8 +16,11 @@ Say what you do, or:
   /switch [N]             go to the next version of the reply, or to version N
   /edit [TEXT]            rewrite the last reply; `/edit message` rewrites yours
   /undo                   take the last turn back, words and state
-  /update                 read the reply's state now, and retry any update that failed
-  /status                 the day, the scene and the clocks
+  /update [TURN]          read the reply for changes now, and retry what failed; or read that turn again
+  /set NAME VALUE         correct your character's note, such as `/set gold 25`
+  /status                 the day, the scene, what you have, and the clocks
+  /recap                  what happened in the last session
+  /dossier NAME           what the story says of a person, place or thing
   /review                 the changes that wait for you
   /approve [ID or all]    carry one out
   /reject [ID or all]     turn one down
@@ -35,7 +39,13 @@ impl TerminalGame {
             "approve" => self.decide(Verdict::Approve, argument),
             "reject" => self.decide(Verdict::Reject, argument),
             "end" => self.end_session(argument),
-            "continue" | "update" | "undo" | "status" | "review" if !argument.is_empty() => {
+            "update" if !argument.is_empty() => self.game.read_again(argument),
+            "set" => self.set(argument),
+            "dossier" if argument.is_empty() => {
+                Err(Error::new(Code::Usage, "say who or what").with_hint("type `/dossier NAME`"))
+            }
+            "dossier" => self.look_up("dossier", json!({"name": argument.trim_matches('"')})),
+            "continue" | "undo" | "status" | "recap" | "review" if !argument.is_empty() => {
                 Err(Error::new(Code::Usage, format!("`/{name}` takes nothing after it"))
                     .with_hint("/help lists the commands"))
             }
@@ -43,6 +53,7 @@ impl TerminalGame {
             "update" => self.update(),
             "undo" => self.undo(),
             "status" => self.status(),
+            "recap" => self.look_up("recap", json!({})),
             "review" => self.review(),
             _ => Err(Error::new(Code::Usage, format!("there is no command `/{name}`"))
                 .with_hint("/help lists them")),
@@ -131,9 +142,29 @@ impl TerminalGame {
         })
     }
 
-    fn status(&self) -> Result<()> {
+    fn set(&self, argument: &str) -> Result<()> {
+        let (property, value) = argument.split_once('=').unwrap_or_else(|| first_word(argument));
+        let (property, value) = (property.trim(), value.trim());
+        if property.is_empty() || value.is_empty() {
+            return Err(Error::new(Code::Usage, "`/set` takes a name and a value")
+                .with_hint("such as `/set gold 25`"));
+        }
+        let value = value.parse().map_or_else(|_| value.into(), Value::Number);
+        Printer::Text.reply(&self.game.set_on_pc(property, value)?)
+    }
+
+    fn look_up(&self, tool: &str, args: Value) -> Result<()> {
         self.wait_for_backlog()?;
-        Printer::Text.reply(&self.game.player_view()?.for_caller(Caller::Shell).call("status", json!({}))?)
+        Printer::Text.reply(&self.game.player_view()?.for_caller(Caller::Shell).call(tool, args)?)
+    }
+
+    fn status(&self) -> Result<()> {
+        self.look_up("status", json!({}))?;
+        let party = self.game.player_view()?.run(Status::default())?.party;
+        party
+            .iter()
+            .filter_map(|member| member.belongings_line())
+            .try_for_each(|line| print_text(&format!("\n{line}")))
     }
 
     fn review(&self) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use super::bubble::refusal;
 use crate::commands::look::dossier::DossierReport;
-use crate::commands::look::status::report::{ClockProgress, StatusReport, ThreadStatus};
+use crate::commands::look::status::report::{ClockProgress, MemberStatus, StatusReport, ThreadStatus};
 use crate::commands::receipt::{Decision, Decisions};
 use crate::engine::review::preview::ProposalPreview;
 use crate::error::{Code, Error};
@@ -28,6 +28,7 @@ pub fn status(report: &StatusReport) -> String {
         format!("**{}** · {phase} {}", report.time_text, report.session),
         list("Scene", place.cloned().into_iter().chain(present).chain(scene.situation.clone())),
         list("Party", party),
+        list("Belongings", report.party.iter().filter_map(MemberStatus::belongings_line)),
         list("Due", report.due.iter().map(|due| format!("{}: {}", due.name, due.summary))),
         list("Threads", report.threads.iter().map(thread)),
         list("Projects", report.projects.iter().map(|work| with_clock(&work.name, work.clock.as_ref()))),
