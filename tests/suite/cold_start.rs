@@ -79,10 +79,7 @@ fn spare_room_goes_to_recent_exchanges_and_those_about_the_scene() {
     let ask = "context 'Did I forget something about the medicine?' --budget 1200";
     let brief = table.text(ask);
     let earlier = brief.split_once("### Earlier in Play\n").unwrap().1;
-    assert!(
-        earlier.starts_with(&format!("- Session 1: Ines: I buy it. / Narrator: {warning}\n")),
-        "{brief}"
-    );
+    assert!(earlier.starts_with(&format!("- Session 1: Ines: I buy it. / Narrator: {warning}\n")), "{brief}");
     has(earlier, &["Mile 12 ", "Mile 13 "]);
     lacks(earlier, &["Mile 2 "]);
 

@@ -122,6 +122,29 @@ fn a_title_that_sounds_secret_is_reported_once_unless_it_is_story() {
     ];
     assert_eq!(
         found("secret-near-miss", &notes, &["## A Hidden Room\nWe went in.\n"]),
-        ["1: the heading \"Hidden Judgment\" is not secret, so the narrator reads it (it is in 2 notes)"]
+        [
+            "1: the heading \"Hidden Judgment\" is not secret, so players and narrators can read it (it is in 2 notes)"
+        ]
     );
+}
+
+#[test]
+fn a_spelling_that_is_listed_as_an_alias_is_not_reported() {
+    let note = "---\naliases: [Meyer's End]\n---\n# Mire's End\n";
+    assert_eq!(
+        found("spelt-differently", &[("locations/a.md", note)], &["We rode to Meyer's End."]),
+        [""; 0]
+    );
+}
+
+#[test]
+fn a_recap_warns_of_what_sounds_secret_and_a_plan_is_no_mention() {
+    let session = "We met Mirela.\n\n- **Hidden Reality**: Mirela sold him\n- **Hidden Purpose**: to get rich\n\n\
+                   ## 🔮 Looking Forward\n- Mirela burns the inn\n";
+    let table =
+        Table::with(&[("palimpsest.md", ""), ("npcs/mirela.md", "# Mirela\n"), ("Session 1.md", session)]);
+    let recap = table.try_do("recap").unwrap();
+    has(&recap.warnings[0].message, &["\"Hidden Purpose\" is not secret, so players"]);
+    lacks(&(recap.text + &table.text("dossier Mirela")), &["sold him", "burns the inn"]);
+    has(&table.sh("doctor"), &["sound secret but are not hidden"]);
 }

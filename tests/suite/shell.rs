@@ -130,3 +130,14 @@ fn help_leads_with_ten_real_commands_and_describes_every_argument() {
     }
     assert_eq!(palimpsest::cli::undescribed_arguments(), [""; 0]);
 }
+
+#[test]
+fn a_newcomers_slips_get_advice() {
+    let table = Table::seagate();
+    has(&printed(&table.run("dossier Lorcan Mourn")), &["put it in double quotes"]);
+    lacks(&printed(&table.run("list --colour")), &["double quotes"]);
+    has(
+        &table.sh("add-thread Flood --description 'Water rises' --if-filled 'Seagate drowns'"),
+        &["set-clock"],
+    );
+}

@@ -1,6 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::commands::files::check::near_miss;
 use crate::engine::command::{CommandSpec, NonExhaustive, ReadCommand, Render};
 use crate::engine::visibility::View;
 use crate::error::{Code, Error, Hint, Problem, Result, hint};
@@ -9,7 +10,7 @@ use crate::error::{Code, Error, Hint, Problem, Result, hint};
 const MAX_EVENTS_SHOWN: usize = 20;
 const MAX_LOOSE_ENDS_SHOWN: usize = 6;
 
-/// Tell what happened in a session, as a page for the players. It never holds a secret
+/// Tell what happened in a session, as a page for the players. It holds nothing that is marked secret
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Recap {
@@ -55,7 +56,7 @@ impl ReadCommand for Recap {
     fn read(&self, view: &View<'_>) -> Result<SessionRecap> {
         let view = view.without_secrets();
         let sessions = view.sessions();
-        let warnings = sessions.latest_order_doubts();
+        let mut warnings = sessions.latest_order_doubts();
         let Some(number) = self.session.or_else(|| sessions.last_with_story()) else {
             return Ok(SessionRecap::empty(warnings));
         };
@@ -78,6 +79,11 @@ impl ReadCommand for Recap {
             if !sources.contains(&path) {
                 sources.push(path);
             }
+        }
+        if view.character().is_none() {
+            warnings.extend(near_miss::problems(&view, |row| {
+                sources.iter().any(|path| path == row.path.as_str())
+            }));
         }
         Ok(SessionRecap {
             session: Some(number),

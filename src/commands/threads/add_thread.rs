@@ -7,8 +7,9 @@ use crate::commands::shared::thread_terms::{ThreadTerms, warn_if_description_is_
 use crate::engine::command::{CommandSpec, NonExhaustive, WriteCommand};
 use crate::engine::record::Record;
 use crate::engine::transaction::Transaction;
-use crate::error::Result;
+use crate::error::{Hint, Result, hint};
 use crate::markdown::Fields;
+use crate::markdown::fields::Lookup;
 use crate::model::thread::Priority;
 use crate::model::{Kind, Property, Status, Tier};
 use crate::search::Row;
@@ -58,6 +59,11 @@ impl WriteCommand for AddThread {
         let thread = transaction.reload(&thread);
         transaction.chronicle(&thread, "opened")?;
         warn_if_description_is_vague(transaction, &thread);
+        if thread.clock().is_none() && thread.value(Property::IfFilled).is_some() {
+            let message = format!("{} has no clock to fill yet", thread.name);
+            let set_clock = hint::tool("set_clock").on("thread", thread.id());
+            transaction.advise("no-clock", message, Hint::new("{} gives it one", [set_clock]));
+        }
         link_hostility_as_cause(transaction, &thread);
         Ok(match thread.clock() {
             Some(clock) => format!("Opened {} {clock}", thread.name),

@@ -53,8 +53,8 @@ impl View<'_> {
 
     /// Returns the public headings, labels, properties, tags and folders that sound secret. Links to
     /// secret notes are left out, since listing one would show that the secret exists.
-    pub fn near_misses(&self) -> Vec<SecretPlace> {
-        let mut near_misses = survey(self.campaign, self.rows()).near_misses;
+    pub fn near_misses(&self, test: impl Fn(&Row) -> bool) -> Vec<SecretPlace> {
+        let mut near_misses = survey(self.campaign, self.rows().filter(|row| test(row))).near_misses;
         near_misses.retain(|place| place.rule != LINK_LABEL_RULE);
         near_misses
     }

@@ -42,6 +42,14 @@ pub fn ask_about_each(vault: &Vault, args: &Value) -> Result<bool> {
         return Ok(false);
     }
     let offers = vault.offers(session)?;
+    let sessions: BTreeSet<_> = offers.iter().map(|offer| offer.suggestion.session).collect();
+    if let Some(last) = sessions.last().filter(|_| sessions.len() > 1) {
+        let count = sessions.len();
+        print_text(&format!(
+            "These questions cover {count} sessions, oldest first. For only the latest, quit and run \
+             `palimpsest catch-up --session {last}`."
+        ))?;
+    }
     let (mut recorded, mut turned_down) = (0, 0);
     let mut not_recorded = BTreeSet::new();
     let mut accepts_all = false;

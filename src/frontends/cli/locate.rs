@@ -31,7 +31,7 @@ fn nearest_folder_with_campaign() -> Result<PathBuf> {
         }
     }
     Err(Error::new(Code::NoCampaign, "no campaign is in this folder or above it").with_hint(
-        "pass `-C DIR`; or `adopt` this folder if it holds your notes, or start with `init` or `init --demo seagate`",
+        "if this folder holds your notes, run `adopt` first; else pass `-C DIR`, or start with `init` or `init --demo seagate`",
     ))
 }
 

@@ -9,15 +9,15 @@ const WEEKLY_COMMANDS: [(&str, &str); 10] = [
     ("status", "The day, the party and the open threads, on one screen"),
     ("dossier", "Who was that? What the sessions say of a person, place or thing"),
     ("search", "Ask your notes a question"),
+    ("add-thread", "Note down a promise, a debt or a threat"),
     ("advance-clock", "Move a threat or a plan a step nearer to happening"),
     ("catch-up", "After a session: see what its notes imply, and choose what to record"),
     ("end-session", "Close the session, with a summary"),
-    ("check", "Find what is broken or contradictory"),
     ("undo", "Take back the last change"),
 ];
 
 const FIRST_STEPS: &str = "New here? `adopt` sets up the notes that you have, and `init` starts a campaign.
-`doctor` finds what is wrong with a set-up, and `palimpsest COMMAND --help` explains a command.";
+`doctor` finds faults in the set-up, and `check` in the notes. `palimpsest COMMAND --help` explains a command.";
 
 pub fn text(groups: &[CommandGroup]) -> String {
     let mut text = "\nA normal week\n".to_owned();

@@ -75,7 +75,8 @@ const TABLE: &[(&[Role], &str)] = &[
         "the secret, his secret, her secret, their secret, dark secret, big secret, top secret, secret note, \
          secret notes, secret info, secret goal, secret goals, secret motive, secret motivation, \
          secret agenda, secret plan, secret identity, hidden agenda, hidden motive, hidden motives, \
-         hidden motivation, hidden info, hidden truth, hidden notes, private note, private notes, true name, \
+         hidden motivation, hidden motivations, hidden goal, hidden goals, hidden plan, hidden identity, \
+         hidden reality, secret truth, hidden info, hidden truth, hidden notes, private note, private notes, true name, \
          true identity, secret name, behind the screen, plot twist, spoiler alert, spoiler warning, \
          players don't know, what the players don't know, unknown to players, unknown to the players, \
          players don't know this, the party doesn't know, unknown to the party, unbeknownst to the party, \

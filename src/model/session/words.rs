@@ -208,7 +208,7 @@ pub static NON_STORY_HEADINGS: Phrases = Phrases::new(
     milestones, achievements, npc, npcs, pcs, character, characters, cast, players, participants, attendees, entities, \
     locations, places, lore, world, statistics, stats, sanity, health, reflection, reflections, thoughts, impressions, \
     retrospective, quotes, links, related, references, see also, tags, tasks, todo, to do, follow up, action items, goals, \
-    looking forward, looking ahead, looking forward, follow up, next time, next steps, next phase, next arc, campaign, trivia, beute, schätze, erfahrung, erfahrungspunkte, ep, \
+    looking forward, looking ahead, next time, next steps, next phase, next arc, campaign, trivia, beute, schätze, erfahrung, erfahrungspunkte, ep, \
     belohnungen, nscs, aufgaben, butin, trésor, expérience, récompenses, pnj, pnjs, tâches, botín, tesoro, experiencia, px, \
     recompensas, tareas, tesouro, tarefas, bottino, esperienza, buit, łupy, doświadczenie, добыча, лут, опыт, награды, задачи, \
     нпс, здобич, досвід, 战利品, 戦利品, 经验, 経験値, 報酬, 奖励, 전리품, 경험치, 보상",

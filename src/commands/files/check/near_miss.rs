@@ -1,16 +1,18 @@
-//! Finds headings, labels, properties, tags and folders that sound secret, but that the narrator reads.
+//! Finds headings, labels, properties, tags and folders that sound secret, but are not hidden.
 
 use std::collections::{HashMap, HashSet};
 
 use super::{Finding, Lint, Scope};
+use crate::engine::visibility::View;
 use crate::engine::visibility::survey::SecretPlace;
 use crate::error::{Problem, Severity};
 use crate::markdown::words::{name_key, words};
 use crate::model::identity;
 use crate::model::session::phrases::Phrases;
 use crate::model::settings::last_part;
+use crate::search::Row;
 
-const CODE: &str = "secret-near-miss";
+pub const CODE: &str = "secret-near-miss";
 
 /// These may describe a thing in the story, as in "The Hidden Grove".
 static ADJECTIVES: Phrases = Phrases::new("hidden, secret, secrets, private");
@@ -28,15 +30,20 @@ pub const LINT: Lint = Lint {
     codes: &[(
         CODE,
         Severity::Warning,
-        "A heading, label, property, tag, folder or session plan sounds secret, but the narrator reads it.",
+        "A heading, label, property, tag, folder or session plan sounds secret, but is not hidden.",
     )],
     find,
 };
 
 fn find(scope: &Scope<'_>) -> Vec<Finding> {
-    let mut places = scope.view.near_misses();
-    places.retain(|place| !is_story(scope, place));
-    let mut findings = Vec::new();
+    problems(scope.view, |_| true).into_iter().map(Finding::from).collect()
+}
+
+/// The near misses in the notes that pass `test`.
+pub fn problems(view: &View<'_>, test: impl Fn(&Row) -> bool) -> Vec<Problem> {
+    let mut places = view.near_misses(test);
+    places.retain(|place| !is_story(view, place));
+    let mut problems = Vec::new();
     for (place, note_count) in first_of_each(&places) {
         let (setting, name) = match place.rule {
             "folder" => ("secret_folders", last_part(&place.text)),
@@ -45,21 +52,22 @@ fn find(scope: &Scope<'_>) -> Vec<Finding> {
             "property" => ("secret_properties", place.text.as_str()),
             _ => ("secret_headings", place.text.as_str()),
         };
-        let mut message = format!("the {} \"{name}\" is not secret, so the narrator reads it", place.rule);
+        let mut message =
+            format!("the {} \"{name}\" is not secret, so players and narrators can read it", place.rule);
         if note_count > 1 && place.rule != "folder" {
             message += &format!(" (it is in {note_count} notes)");
         }
         let fix = format!(
             "in palimpsest.md, list it under `{setting}` to hide it, or under `public_headings` if it is fine"
         );
-        findings.push(Problem::warning(CODE, &place.path, place.line, message).with_fix(fix).into());
+        problems.push(Problem::warning(CODE, &place.path, place.line, message).with_fix(fix));
     }
-    findings
+    problems
 }
 
 /// True for a title whose "hidden" or "secret" is part of the story: a name such as "The Hidden Optimist", a
 /// sentence, or what the players found in a session. `secrets` still lists such titles.
-fn is_story(scope: &Scope<'_>, place: &SecretPlace) -> bool {
+fn is_story(view: &View<'_>, place: &SecretPlace) -> bool {
     if !matches!(place.rule, "heading" | "label") {
         return false;
     }
@@ -68,7 +76,7 @@ fn is_story(scope: &Scope<'_>, place: &SecretPlace) -> bool {
         return false;
     };
     let is_name = words[0] == "the" && at == 2 && words[1] == "hidden";
-    let was_played = scope.view.sessions().number_of(&place.path).is_some();
+    let was_played = view.sessions().number_of(&place.path).is_some();
     !GM_MATTERS.occurs_in(&words) && (is_name || was_played || words.len() > MAX_WORDS_IN_A_LABEL)
 }
 

@@ -146,6 +146,8 @@ impl DossierReport {
     /// The note's type, and its status unless that is the usual one.
     pub(crate) fn details(&self) -> Vec<String> {
         let status = self.status.clone().filter(|status| *status != Status::Active.to_string());
+        let status = status
+            .map(|word| if word == Status::Unknown.to_string() { format!("status {word}") } else { word });
         self.kind.clone().into_iter().chain(status).collect()
     }
 

@@ -21,7 +21,7 @@ const SHORT_SENTENCE_BYTES: usize = 70;
 const BACK_REFERENCE_WORDS: [&str; 12] =
     ["he", "she", "it", "his", "her", "this", "there", "er", "он", "она", "il", "elle"];
 /// What is under a heading that starts with one of these has not happened yet.
-const PLANNING_HEADINGS: [&str; 12] = [
+const PLANNING_HEADINGS: [&str; 15] = [
     "prep",
     "preparation",
     "session prep",
@@ -30,7 +30,10 @@ const PLANNING_HEADINGS: [&str; 12] = [
     "next time",
     "for next",
     "upcoming",
+    "coming up",
+    "next steps",
     "looking ahead",
+    "looking forward",
     "vorbereitung",
     "nachste sitzung",
     "подготовка",

@@ -84,6 +84,7 @@ impl NameIndex<'_> {
                     }
                 }
             }
+            others.retain(|(other, _)| row.names().all(|(_, name)| name != name_key(other)));
             if !others.is_empty() {
                 found.push(Spellings { usual: usual.to_owned(), note: Some(row.path.clone()), others });
             }
