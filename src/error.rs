@@ -120,8 +120,12 @@ impl Error {
 
     /// An error such as `cannot read notes/a.md: permission denied`, where `action` is `read`.
     pub(crate) fn io(action: &str, path: impl fmt::Display, cause: &std::io::Error) -> Self {
-        Self::new(Code::Io, format!("cannot {action} {path}: {cause}"))
-            .with_hint("check the file's permissions and the free space on its disk")
+        let hint = if cause.kind() == std::io::ErrorKind::ResourceBusy {
+            "close it in that program, or let your sync or backup finish, and try again"
+        } else {
+            "check the file's permissions and the free space on its disk"
+        };
+        Self::new(Code::Io, format!("cannot {action} {path}: {cause}")).with_hint(hint)
     }
 
     pub(crate) fn with_hint(mut self, hint: impl Into<Hint>) -> Self {

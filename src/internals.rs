@@ -14,6 +14,7 @@ pub use crate::search::tokens::count as count_tokens;
 use crate::storage::change::revert::{self, Reverted, WasWritten};
 use crate::storage::change::{FieldEdit, FieldPath};
 pub use crate::storage::disk::{Disk, RealDisk};
+pub use crate::storage::git::command as git_command;
 
 const PATH: &str = "canon/npcs/ana.md";
 

@@ -5,6 +5,7 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::Path;
 
+use super::in_use;
 use super::paths::is_missing;
 
 /// A file system.
@@ -20,7 +21,8 @@ pub trait Disk: Send + Sync {
     fn append(&self, path: &Path, bytes: &[u8]) -> io::Result<()>;
     /// Makes a file's bytes, or a folder's names, survive a loss of power.
     fn sync(&self, path: &Path) -> io::Result<()>;
-    /// Renames a file, replacing any file at `to`.
+    /// Renames a file, replacing any file at `to`. It does not wait for a file that is in use, since
+    /// whoever has that open may be changing it.
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()>;
     /// Renames a file, or fails with `AlreadyExists` if there is one at `to`.
     fn rename_new(&self, from: &Path, to: &Path) -> io::Result<()>;
@@ -36,7 +38,7 @@ pub struct RealDisk;
 
 impl Disk for RealDisk {
     fn read(&self, path: &Path) -> io::Result<Option<Vec<u8>>> {
-        match fs::read(path) {
+        match in_use::retry(|| fs::read(path)) {
             Err(cause) if is_missing(&cause) => Ok(None),
             read => read.map(Some),
         }
@@ -57,7 +59,7 @@ impl Disk for RealDisk {
 
     fn append(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
         // Reopened for every event: git replaces the file, and an old handle would write to the deleted copy.
-        OpenOptions::new().append(true).create(true).open(path)?.write_all(bytes)
+        in_use::retry(|| OpenOptions::new().append(true).create(true).open(path))?.write_all(bytes)
     }
 
     fn sync(&self, path: &Path) -> io::Result<()> {
@@ -67,7 +69,7 @@ impl Disk for RealDisk {
             Ok(())
         } else {
             // Windows syncs only a file that is open for writing.
-            OpenOptions::new().append(true).open(path)?.sync_all()
+            in_use::retry(|| OpenOptions::new().append(true).open(path))?.sync_all()
         };
         match synced {
             Err(cause) if is_unsupported(&cause) => Ok(()),
@@ -76,17 +78,16 @@ impl Disk for RealDisk {
     }
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
-        // On Windows a virus scanner or an indexer holds a fresh file for a moment.
-        #[cfg(windows)]
-        for _ in 0..20 {
-            match fs::rename(from, to) {
-                Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied => {
-                    std::thread::sleep(std::time::Duration::from_millis(25));
+        match fs::rename(from, to) {
+            // Windows gives the same error for a file that is open as for one that is read-only.
+            Err(cause) if cfg!(windows) && cause.kind() == io::ErrorKind::PermissionDenied => {
+                if fs::metadata(to).is_ok_and(|file| file.permissions().readonly()) {
+                    return Err(io::Error::new(cause.kind(), "it is marked read-only"));
                 }
-                renamed => return renamed,
+                Err(io::ErrorKind::ResourceBusy.into())
             }
+            renamed => renamed,
         }
-        fs::rename(from, to)
     }
 
     fn rename_new(&self, from: &Path, to: &Path) -> io::Result<()> {
@@ -104,7 +105,9 @@ impl Disk for RealDisk {
     }
 
     fn remove(&self, path: &Path) -> io::Result<()> {
-        match fs::remove_file(path) {
+        #[cfg(windows)]
+        clear_read_only(path);
+        match in_use::retry(|| fs::remove_file(path)) {
             Err(cause) if is_missing(&cause) => Ok(()),
             removed => removed,
         }
@@ -137,8 +140,21 @@ fn copy_metadata(template: &Path, file: &File) {
 
         let _ = file.set_times(fs::FileTimes::new().set_created(created));
     }
-    // Last, since a read-only file takes no attributes.
+    // Last, since a read-only file takes no attributes. Windows could not even sync one.
+    #[cfg(unix)]
     let _ = file.set_permissions(metadata.permissions());
+}
+
+/// Some Windows file systems refuse to remove a file that is marked read-only.
+#[cfg(windows)]
+#[expect(clippy::permissions_set_readonly_false, reason = "on Windows it changes no one's access")]
+fn clear_read_only(path: &Path) {
+    if let Ok(mut permissions) = fs::symlink_metadata(path).map(|file| file.permissions())
+        && permissions.readonly()
+    {
+        permissions.set_readonly(false);
+        let _ = fs::set_permissions(path, permissions);
+    }
 }
 
 fn is_unsupported(cause: &io::Error) -> bool {

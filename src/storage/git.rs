@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::thread;
 
+use super::paths::without_verbatim_prefix;
 use crate::error::{Code, Error, Result};
 use crate::markdown::encoding::decode;
 use crate::markdown::plain::one_line;
@@ -48,11 +49,12 @@ pub fn descends_from(root: &Path, commit: Option<&str>) -> bool {
         || (is_id && run(root, &["merge-base", "--is-ancestor", commit, "HEAD"]).is_ok())
 }
 
-fn command(root: &Path, args: &[&str]) -> Command {
+/// Git, ready to run in the campaign's folder.
+pub fn command(root: &Path, args: &[&str]) -> Command {
     let mut command = Command::new("git");
     command
         .arg("-C")
-        .arg(root)
+        .arg(without_verbatim_prefix(root))
         .args(["-c", "core.fsmonitor=false"])
         .args(args)
         .env("GIT_OPTIONAL_LOCKS", "0");

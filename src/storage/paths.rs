@@ -2,9 +2,10 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::change::{FileEdit, Op};
+use super::in_use;
 use super::scan::is_canvas;
 use crate::error::{Code, Error, Result};
 use crate::markdown::Note;
@@ -101,7 +102,7 @@ fn too_large(path: &str, limit: &str) -> Error {
 
 /// A file's text, or `None` if there is no such file.
 pub fn read_text(root: &Path, path: &str) -> Result<Option<Decoded>> {
-    match read_unless_too_large(&root.join(path)) {
+    match in_use::retry(|| read_unless_too_large(&root.join(path))) {
         Ok(Some(bytes)) => {
             ensure_readable(path, &bytes)?;
             Ok(Some(encoding::decode(bytes)))
@@ -121,6 +122,23 @@ fn read_unless_too_large(path: &Path) -> io::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::with_capacity(size as usize + 1);
     file.take(MAX_NOTE_BYTES + 1).read_to_end(&mut bytes)?;
     Ok(Some(bytes))
+}
+
+/// A path as people and other programs write it: `C:\Games` for `\\?\C:\Games`, and `\\nas\games` for
+/// `\\?\UNC\nas\games`.
+///
+/// On Windows a campaign's root has the longer form. Keep that for opening and comparing, since every
+/// canonical path has it.
+pub fn without_verbatim_prefix(path: &Path) -> PathBuf {
+    let Some(rest) = path.to_str().and_then(|text| text.strip_prefix(r"\\?\")) else {
+        return path.to_owned();
+    };
+    match rest.strip_prefix(r"UNC\") {
+        Some(share) => format!(r"\\{share}").into(),
+        None if rest.get(1..3) == Some(r":\") => rest.into(),
+        // A volume without a drive letter has no other name.
+        None => path.to_owned(),
+    }
 }
 
 /// True if the error means that there is no such file.

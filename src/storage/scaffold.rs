@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 
 use super::disk::{Disk, create_folders};
+use super::paths::without_verbatim_prefix;
 use super::swap::Swap;
 use crate::error::{Code, Error, Result};
 
@@ -21,6 +22,7 @@ pub fn write_file(disk: &dyn Disk, path: &Path, before: Option<&str>, after: &st
     };
     let is_replaced = write();
     let _ = disk.remove(&swap.temp_file);
+    let path = without_verbatim_prefix(&path);
     if !is_replaced.map_err(|cause| Error::io("write", path.display(), &cause))? {
         return Err(Error::new(Code::Changed, format!("{} is not as it was a moment ago", path.display()))
             .with_hint("it was left alone; try again"));
@@ -31,5 +33,5 @@ pub fn write_file(disk: &dyn Disk, path: &Path, before: Option<&str>, after: &st
 /// Creates a folder and any missing parents.
 pub fn make_folder(disk: &dyn Disk, path: &Path) -> Result<()> {
     let created = std::path::absolute(path).and_then(|path| create_folders(disk, &path));
-    created.map_err(|cause| Error::io("create", path.display(), &cause))
+    created.map_err(|cause| Error::io("create", without_verbatim_prefix(path).display(), &cause))
 }

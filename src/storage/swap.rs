@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::disk::{Disk, create_folders};
+use super::in_use;
 
 /// The replacement, creation or removal of one file. `None` for a text means that there is no file.
 pub struct Swap<'a> {
@@ -83,18 +84,11 @@ impl<'a> Swap<'a> {
 
     fn try_replace_target(&self) -> io::Result<bool> {
         let Self { disk, target, temp_file, .. } = self;
-        if disk.read(target)?.as_deref() != self.before {
-            return Ok(false);
-        }
-        if self.before.is_none() {
-            disk.rename_new(temp_file, target)?;
-            return Ok(true);
-        }
-        if self.after.is_none() {
-            disk.rename(target, temp_file)?;
-        } else if !disk.exchange(temp_file, target)? {
-            disk.rename(temp_file, target)?;
-            return Ok(true);
+        // Each try compares afresh: the program that has the note open may be saving it.
+        match in_use::retry(|| self.compare_and_rename())? {
+            Renamed::Nothing => return Ok(false),
+            Renamed::NewText => return Ok(true),
+            Renamed::OldTextToTempFile => {}
         }
         // An editor can save between the comparison and the rename, so the displaced file is checked too.
         if disk.read(temp_file)?.as_deref() == self.before {
@@ -103,8 +97,34 @@ impl<'a> Swap<'a> {
         if self.after.is_some() {
             disk.exchange(temp_file, target)?;
         } else {
-            disk.rename_new(temp_file, target)?;
+            in_use::retry(|| disk.rename_new(temp_file, target))?;
         }
         Ok(false)
     }
+
+    fn compare_and_rename(&self) -> io::Result<Renamed> {
+        let Self { disk, target, temp_file, .. } = self;
+        if !self.target_is_unchanged()? {
+            return Ok(Renamed::Nothing);
+        }
+        if self.before.is_none() {
+            disk.rename_new(temp_file, target)?;
+            return Ok(Renamed::NewText);
+        }
+        if self.after.is_none() {
+            disk.rename(target, temp_file)?;
+        } else if !disk.exchange(temp_file, target)? {
+            disk.rename(temp_file, target)?;
+            return Ok(Renamed::NewText);
+        }
+        Ok(Renamed::OldTextToTempFile)
+    }
+}
+
+enum Renamed {
+    /// Someone else has changed the target.
+    Nothing,
+    /// The new text is in place, and no old file is left to check.
+    NewText,
+    OldTextToTempFile,
 }

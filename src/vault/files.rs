@@ -64,7 +64,7 @@ impl Vault {
         }
         Ok(reply_with(&AdoptionReport {
             status: WriteStatus::new(has_changes, options.dry_run),
-            path: self.root.to_string_lossy().into_owned(),
+            path: self.root_for_display(),
             suggestions,
             taken_out,
             unknown_statuses,
@@ -144,6 +144,11 @@ impl Vault {
         let mut report = FolderReport::new(&folder.to_string_lossy(), written, options.dry_run);
         report.contents = vault.contents;
         Ok(Reply::of(Answer::render(&report), Vec::from_iter(warning)))
+    }
+
+    /// The campaign's folder as a person would type it.
+    pub(crate) fn root_for_display(&self) -> String {
+        paths::without_verbatim_prefix(&self.root).to_string_lossy().into_owned()
     }
 
     pub(super) fn is_for_a_character(&self) -> bool {

@@ -55,7 +55,8 @@ impl SettingsSource {
 impl OuterCampaign {
     fn settings(&self) -> Result<(Arc<Settings>, String)> {
         let settings = read_settings(&self.root, &self.settings_text).map_err(|error| {
-            error.during(format!("in the campaign around this folder, `{}`", self.root.display()))
+            let root = paths::without_verbatim_prefix(&self.root);
+            error.during(format!("in the campaign around this folder, `{}`", root.display()))
         })?;
         let are_all_there = settings.secret_paths().iter().all(|listed| is_on_disk(&self.root, listed));
         let notes = if are_all_there { Vec::new() } else { scan::scan(&self.root, &settings).notes };

@@ -183,6 +183,9 @@ impl<'a> View<'a> {
             Code::UnknownName,
             format!("no {} is named `{}`", Kind::describe(kinds), quoted(text)),
         );
+        if let Some(hint) = self.why_unreadable(text) {
+            return error.with_hint(hint);
+        }
         let near: Vec<String> =
             self.similar_names(text, kinds).iter().map(|(_, row)| self.shortest_reference(row)).collect();
         let hint = match (self.matching(text, Kind::ANY, NameKind::Alias).first(), near.first()) {
@@ -193,6 +196,14 @@ impl<'a> View<'a> {
             _ => where_to_look(kinds),
         };
         error.with_hint(hint).with_candidates(near)
+    }
+
+    /// Explains why the note with this file name or path was skipped, if it could not be read.
+    fn why_unreadable(&self, text: &str) -> Option<String> {
+        let key = name_key(text.rsplit(['/', '\\']).next()?.trim_end_matches(".md"));
+        let row = self.flawed_rows().find(|row| row.is(RowFlag::Unreadable) && name_key(row.id()) == key)?;
+        let cause = self.campaign.file(&row.path).err()?;
+        Some(format!("{}; {}", cause.message(), cause.hint()?))
     }
 }
 

@@ -123,7 +123,7 @@ impl Report {
             Self::Decision { decision } => decision_message(decision).to_owned(),
             Self::Change { change } => change.description.clone(),
             Self::Problem { problem } => problem.to_string(),
-            Self::Ready => format!("Watching {}. Ctrl-C stops.", vault.root().display()),
+            Self::Ready => format!("Watching {}. Ctrl-C stops.", vault.root_for_display()),
         }
     }
 }

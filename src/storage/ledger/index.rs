@@ -17,6 +17,7 @@ use crate::error::{Error, Problem, Result};
 use crate::model::{EventId, NotePath};
 use crate::storage::change::event::{UNDO, is_reversal_tool};
 use crate::storage::change::{Actor, Event, OpName};
+use crate::storage::in_use;
 
 /// The ledger's text, with a header for each event.
 pub struct LedgerIndex {
@@ -80,7 +81,8 @@ impl LedgerIndex {
     }
 
     fn load_file(root: &Path, file: &str, file_number: usize) -> Result<Self> {
-        let bytes = fs::read(root.join(file)).map_err(|cause| Error::io("read", file, &cause))?;
+        let bytes =
+            in_use::retry(|| fs::read(root.join(file))).map_err(|cause| Error::io("read", file, &cause))?;
         let (mut headers, mut torn_lines) = (Vec::new(), Vec::new());
         for (line_index, line) in split_lines(&bytes).into_iter().enumerate() {
             if line.is_empty() {

@@ -7,6 +7,7 @@ use std::path::Path;
 use memchr::memmem;
 
 use super::{list_files, session_file};
+use crate::storage::in_use;
 
 /// How many of the ledger's last files are searched, besides the session's own.
 const RECENT_FILES: usize = 3;
@@ -17,7 +18,7 @@ pub fn next_turn_id(root: &Path, session: i64) -> String {
     let files: BTreeSet<String> =
         list_files(root).into_iter().rev().take(RECENT_FILES).chain([session_file(session)]).collect();
     let mut highest = 0;
-    for bytes in files.iter().filter_map(|file| fs::read(root.join(file)).ok()) {
+    for bytes in files.iter().filter_map(|file| in_use::retry(|| fs::read(root.join(file))).ok()) {
         let numbers =
             memmem::find_iter(&bytes, &needle).filter_map(|at| number_in(&bytes[at + needle.len()..]));
         highest = numbers.fold(highest, u64::max);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::error::{Code, Error, Result};
-use crate::storage::git;
+use crate::storage::{git, paths};
 
 /// A clone whose config has no driver of this name merges these files in git's ordinary way.
 pub const DRIVER_RULES: [&str; 4] = [
@@ -43,6 +43,7 @@ pub fn install_driver(root: &Path, program: &Path) -> Result<bool> {
         return Err(Error::new(Code::GitFailed, "the campaign is not in a git repository")
             .with_hint("run `git init` in its folder first"));
     }
+    let program = paths::without_verbatim_prefix(program);
     // Git gives the line to `sh`, and reads `%` in it as a placeholder.
     let program = program.to_string_lossy().replace('\'', r"'\''").replace('%', "%%");
     // If the program has been moved or fails, git would leave our side alone in the file, with no markers.

@@ -37,7 +37,7 @@ pub fn text(
     };
     let shown_key = if key.file.is_some() { key.text.as_str() } else { "the value of PALIMPSEST_SERVE_KEY" };
     let mut lines = vec![
-        format!("Serving {}. Paste these into your chat program:\n", vault.root().display()),
+        format!("Serving {}. Paste these into your chat program:\n", vault.root_for_display()),
         format!("  Base URL  {}", base_url(address)),
         format!("  API key   {shown_key}"),
         format!("  Model     {model}\n"),
