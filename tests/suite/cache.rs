@@ -1,6 +1,7 @@
 //! The notes are the state: no cache, fresh or stale or broken, changes an answer.
 
 use std::fs;
+use std::time::{Duration, SystemTime};
 
 use palimpsest::{Audience, Vault};
 use proptest::prelude::*;
@@ -42,8 +43,18 @@ proptest! {
         prop_assert!(TEXTS.iter().all(|text| text.len() == TEXTS[0].len()));
         let table = Table::with(&[]);
         let path = |number: usize| table.root.join(format!("n{number}.md"));
+        let set_time = |number, time| fs::File::options().write(true).open(path(number)).unwrap().set_modified(time).unwrap();
+        let mut time = SystemTime::now() - Duration::from_secs(3600);
+        let mut write = |number: usize, text: &str| {
+            fs::write(path(number), text).unwrap();
+            // On Windows only the size and this time tell one file from another.
+            if cfg!(windows) {
+                time += Duration::from_secs(1);
+                set_time(number, time);
+            }
+        };
         for number in 0..40 {
-            fs::write(path(number), TEXTS[number % 5]).unwrap();
+            write(number, TEXTS[number % 5]);
         }
         let modified = fs::metadata(path(0)).unwrap().modified().unwrap();
         let long_lived = cached(&table);
@@ -51,15 +62,17 @@ proptest! {
             match action {
                 // The size and the time stay as they were, as within one tick of a coarse clock.
                 0..5 => {
-                    fs::write(path(number), TEXTS[action]).unwrap();
-                    fs::File::options().write(true).open(path(number)).unwrap().set_modified(modified).unwrap();
+                    write(number, TEXTS[action]);
+                    if cfg!(unix) {
+                        set_time(number, modified);
+                    }
                 }
                 // These two fail if an earlier step took the file away.
                 5 => drop(fs::remove_file(path(number))),
                 6 => drop(fs::rename(path(number), path((number + 1) % 40))),
                 _ => {
                     for step in 0..15 {
-                        fs::write(path((number + step) % 40), TEXTS[(number + 2 * step) % 5]).unwrap();
+                        write((number + step) % 40, TEXTS[(number + 2 * step) % 5]);
                     }
                 }
             }

@@ -1,6 +1,7 @@
 //! The docs say what the binary does. `UPDATE_DOCS=1` rewrites the generated parts.
 
 use std::fs;
+#[cfg(unix)]
 use std::process::Command;
 
 use crate::support::*;
@@ -20,6 +21,7 @@ fn assert_current(path: &str, text: &str) {
 
 /// Plays the `$` lines of a page's console blocks in Seagate, and checks the output under them. A line
 /// `<!-- campaign: NAME -->` goes on in another campaign, and `<!-- file: PATH -->` saves the next block.
+#[cfg(unix)]
 fn play(path: &str) {
     let mut table = Table::seagate();
     table.commit("Seagate");

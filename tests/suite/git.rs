@@ -67,12 +67,15 @@ fn two_clones_that_spend_the_same_gold_merge_cleanly_and_are_reported() {
     ours.sh("create-entity pc Hero --set gold=15");
     ours.commit("Start");
     let theirs = Table::with(&[]);
-    theirs.git(&format!("clone --quiet '{}' .", ours.root.display()));
+    theirs.git(&format!("clone --quiet '{}' .", ours.home.path().join("campaign").display()));
     for (table, reason) in [(&ours, "Rope"), (&theirs, "Ale")] {
         table.sh(&format!("adjust-resource hero gold -5 --reason {reason}"));
         table.commit(reason);
     }
-    ours.git(&format!("pull --quiet --no-rebase --no-edit '{}' main", theirs.root.display()));
+    ours.git(&format!(
+        "pull --quiet --no-rebase --no-edit '{}' main",
+        theirs.home.path().join("campaign").display()
+    ));
     assert_eq!(ours.field("hero", "gold"), 10);
     for line in ["status", "log", "diff", "advance-time"] {
         has(&ours.sh(line), &["warning[forked-ledger]", "`gold`", "15 → 10"]);

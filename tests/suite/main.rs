@@ -66,6 +66,7 @@ mod old_chats;
 mod other_tools;
 mod own_words;
 mod pages;
+mod paths;
 mod play;
 mod play_cards;
 mod play_commands;

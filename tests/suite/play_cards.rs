@@ -19,7 +19,7 @@ fn import_card(table: &Table, name: &str, creator_notes: &str) {
         "creator_notes": creator_notes,
     }});
     table.write("card.json", card.to_string());
-    table.sh(&format!("import {}", table.root.join("card.json").display()));
+    table.sh(&format!("import '{}'", table.root.join("card.json").display()));
 }
 
 fn new_campaign() -> Table {

@@ -1,7 +1,5 @@
 //! Whom `serve` answers, its limits, and how it starts and stops.
 
-use std::fs;
-
 use crate::served::*;
 use crate::support::*;
 
@@ -118,6 +116,7 @@ fn a_client_that_stalls_is_dropped() {
 #[cfg(unix)]
 #[test]
 fn a_key_is_made_once_and_kept_privately_outside_the_campaign() {
+    use std::fs;
     use std::os::unix::fs::PermissionsExt;
 
     let (table, model) = (Table::seagate(), Model::listen());

@@ -53,7 +53,9 @@ pub fn files_in(root: &Path) -> BTreeMap<String, Vec<u8>> {
     let mut files = BTreeMap::new();
     for entry in WalkDir::new(root).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
         let path = entry.path().strip_prefix(root).unwrap().to_string_lossy().replace('\\', "/");
-        files.insert(path, fs::read(entry.path()).unwrap());
+        // A lock file is empty, and Windows refuses to read one that is locked.
+        let is_empty = entry.metadata().is_ok_and(|file| file.len() == 0);
+        files.insert(path, if is_empty { Vec::new() } else { fs::read(entry.path()).unwrap() });
     }
     files
 }
