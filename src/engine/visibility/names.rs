@@ -31,7 +31,14 @@ impl<'a> View<'a> {
     pub fn only_one(&self, rows: &[&Row], text: &str, kinds: &[Kind]) -> Result<Arc<Record>> {
         match rows {
             [] => Err(self.unknown(text, kinds)),
-            [row] => self.record(&row.path).ok_or_else(|| self.unknown(text, kinds)),
+            [row] => self.record(&row.path).ok_or_else(|| {
+                // The row may come from the cache, while another program keeps the note from being read.
+                let error = self.unknown(text, kinds);
+                match self.why_unreadable(row) {
+                    Some(hint) => error.with_hint(hint).with_candidates(Vec::new()),
+                    None => error,
+                }
+            }),
             rows => {
                 let paths: Vec<String> =
                     rows.iter().take(MAX_CANDIDATES).map(|row| self.shortest_reference(row)).collect();
@@ -183,7 +190,7 @@ impl<'a> View<'a> {
             Code::UnknownName,
             format!("no {} is named `{}`", Kind::describe(kinds), quoted(text)),
         );
-        if let Some(hint) = self.why_unreadable(text) {
+        if let Some(hint) = self.unreadable_row(text).and_then(|row| self.why_unreadable(row)) {
             return error.with_hint(hint);
         }
         let near: Vec<String> =
@@ -198,10 +205,17 @@ impl<'a> View<'a> {
         error.with_hint(hint).with_candidates(near)
     }
 
-    /// Explains why the note with this file name or path was skipped, if it could not be read.
-    fn why_unreadable(&self, text: &str) -> Option<String> {
+    /// The note with this file name or path, if it was skipped because it could not be read.
+    fn unreadable_row(&self, text: &str) -> Option<&Row> {
         let key = name_key(text.rsplit(['/', '\\']).next()?.trim_end_matches(".md"));
-        let row = self.flawed_rows().find(|row| row.is(RowFlag::Unreadable) && name_key(row.id()) == key)?;
+        self.flawed_rows().find(|row| row.is(RowFlag::Unreadable) && name_key(row.id()) == key)
+    }
+
+    /// A character is told nothing of files.
+    fn why_unreadable(&self, row: &Row) -> Option<String> {
+        if self.character().is_some() {
+            return None;
+        }
         let cause = self.campaign.file(&row.path).err()?;
         Some(format!("{}; {}", cause.message(), cause.hint()?))
     }
