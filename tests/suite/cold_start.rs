@@ -136,7 +136,7 @@ fn no_one_is_said_not_to_know_what_they_did_or_told() {
     ]);
     has(
         &table.text("context"),
-        &["has told it: Marta Quill; is part of it, and may know: Harbourmaster Crake; does not know: Sela"],
+        &["has told it: Marta Quill; is part of it, and may know: Harbourmaster Crake; may not know: Sela"],
     );
     has(
         &table.text("who-knows 'bribe went'"),
@@ -173,4 +173,23 @@ fn a_stranger_who_is_named_keeps_their_history() {
         has(&table.text("dossier jory"), &["First seen in session 1", "watches you"]);
         lacks(&table.text("show 'Man in the grey oilskin'"), &["anonymous"]);
     }
+}
+
+#[test]
+fn spare_room_recalls_who_and_what_play_has_named() {
+    let table = new_game();
+    let calls = [
+        "update-entity sela --section Notes --append 'Broke her nose when she shielded Ines. %%She is a spy.%%'",
+        "create-entity item 'Green Notebook' --body 'It says that the third prop is rotten.'",
+        "move-item 'Green Notebook' --to ines",
+    ];
+    table.play(&calls);
+    say(&table, "1-1", ["I duck.", "Sela steps in front of you."], &[]);
+    let brief = table.text("context 'Who got hurt for me, and what was the warning?'");
+    let others = brief.split_once("### Others in the Story\n").unwrap().1;
+    has(
+        others,
+        &["- **Green Notebook** (item, held by Ines)", "third prop", "- **Sela** (npc)", "Broke her nose"],
+    );
+    lacks(&brief, &["Crake", "spy"]);
 }

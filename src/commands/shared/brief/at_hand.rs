@@ -40,7 +40,7 @@ impl Brief<'_> {
     }
 
     /// Returns the item notes in an inventory.
-    fn listed_items(&self, holder: &Record) -> Vec<Arc<Record>> {
+    pub(super) fn listed_items(&self, holder: &Record) -> Vec<Arc<Record>> {
         let belongings = Belonging::all(&holder.fields);
         let rows =
             belongings.iter().flat_map(|item| self.view.targets(holder, &item.subject(), &[Kind::Item]));

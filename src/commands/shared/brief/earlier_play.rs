@@ -21,6 +21,8 @@ const MAX_SUBJECTS: usize = 8;
 const EXCHANGES_PER_SUBJECT: usize = 3;
 /// The search for a subject stops after this many hits, since not every hit is in a transcript.
 const HITS_PER_SUBJECT: usize = 12;
+/// With fewer tokens than this left, hardly any exchange would fit.
+const MIN_ROOM: usize = 60;
 /// The tokens set aside for the section's heading.
 const HEADING_TOKENS: usize = 8;
 
@@ -32,12 +34,18 @@ struct Candidate {
 }
 
 impl Brief<'_> {
+    /// True for a narrator's brief that has a quarter of its budget left. A chat program sends its own history.
+    pub(super) fn has_room_for_earlier_play(&self, page: &Page) -> bool {
+        self.recipient == Recipient::Table && !self.view.is_gm() && page.room() >= self.budget / 4
+    }
+
     pub(super) fn offer_earlier_play(&self, page: &mut Page) {
-        let is_for_narrator = self.recipient == Recipient::Table && !self.view.is_gm();
-        if !is_for_narrator || page.room() < self.budget / 4 {
+        if page.room() < MIN_ROOM {
             return;
         }
-        let mut recent = self.recent_exchanges();
+        let recent = self.recent_exchanges(self.list_limit(LISTED_EXCHANGES)).into_iter();
+        let mut recent: Vec<_> =
+            recent.map(|(note, exchange)| Candidate { note, exchange, subject: None }).collect();
         if recent.is_empty() {
             return;
         }
@@ -64,16 +72,16 @@ impl Brief<'_> {
     }
 
     /// The latest exchanges, newest first, as far back as the sessions have transcripts without a break.
-    fn recent_exchanges(&self) -> Vec<Candidate> {
-        let (sessions, limit) = (self.view.sessions(), self.list_limit(LISTED_EXCHANGES));
+    pub(super) fn recent_exchanges(&self, limit: usize) -> Vec<(Arc<Record>, Exchange)> {
+        let sessions = self.view.sessions();
         let mut recent = Vec::new();
         for number in (1..=self.now.session).rev() {
             let count_before = recent.len();
             if let Some(note) = sessions.note(number)
                 && let Some(transcript) = Transcript::of(&note)
             {
-                let candidate = |exchange| Candidate { note: note.clone(), exchange, subject: None };
-                recent.extend(transcript.newest_first().take(limit - count_before).map(candidate));
+                let exchanges = transcript.newest_first().take(limit - count_before);
+                recent.extend(exchanges.map(|exchange| (note.clone(), exchange)));
             }
             // The running session may have no exchange yet.
             if recent.len() == count_before && number < self.now.session {

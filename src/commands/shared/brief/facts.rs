@@ -138,7 +138,12 @@ impl Brief<'_> {
         for who in shared.others(minds) {
             names.entry(self.view.knowledge().unrecorded(shared.fact, who)).or_default().push(&who.name);
         }
-        names.into_iter().map(|(state, names)| format!("{}: {}", state.phrase(), names.join(", "))).collect()
+        // People hear of an ordinary fact all the time without anyone recording it.
+        let is_confidential = shared.fact.flag(Property::Confidential);
+        let phrase = |state: Unrecorded| {
+            if state == Unrecorded::Unaware && !is_confidential { "may not know" } else { state.phrase() }
+        };
+        names.into_iter().map(|(state, names)| format!("{}: {}", phrase(state), names.join(", "))).collect()
     }
 
     /// Such as `elsewhere: Marlena knows, Pip suspects`.
