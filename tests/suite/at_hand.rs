@@ -66,8 +66,8 @@ fn a_message_of_pronouns_recalls_those_linked_to_someone_present() {
         ["I go on.", "A girl waits."],
         &["link-entities Sela Marta --kind daughter", "set-scene --enter Sela"],
     );
-    has(&table.text("context 'I tell her everything'"), &["Marta takes three gold."]);
-    lacks(&table.text("context 'I sit'"), &["three gold"]);
+    has(&table.text("context 'I tell her everything'"), &["(session 1): Marta takes three gold."]);
+    lacks(&table.text("context 'I sit'"), &["(session 1): Marta"]);
 }
 
 #[test]

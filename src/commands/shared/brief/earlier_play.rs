@@ -13,8 +13,8 @@ use crate::engine::story::sessions::{Exchange, Transcript};
 use crate::model::Kind;
 use crate::model::belongings::Belonging;
 
-/// This many of the latest exchanges get room before those about the scene.
-const LEADING_EXCHANGES: usize = 3;
+/// This many exchanges before the last one get room before older passages do.
+const LEAD_UP_EXCHANGES: usize = 2;
 /// How many of the latest exchanges are considered at the default budget.
 const LISTED_EXCHANGES: usize = 24;
 const MAX_SUBJECTS: usize = 8;
@@ -39,6 +39,18 @@ impl Brief<'_> {
         self.recipient == Recipient::Table && !self.view.is_gm() && page.room() >= self.budget / 4
     }
 
+    /// Offers the exchanges of the running session that led up to its last one, unless the caller has them.
+    pub(super) fn offer_lead_up(&mut self, page: &mut Page) {
+        let Some((path, _)) = self.last_exchange.clone().filter(|_| self.earlier_words.is_empty()) else { return };
+        let recent = self.recent_exchanges(1 + LEAD_UP_EXCHANGES).into_iter().skip(1);
+        let lead_up: Vec<_> = recent.filter(|(note, _)| note.path == path).collect();
+        for (note, exchange) in lead_up.into_iter().rev() {
+            let line = exchanges::line("- ".to_owned(), &exchange, Rank::Detail, |_| false);
+            page.add(vec![BriefItem::about(Section::LeadUp, &note, "a recent exchange").line(line)]);
+            self.offered_exchanges.push((path.clone(), exchange.start));
+        }
+    }
+
     pub(super) fn offer_earlier_play(&self, page: &mut Page) {
         if page.room() < MIN_ROOM {
             return;
@@ -53,10 +65,9 @@ impl Brief<'_> {
         if !self.earlier_words.is_empty() {
             recent.clear();
         }
-        let older = recent.split_off(LEADING_EXCHANGES.min(recent.len()));
         let mut room = page.room().saturating_sub(HEADING_TOKENS);
         let mut chosen = Vec::new();
-        for candidate in recent.into_iter().chain(self.exchanges_on_scene()).chain(older) {
+        for candidate in self.exchanges_on_scene().into_iter().chain(recent) {
             let Candidate { note, exchange, .. } = &candidate;
             let place = (self.view.sessions().number_of(&note.path), note.path.clone(), exchange.start);
             if chosen.iter().any(|(other, _)| *other == place) || self.is_told(note, exchange, page) {

@@ -16,7 +16,7 @@ use crate::model::{Kind, Property};
 const LISTED_NOTES: usize = 14;
 /// How many of the latest exchanges are read for names.
 const EXCHANGES_READ: usize = 40;
-const NOTE_TEXT: Extent = Extent { rank: Rank::Detail, opening_bytes: 300, max_bytes: 600 };
+const NOTE_TEXT: Extent = Extent { rank: Rank::FullText, opening_bytes: 300, max_bytes: 600 };
 
 impl Brief<'_> {
     pub(super) fn offer_offstage(&self, page: &mut Page) {
@@ -31,7 +31,7 @@ impl Brief<'_> {
             if notes.len() == self.list_limit(LISTED_NOTES) {
                 break;
             }
-            let is_told = self.is_present(&note) || self.party.contains(&note) || self.is_named(&note);
+            let is_told = self.is_present(&note) || self.party.contains(&note) || self.is_named(&note) || page.has_in(Section::Background, note.id());
             if !is_told && !notes.contains(&note) && !self.held_back.contains(&note.path) {
                 notes.push(note);
             }
@@ -42,7 +42,7 @@ impl Brief<'_> {
     fn reminder(&self, note: &Record) -> BriefItem {
         let conditions = note.line(Property::Conditions).map(|conditions| format!(": {conditions}"));
         let headline =
-            Line::new("").phrase(Rank::Detail, self.headline(note)).phrase(Rank::Detail, conditions);
+            Line::new("").phrase(Rank::FullText, self.headline(note)).phrase(Rank::FullText, conditions);
         BriefItem::about(Section::Offstage, note, "carried, or named in recent play")
             .line(headline)
             .lines(text::note_lines(self.view, note, NOTE_TEXT))

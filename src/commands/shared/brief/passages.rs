@@ -140,7 +140,7 @@ impl Brief<'_> {
             }
         }
         talk.sort_by(|a, b| a.0.cmp(&b.0));
-        self.matching_exchanges.extend(talk.iter().map(|((_, path, start), _)| (path.clone(), *start)));
+        self.offered_exchanges.extend(talk.iter().map(|((_, path, start), _)| (path.clone(), *start)));
         items.extend(talk.into_iter().map(|(_, item)| item));
         items
     }
@@ -164,7 +164,7 @@ impl Brief<'_> {
         let is_printed = |Speech { text, .. }: &Speech| {
             readable::sentences(text).into_iter().all(|span| page.has_sentence(&text[span]))
         };
-        let mut offered = self.last_exchange.iter().chain(&self.matching_exchanges);
+        let mut offered = self.last_exchange.iter().chain(&self.offered_exchanges);
         offered.any(|(path, start)| *path == note.path && *start == exchange.start)
             || self.unquoted_note.as_ref() == Some(&note.path)
             || self.caller_has(exchange)

@@ -34,6 +34,7 @@ pub enum Section {
     History,
     Related,
     EarlierPlay,
+    LeadUp,
 }
 
 /// What the GM's brief opens with. The other sections follow in their usual order.
@@ -53,7 +54,7 @@ const GM_OPENING: [Section; 12] = [
 ];
 
 impl Section {
-    pub const COUNT: usize = Self::EarlierPlay as usize + 1;
+    pub const COUNT: usize = Self::LeadUp as usize + 1;
 
     pub fn title(self) -> &'static str {
         match self {
@@ -87,6 +88,7 @@ impl Section {
             Self::History => "From the Record",
             Self::Related => "Related",
             Self::EarlierPlay => "Earlier in Play",
+            Self::LeadUp => "The Turns Before the Last",
         }
     }
 

@@ -75,6 +75,8 @@ impl Brief<'_> {
         item = item.lines(bullets(&middle, Rank::Card, SUMMARY_LEAD_BYTES));
         let (label, rank) = match (self.last_exchange.is_some(), story.number < self.now.session) {
             (false, _) => ("- Where it stopped: ", Rank::Core),
+            // With a summary above it and play under way, it is the first thing to give up.
+            (true, true) if !story.summary.is_empty() => ("- How that session ended: ", Rank::FullText),
             (true, true) => ("- How that session ended: ", Rank::Card),
             (true, false) => ("- From its notes: ", Rank::Core),
         };
