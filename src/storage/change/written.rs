@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{FieldEdit, TextEdit};
 use crate::markdown::fields::same_key;
 use crate::markdown::text_fields::{self, TextField};
-use crate::markdown::{Note, spliced};
+use crate::markdown::{Note, indent_of, spliced};
 
 /// One of the places that an edit changed.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -32,6 +32,9 @@ pub struct LineEdit {
     position: usize,
     pub before: String,
     pub after: String,
+    /// The spaces that stood before and after the value, if it was filled in or cleared. That can change them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    spaces: Option<[String; 2]>,
 }
 
 impl LineEdit {
@@ -43,7 +46,10 @@ impl LineEdit {
         let index = fields.iter().position(|field| field.value.start == span.start)?;
         let (key, section) = (fields[index].key, fields[index].section(outline));
         let is_alike = |field: &&TextField<'_>| same_key(field.key, key) && field.section(outline) == section;
+        let padded = with_spaces(body, &span);
+        let spaces = [padded.start..span.start, span.end..padded.end].map(|spaces| body[spaces].to_owned());
         let edit = Self {
+            spaces: (span.is_empty() != after.is_empty()).then_some(spaces),
             key: key.to_owned(),
             section: section.to_owned(),
             position: fields[..index].iter().filter(is_alike).count(),
@@ -60,6 +66,19 @@ impl LineEdit {
         }
         let start = note.body_start();
         Some((spliced(note.text(), start + span.start..start + span.end, &text), edit))
+    }
+
+    /// Like [`Self::make`], to take this edit back.
+    pub fn reverse(&self, note: &Note, span: Range<usize>, value: &str) -> Option<(String, Self)> {
+        let (text, reversal) = Self::make(note, span.clone(), value)?;
+        let Some([left, right]) = self.spaces.as_ref().filter(|_| reversal.spaces.is_some()) else {
+            return Some((text, reversal));
+        };
+        let (start, padded) = (note.body_start(), with_spaces(note.body(), &span));
+        Some((
+            spliced(note.text(), start + padded.start..start + padded.end, &[left, value, right].concat()),
+            reversal,
+        ))
     }
 
     /// Where the field's value is in the body today, without any secret that follows it.
@@ -84,4 +103,9 @@ impl LineEdit {
         }
         in_place.map(|field| field.value.clone())
     }
+}
+
+/// `span` with the spaces and tabs on both sides of it.
+fn with_spaces(body: &str, span: &Range<usize>) -> Range<usize> {
+    body[..span.start].trim_end_matches([' ', '\t']).len()..span.end + indent_of(&body[span.end..])
 }

@@ -81,13 +81,13 @@ fn line(text: &str, edit: &LineEdit, may_subtract: bool) -> Option<(String, Line
     } else {
         return None;
     };
-    LineEdit::make(&note, span, &wanted)
+    edit.reverse(&note, span, &wanted)
 }
 
 /// `text` with the value that the line had before `edit`, whatever it holds now.
 pub(super) fn with_recorded_line(text: &str, edit: &LineEdit) -> Option<String> {
     let note = Note::parse(text.to_owned());
-    Some(LineEdit::make(&note, edit.locate(&note)?, &edit.before)?.0)
+    Some(edit.reverse(&note, edit.locate(&note)?, &edit.before)?.0)
 }
 
 fn value_of(text: &str) -> Option<Value> {
