@@ -22,6 +22,8 @@ const LONE_MARKS: [char; 5] = ['*', '_', '`', '~', '\\'];
 const ANY_HEADING: &str = "## Text\n\n";
 /// Limits the rounds of [`without_secrets`]. Each round breaks twice as many words of a marker as the last.
 const MAX_ROUNDS: u32 = 6;
+/// No heading's `#` marks, and no entity such as `&amp;`, are longer.
+const MAX_MARK_BYTES: usize = 64;
 
 /// Undoes every escape of this module.
 pub fn as_typed(text: &str) -> Cow<'_, str> {
@@ -172,7 +174,10 @@ pub fn without_secrets(prefix: &str, text: String, rules: &SecretRules) -> Strin
         if secrets.is_empty() {
             break;
         }
-        let in_source = |offset: usize| offset - JOINER.len_utf8() * joiners_before(&cuts, offset);
+        let joiners: Vec<_> =
+            cuts.iter().zip(0..).map(|(cut, earlier)| cut + earlier * JOINER.len_utf8()).collect();
+        let in_source =
+            |offset: usize| offset - JOINER.len_utf8() * joiners.partition_point(|at| *at < offset);
         let mut new_cuts = Vec::new();
         for secret in secrets {
             let start = if secret.marker.is_empty() { secret.span.start } else { secret.marker.start };
@@ -205,18 +210,21 @@ pub fn has_broken_unspaced_word(text: &str) -> bool {
         })
 }
 
-/// How many joiners come before `offset` in a text that has had one put in at each of the sorted `cuts`.
-fn joiners_before(cuts: &[usize], offset: usize) -> usize {
-    cuts.iter().enumerate().take_while(|(earlier, cut)| **cut + earlier * JOINER.len_utf8() < offset).count()
-}
-
 /// The places at which the words of a marker can be broken, last word first.
 fn cuts_in(text: &str, marker: Range<usize>) -> impl Iterator<Item = usize> {
     let marker_text = &text[marker.clone()];
     let words: Vec<_> = words::spans(marker_text).collect();
-    words.into_iter().rev().filter_map(move |word| {
-        let first = marker_text[word.clone()].chars().next()?;
-        first.is_alphabetic().then_some(marker.start + word.start + first.len_utf8())
+    words.into_iter().rev().flat_map(move |word| {
+        // `SarahGM` is read as two words too, and `GMNotes`.
+        marker_text[word.clone()].char_indices().rev().filter_map(move |(offset, letter)| {
+            let (start, end) = (word.start + offset, word.start + offset + letter.len_utf8());
+            let before = &marker_text[word.start..start];
+            let is_hump = letter.is_uppercase()
+                && (before.ends_with(char::is_lowercase)
+                    || marker_text[end..].starts_with(char::is_lowercase));
+            let is_first = letter.is_alphabetic() && !before.ends_with(char::is_alphabetic);
+            (is_first || is_hump).then_some(marker.start + end)
+        })
     })
 }
 
@@ -285,7 +293,9 @@ fn is_inside_markup(before: &str, rest: &str) -> bool {
     let starts_word = earlier.next().is_none_or(|previous| !previous.is_alphanumeric());
     match last {
         '#' => {
-            let opens_heading = before.trim_start_matches('#').is_empty() && matches!(next, '#' | ' ');
+            let opens_heading = before.len() <= MAX_MARK_BYTES
+                && before.trim_start_matches('#').is_empty()
+                && matches!(next, '#' | ' ');
             // A number alone, as in "Guard #2", is not a tag.
             let after_digits = rest.trim_start_matches(|c: char| c.is_ascii_digit());
             let is_tag =
@@ -298,7 +308,10 @@ fn is_inside_markup(before: &str, rest: &str) -> bool {
         '!' => next == '[',
         '>' => next == '!',
         ']' => next.is_alphanumeric() && !before.ends_with("]]"),
-        '&' => rest.split(' ').next().is_some_and(|word| word.len() > 2 && word.contains(';')),
+        '&' => rest[..rest.floor_char_boundary(MAX_MARK_BYTES)]
+            .split(' ')
+            .next()
+            .is_some_and(|word| word.len() > 2 && word.contains(';')),
         ':' | '=' | '|' | '{' => next == last,
         _ => is_inside_comment_mark(before, rest),
     }
