@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::count::Counted;
-use super::outline::{Heading, Outline};
+use super::outline::{Heading, Outline, any_span_contains};
 use super::prose::split_block_id;
 use super::text_fields::without_markers;
 use super::words::name_key;
@@ -11,6 +11,8 @@ use super::{indent_of, lines, link};
 
 /// The marks that separate a thing from a remark about it.
 const REMARK_MARKS: [&str; 6] = [" - ", " – ", " — ", " -- ", ": ", ":** "];
+/// A thing is looked for in only this much of a bullet.
+const MAX_ENTRY_BYTES: usize = 1000;
 /// After one of these labels comes the thing itself: `Weapon: Longsword`.
 const SLOT_LABELS: &str = "weapon armor armour shield primary secondary worn wielded equipped carried name";
 /// Words that describe a thing or a list, and are never a thing's name.
@@ -45,12 +47,15 @@ pub fn find(body: &str, outline: &Outline, heading: &Heading, hidden: &[Range<us
         }
         let marker = start..end - without_markers(line).len();
         let is_bullet = marker.len() > indent && !line[..marker.len()].contains(['>', '\u{feff}']);
-        let is_hidden = hidden.iter().any(|span| span.contains(&marker.end));
+        let is_hidden = any_span_contains(hidden, marker.end);
         if !is_bullet || is_hidden || outline.in_code(start + indent) {
             continue;
         }
-        let starts = hidden.iter().chain(&outline.comments).map(|span| span.start);
-        let public_end = starts.filter(|at| (marker.end..end).contains(at)).min().unwrap_or(end);
+        let next_start = |spans: &[Range<usize>]| {
+            spans.get(spans.partition_point(|span| span.start < marker.end)).map_or(end, |span| span.start)
+        };
+        let limit = body.floor_char_boundary(end.min(marker.end + MAX_ENTRY_BYTES));
+        let public_end = next_start(hidden).min(next_start(&outline.comments)).min(limit);
         let content = split_block_id(&body[marker.end..public_end]).0.trim_end();
         if !content.trim_end_matches('*').ends_with(':') {
             let entry = entry_in(content).unwrap_or(0..0);

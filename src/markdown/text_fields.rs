@@ -10,13 +10,17 @@ use super::{line_end, line_start};
 
 /// A longer key is a sentence.
 const MAX_KEY_BYTES: usize = 48;
+/// A key with its emphasis and emoji.
+const MAX_WRITTEN_KEY_BYTES: usize = 256;
+/// A line with more fields is data, and has none.
+const MAX_FIELDS_IN_A_LINE: usize = 100;
 /// What may separate several labels on one line.
 const DIVIDERS: [&str; 3] = [" | ", " · ", " • "];
 const WIDE_COLON: char = '：';
 /// The last byte of [`WIDE_COLON`].
 const WIDE_COLON_END: u8 = 0x9a;
 /// A caption is looked for in only this many lines above a field.
-const MAX_LINES_TO_CAPTION: usize = 30;
+pub const MAX_LINES_TO_CAPTION: usize = 30;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Form {
@@ -53,11 +57,14 @@ pub fn find<'a>(body: &'a str, outline: &'a Outline) -> Vec<TextField<'a>> {
             continue;
         }
         let found = if line.contains("::") { in_brackets(line) } else { Vec::new() };
-        let found =
-            if found.is_empty() { fields_along_line(line, line.len() - content.len()) } else { found };
+        let found = if found.is_empty() { fields_along_line(line, line.len() - content.len()) } else { found };
+        if found.len() > MAX_FIELDS_IN_A_LINE {
+            continue;
+        }
         for (key, form, value) in found {
             let mut value = start + value.start..start + value.end;
-            if let Some(comment) = outline.comments.iter().find(|comment| value.contains(&comment.start)) {
+            let next = outline.comments.partition_point(|comment| comment.start < value.start);
+            if let Some(comment) = outline.comments.get(next).filter(|comment| comment.start < value.end) {
                 value.end = value.start + text[value.start..comment.start].trim_end().len();
             }
             // A value such as `= this.status` in backticks is worked out by a plugin.
@@ -131,11 +138,12 @@ fn fields_along_line(line: &str, mut start: usize) -> Vec<Found> {
     start += hashes;
     let mut found = Vec::new();
     while let Some((key, form, value_start)) = opening(line, start) {
-        let next = DIVIDERS.iter().filter_map(|divider| {
-            let mut places = line[value_start..].match_indices(divider).map(|(at, _)| value_start + at);
-            places.find(|at| opening(line, at + divider.len()).is_some()).map(|at| (at, at + divider.len()))
+        let next = line[value_start..].match_indices(' ').find_map(|(distance, _)| {
+            let at = value_start + distance;
+            let after = at + DIVIDERS.iter().find(|divider| line[at..].starts_with(**divider))?.len();
+            opening(line, after).map(|_| (at, after))
         });
-        let (end, next_start) = next.min().unwrap_or((line.len(), line.len()));
+        let (end, next_start) = next.unwrap_or((line.len(), line.len()));
         let is_emphasis_open =
             line[start..key.start].contains('*') && !line[key.end..value_start].contains('*');
         let form = if hashes > 0 { Form::Heading } else { form };
@@ -147,7 +155,8 @@ fn fields_along_line(line: &str, mut start: usize) -> Vec<Found> {
 
 /// Reads `**Key:**` or `key::` at `start`. Returns the key, the form, and where the rest begins.
 fn opening(line: &str, start: usize) -> Option<(Range<usize>, Form, usize)> {
-    let colon = start + line[start..].find([':', WIDE_COLON])?;
+    let colon = start
+        + line[start..line.floor_char_boundary(start + MAX_WRITTEN_KEY_BYTES)].find([':', WIDE_COLON])?;
     let key = key_in(line, start..colon)?;
     let (form, rest) = match line[colon..].strip_prefix("::") {
         Some(rest) => (Form::Inline, rest),

@@ -83,7 +83,10 @@ pub fn ensure_replaceable(file: &FileEdit) -> Result<()> {
 /// Refuses a text that is too large for a note.
 pub fn ensure_readable(path: &str, bytes: &[u8]) -> Result<()> {
     let count_marks = || {
-        bytes.iter().filter(|byte| matches!(byte, b'\n' | b'[' | b'`' | b'#' | b'%' | b'<' | b'*')).count()
+        bytes
+            .iter()
+            .filter(|byte| matches!(byte, b'\n' | b'[' | b'`' | b'#' | b'%' | b'<' | b'*' | b'|' | b':'))
+            .count()
     };
     match bytes.len() {
         size if size as u64 > MAX_NOTE_BYTES => Err(too_large(path, "16 MiB")),

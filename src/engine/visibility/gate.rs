@@ -235,7 +235,7 @@ fn hidden_phrases(campaign: &Campaign, path: &str) -> Vec<Phrase> {
         let is_distinctive = block_id.is_none() && words.matches(' ').count() > DISTINCTIVE_WORDS;
         Phrase { note: note.path.clone(), words, is_in_property, is_distinctive }
     };
-    let public_values = text_values(&public_fields);
+    let public_values: FxHashSet<_> = text_values(&public_fields).into_iter().collect();
     let values = text_values(&note.fields).into_iter().filter(|text| !public_values.contains(text));
     let mut phrases: Vec<Phrase> = values.map(|text| phrase(text, true)).collect();
     if note.secret {

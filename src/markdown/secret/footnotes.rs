@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use memchr::memmem;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::{Body, LinePrefix, SecretMarkup, SecretSpan};
 use crate::markdown::outline::{any_span_contains, parse_heading_line};
@@ -23,7 +23,7 @@ pub fn find(body: &Body<'_>, secrets: &[SecretSpan]) -> Vec<SecretSpan> {
     if memmem::find(body.text.as_bytes(), b"]:").is_none() {
         return Vec::new();
     }
-    let mut hidden = definitions(body);
+    let hidden = definitions(body);
     if hidden.is_empty() {
         return Vec::new();
     }
@@ -32,21 +32,24 @@ pub fn find(body: &Body<'_>, secrets: &[SecretSpan]) -> Vec<SecretSpan> {
     let public_citations = |within: Range<usize>| {
         citations(body.text, within).filter(|(offset, _)| !any_span_contains(&secret_spans, *offset))
     };
-    let mut cited: FxHashSet<String> = public_citations(0..body.text.len())
+    let mut cited: Vec<String> = public_citations(0..body.text.len())
         .filter(|(offset, _)| !any_span_contains(&definition_spans, *offset))
         .map(|(_, id)| id)
         .collect();
+    let mut by_id: FxHashMap<String, Vec<Definition>> = FxHashMap::default();
+    for definition in hidden {
+        by_id.entry(definition.id.clone()).or_default().push(definition);
+    }
     // A public footnote may cite another.
-    while !cited.is_empty() {
-        let is_public = |definition: &mut Definition| {
-            cited.contains(&definition.id) && !body.rules.is_secret_markup(&definition.id)
-        };
-        let public: Vec<_> = hidden.extract_if(.., is_public).collect();
-        let texts = public.into_iter().map(|definition| definition.marker.end..definition.span.end);
-        cited = texts.flat_map(public_citations).map(|(_, id)| id).collect();
+    while let Some(id) = cited.pop() {
+        if by_id.contains_key(&id) && !body.rules.is_secret_markup(&id) {
+            let texts =
+                by_id.remove(&id).into_iter().flatten().map(|public| public.marker.end..public.span.end);
+            cited.extend(texts.flat_map(public_citations).map(|(_, id)| id));
+        }
     }
     let as_secret = |hidden: Definition| SecretSpan::new(hidden.span, SecretMarkup::Footnote, hidden.marker);
-    hidden.into_iter().map(as_secret).collect()
+    by_id.into_values().flatten().map(as_secret).collect()
 }
 
 /// The offset and id of everything in square brackets.

@@ -1,6 +1,9 @@
 //! Finds the secrets between HTML tags, as Foundry writes them, and between BBCode tags, as World Anvil does.
 
+use std::cell::LazyCell;
 use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use super::{Body, SecretMarkup, SecretSpan, is_escaped};
 use crate::markdown::line_end;
@@ -42,22 +45,27 @@ fn tags<'a>(body: &'a Body<'a>, from: usize, open: u8) -> impl Iterator<Item = T
     })
 }
 
-/// The tag that closes `opening`, allowing for others of its name in between.
-fn closing_tag(body: &Body<'_>, opening: &Tag<'_>) -> Option<Range<usize>> {
-    let name = opening.name.to_lowercase();
-    let all = tags(body, opening.span.end, body.text.as_bytes()[opening.span.start]);
-    let mut depth = 1;
-    for tag in all.filter(|tag| tag.name.to_lowercase() == name) {
-        depth += if tag.closes { -1 } else { 1 };
-        if depth == 0 {
-            return Some(tag.span);
+/// For the start of each tag, the tag that closes it, allowing for others of its name in between.
+fn closing_tags(body: &Body<'_>, open: u8) -> FxHashMap<usize, Range<usize>> {
+    let (mut closers, mut unclosed) = (FxHashMap::default(), FxHashMap::<String, Vec<usize>>::default());
+    for tag in tags(body, 0, open) {
+        let starts = unclosed.entry(tag.name.to_lowercase()).or_default();
+        if tag.closes {
+            closers.extend(starts.pop().map(|start| (start, tag.span)));
+        } else {
+            starts.push(tag.span.start);
         }
     }
-    None
+    closers
+}
+
+/// As much of a title as is needed to tell whether it is a marker.
+fn start_of(title: &str) -> &str {
+    &title[..title.floor_char_boundary(MAX_TAG_BYTES)]
 }
 
 pub fn find_elements(body: &Body<'_>, secrets: &mut Vec<SecretSpan>) {
-    let mut position = 0;
+    let (mut position, closers) = (0, LazyCell::new(|| closing_tags(body, b'<')));
     for tag in tags(body, 0, b'<') {
         let is_element = tag.rest.is_empty() || tag.rest.starts_with([' ', '\t', '\r', '\n', '/']);
         if tag.span.start < position || tag.closes || !is_element {
@@ -70,7 +78,8 @@ pub fn find_elements(body: &Body<'_>, secrets: &mut Vec<SecretSpan>) {
         }
         let marker = tag.span.start..summary.map_or(tag.span.end, |(_, end)| end);
         let is_void = VOID_ELEMENTS.iter().any(|name| tag.name.eq_ignore_ascii_case(name));
-        let closer = if is_void { Some(marker.end..marker.end) } else { closing_tag(body, &tag) };
+        let closer =
+            if is_void { Some(marker.end..marker.end) } else { closers.get(&tag.span.start).cloned() };
         let secret = body.enclosed(SecretMarkup::Html, marker, closer);
         position = secret.span.end;
         secrets.push(secret);
@@ -82,19 +91,27 @@ pub fn find_headings(body: &Body<'_>, secrets: &mut Vec<SecretSpan>) {
     if memchr::memmem::find(body.text.as_bytes(), b"/h").is_none() {
         return;
     }
-    let level_of = |tag: &Tag<'_>| tag.name.strip_prefix('h')?.parse::<usize>().ok().filter(|_| !tag.closes);
+    let level_of = |tag: &Tag<'_>| {
+        tag.name.strip_prefix('h')?.parse::<usize>().ok().filter(|level| !tag.closes && *level < 10)
+    };
     for open in *b"<[" {
         let headings: Vec<_> = tags(body, 0, open).filter_map(|tag| Some((level_of(&tag)?, tag))).collect();
-        for (index, (level, tag)) in headings.iter().enumerate() {
-            let Some(closer) = closing_tag(body, tag) else { break };
-            if !body.rules.is_secret_heading(&body.text[tag.span.end..closer.start]) {
+        let closers = LazyCell::new(|| closing_tags(body, open));
+        for (level, tag) in &headings {
+            let Some(closer) = closers.get(&tag.span.start) else { continue };
+            if !body.rules.is_secret_heading(start_of(&body.text[tag.span.end..closer.start])) {
                 continue;
             }
-            let later_tags = headings[index + 1..].iter().map(|(level, tag)| (*level, tag.span.start));
-            let in_markdown = body.outline.headings.iter().filter(|heading| !heading.underlined);
-            let later = later_tags.chain(in_markdown.map(|heading| (heading.level, heading.span.start)));
-            let ends = later.filter(|(other, start)| other <= level && *start >= closer.end);
-            let end = ends.map(|(_, start)| start).min().unwrap_or(body.text.len());
+            let mut later =
+                headings[headings.partition_point(|(_, tag)| tag.span.start < closer.end)..].iter();
+            let end =
+                later.find(|(other, _)| other <= level).map_or(body.text.len(), |(_, tag)| tag.span.start);
+            let in_markdown = &body.outline.headings;
+            let later =
+                &in_markdown[in_markdown.partition_point(|heading| heading.span.start < closer.end)..];
+            let end = (later.iter().take_while(|heading| heading.span.start < end))
+                .find(|heading| !heading.underlined && heading.level <= *level)
+                .map_or(end, |heading| heading.span.start);
             secrets.push(SecretSpan::new(
                 tag.span.start..end,
                 SecretMarkup::Section,
@@ -123,8 +140,8 @@ fn summary_of(body: &Body<'_>, details: &Tag<'_>) -> Option<(String, usize)> {
             break;
         }
     }
-    let end = line_end(body.text, summary.span.end);
-    Some((body.text[summary.span.end..end].to_owned(), summary.span.end))
+    let rest = start_of(&body.text[summary.span.end..]);
+    Some((rest[..line_end(rest, 0)].to_owned(), summary.span.end))
 }
 
 fn is_secret_element(body: &Body<'_>, tag: &Tag<'_>) -> bool {
@@ -171,15 +188,13 @@ pub fn find_bbcode(body: &Body<'_>, secrets: &mut Vec<SecretSpan>) {
     if memchr::memchr_iter(b'[', bytes).all(is_wikilink_bracket) {
         return;
     }
-    let last_closer = memchr::memmem::rfind(bytes, b"[/");
-    let mut position = 0;
+    let (mut position, closers) = (0, LazyCell::new(|| closing_tags(body, b'[')));
     for tag in tags(body, 0, b'[') {
         let after = &body.text[tag.span.end..];
         if tag.span.start < position || tag.closes || !is_secret_bbcode(body, &tag) {
             continue;
         }
-        let may_be_closed = last_closer.is_some_and(|closer| closer > tag.span.start);
-        let closer = if may_be_closed { closing_tag(body, &tag) } else { None };
+        let closer = closers.get(&tag.span.start).cloned();
         let is_alone = body.is_alone_on_its_line(&tag.span);
         // `[secret:123]` stands for a text that is kept elsewhere, and `[Secret: …]` has its text inside the
         // brackets.

@@ -96,14 +96,17 @@ fn read_comment(body: &Body<'_>, comment: &Range<usize>) -> Comment {
 pub fn find_spoilers(body: &Body<'_>, secrets: &mut Vec<SecretSpan>) {
     let text = body.text;
     for (open, close) in SPOILER_MARKS {
-        let mut position = 0;
+        let (mut position, mut end, mut is_table_row) = (0, 0, false);
         for start in memmem::find_iter(text.as_bytes(), open) {
             if start < position || is_escaped(text, start) || body.outline.in_code(start) {
                 continue;
             }
-            let (inside, end) = (start + open.len(), line_end(text, start));
-            let line = LinePrefix::of(&text[line_start(text, start)..end]).text;
-            let is_table_row = open == "||" && line.starts_with('|') && line.replace(open, "").contains('|');
+            if start >= end {
+                end = line_end(text, start);
+                let line = LinePrefix::of(&text[line_start(text, start)..end]).text;
+                is_table_row = open == "||" && line.starts_with('|') && line.replace(open, "").contains('|');
+            }
+            let inside = start + open.len();
             let Some(length) = text[inside..end].find(close).filter(|_| !is_table_row) else {
                 position = end;
                 continue;

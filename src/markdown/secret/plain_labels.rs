@@ -190,8 +190,8 @@ impl Finder<'_> {
         let starts_sentence = !before.contains(char::is_alphabetic) || before.ends_with(['.', '!', '?', '|']);
         let ends_sentence = after.trim().is_empty() || after.starts_with(['.', ':', '|']);
         // With a closing tag it is BBCode, which `html` handles.
-        let is_closed = text[end..self.line.end()].contains("[/");
-        if self.is_in_log_line(open) || is_closed || !(starts_sentence || ends_sentence) {
+        let is_closed = || text[end..self.line.end()].contains("[/");
+        if !(starts_sentence || ends_sentence) || self.is_in_log_line(open) || is_closed() {
             return None;
         }
         if !ends_sentence

@@ -1,5 +1,6 @@
 //! Finds the sections that record talk at the table. There, `GM:` says who speaks and marks no secret.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::LinePrefix;
@@ -19,7 +20,11 @@ pub fn transcripts(text: &str, outline: &Outline) -> Vec<Range<usize>> {
     let opening = 0..headings.first().map_or(text.len(), |first| first.span.start);
     let contents = headings.iter().map(|heading| heading.span.end..heading.content_end).chain([opening]);
     let talk = contents.filter(|content| reads_as_talk(&text[content.clone()]));
-    titled.map(|heading| heading.span.end..heading.end).chain(talk).collect()
+    let mut spans: Vec<_> = titled.map(|heading| heading.span.end..heading.end).chain(talk).collect();
+    // Of two sections that overlap, one is inside the other.
+    spans.sort_by_key(|span| (span.start, Reverse(span.end)));
+    spans.dedup_by(|span, outer| span.end <= outer.end);
+    spans
 }
 
 /// True if the GM and others each speak twice or more in whole sentences, the GM says "you", and someone

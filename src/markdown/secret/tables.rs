@@ -17,6 +17,7 @@ pub fn find(body: &Body<'_>, secrets: &mut Vec<SecretSpan>) {
     let mut previous: Option<Range<usize>> = None;
     // The title of each column of the current table, and whether it is secret.
     let mut columns: Vec<(&str, bool)> = Vec::new();
+    let mut may_hide = false;
     for (start, line) in lines(text) {
         let row = start..start + line.len();
         let is_row = line.contains('|') && outline::parse_heading_line(line).is_none();
@@ -34,10 +35,10 @@ pub fn find(body: &Body<'_>, secrets: &mut Vec<SecretSpan>) {
         {
             let titles = cells(text, &header).into_iter().map(|cell| content(&text[cell]));
             columns = titles.map(|title| (title, body.rules.is_secret_heading(title))).collect();
+            may_hide = columns.iter().any(|(title, is_secret)| *is_secret || is_hiding_flag(title, "gm"));
             hide_cells(text, &header, &columns, true, secrets);
         }
-        let may_hide = |(title, is_secret): &(&str, bool)| *is_secret || is_hiding_flag(title, "gm");
-        if columns.iter().any(may_hide) {
+        if may_hide && !columns.is_empty() {
             hide_cells(text, &row, &columns, false, secrets);
         }
         previous = Some(row);

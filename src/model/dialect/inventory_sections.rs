@@ -13,6 +13,7 @@ use crate::markdown::count::is_same_thing;
 use crate::markdown::fields::{self, Key, Lookup, same_key};
 use crate::markdown::item_bullets::{self, ItemBullet, thing_in};
 use crate::markdown::outline::Heading;
+use crate::markdown::text_fields::MAX_LINES_TO_CAPTION;
 use crate::markdown::words::name_key;
 use crate::model::identity::strip_comments;
 use crate::model::{Kind, Property};
@@ -76,33 +77,39 @@ impl<'a> Translator<'a> {
         }
         let (body, outline) = (self.note.body(), self.note.outline());
         let mut sections: Vec<InventorySection<'a>> = Vec::new();
+        // The headings above this one, each with its position, that may still enclose it.
+        let mut open: Vec<(usize, &Heading)> = Vec::new();
+        let mut sections_end = 0;
         for (index, heading) in outline.headings.iter().enumerate() {
+            open.retain(|(_, outer)| outer.end > heading.span.start);
+            open.push((index, heading));
             let Some(scopes) = scopes_of(&strip_comments(&heading.title)) else { continue };
-            let is_outer = |outer: &Heading| outer.end > heading.span.start;
-            let is_inside = sections.iter().any(|section| is_outer(section.heading));
-            let is_own = |(position, outer): (usize, &Heading)| {
-                !is_outer(outer)
-                    || (position == 0 && outer.level == 1)
+            let is_own = |&(position, outer): &(usize, &Heading)| {
+                (position == 0 && outer.level == 1)
                     || scopes_of(&outer.title).is_some()
                     || self.is_about_itself(&outer.title)
             };
-            if (scopes.0 == Scope::Part && !is_inside)
+            if (scopes.0 == Scope::Part && sections_end <= heading.span.start)
                 || self.is_hidden(heading.span.start)
-                || !outline.headings[..index].iter().enumerate().all(is_own)
+                || !open[..open.len() - 1].iter().all(is_own)
             {
                 continue;
             }
+            sections_end = sections_end.max(heading.end);
             let mut bullets = item_bullets::find(body, outline, heading, &self.secret_spans);
             // `- Gold: 40` is a property of its own.
             let is_property = |bullet: &ItemBullet| {
-                own_fields
+                let first = own_fields.partition_point(|field| field.written.line_start < bullet.lines.start);
+                let mut on_line = own_fields[first..]
                     .iter()
-                    .any(|field| field.is_property && field.written.line_start == bullet.lines.start)
+                    .take_while(|field| field.written.line_start == bullet.lines.start);
+                on_line.any(|field| field.is_property)
             };
             // The bullets under `**Primary**: Shortbow` describe that weapon.
             let is_description = |bullet: &ItemBullet| {
                 let above = body[heading.span.end..bullet.lines.start].lines().rev();
-                let mut captions = above.take_while(|line| !line.trim().is_empty());
+                let mut captions =
+                    above.take(MAX_LINES_TO_CAPTION).take_while(|line| !line.trim().is_empty());
                 scopes.1 == Scope::Part && captions.any(|line| line.starts_with("**") && line.contains(':'))
             };
             for bullet in bullets.iter_mut().filter(|bullet| is_property(bullet) || is_description(bullet)) {

@@ -202,7 +202,8 @@ impl<'a> Translator<'a> {
         let (settings, body, span) = (self.settings, self.note.body(), &written.value);
         let ours = settings.our_key(written.key, self.subject());
         let key = normalised_key(ours.unwrap_or(written.key));
-        let secret = self.secret_spans.iter().map(|secret| secret.start).find(|start| span.contains(start));
+        let next = self.secret_spans.partition_point(|secret| secret.start < span.start);
+        let secret = self.secret_spans.get(next).map(|secret| secret.start).filter(|start| *start < span.end);
         let text = body[span.start..secret.unwrap_or(span.end)].trim_end();
         let property = Property::parse(&key);
         let is_barred =

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::Translator;
@@ -9,9 +10,9 @@ use super::flags::{Flag, yes_or_no};
 use super::languages::{self, ENGLISH};
 use super::own_fields::OwnField;
 use super::words::{split_remark, word_property};
-use crate::markdown::fields::{self, Key, Lookup, same_key};
+use crate::markdown::fields::{self, Key, Lookup, normalised_key, same_key};
 use crate::markdown::text_fields::Form;
-use crate::markdown::{Fields, ParseError, secret};
+use crate::markdown::{Fields, secret};
 use crate::model::identity::strip_comments;
 use crate::model::thread::Priority;
 use crate::model::tier::Disposition;
@@ -120,15 +121,27 @@ impl Translator<'_> {
         fields: &mut Cow<'_, Fields>,
         own_fields: impl Iterator<Item = &'f OwnField<'f>>,
     ) {
+        let mut own_fields = own_fields.peekable();
+        if own_fields.peek().is_none() {
+            return;
+        }
+        // Looking each key up in `fields` would take minutes for a note with very many.
+        let (blank, filled): (Vec<_>, Vec<_>) =
+            fields.iter().partition(|(_, value)| fields::list(value).is_empty());
+        let blank: FxHashMap<_, _> =
+            blank.into_iter().map(|(key, _)| (normalised_key(key), key.clone())).collect();
+        let broken = self.note.parse_errors().iter().filter_map(|error| error.key.as_ref());
+        let mut taken: FxHashSet<_> =
+            filled.into_iter().map(|(key, _)| key).chain(broken).map(|key| normalised_key(key)).collect();
         for field in own_fields {
-            let is_broken =
-                |error: &ParseError| error.key.as_ref().is_some_and(|key| same_key(key, &field.key));
-            let is_unset =
-                fields.list(&field.key).is_empty() && !self.note.parse_errors().iter().any(is_broken);
-            if let Some(value) = field.value().filter(|_| is_unset) {
+            if let Some(value) = field.value().filter(|_| !taken.contains(&field.key)) {
+                if !fields::list(&value).is_empty() {
+                    taken.insert(field.key.clone());
+                }
                 let value =
                     self.amount_in_our_digits(&field.key, field.written.key, field.text).unwrap_or(value);
-                insert(fields.to_mut(), &field.key, self.in_our_word(&field.key, &value).unwrap_or(value));
+                let key = blank.get(&field.key).unwrap_or(&field.key).clone();
+                fields.to_mut().insert(key, self.in_our_word(&field.key, &value).unwrap_or(value));
             }
         }
     }
@@ -156,8 +169,11 @@ impl Translator<'_> {
         own_fields: &'f [OwnField<'_>],
     ) -> impl Iterator<Item = (&'f str, Flag, bool)> {
         let in_frontmatter = fields.iter().filter_map(|(key, value)| Some((key.as_str(), yes_or_no(value)?)));
-        let labels =
-            own_fields.iter().filter(|field| !field.is_property && fields.value(&field.key).is_none());
+        let is_flag = |field: &OwnField<'_>| self.settings.flag_named(&field.key, self.subject()).is_some();
+        let labels = own_fields.iter().filter(move |field| {
+            let says_yes_or_no = || field.value().as_ref().and_then(yes_or_no).is_some();
+            !field.is_property && says_yes_or_no() && is_flag(field) && fields.value(&field.key).is_none()
+        });
         let in_labels = labels.filter_map(|field| Some((field.key.as_str(), yes_or_no(&field.value()?)?)));
         in_frontmatter
             .chain(in_labels)

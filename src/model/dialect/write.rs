@@ -21,6 +21,9 @@ use crate::markdown::words::same_name;
 use crate::model::identity::strip_comments;
 use crate::model::{Kind, Property, Status, Vocabulary, iron_vault};
 
+/// The note is read again after each copy of a field is written.
+const MAX_COPIES: usize = 100;
+
 /// One change to a note as it is written.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Write {
@@ -87,6 +90,10 @@ impl Translator<'_> {
         let (keys, own_fields) = (self.frontmatter_keys(key), self.own_fields());
         let in_body: Vec<&OwnField<'_>> =
             own_fields.iter().filter(|field| same_key(&field.key, key)).collect();
+        if in_body.len() > MAX_COPIES {
+            let message = format!("`{key}` is in the text more often than the limit of {MAX_COPIES} times");
+            return Err(Error::new(Code::TooLarge, message).with_hint("keep one, and delete the others"));
+        }
         if keys.is_empty() && in_body.is_empty() {
             let key_to_add = if frontmatter.raw(key).is_some() {
                 key
