@@ -1,6 +1,7 @@
 //! Sets git up to merge a campaign, and merges one file when git asks.
 
-use std::fs;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::files::reply_with;
@@ -8,12 +9,17 @@ use super::{Reply, Vault};
 use crate::commands::files::reports::{GitSetupReport, WriteStatus};
 use crate::error::{Code, Error, Result};
 use crate::markdown::Note;
+use crate::markdown::outline::Outline;
 use crate::model::Settings;
 use crate::model::settings::SETTINGS_FILE;
 use crate::storage::change::Actor;
 use crate::storage::disk::RealDisk;
 use crate::storage::merge::{self, Versions, branches, setup};
 use crate::storage::{derived, git, git_rules, paths, scaffold};
+
+const MAX_MERGED_BYTES: usize = 2 << 20;
+const MAX_MERGED_LINES: usize = 20_000;
+const MAX_MERGED_HEADINGS: usize = 2000;
 
 /// What git gives a merge driver, which it runs at the top of the repository.
 pub struct MergeRequest {
@@ -50,12 +56,19 @@ impl Vault {
 impl MergeRequest {
     /// Writes the merged file. Returns false if it has a conflict.
     pub fn run(&self) -> Result<bool> {
-        let read = |file: &PathBuf| {
-            let bytes = fs::read(file).map_err(|cause| Error::io("read", file.display(), &cause))?;
-            Ok::<_, Error>(String::from_utf8(bytes).ok().filter(|text| !text.contains('\0')))
-        };
-        let (Some(base), Some(ours), Some(theirs)) =
-            (read(&self.base)?, read(&self.ours)?, read(&self.theirs)?)
+        let [base, ours, theirs] = [&self.base, &self.ours, &self.theirs].map(|file| read_version(file));
+        let versions = [base?, ours?, theirs?];
+        if let Some(limit) = versions.iter().find_map(|bytes| limit_passed_by(bytes)) {
+            // Git takes no care of secrets, so even its clean merge must stop for a person to read.
+            self.merge_as_bytes();
+            let message =
+                format!("the note is past the limit of {limit}, so it was left to git's ordinary merge");
+            return Err(Error::new(Code::TooLarge, message)
+                .in_file(self.path.to_string_lossy().as_ref())
+                .with_hint("resolve any conflict, see that its secrets are still marked, and `git add` it"));
+        }
+        let [Some(base), Some(ours), Some(theirs)] =
+            versions.map(|bytes| String::from_utf8(bytes).ok().filter(|text| !text.contains('\0')))
         else {
             return Ok(self.merge_as_bytes());
         };
@@ -87,6 +100,27 @@ impl MergeRequest {
         let is_campaign =
             |folder: &&Path| [SETTINGS_FILE, paths::LEDGER].iter().any(|path| folder.join(path).exists());
         self.path.ancestors().skip(1).find(is_campaign).unwrap_or(Path::new(""))
+    }
+}
+
+/// Reads no more than it takes to tell that the file is past the limit.
+fn read_version(file: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(file)
+        .and_then(|opened| opened.take(MAX_MERGED_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|cause| Error::io("read", file.display(), &cause))?;
+    Ok(bytes)
+}
+
+fn limit_passed_by(bytes: &[u8]) -> Option<&'static str> {
+    if bytes.len() > MAX_MERGED_BYTES {
+        Some("2 MiB")
+    } else if memchr::memchr_iter(b'\n', bytes).count() > MAX_MERGED_LINES {
+        Some("20,000 lines")
+    } else if Outline::read(&String::from_utf8_lossy(bytes)).headings.len() > MAX_MERGED_HEADINGS {
+        Some("2,000 headings")
+    } else {
+        None
     }
 }
 

@@ -31,7 +31,8 @@ pub fn line_up<'a, T>(
     let mut next = 0;
     for key in following {
         if is_shared(key) {
-            next = order.iter().position(|other| *other == key).map_or(next, |position| position + 1);
+            let mut positions = (next..order.len()).chain((0..next).rev());
+            next = positions.find(|position| order[*position] == key).map_or(next, |position| position + 1);
             continue;
         }
         let comes_first = |other: &Key| rank_of(other).zip(rank_of(key)).is_none_or(|(a, b)| a <= b);

@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::Versions;
 use super::ledgers::Ledgers;
 use crate::markdown::Note;
@@ -22,17 +24,17 @@ pub fn settle(
     let translators =
         notes.as_ref().map(|note| Identity::of(path, note, settings, false).translator(path, note, settings));
     let fields = translators.as_ref().map(Translator::own_fields);
-    let keys = fields.as_ref().map(|fields| fields.iter().map(|field| &field.key).collect::<Vec<_>>());
+    let by_key = fields.as_ref().map(|fields| {
+        let mut by_key: FxHashMap<&str, Vec<&OwnField<'_>>> = FxHashMap::default();
+        fields.iter().for_each(|field| by_key.entry(&field.key).or_default().push(field));
+        by_key
+    });
     let mut edits = notes.as_ref().map(|_| Vec::new());
-    for (index, key) in keys.base.iter().enumerate() {
-        let count = |keys: &[&String]| keys.iter().filter(|other| *other == key).count();
-        if count(&keys.ours) != count(&keys.base) || count(&keys.theirs) != count(&keys.base) {
-            continue;
-        }
-        let position = count(&keys.base[..index]);
-        let found =
-            fields.as_ref().map(|fields| fields.iter().filter(|field| field.key == **key).nth(position));
-        let Versions { base: Some(base), ours: Some(ours), theirs: Some(theirs) } = found else { continue };
+    let in_all_three = by_key.base.iter().filter_map(|(key, base)| {
+        let (ours, theirs) = (by_key.ours.get(key)?, by_key.theirs.get(key)?);
+        (ours.len() == base.len() && theirs.len() == base.len()).then(|| base.iter().zip(ours).zip(theirs))
+    });
+    for ((&base, &ours), &theirs) in in_all_three.flatten() {
         let field = Versions { base, ours, theirs };
         // A blank may lack the space after its colon.
         if [base, ours, theirs].iter().any(|field| field.text.is_empty()) {
@@ -53,12 +55,13 @@ pub fn settle(
 
 /// Each span counts from the start of the body.
 fn with_values(note: &Note, mut values: Vec<(Range<usize>, &str)>) -> Note {
-    let start = note.body_start();
     values.sort_by_key(|(span, _)| span.start);
-    let last_first = values.into_iter().rev();
-    last_first.fold(note.clone(), |note, (span, text)| {
-        note.with_replaced(start + span.start..start + span.end, text)
-    })
+    let (mut body, mut copied) = (String::new(), 0);
+    for (span, text) in values {
+        body.extend([&note.body()[copied..span.start], text]);
+        copied = span.end;
+    }
+    note.with_replaced(note.body_start()..note.body_start() + copied, &body)
 }
 
 /// The side whose value stands, if the ledgers show that the other can be worked out again.
