@@ -4,6 +4,7 @@
 
 use std::process::Command;
 
+use palimpsest::internals::{own_fields, public_body};
 use serde_json::json;
 
 use crate::support::*;
@@ -30,6 +31,8 @@ fn a_note_past_a_limit_is_a_warning_and_the_rest_works() {
     for (text, limit) in [
         ("word ".repeat(3_400_000), "16 MiB"),
         ("`a` ".repeat(3_000_000), "500,000"),
+        ("|a".repeat(500_001), "500,000"),
+        ("a: b · ".repeat(500_001), "500,000"),
         (fenced(format!("a: {}", "x".repeat(300_000))), "256 KiB"),
         (fenced(format!("a: {}{}", "[".repeat(100_000), "]".repeat(100_000))), "64"),
         (fenced((0..70).map(|depth| format!("{}a:\n", " ".repeat(depth))).collect()), "64"),
@@ -70,6 +73,77 @@ fn an_input_past_a_limit_is_refused_and_the_limit_is_named() {
     has(&capped(&table, "apply /dev/zero"), &["8 MiB"]);
     table.assert_notes(&before);
     has(&capped(&table, "advance-time 36500"), &["Day 36505"]);
+}
+
+/// `@` in the pattern stands for each number in turn.
+fn numbered(pattern: &str, count: usize) -> String {
+    (0..count).map(|number| pattern.replace('@', &number.to_string())).collect()
+}
+
+#[test]
+fn a_chat_or_a_card_past_a_limit_is_refused() {
+    let table = Table::seagate();
+    let before = table.notes();
+    let cue = "WEBVTT\n\n00:01.000 --> 00:02.000\n";
+    let card = json!({"name": "Z".repeat(150), "description": "<bot>".repeat(120_000)});
+    for (text, limit) in [
+        (cue.to_owned() + &numbered("<v @>a", 50_001), "50,000 messages"),
+        (format!("{cue}<v A>{}", "a".repeat((1 << 20) + 1)), "1 MiB"),
+        (format!("{{\"mes\": \"a\"}}\n{{{}}}", " ".repeat(4 << 20)), "4 MiB"),
+        (json!({"spec": "chara_card_v2", "data": card}).to_string(), "16 MiB of text"),
+    ] {
+        table.write("../input", text);
+        has(&capped(&table, "import ../input"), &[limit]);
+    }
+    table.assert_notes(&before);
+}
+
+#[test]
+fn a_merge_past_a_limit_is_left_to_git_and_fails() {
+    let table = Table::seagate();
+    for (middle, limit) in [
+        ("word ".repeat(420_000), "2 MiB"),
+        ("\n".repeat(20_000), "20,000 lines"),
+        (numbered("## @\n", 2001), "2,000 headings"),
+    ] {
+        for (file, first, last) in [("base", "a", "z"), ("ours", "ours", "z"), ("theirs", "a", "theirs")] {
+            table.write(&format!("../{file}"), format!("{first}\n\n{middle}\n\n{last}\n"));
+        }
+        has(&capped(&table, "merge-file ../base ../ours ../theirs a.md"), &["error[too-large]", limit]);
+        assert!(table.read("../ours") == format!("ours\n\n{middle}\n\ntheirs\n"));
+    }
+}
+
+#[test]
+fn a_template_a_mapping_or_a_field_past_its_limit_is_named() {
+    let table = Table::seagate();
+    table.write("Templates/NPC.md", "## Looks\n".repeat(8000));
+    has(&capped(&table, "create-entity npc Zed"), &["64 KiB", "Added"]);
+    assert!(!table.read("canon/npcs/zed.md").contains("Looks"));
+
+    table.write("canon/npcs/odd.md", format!("# Odd\n\n{}", "role:: cook\n".repeat(101)));
+    has(&capped(&table, "update-entity odd --set role=smith"), &["100 times"]);
+
+    table.write("palimpsest.md", format!("---\nproperty_words: [{}]\n---\n", numbered("k@=role, ", 501)));
+    has(&capped(&table, "check"), &["500 entries"]);
+}
+
+#[test]
+fn very_many_fields_and_marks_are_read_and_keep_their_secrets() {
+    let chain: String = (0..2000).map(|number| format!("[^{number}]: a[^{}]\n", number + 1)).collect();
+    for many in [
+        numbered("k@:: 1 %% canary %%\n", 2000),
+        numbered("K@: v | ", 2000),
+        numbered("||canary|| ", 2000),
+        numbered("<h2>Secret</h2> canary\n", 2000) + "<h2>End</h2>",
+        format!("a[^0]\n\n{chain}[^last]: canary"),
+        format!("## Inventory\n- {}rope", "name: ".repeat(20_000)),
+    ] {
+        let text = public_body(&format!("# Odd\n\n{many}\n\nThe end.\n"));
+        assert!(text.contains("The end.") && !text.contains("canary"), "{}", &many[..40]);
+    }
+    let fields_in_a_line = |count: usize| own_fields(&numbered("[k@:: 1] ", count)).len();
+    assert_eq!((fields_in_a_line(100), fields_in_a_line(101)), (100, 0));
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Whom `serve` answers, its limits, and how it starts and stops.
 
+use serde_json::json;
+
 use crate::served::*;
 use crate::support::*;
 
@@ -70,6 +72,14 @@ fn a_bad_body_is_refused_with_its_cause() {
         served.ask(CHAT, body).refusal(400);
     }
     has(&served.ask(CHAT, &format!("[{}]", "1,".repeat(600_001))).refusal(413), &["600,000"]);
+    for (count, text, limit) in [
+        (20_001, "a".to_owned(), "20,000 messages"),
+        (2, "a".repeat((4 << 20) + 1), "8 MiB of text"),
+        (1, "\n".repeat(200_001), "200,000 lines"),
+    ] {
+        let body = json!({"messages": vec![json!({"content": text}); count]});
+        has(&served.ask(CHAT, &body.to_string()).refusal(413), &[limit]);
+    }
     for (route, limit) in [(CHAT, "32 MiB"), ("POST /api/apply", "8 MiB"), ("POST /mcp", "8 MiB")] {
         let mut client = served.connect();
         client.write(&format!(

@@ -37,7 +37,7 @@ pub fn create(transaction: &mut Transaction, number: i64) -> Result<NotePath> {
     ]);
     let plain = Form { fields, title: Some(title.clone()), ..Form::default() }.text("");
     let folder = ancestors(&path).next().unwrap_or_default();
-    let text = match transaction.form_for(Kind::Session, identity::id(&path), folder, false) {
+    let text = match transaction.usable_form(Kind::Session, identity::id(&path), folder, false) {
         Some(mut chosen) => {
             if chosen.form.title.is_some() && !chosen.is_from_template {
                 chosen.form.title = latest.and_then(|latest| latest.next_heading(&chosen)).or(Some(title));

@@ -16,12 +16,15 @@ use crate::search::row::RowFlag;
 const NEIGHBOURS: usize = 5;
 /// How many templates are opened to find one by its tags or its `type`.
 const MAX_TEMPLATES_OPENED: usize = 100;
+const MAX_TEMPLATE_BYTES: usize = 64 << 10;
 
 /// A form, and the notes that it was compared with.
 pub struct ChosenForm {
     pub form: Form,
     pub neighbours: Vec<Neighbour>,
     pub is_from_template: bool,
+    /// True if the template is past the limit, so that `form` is empty.
+    pub is_too_large: bool,
 }
 
 impl Transaction {
@@ -38,14 +41,32 @@ impl Transaction {
             neighbours: &neighbours,
         };
         if let Some(template) = self.template_for(&new, is_secret) {
-            let form = Form::from_template(&template, &new);
-            return Some(ChosenForm { form, neighbours, is_from_template: true });
+            let is_too_large = template.len() > MAX_TEMPLATE_BYTES;
+            let form = if is_too_large { Form::default() } else { Form::from_template(&template, &new) };
+            return Some(ChosenForm { form, neighbours, is_from_template: true, is_too_large });
         }
         let form = Form::from_neighbours(&new);
         let has_own_words = form.fields.raw(Property::Tags).is_some()
             || form.fields.text(Property::Type).is_some_and(|word| word != kind.as_str());
         let has_own_convention = !neighbours.is_empty() && (has_own_words || folder != kind.default_folder());
-        has_own_convention.then_some(ChosenForm { form, neighbours, is_from_template: false })
+        has_own_convention.then_some(ChosenForm { form, neighbours, is_from_template: false, is_too_large: false })
+    }
+
+    /// Like [`Self::form_for`], but it warns of a template that is past the limit, and gives no form for that.
+    pub fn usable_form(
+        &mut self,
+        kind: Kind,
+        name: &str,
+        folder: &str,
+        is_secret: bool,
+    ) -> Option<ChosenForm> {
+        let chosen = self.form_for(kind, name, folder, is_secret)?;
+        if chosen.is_too_large {
+            let message = "the vault's template is past the limit of 64 KiB, so it was not used";
+            self.warn("template-not-used", message.to_owned());
+            return None;
+        }
+        Some(chosen)
     }
 
     /// The real date and time of this event.
@@ -113,6 +134,7 @@ impl Transaction {
             read(path).or_else(|| read(&format!("{path}.md")))
         };
         let stated_kind = |text: &str| {
+            let text = &text[..text.floor_char_boundary(MAX_TEMPLATE_BYTES)];
             let note = Note::parse(yaml_writer::frontmatter(&Form::stated_fields(text, new)));
             Identity::of("note.md", &note, settings, false).kind
         };

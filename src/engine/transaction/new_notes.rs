@@ -80,8 +80,8 @@ impl Transaction {
         let contents = Contents { path: &path, kind, name: &name, properties: in_their_words, body };
         let plain = self.text_of(self.plain_form(&contents), &contents);
         let usual_folder = if is_secret { self.settings().folder_for(kind) } else { folder.to_owned() };
-        let text = match self.form_for(kind, &name, &usual_folder, is_secret) {
-            Some(ChosenForm { mut form, neighbours, is_from_template }) => {
+        let text = match self.usable_form(kind, &name, &usual_folder, is_secret) {
+            Some(ChosenForm { mut form, neighbours, is_from_template, .. }) => {
                 let (now, settings) = (self.real_time(), self.settings());
                 let new = NewNote { kind, name: &name, folder, now, settings, neighbours: &neighbours };
                 if !is_from_template {

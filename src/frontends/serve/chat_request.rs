@@ -10,6 +10,12 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::refusal::Refusal;
+use crate::{Code, Error};
+
+const MAX_MESSAGES: usize = 20_000;
+/// Text is copied and compared several times. The rest of a body's 32 MiB is for pictures.
+const MAX_TEXT_BYTES: usize = 8 << 20;
+const MAX_LINES: usize = 200_000;
 
 pub struct ChatRequest<'a> {
     text: &'a str,
@@ -29,7 +35,10 @@ impl<'a> ChatRequest<'a> {
         let parsed = serde_json::from_str::<Vec<Value>>(text)
             .or_else(|_| serde_json::from_str(&without_lone_surrogates(text)));
         match parsed {
-            Ok(messages) if !messages.is_empty() && messages.iter().all(Value::is_object) => Ok(messages),
+            Ok(messages) if !messages.is_empty() && messages.iter().all(Value::is_object) => {
+                ensure_within_limits(&messages)?;
+                Ok(messages)
+            }
             _ => Err(Refusal::bad_request(
                 "`messages` must be a list of one or more objects, such as {\"role\": \"user\", \"content\": \"Hi\"}",
             )),
@@ -77,6 +86,24 @@ impl<'a> ChatRequest<'a> {
         let start = raw.as_ptr().addr() - self.text.as_ptr().addr();
         (start..start + raw.len(), value.to_string())
     }
+}
+
+fn ensure_within_limits(messages: &[Value]) -> Result<(), Error> {
+    let texts = messages.iter().flat_map(|message| {
+        let parts = message["content"].as_array().into_iter().flatten().map(|part| &part["text"]);
+        parts.chain([&message["content"]]).filter_map(Value::as_str)
+    });
+    let limit = if messages.len() > MAX_MESSAGES {
+        "20,000 messages"
+    } else if texts.clone().map(str::len).sum::<usize>() > MAX_TEXT_BYTES {
+        "8 MiB of text"
+    } else if texts.flat_map(str::lines).count() > MAX_LINES {
+        "200,000 lines"
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(Code::TooLarge, format!("the chat is past the limit of {limit}"))
+        .with_hint("lower the context size in your chat program"))
 }
 
 /// JavaScript can cut a string in the middle of an emoji, and writes the half as an escape that is no character.

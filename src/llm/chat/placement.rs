@@ -145,6 +145,9 @@ fn add_changing(entries: &mut [Entry], changing: &str, latest: &str) {
 
 /// Where the player's latest words are in a message that may hold more.
 fn find_words(text: &str, latest: &str) -> Option<Range<usize>> {
-    let start = text.rfind(latest).filter(|_| !latest.is_empty())?;
+    if latest.is_empty() || latest.len() > text.len() {
+        return None;
+    }
+    let start = text.rfind(latest)?;
     Some(start..start + latest.len())
 }

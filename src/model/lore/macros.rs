@@ -29,6 +29,12 @@ impl<'a> Names<'a> {
         filled + rest
     }
 
+    /// How many bytes of names [`Self::fill`] would put in.
+    pub fn growth(self, text: &str) -> usize {
+        let macros = text.match_indices(['{', '<']).filter_map(|(start, _)| self.name_at(&text[start..]));
+        macros.map(|(_, name)| name.len()).sum()
+    }
+
     /// Like [`Self::fill`], but in a pattern a name matches only itself.
     pub fn fill_key(self, key: &str) -> String {
         if !pattern::is_pattern(key) {

@@ -82,6 +82,9 @@ fn with_usual_keys(written: &Fields) -> Fields {
     fields
 }
 
+/// Each field of each note is compared with every entry.
+const MAX_MAPPING_ENTRIES: usize = 500;
+
 /// The entries of a list. An entry such as `- Truth, Plans` may be meant as several, so it counts both whole
 /// and in parts.
 fn read_names(fields: &Fields, key: &str) -> Vec<String> {
@@ -227,7 +230,15 @@ impl SettingsReader<'_> {
     fn mapping(&mut self) -> Mapping {
         let mut mapping = Mapping::default();
         for setting in Mapping::settings() {
-            for item in read_pairs(self.fields, setting) {
+            let mut items = read_pairs(self.fields, setting);
+            if items.len() > MAX_MAPPING_ENTRIES {
+                let message = format!(
+                    "`{setting}` is past the limit of {MAX_MAPPING_ENTRIES} entries, and the rest are ignored"
+                );
+                self.warn(self.note.line_of(setting), &message, "keep the words that your notes use");
+                items.truncate(MAX_MAPPING_ENTRIES);
+            }
+            for item in items {
                 if let Err((message, fix)) = mapping.add(setting, &item) {
                     self.warn(self.note.line_of(setting), &message, &fix);
                 }

@@ -217,6 +217,12 @@ impl ImportedEntry {
         self.keys.primary.iter().chain(self.keys.secondary.iter().flat_map(|condition| &condition.keys))
     }
 
+    /// About how many bytes [`Self::filled`] adds.
+    pub fn growth(&self, names: Names<'_>) -> usize {
+        let texts = self.sections.iter().map(|section| &section.text).chain([&self.name]);
+        texts.chain(self.all_keys()).map(|text| names.growth(text)).sum()
+    }
+
     /// The entry with the names in its text, keys and title filled in.
     pub fn filled(&self, names: Names<'_>) -> Self {
         let in_prose = in_prose(names);

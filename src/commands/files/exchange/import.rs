@@ -22,6 +22,7 @@ use crate::search::row::NameKind;
 /// More unused fields than this would make a note's properties unreadable, so they go in a comment.
 const MAX_PROPERTY_BYTES: usize = 32 << 10;
 const MAX_NAME_BYTES: usize = 150;
+const MAX_FILLED_IN_BYTES: usize = 16 << 20;
 
 /// Add a lorebook or a character card to the canon, or a chat as session notes
 ///
@@ -68,6 +69,10 @@ impl WriteCommand for Import {
         let character = character.map(|name| shortened(&one_line(&name), MAX_NAME_BYTES));
         let player = transaction.view_for_messages().people().focal_pc().map(|pc| pc.name.clone());
         let names = Names { character: character.as_deref(), player: player.as_deref() };
+        if entries.iter().map(|entry| entry.growth(names)).sum::<usize>() > MAX_FILLED_IN_BYTES {
+            let message = "the names for `{{char}}` and `{{user}}` are past the limit of 16 MiB of text";
+            return Err(Error::new(Code::TooLarge, message).with_hint("import it in parts"));
+        }
 
         // A secret card's name must not reach public notes.
         let (mut filled, mut guessed) = (0, 0);

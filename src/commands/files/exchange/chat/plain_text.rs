@@ -37,20 +37,22 @@ fn with_whole_headers(text: &str) -> Cow<'_, str> {
     if !text.lines().any(is_lone_time) {
         return text.into();
     }
-    let mut joined: Vec<Cow<'_, str>> = Vec::new();
+    let mut joined = String::with_capacity(text.len());
     for line in text.lines() {
+        let above = joined.split_inclusive('\n').rev().take(MAX_HEADER_LINES);
+        let mut length = 0;
         if is_lone_time(line)
-            && let Some(at) = joined.iter().rev().take(MAX_HEADER_LINES).position(|line| !is_badge(line))
-            && is_name(joined[joined.len() - 1 - at].trim())
+            && let Some(name) = above.inspect(|line| length += line.len()).find(|line| !is_badge(line))
+            && is_name(name.trim())
         {
-            joined.truncate(joined.len() - at);
-            let name = joined.pop().unwrap_or_default();
-            joined.push(format!("{} {}", name.trim(), line.trim()).into());
+            let header = format!("{} {}", name.trim(), line.trim());
+            joined.replace_range(joined.len() - length.., &header);
         } else {
-            joined.push(line.into());
+            joined += line;
         }
+        joined.push('\n');
     }
-    joined.join("\n").into()
+    joined.into()
 }
 
 fn is_badge(line: &str) -> bool {

@@ -70,13 +70,13 @@ fn add_line(chat: &mut Chat, line: &str, is_first_line: bool) -> Result<()> {
 
 fn add_words(chat: &mut Chat, speaker: Option<&str>, words: &str) -> Result<()> {
     let last = chat.messages.last();
-    let speaker = speaker.or(last.map(|last| last.speaker.as_str())).unwrap_or_default().to_owned();
     let continues = last.is_some_and(|last| {
         let ends_sentence = last.text.ends_with(['.', '!', '?', '。']);
         let room = if ends_sentence { PARAGRAPH_BYTES } else { MAX_PARAGRAPH_BYTES };
-        last.speaker == speaker && last.text.len() < room
+        speaker.is_none_or(|speaker| speaker == last.speaker) && last.text.len() < room
     });
     if !continues {
+        let speaker = speaker.or(last.map(|last| last.speaker.as_str())).unwrap_or_default().to_owned();
         chat.start_message(&speaker, "")?;
     }
     if words.is_empty() { Ok(()) } else { chat.add_text(' ', words) }
