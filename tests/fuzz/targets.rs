@@ -4,15 +4,32 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use palimpsest::internals::{read_note, set_and_revert};
+use palimpsest::internals::{
+    ChatRequest, is_in_code_or_comment, merge_texts, own_fields, public_body, read_chat, read_note,
+    set_and_revert, set_field_and_revert,
+};
+use palimpsest::llm::chat::brief::{BriefReport, ChatBrief};
+use palimpsest::llm::chat::matching::{Chats, Hints};
+use palimpsest::llm::chat::placement;
 use palimpsest::{Audience, Moment, Options, Vault};
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 /// The flag asks for a whole campaign on disk too, which takes a hundred times as long as the parser alone.
 pub type Target = fn(&[u8], bool);
 
-pub const ALL: [(&str, Target); 5] =
-    [("note", note), ("edit", edit), ("summary", summary), ("ledger", ledger), ("import", import)];
+pub const ALL: [(&str, Target); 10] = [
+    ("note", note),
+    ("edit", edit),
+    ("summary", summary),
+    ("ledger", ledger),
+    ("import", import),
+    ("field", field),
+    ("secret", secret),
+    ("transcript", transcript),
+    ("merge", merge),
+    ("request", request),
+];
 
 const NOTE: &str = "canon/npcs/ana.md";
 const ANA: &[u8] = b"---\ngold: 15\nrole: cook\n---\n# Ana\n\nKin of [[bo]].\n";
@@ -200,4 +217,223 @@ fn import(bytes: &[u8], _: bool) {
             "{report}"
         );
     });
+}
+
+/// The texts between lines of `@@`. One that the input lacks is empty.
+fn parts<const COUNT: usize>(bytes: &[u8]) -> [String; COUNT] {
+    let text = String::from_utf8_lossy(bytes);
+    let mut parts = text.splitn(COUNT, "@@\n");
+    std::array::from_fn(|_| parts.next().unwrap_or_default().to_owned())
+}
+
+fn letters(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).collect()
+}
+
+/// A value, and then a note. Setting a field in the text changes no other, reads back, and is undone to the byte.
+fn field(bytes: &[u8], on_disk: bool) {
+    let [value, note] = parts(bytes);
+    let (value, before) = (value.trim(), own_fields(&note));
+    let Some((key, _)) = before.get(value.len() % before.len().max(1)) else { return };
+    // A command escapes the marks that could open a secret, and translates these keys' words.
+    let is_plain = value.chars().all(|c| c.is_alphanumeric() || " ,.'|·*_)]".contains(c))
+        && !["status", "priority", "disposition", "inventory"].contains(&key.as_str());
+    if let Some((edited, reverted)) = set_field_and_revert(&note, key, json!(value)) {
+        assert_eq!(reverted.as_deref(), Some(&*note), "by way of {edited:?}");
+        if is_plain && !value.is_empty() {
+            let (same, others): (Vec<_>, Vec<_>) =
+                own_fields(&edited).into_iter().partition(|(other_key, _)| other_key == key);
+            let mut old_others = before.iter().filter(|(other_key, _)| other_key != key);
+            assert!(old_others.all(|field| others.contains(field)), "{key} in {edited:?}");
+            let is_old_or_new = |field: &(String, String)| {
+                let new = letters(&field.1).to_lowercase();
+                before.contains(field)
+                    || new.starts_with(&letters(value).to_lowercase())
+                    // Yes and no are written in the note's own word.
+                    || value.parse::<bool>().is_ok()
+            };
+            assert!(!same.is_empty() && same.iter().all(is_old_or_new), "{key} in {edited:?}");
+        }
+    }
+    if on_disk {
+        let campaign = Campaign::with_files(&[(NOTE, note.as_bytes())]);
+        campaign.write("update_entity", json!({"name": NOTE, "set": {key: value}}), || {});
+    }
+}
+
+const CANARY: &str = "Zqxjcanary";
+
+/// What opens a secret, what closes it, and the characters that could end it sooner.
+const SECRET_MARKS: [(&str, &str, &str); 20] = [
+    ("%% ", " %%", "%"),
+    ("<!-- ", " -->", ">"),
+    ("<!-- gm-only -->\n", "\n<!-- /gm-only -->", "%<"),
+    ("## Secrets\n", "\n", "#"),
+    ("<h2>GM Notes</h2>\n", "\n", "#<"),
+    ("--- GM ONLY ---\n", "\n", "dD"),
+    ("> [!secret]\n> a", "\n", "\n"),
+    ("**Secret:** ", "\n", "\n"),
+    ("- Secret: a", "\n", "\n"),
+    ("gm_motive:: ", "\n", "\n"),
+    ("She nods (GM note: ", ")", ")"),
+    ("[secret:: ", "]", "]"),
+    ("She is ||", "||", "|\n%<"),
+    ("She is >!", "!<", "<\n%"),
+    ("<div class=\"secret\">", "</div>", "/"),
+    ("<details><summary>Spoilers</summary>", "</details>", "/"),
+    ("[spoiler]a", "[/spoiler]", "/"),
+    (":::gm\n", "\n:::", ":"),
+    ("```ad-secret\n", "\n```", "`"),
+    ("| Name | Secret |\n|---|---|\n| Ana | ", " |", "|\n"),
+];
+
+/// The text before a secret, inside it and after it. Whatever they are, the narrator cannot read its last word.
+fn secret(bytes: &[u8], on_disk: bool) {
+    let [before, inside, after] = parts(bytes);
+    if [&before, &inside, &after].iter().any(|text| text.to_lowercase().contains(&CANARY.to_lowercase())) {
+        return;
+    }
+    let before = format!("# Ana\n\n{before}\n\n");
+    for (index, (opener, closer, endings)) in SECRET_MARKS.into_iter().enumerate() {
+        let is_chosen = index == bytes.len() % SECRET_MARKS.len();
+        if !is_chosen && !on_disk {
+            continue;
+        }
+        let inside = inside.replace(|c| endings.contains(c), "");
+        let note = format!("{before}{opener}{inside} {CANARY}{closer}\n{after}");
+        if is_in_code_or_comment(&note, before.len()) && !is_own_fence(opener, &before) {
+            continue;
+        }
+        assert!(!public_body(&note).contains(CANARY), "{note:?}");
+        if on_disk && is_chosen {
+            let campaign = Campaign::with_files(&[(NOTE, note.as_bytes())]);
+            for (tool, args) in [("show", json!({"name": NOTE})), ("context", json!({"message": "Ana"}))] {
+                let reply = campaign.gm.with_audience(Audience::Narrator).call(tool, args);
+                let text = reply.map(|reply| format!("{}{}", reply.text, reply.json)).unwrap_or_default();
+                assert!(!text.contains(CANARY), "{tool} of {note:?}");
+            }
+        }
+    }
+}
+
+/// An Admonition block is itself code, unless it may lie in another block or a comment.
+fn is_own_fence(opener: &str, before: &str) -> bool {
+    opener.starts_with('`') && !before.contains(['`', '~', '%', '<'])
+}
+
+/// The input is a chat file, and its lines are also what is said in a chat of each format.
+fn transcript(bytes: &[u8], on_disk: bool) {
+    let text = String::from_utf8_lossy(bytes);
+    let lines: Vec<&str> = text.lines().filter(|line| !letters(line).is_empty()).collect();
+    let formats: [(&str, fn(&str) -> String); 3] = [
+        ("", |line| format!("Kit: {line} .\n")),
+        ("WEBVTT\n\n", |line| {
+            let escaped = line.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+            format!("00:01.000 --> 00:02.000\n<v Kit>{escaped}\n\n")
+        }),
+        ("", |line| {
+            let swipes = [CANARY, line];
+            format!(
+                "{}\n",
+                json!({"name": "Kit", "is_user": true, "mes": "", "swipes": swipes, "swipe_id": 1})
+            )
+        }),
+    ];
+    for (head, format) in formats {
+        let file: String = lines.iter().map(|line| format(line)).collect();
+        let messages = read_chat(&format!("{head}{file}")).unwrap_or_default();
+        assert!(messages.iter().all(|(speaker, _)| speaker == "Kit"), "{file:?}");
+        assert_eq!(messages.iter().map(|(_, words)| letters(words)).collect::<String>(), letters(&text));
+    }
+
+    let Ok(messages) = read_chat(&text) else { return };
+    if !on_disk {
+        return;
+    }
+    let (campaign, args) = (Campaign::with_files(&[]), json!({"data": {"chat_log": text}}));
+    campaign.write("import", args.clone(), || {
+        let sessions = campaign.gm.list_entities(Some("session")).unwrap();
+        let root = campaign.home.path().join("campaign");
+        let read = |path: String| letters(&public_body(&fs::read_to_string(root.join(path)).unwrap()));
+        let public: String = sessions.iter().map(|session| read(session.path.to_string())).collect();
+        for (speaker, words) in &messages {
+            assert!(public.contains(&letters(&format!("{speaker}{words}"))), "{words:?} in {public:?}");
+        }
+        assert_eq!(campaign.gm.call("import", args).unwrap().json["status"], "unchanged");
+    });
+}
+
+/// The base, our version and theirs. A side's changes stand if the other made none, and no new word is lost.
+fn merge(bytes: &[u8], _: bool) {
+    fn words(text: &str) -> impl Iterator<Item = String> {
+        text.split(|c: char| !c.is_ascii_alphabetic()).map(str::to_lowercase)
+    }
+    let [base, ours, theirs] = parts(bytes);
+    let path = [NOTE, "canon/open-threads.md", "canon/timeline.md"][bytes.len() % 3];
+    for (one, other) in [(&ours, &base), (&base, &ours), (&ours, &ours)] {
+        assert_eq!(merge_texts(path, &base, one, other), (ours.clone(), false), "{path}");
+    }
+    let (old, merged) = (base.to_lowercase(), merge_texts(path, &base, &ours, &theirs).0.to_lowercase());
+    for word in words(&ours).chain(words(&theirs)) {
+        assert!(old.contains(&word) || merged.contains(&word), "{word:?} in {path}: {merged:?}");
+    }
+}
+
+/// Each line is a request of one client. What the model gets differs only by the brief and the commands.
+fn request(bytes: &[u8], _: bool) {
+    const PARTS: [&str; 2] = ["\u{e000}", "\u{e001}"];
+    let [stable, changing] = PARTS.map(str::to_owned);
+    let report = BriefReport { tokens: 2, called_up: Vec::new(), character: None, fallback: None };
+    let (brief, mut chats) = (ChatBrief { stable, changing, report }, Chats::new(1));
+    for body in String::from_utf8_lossy(bytes).lines() {
+        let Ok(request) = ChatRequest::parse(body) else { continue };
+        let Ok(messages) = request.messages() else { continue };
+        let meaning = chats.interpret(&messages, request.is_stream(), &Hints::default());
+        chats.served(meaning.request, &["She nods.".to_owned()]);
+        let relayed = request.rewritten(placement::place(&messages, &meaning, Some(&brief)), Some("mistral"));
+
+        let (mut sent, mut received) = (fields_as_written(body), fields_as_written(&relayed));
+        assert_eq!(received.remove("model"), Some("\"mistral\""));
+        let new_messages = received.remove("messages").unwrap();
+        sent.retain(|key, _| key != "model" && key != "messages");
+        assert_eq!(sent, received);
+
+        let old_messages = json!(messages).to_string();
+        if PARTS.iter().any(|part| old_messages.contains(part)) {
+            continue;
+        }
+        assert!(PARTS.iter().all(|part| new_messages.matches(part).count() <= 1), "{relayed}");
+        if meaning.strip.is_empty() && meaning.rewrite.is_empty() && !old_messages.contains("{{") {
+            let without_brief = |mut message: Value| {
+                let remove = |text: &str| {
+                    let forms = PARTS.map(|part| [format!("{part}\n\n"), format!("\n\n{part}"), part.into()]);
+                    forms.concat().iter().fold(text.to_owned(), |text, form| text.replace(form, ""))
+                };
+                let content = match message["content"].take() {
+                    Value::Array(mut parts) => {
+                        parts.retain(|part| !PARTS.contains(&part["text"].as_str().unwrap_or("").trim()));
+                        for text in parts.iter_mut().filter_map(|part| part.get_mut("text")) {
+                            *text = text.as_str().map_or(text.clone(), |words| remove(words).into());
+                        }
+                        parts.into()
+                    }
+                    Value::String(text) => remove(&text).into(),
+                    Value::Null => "".into(),
+                    other => other,
+                };
+                message["content"] = content;
+                message
+            };
+            let new: Vec<Value> = serde_json::from_str(new_messages).unwrap();
+            assert!(
+                new.into_iter().map(without_brief).eq(messages.into_iter().map(without_brief)),
+                "{relayed}"
+            );
+        }
+    }
+}
+
+fn fields_as_written(body: &str) -> BTreeMap<String, &str> {
+    let fields: BTreeMap<String, &RawValue> = serde_json::from_str(body).unwrap();
+    fields.into_iter().map(|(key, value)| (key, value.get())).collect()
 }
