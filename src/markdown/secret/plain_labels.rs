@@ -22,21 +22,27 @@ const LOG_SEPARATOR: &str = " · ";
 
 pub fn find(body: &Body<'_>, secrets: &mut Vec<SecretSpan>) {
     let (mut position, mut marks) = (0, Vec::new());
+    // Brackets that open inside a labelled secret may close after it, so only other brackets hide them.
+    let mut brackets_end = 0;
     for (start, source) in lines(body.text) {
         let end = start + source.len();
-        if source.len() < 3 || end <= position || parse_heading_line(source).is_some() || is_fence(source) {
+        if source.len() < 3 || end <= brackets_end || parse_heading_line(source).is_some() || is_fence(source)
+        {
             continue;
         }
         let line = Line { source, start, prefix: LinePrefix::of(source) };
         let finder = Finder { body, line: &line };
-        let mut add = |secret: Option<SecretSpan>, position: &mut usize| {
+        let mut add = |secret: Option<SecretSpan>, position: &mut usize, brackets_end: &mut usize| {
             if let Some(secret) = secret.filter(|secret| !body.outline.in_code(secret.marker.start)) {
-                *position = secret.span.end;
+                *position = secret.span.end.max(*position);
+                if secret.rule == SecretMarkup::Brackets {
+                    *brackets_end = secret.span.end;
+                }
                 secrets.push(secret);
             }
         };
         if start >= position {
-            add(finder.label_without_colon(), &mut position);
+            add(finder.label_without_colon(), &mut position, &mut brackets_end);
         }
         let ascii_marks =
             memchr::memchr3_iter(b':', b'(', b'[', source.as_bytes()).map(|at| (at, &source[at..=at]));
@@ -47,12 +53,13 @@ pub fn find(body: &Body<'_>, secrets: &mut Vec<SecretSpan>) {
         marks.sort_unstable();
         for &(offset, mark) in &marks {
             let at = start + offset;
-            if at >= position && !is_escaped(body.text, at) {
-                let is_bracket = matches!(mark, "(" | "[");
-                add(
-                    if is_bracket { finder.remark(at) } else { finder.label(at..at + mark.len()) },
-                    &mut position,
-                );
+            if at >= brackets_end && !is_escaped(body.text, at) {
+                let secret = match mark {
+                    "(" | "[" if at < position => None,
+                    "(" | "[" => finder.remark(at),
+                    _ => finder.label(at..at + mark.len(), at < position),
+                };
+                add(secret, &mut position, &mut brackets_end);
             }
         }
     }
@@ -91,9 +98,14 @@ impl Finder<'_> {
     }
 
     /// The secret whose label ends at this colon.
-    fn label(&self, colon: Range<usize>) -> Option<SecretSpan> {
+    /// Inside another secret, only a label in brackets counts.
+    fn label(&self, colon: Range<usize>, is_in_secret: bool) -> Option<SecretSpan> {
         let text = self.body.text;
         let start = self.label_start(colon.start)?;
+        let is_in_brackets = text[..start].ends_with(['(', '[', '{']);
+        if is_in_secret && !is_in_brackets {
+            return None;
+        }
         let is_field = text[colon.end..].starts_with(':');
         let label = without_tags(&text[start..colon.start]).trim_matches(EMPHASIS).trim();
         // In prose `gm_motive:` is a key, and "Secret door:" is not.
@@ -106,7 +118,7 @@ impl Finder<'_> {
         }
         let after_colon = text[colon.end..self.line.end()].trim_start_matches(':');
         let end = self.line.end() - without_closing_emphasis(after_colon).len();
-        if text[..start].ends_with(['(', '[', '{']) {
+        if is_in_brackets {
             return self.in_brackets(start - 1..end);
         }
         let start = start + text[start..end].len() - text[start..end].trim_start().len();
