@@ -10,7 +10,7 @@ pub use crate::commands::files::exchange::chat::read_chat;
 pub use crate::frontends::serve::chat_request::ChatRequest;
 use crate::markdown::outline::Outline;
 use crate::markdown::secret_words::SecretRules;
-use crate::markdown::{Note, link, prose};
+use crate::markdown::{Note, link, literal, prose};
 use crate::model::identity::Identity;
 use crate::model::wording::OwnSection;
 use crate::model::{Property, Settings, Vocabulary, chronicle, summary};
@@ -62,7 +62,8 @@ pub fn set_and_revert(text: &str, index: usize, value: Option<Value>) -> Option<
 }
 
 /// Like [`set_and_revert`], for a key wherever the note has it.
-pub fn set_field_and_revert(text: &str, key: &str, value: Value) -> Option<(String, Option<String>)> {
+pub fn set_field_and_revert(text: &str, key: &str, value: &str) -> Option<(String, Option<String>)> {
+    let value = Value::from(literal::without_open_comment(value));
     let note = Note::parse(text.to_owned());
     let translator = Identity::of(PATH, &note, &SETTINGS, false).translator(PATH, &note, &SETTINGS);
     let (edited, edit) = FieldEdit::make_translated(&translator, &FieldPath::of(key), Some(value)).ok()??;

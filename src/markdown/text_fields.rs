@@ -16,6 +16,7 @@ const MAX_WRITTEN_KEY_BYTES: usize = 256;
 const MAX_FIELDS_IN_A_LINE: usize = 100;
 /// What may separate several labels on one line.
 const DIVIDERS: [&str; 3] = [" | ", " · ", " • "];
+pub const EMPHASIS: [&str; 5] = ["**", "__", "==", "*", "_"];
 const WIDE_COLON: char = '：';
 /// The last byte of [`WIDE_COLON`].
 const WIDE_COLON_END: u8 = 0x9a;
@@ -57,7 +58,8 @@ pub fn find<'a>(body: &'a str, outline: &'a Outline) -> Vec<TextField<'a>> {
             continue;
         }
         let found = if line.contains("::") { in_brackets(line) } else { Vec::new() };
-        let found = if found.is_empty() { fields_along_line(line, line.len() - content.len()) } else { found };
+        let found =
+            if found.is_empty() { fields_along_line(line, line.len() - content.len()) } else { found };
         if found.len() > MAX_FIELDS_IN_A_LINE {
             continue;
         }
@@ -193,7 +195,7 @@ fn bare_value(line: &str, span: Range<usize>, is_emphasis_open: bool) -> Range<u
         return after_space..after_space;
     }
     let start = span.end - written.trim_start().len();
-    for mark in ["**", "__", "==", "*", "_"] {
+    for mark in EMPHASIS {
         let inner = value.strip_prefix(mark).and_then(|rest| rest.strip_suffix(mark));
         if let Some(inner) = inner.filter(|inner| !inner.is_empty() && !inner.contains(mark)) {
             return start + mark.len()..start + mark.len() + inner.len();

@@ -235,10 +235,10 @@ fn field(bytes: &[u8], on_disk: bool) {
     let [value, note] = parts(bytes);
     let (value, before) = (value.trim(), own_fields(&note));
     let Some((key, _)) = before.get(value.len() % before.len().max(1)) else { return };
-    // A command escapes the marks that could open a secret, and translates these keys' words.
+    // Other marks could open a secret, and these keys' words are translated.
     let is_plain = value.chars().all(|c| c.is_alphanumeric() || " ,.'|·*_)]".contains(c))
         && !["status", "priority", "disposition", "inventory"].contains(&key.as_str());
-    if let Some((edited, reverted)) = set_field_and_revert(&note, key, json!(value)) {
+    if let Some((edited, reverted)) = set_field_and_revert(&note, key, value) {
         assert_eq!(reverted.as_deref(), Some(&*note), "by way of {edited:?}");
         if is_plain && !value.is_empty() {
             let (same, others): (Vec<_>, Vec<_>) =

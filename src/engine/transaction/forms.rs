@@ -49,7 +49,12 @@ impl Transaction {
         let has_own_words = form.fields.raw(Property::Tags).is_some()
             || form.fields.text(Property::Type).is_some_and(|word| word != kind.as_str());
         let has_own_convention = !neighbours.is_empty() && (has_own_words || folder != kind.default_folder());
-        has_own_convention.then_some(ChosenForm { form, neighbours, is_from_template: false, is_too_large: false })
+        has_own_convention.then_some(ChosenForm {
+            form,
+            neighbours,
+            is_from_template: false,
+            is_too_large: false,
+        })
     }
 
     /// Like [`Self::form_for`], but it warns of a template that is past the limit, and gives no form for that.

@@ -32,9 +32,9 @@ pub struct LineEdit {
     position: usize,
     pub before: String,
     pub after: String,
-    /// The spaces that stood before and after the value, if it was filled in or cleared. That can change them.
+    /// The spaces and emphasis before and after the value, if it was filled in or cleared. That changes them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    spaces: Option<[String; 2]>,
+    padding: Option<[String; 2]>,
 }
 
 impl LineEdit {
@@ -46,10 +46,10 @@ impl LineEdit {
         let index = fields.iter().position(|field| field.value.start == span.start)?;
         let (key, section) = (fields[index].key, fields[index].section(outline));
         let is_alike = |field: &&TextField<'_>| same_key(field.key, key) && field.section(outline) == section;
-        let padded = with_spaces(body, &span);
-        let spaces = [padded.start..span.start, span.end..padded.end].map(|spaces| body[spaces].to_owned());
+        let padded = with_padding(body, &span);
+        let padding = [padded.start..span.start, span.end..padded.end].map(|side| body[side].to_owned());
         let edit = Self {
-            spaces: (span.is_empty() != after.is_empty()).then_some(spaces),
+            padding: (span.is_empty() != after.is_empty()).then_some(padding),
             key: key.to_owned(),
             section: section.to_owned(),
             position: fields[..index].iter().filter(is_alike).count(),
@@ -57,7 +57,8 @@ impl LineEdit {
             after: after.to_owned(),
         };
         // A blank field has no space after its colon, and a filled one has.
-        let (mut span, mut text) = (span, after.to_owned());
+        let mut span = if after.is_empty() { with_emphasis(body, &span) } else { span };
+        let mut text = after.to_owned();
         let follows_space = body[..span.start].ends_with(' ');
         if span.is_empty() && !follows_space {
             text.insert(0, ' ');
@@ -71,10 +72,10 @@ impl LineEdit {
     /// Like [`Self::make`], to take this edit back.
     pub fn reverse(&self, note: &Note, span: Range<usize>, value: &str) -> Option<(String, Self)> {
         let (text, reversal) = Self::make(note, span.clone(), value)?;
-        let Some([left, right]) = self.spaces.as_ref().filter(|_| reversal.spaces.is_some()) else {
+        let Some([left, right]) = self.padding.as_ref().filter(|_| reversal.padding.is_some()) else {
             return Some((text, reversal));
         };
-        let (start, padded) = (note.body_start(), with_spaces(note.body(), &span));
+        let (start, padded) = (note.body_start(), with_padding(note.body(), &span));
         Some((
             spliced(note.text(), start + padded.start..start + padded.end, &[left, value, right].concat()),
             reversal,
@@ -89,8 +90,11 @@ impl LineEdit {
         // With only one such field left, it may have been moved, or its heading reworded.
         let has_section = self.section.is_empty() || outline.section(&self.section).is_some();
         let holds = |field: &TextField<'_>, value: &str| {
-            let rest = body[field.value.clone()].strip_prefix(value).map(str::trim_start);
-            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['[', '<', '|', '{']))
+            // `value` may go on past the field's own end, with a comment.
+            let rest =
+                body.get(field.value.start + value.len()..field.value.end).unwrap_or_default().trim_start();
+            body[field.value.start..].starts_with(value)
+                && (rest.is_empty() || rest.starts_with(['[', '<', '|', '{']))
         };
         if fields.len() > 1 || (has_section && !fields.iter().any(|field| holds(field, &self.after))) {
             fields.retain(|field| field.section(outline) == self.section);
@@ -105,7 +109,16 @@ impl LineEdit {
     }
 }
 
-/// `span` with the spaces and tabs on both sides of it.
-fn with_spaces(body: &str, span: &Range<usize>) -> Range<usize> {
+/// `span` with the emphasis around it, as in `**cook**`.
+fn with_emphasis(body: &str, span: &Range<usize>) -> Range<usize> {
+    let is_around = |mark: &&str| body[..span.start].ends_with(mark) && body[span.end..].starts_with(mark);
+    let length =
+        text_fields::EMPHASIS.into_iter().find(is_around).filter(|_| !span.is_empty()).map_or(0, str::len);
+    span.start - length..span.end + length
+}
+
+/// `span` with its emphasis, and the spaces and tabs on both sides of that.
+fn with_padding(body: &str, span: &Range<usize>) -> Range<usize> {
+    let span = with_emphasis(body, span);
     body[..span.start].trim_end_matches([' ', '\t']).len()..span.end + indent_of(&body[span.end..])
 }
