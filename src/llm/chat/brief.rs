@@ -16,6 +16,8 @@ use crate::vault::Vault;
 /// The brief also covers anyone named in this many messages before the latest, so that "I ask her" still
 /// finds her.
 const EARLIER_MESSAGES: usize = 4;
+/// Looking for names takes many times a message's size in memory.
+const MAX_MESSAGE_BYTES: usize = 256 << 10;
 
 const TAG: &str = "campaign_record";
 /// These rules are the same in every request, whoever speaks, because they open the part that is cached.
@@ -87,12 +89,12 @@ pub fn build(vault: &Vault, options: &BriefOptions, request: &Interpretation) ->
         RequestKind::NotPlay if request.is_impersonation => player_view(vault)?,
         _ => return Ok(None),
     };
-    let mut texts: Vec<String> = request.recent.iter().map(|line| line.text.clone()).collect();
+    let mut texts: Vec<String> = request.recent.iter().map(|line| ending(&line.text).to_owned()).collect();
     // A group's later speakers answer the player too, so the player's words count as the latest message even
     // if replies follow them.
-    let latest = match texts.iter().rposition(|text| *text == request.latest) {
+    let latest = match texts.iter().rposition(|text| text == ending(&request.latest)) {
         Some(index) => texts.remove(index),
-        None => request.latest.clone(),
+        None => ending(&request.latest).to_owned(),
     };
     let messages =
         Messages { latest: &latest, earlier: &texts[texts.len().saturating_sub(EARLIER_MESSAGES)..] };
@@ -159,4 +161,9 @@ fn tagged(parts: &[String]) -> String {
     let parts: Vec<&str> = parts.iter().map(String::as_str).filter(|part| !part.is_empty()).collect();
     let text = parts.join("\n\n").replace("</", &format!("<{JOINER}/"));
     format!("<{TAG}>\n{text}\n</{TAG}>")
+}
+
+/// As much of a message as the brief is made from.
+fn ending(text: &str) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(MAX_MESSAGE_BYTES))..]
 }
