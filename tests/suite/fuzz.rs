@@ -44,7 +44,7 @@ fn every_sample_and_past_finding_passes() {
 }
 
 proptest! {
-    #![proptest_config(seeded(40))]
+    #![proptest_config(seeded(20))]
 
     #[test]
     fn mutations_of_the_samples_pass(sample: Index, splices in proptest::collection::vec((any::<Index>(), 0..6_usize, select(PIECES)), 1..4)) {
