@@ -64,7 +64,7 @@ impl Record {
     }
 
     /// The same note with other contents.
-    pub(in crate::engine) fn showing(&self, fields: Fields, body: String) -> Self {
+    pub(in crate::engine) fn with_contents(&self, fields: Fields, body: String) -> Self {
         Self {
             path: self.path.clone(),
             source_path: self.source_path.clone(),

@@ -74,7 +74,7 @@ impl<'a> Command<'a> {
     }
 
     /// True if carrying it out twice would do more than carrying it out once.
-    pub fn acts(self) -> bool {
+    pub fn changes_state(self) -> bool {
         matches!(self, Self::Approve(_) | Self::Reject(_) | Self::Undo | Self::Update | Self::End(_))
     }
 }

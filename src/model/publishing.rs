@@ -28,11 +28,11 @@ impl Publishers {
             (is_no_draft, Self::QUARTZ),
             (has("dg-publish"), Self::DIGITAL_GARDEN),
         ];
-        Self::those_with(signs)
+        Self::from_flags(signs)
     }
 
     /// The set of the tools that are paired with `true`.
-    pub fn those_with(signs: impl IntoIterator<Item = (bool, Self)>) -> Self {
+    pub fn from_flags(signs: impl IntoIterator<Item = (bool, Self)>) -> Self {
         Self(signs.into_iter().filter(|(is_there, _)| *is_there).fold(0, |all, (_, tool)| all | tool.0))
     }
 

@@ -156,7 +156,7 @@ impl Catalogue {
         self.digest = None;
         self.groups = OnceLock::new();
         if let Ok(number) = self.position(path) {
-            if let Some(row) = row.as_ref().filter(|row| row.is_found_like(&self.rows[number])) {
+            if let Some(row) = row.as_ref().filter(|row| row.resolves_like(&self.rows[number])) {
                 self.rows[number] = row.clone();
                 return;
             }

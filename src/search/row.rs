@@ -239,7 +239,7 @@ impl Row {
     }
 
     /// True if every name and link that leads to this row would lead to `other` in its place.
-    pub fn is_found_like(&self, other: &Self) -> bool {
+    pub fn resolves_like(&self, other: &Self) -> bool {
         self.kind == other.kind
             && self.is(RowFlag::Secret) == other.is(RowFlag::Secret)
             && self.is_story() == other.is_story()

@@ -57,6 +57,8 @@ fn the_record_is_quoted_as_whole_exchanges_in_order() {
     say(&table, "1-2", ["I sit down.", "The bench is wet."], &[]);
     say(&table, "1-3", ["I look up.", "A lantern, a red lantern, swings above."], &[]);
     say(&table, "1-4", ["I sleep.", "Night falls."], &[]);
+    say(&table, "1-5", ["I wake.", "Gulls cry."], &[]);
+    say(&table, "1-6", ["I eat.", "The bread is stale."], &[]);
     let brief = table.text("context 'I light the red lantern'");
     has(
         &brief,
@@ -64,6 +66,7 @@ fn the_record_is_quoted_as_whole_exchanges_in_order() {
            - **Session 1** › Transcript: Ines: I look up. / Narrator: A lantern, a red"],
     );
     lacks(brief.split("### Earlier in Play").next().unwrap(), &["bench"]);
+    has(&brief, &["Before the Last\n- Ines: I sleep. / Narrator: Night falls.\n- Ines: I wake."]);
 }
 
 #[test]

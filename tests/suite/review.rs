@@ -59,10 +59,10 @@ fn automatic_holds_big_changes_whatever_tool_makes_them() {
         ("update-entity marlena-pawned-her-licence --set common=true", "confidential"),
         ("update-entity marlena-pawned-her-licence --unset confidential", "confidential"),
         ("record-fact 'Marlena has pawned her licence' --known-by jake", "confidential"),
-        ("reveal tidewife --gm --reason x", "hiding"),
-        ("reveal pip --section Secrets --gm --reason x", "hiding"),
+        ("reveal tidewife --gm --reason x", "what is secret"),
+        ("reveal pip --section Secrets --gm --reason x", "what is secret"),
         ("create-entity npc 'A stranger' --anonymous", "anonymous"),
-        ("update-entity marlena --append '#secret'", "hiding"),
+        ("update-entity marlena --append '#secret'", "what is secret"),
         ("advance-time --unsure", "not sure"),
     ] {
         let table = with_policy("automatic");

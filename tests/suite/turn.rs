@@ -282,7 +282,10 @@ fn the_review_policy_applies_to_a_turn() {
 fn with_no_endpoint_it_says_how_to_set_one() {
     let table = Table::seagate();
     for line in ["turn --reply Hello", "play"] {
-        has(&printed(&table.run(line)), &["error[no-endpoint]", "PALIMPSEST_URL=http://localhost:8080/v1"]);
+        has(
+            &printed(&table.run(line)),
+            &["error[no-endpoint]", "PALIMPSEST_URL", "--url http://localhost:8080/v1"],
+        );
     }
     has(&printed(&table.run("play --url localhost:80")), &["not an http or https URL"]);
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::command::{CommandSpec, NonExhaustive, ReadCommand, Render, lines_or};
-use crate::engine::history::gate::VisibleHistory;
+use crate::engine::history::for_view::VisibleHistory;
 use crate::engine::history::logged_event::LoggedEvent;
 use crate::engine::history::visible::VisibleChange;
 use crate::engine::record::Record;

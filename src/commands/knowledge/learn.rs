@@ -100,7 +100,7 @@ impl Learn {
         let is_statement = self.fact.split_whitespace().count() >= FEWEST_STATEMENT_WORDS;
         if self.forget
             || !is_statement
-            || !newcomers::may_bring_in(transaction)
+            || !newcomers::may_create_notes(transaction)
             || transaction.secrecy_requested()
         {
             return Err(error);

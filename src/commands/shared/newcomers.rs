@@ -20,7 +20,7 @@ const PLACEHOLDERS: [&str; 9] =
 
 /// True for a model that calls tools. It is false for the state reader, which adds new names in a separate
 /// stage.
-pub fn may_bring_in(transaction: &Transaction) -> bool {
+pub fn may_create_notes(transaction: &Transaction) -> bool {
     transaction.is_models_call && transaction.caller != Caller::Reader
 }
 
@@ -33,7 +33,7 @@ pub fn is_new(transaction: &mut Transaction, name: &str, kinds: &[Kind]) -> Resu
     let is_name = name.contains(char::is_alphabetic)
         && name.split_whitespace().count() <= MAX_NAME_WORDS
         && !PLACEHOLDERS.contains(&name_key(name).as_str());
-    if !may_bring_in(transaction) || is_id || !is_name {
+    if !may_create_notes(transaction) || is_id || !is_name {
         return Ok(false);
     }
     let error = match transaction.find(name, kinds) {
@@ -83,7 +83,7 @@ pub fn find_subjects(transaction: &mut Transaction, names: &[String]) -> Result<
             }
             Err(error)
                 if error.code() == Code::UnknownName
-                    && may_bring_in(transaction)
+                    && may_create_notes(transaction)
                     && !name.trim().is_empty() =>
             {
                 transaction.advise(

@@ -107,7 +107,7 @@ impl Campaign {
                 (exists(".obsidian/plugins/digitalgarden"), Publishers::DIGITAL_GARDEN),
             ];
             let in_notes = self.rows().map(|row| (!row.is(RowFlag::Secret), row.publishers));
-            Publishers::those_with(signs.into_iter().chain(in_notes))
+            Publishers::from_flags(signs.into_iter().chain(in_notes))
         })
     }
 }

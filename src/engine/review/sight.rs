@@ -3,7 +3,7 @@
 use super::case::{Case, ChangedNote};
 use crate::engine::campaign::Campaign;
 use crate::engine::record::Record;
-use crate::engine::visibility::is_knowledge_itself;
+use crate::engine::visibility::name_reveals_information;
 use crate::markdown::fields::Lookup;
 use crate::model::session::Role;
 use crate::model::{Kind, Property};
@@ -23,7 +23,7 @@ pub fn widens_a_characters_view(case: &Case<'_>, notes: &[ChangedNote]) -> bool 
 }
 
 fn is_read_whole_by_all(note: &Record) -> bool {
-    note.flag(Property::Pinned) && !is_knowledge_itself(note.kind)
+    note.flag(Property::Pinned) && !name_reveals_information(note.kind)
 }
 
 /// The party reads the session notes, the timeline, and the threads that have no `known_by`.

@@ -54,7 +54,7 @@ pub enum Access {
 
 /// True for the types whose name alone gives information away. A character does not see such a note just
 /// because it is mentioned.
-pub fn is_knowledge_itself(kind: Kind) -> bool {
+pub fn name_reveals_information(kind: Kind) -> bool {
     kind.is_thread() || matches!(kind, Kind::Fact | Kind::Front | Kind::Scene | Kind::Mode)
 }
 
@@ -167,7 +167,7 @@ impl Excerpt<'_> {
     /// Returns the first appearance section that has text, with its heading and without its subsections.
     fn appearance(&self) -> Option<&str> {
         let note = self.note;
-        if is_knowledge_itself(note.kind) {
+        if name_reveals_information(note.kind) {
             return None;
         }
         let mut headings = APPEARANCE_HEADINGS.iter().filter_map(|title| note.outline().section(title));

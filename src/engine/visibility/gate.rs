@@ -175,7 +175,7 @@ fn referrers_of_shadowed_secrets(
     let mut secrets = BTreeSet::new();
     for (path, note) in notes {
         let (old, new) = (start.row(&note.origin), end.row(path));
-        if *path == note.origin && old.zip(new).is_some_and(|(old, new)| old.is_found_like(new)) {
+        if *path == note.origin && old.zip(new).is_some_and(|(old, new)| old.resolves_like(new)) {
             continue;
         }
         let names = new.iter().flat_map(|row| row.whole_and_short_names());

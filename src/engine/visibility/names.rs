@@ -76,7 +76,7 @@ impl<'a> View<'a> {
     }
 
     /// If a reference is a short name that several people share, those people.
-    pub fn tied_for(&self, reference: &Reference, kinds: &[Kind]) -> Vec<&'a Row> {
+    pub fn people_sharing_short_name(&self, reference: &Reference, kinds: &[Kind]) -> Vec<&'a Row> {
         let mut people = self.campaign.short_name_candidates(reference, kinds);
         people.retain(|row| self.can_see(row));
         if people.len() > 1 { people } else { Vec::new() }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use super::access::{Access, Excerpt, is_knowledge_itself};
+use super::access::{Access, Excerpt, name_reveals_information};
 use super::{View, Viewer};
 use crate::engine::campaign::Campaign;
 use crate::engine::record::Record;
@@ -114,7 +114,7 @@ impl Perspective {
             }
         }
         // Pinning a fact or a thread must not show a character its truth or its consequences.
-        for note in narrator.records_flagged(RowFlag::Pinned, |row| !is_knowledge_itself(row.kind)) {
+        for note in narrator.records_flagged(RowFlag::Pinned, |row| !name_reveals_information(row.kind)) {
             allow(&note, Access::Full);
         }
         allow(who, Access::Full);
@@ -132,7 +132,7 @@ impl Perspective {
             let Some(note) = narrator.record(path) else { continue };
             for reference in (Excerpt { narrator, note: &note, reader: &self.who }).references(access) {
                 if let Some(row) = narrator.follow(&note, &reference, Kind::ANY)
-                    && !is_knowledge_itself(row.kind)
+                    && !name_reveals_information(row.kind)
                     && !disguises(&reference, row)
                     && !narrator.is_unplayed(row)
                 {
@@ -183,7 +183,7 @@ impl Perspective {
         let excerpt = Excerpt { narrator: &narrator, note: &note, reader: &self.who };
         let body =
             link::replace_links(&excerpt.body(access), |link| self.link_replacement(campaign, row, link));
-        let mut record = note.showing(excerpt.fields(access), body.trim().to_owned());
+        let mut record = note.with_contents(excerpt.fields(access), body.trim().to_owned());
         // To have met or heard of someone is not to know what has become of them.
         if matches!(access, Access::Mentioned | Access::Met) {
             record.status = Status::Active;

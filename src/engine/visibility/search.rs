@@ -76,7 +76,7 @@ impl<'a> Searcher<'a> {
     }
 
     /// The notes that a text mentions by name, alias or trigger, each with the words that do.
-    pub fn called_up<'m>(&self, message: &'m str) -> Vec<(&'a Row, &'m str)> {
+    pub fn notes_named_in<'m>(&self, message: &'m str) -> Vec<(&'a Row, &'m str)> {
         self.trigger_matches(message)
             .into_iter()
             .map(|found| (self.rows[found.note], &message[found.span]))

@@ -24,7 +24,7 @@ pub struct SummaryBlock {
     /// The thread as the narrator sees it, since the file is public.
     pub thread: Arc<Record>,
     /// The section of the file in which the block stands.
-    pub shelf: Option<ThreadSection>,
+    pub section: Option<ThreadSection>,
     pub is_closed: bool,
     pub bullets: Vec<SummaryBullet>,
 }
@@ -121,7 +121,7 @@ impl View<'_> {
             blocks.push(SummaryBlock {
                 file: row.path.clone(),
                 line: line_at(block.heading.span.start),
-                shelf: block.section,
+                section: block.section,
                 is_closed: block.is_closed(),
                 bullets: bullets.collect(),
                 thread,

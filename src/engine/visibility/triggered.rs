@@ -9,7 +9,7 @@ use crate::search::lore_keys::{KeyIndex, Message, meet_conditions};
 use crate::search::passage::Document;
 
 /// A pattern can match a whole message, of which only the start is quoted.
-const MAX_QUOTED_BYTES: usize = 120;
+const MAX_QUOTED_CHARS: usize = 120;
 
 #[derive(Default)]
 pub struct Triggered<'a> {
@@ -34,7 +34,7 @@ impl<'a> Searcher<'a> {
         let by_words = by_words.map(|found| (found.note, messages[index][found.span].to_owned(), true));
         let by_pattern = key_index.candidates(self.corpus(), message).into_iter().filter_map(|note| {
             let words = message.first_match(&self.document(note)?.keys)?;
-            Some((note, shortened(&words, MAX_QUOTED_BYTES), false))
+            Some((note, shortened(&words, MAX_QUOTED_CHARS), false))
         });
 
         let mut triggered = Triggered::default();

@@ -90,7 +90,7 @@ impl Dangling<'_> {
     /// Returns `None` if the reference is probably prose, or a link to a note that is yet to be written.
     fn finding(&self, scope: &Scope<'_>, typos: &TypoIndex<'_>) -> Option<Finding> {
         let Self { property, kinds, reference: Reference { target, linked, .. }, .. } = self;
-        let tied = scope.view.tied_for(&self.reference, kinds);
+        let tied = scope.view.people_sharing_short_name(&self.reference, kinds);
         if !tied.is_empty() {
             return Some(self.tie_finding(scope, &tied));
         }

@@ -48,7 +48,7 @@ fn belongs_on(block: &SummaryBlock, section: ThreadSection) -> bool {
     if block.is_closed {
         return section == ThreadSection::Closed;
     }
-    section != ThreadSection::Closed && block.shelf.is_none_or(|actual| actual.accepts(section))
+    section != ThreadSection::Closed && block.section.is_none_or(|actual| actual.accepts(section))
 }
 
 fn finding(block: &SummaryBlock, line: usize, message: String) -> Finding {

@@ -62,9 +62,9 @@ impl WriteCommand for DecideSuggestion {
         let calls = apply::parse(self.call.as_slice())?;
         // Names are resolved in the view that made the suggestion, whoever accepts it.
         let caller_is_gm = std::mem::replace(&mut transaction.gm, self.hidden);
-        transaction.told_in_session = self.session;
+        transaction.source_session = self.session;
         let planned = calls.iter().try_for_each(|call| call.plan(transaction));
-        transaction.told_in_session = None;
+        transaction.source_session = None;
         transaction.gm = caller_is_gm;
         if planned.is_err() && self.hidden && !caller_is_gm {
             return Err(Error::new(

@@ -41,7 +41,9 @@ impl Brief<'_> {
 
     /// Offers the exchanges of the running session that led up to its last one, unless the caller has them.
     pub(super) fn offer_lead_up(&mut self, page: &mut Page) {
-        let Some((path, _)) = self.last_exchange.clone().filter(|_| self.earlier_words.is_empty()) else { return };
+        let Some((path, _)) = self.last_exchange.clone().filter(|_| self.earlier_words.is_empty()) else {
+            return;
+        };
         let recent = self.recent_exchanges(1 + LEAD_UP_EXCHANGES).into_iter().skip(1);
         let lead_up: Vec<_> = recent.filter(|(note, _)| note.path == path).collect();
         for (note, exchange) in lead_up.into_iter().rev() {

@@ -9,7 +9,6 @@ use super::fit::Page;
 use super::text::{self, Extent};
 use super::{Brief, BriefItem, Line, Rank, Section};
 use crate::engine::record::Record;
-use crate::markdown::fields::Lookup;
 use crate::model::{Kind, Property};
 
 /// How many notes are offered at the default budget.
@@ -23,7 +22,7 @@ impl Brief<'_> {
         let recent = self.recent_exchanges(EXCHANGES_READ);
         let Some(searcher) = self.searcher.as_ref().filter(|_| !recent.is_empty()) else { return };
         let speeches = recent.iter().flat_map(|(_, exchange)| &exchange.speeches);
-        let named = speeches.flat_map(|speech| searcher.called_up(&speech.text)).map(|(row, _)| row);
+        let named = speeches.flat_map(|speech| searcher.notes_named_in(&speech.text)).map(|(row, _)| row);
         let named = named.filter(|row| matches!(row.kind, Kind::Npc | Kind::Item));
         let carried = self.party.iter().flat_map(|member| self.listed_items(member));
         let mut notes: Vec<Arc<Record>> = Vec::new();
@@ -31,7 +30,10 @@ impl Brief<'_> {
             if notes.len() == self.list_limit(LISTED_NOTES) {
                 break;
             }
-            let is_told = self.is_present(&note) || self.party.contains(&note) || self.is_named(&note) || page.has_in(Section::Background, note.id());
+            let is_told = self.is_present(&note)
+                || self.party.contains(&note)
+                || self.is_named(&note)
+                || page.has_in(Section::Background, note.id());
             if !is_told && !notes.contains(&note) && !self.held_back.contains(&note.path) {
                 notes.push(note);
             }

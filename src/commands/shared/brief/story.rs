@@ -2,7 +2,7 @@
 
 use super::item::{Repeats, rank_by_offset};
 use super::{Brief, BriefItem, Line, Rank, Recipient, Section};
-use crate::engine::story::sessions::{SessionStory, TimelineEvent};
+use crate::engine::story::sessions::{SessionStory, TimelineEvent, Transcript};
 use crate::markdown::fields::Lookup;
 use crate::markdown::plain::count_with_noun;
 use crate::markdown::readable;
@@ -11,6 +11,8 @@ use crate::model::Property;
 /// About this much of the summary's start, and of the ending's end, is in every brief.
 const SUMMARY_LEAD_BYTES: usize = 500;
 const ENDING_LEAD_BYTES: usize = 300;
+/// For this many exchanges, a session is still picking up from where the last one ended.
+const OPENING_EXCHANGES: usize = 2;
 /// The rank of each of the latest events, newest first.
 const EVENT_RANKS: [Rank; 6] = [Rank::Name, Rank::Core, Rank::Core, Rank::Card, Rank::Card, Rank::Detail];
 
@@ -75,12 +77,21 @@ impl Brief<'_> {
         item = item.lines(bullets(&middle, Rank::Card, SUMMARY_LEAD_BYTES));
         let (label, rank) = match (self.last_exchange.is_some(), story.number < self.now.session) {
             (false, _) => ("- Where it stopped: ", Rank::Core),
-            // With a summary above it and play under way, it is the first thing to give up.
-            (true, true) if !story.summary.is_empty() => ("- How that session ended: ", Rank::FullText),
+            // Once the story has moved on from that ending, the summary above it is enough.
+            (true, true) if !story.summary.is_empty() && self.is_session_under_way() => {
+                ("- How that session ended: ", Rank::FullText)
+            }
             (true, true) => ("- How that session ended: ", Rank::Card),
             (true, false) => ("- From its notes: ", Rank::Core),
         };
         self.items.push(item.line(ending(label, rank, &story.ending)));
+    }
+
+    /// True if the running session's transcript has a few exchanges.
+    fn is_session_under_way(&self) -> bool {
+        let note = self.view.sessions().note(self.now.session);
+        let transcript = note.as_deref().and_then(Transcript::of);
+        transcript.is_some_and(|transcript| transcript.newest_first().nth(OPENING_EXCHANGES).is_some())
     }
 
     /// Returns what leads up to a session's ending. Where there is a summary, that has told it already.

@@ -129,7 +129,7 @@ impl<'a> Search<'a> {
             let candidate_stays = self.stays.leading_to(&row.path);
             let is_another_note = row.path == stay.path
                 || row.is(RowFlag::Unwritten)
-                || candidate_stays.iter().any(|other| other.met(stay))
+                || candidate_stays.iter().any(|other| other.shares_event_with(stay))
                 || candidate_stays
                     .last()
                     .is_some_and(|first| first.is_created && first.first() > stay.last());
@@ -153,9 +153,9 @@ impl<'a> Search<'a> {
         let several =
             || Found::Several { any_is_secret: fits.iter().any(|(_, row)| row.is(RowFlag::Secret)) };
         let [(fit, row)] = fits[..] else { return (!fits.is_empty()).then(several) };
-        let rivals = claims
-            .iter()
-            .filter(|(other, _)| !std::ptr::eq(*other, *stay) && (other.met(stay) || fit.is_only_likeness()));
+        let rivals = claims.iter().filter(|(other, _)| {
+            !std::ptr::eq(*other, *stay) && (other.shares_event_with(stay) || fit.is_only_likeness())
+        });
         let best_rival = rivals.flat_map(|(_, fits)| fits).filter(|(_, other)| other.path == row.path);
         match best_rival.map(|(fit, _)| *fit).max() {
             Some(rival) if rival > fit => None,

@@ -36,7 +36,7 @@ impl Stay {
     }
 
     /// True if one event touched both stays, which proves that they are of different files.
-    pub fn met(&self, other: &Self) -> bool {
+    pub fn shares_event_with(&self, other: &Self) -> bool {
         self.events.iter().any(|event| other.events.binary_search(event).is_ok())
     }
 }

@@ -84,7 +84,7 @@ impl Sightings {
             self.listed.entry(row.path.clone()).or_default().insert(session);
             self.notice(row);
         }
-        for (row, _) in index.searcher.called_up(&note.body) {
+        for (row, _) in index.searcher.notes_named_in(&note.body) {
             self.notice(row);
         }
         // The verbs are English. In another language any name counts, so a place may be taken for a person.

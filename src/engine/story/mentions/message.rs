@@ -24,7 +24,7 @@ pub struct Named<'v> {
 
 impl<'v> NameIndex<'v> {
     pub fn named_in(&self, message: &str) -> Named<'v> {
-        let called_up = self.searcher.called_up(message);
+        let called_up = self.searcher.notes_named_in(message);
         let mut reader = Reader { index: self, taken_words: FxHashSet::default(), found: Vec::new() };
         for (row, trigger) in &called_up {
             reader.take_words_of(short_name(row.name()));

@@ -31,7 +31,7 @@ pub(super) fn find(view: &View<'_>, draft: &Draft<'_>) -> Vec<ReplyFinding> {
         if draft.words[sentence.clone()].iter().any(|word| is_listed(NOT_HERE_AND_NOW, word)) {
             continue;
         }
-        for (row, name) in searcher.called_up(draft.slice(sentence.clone())) {
+        for (row, name) in searcher.notes_named_in(draft.slice(sentence.clone())) {
             // To a character who does not know of the death, the dead are only absent.
             let is_death_known = || view.record(&row.path).is_some_and(|who| who.status.is_gone());
             let is_dead = row.status.is_gone() && (view.character().is_none() || is_death_known());

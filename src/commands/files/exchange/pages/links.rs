@@ -59,7 +59,7 @@ impl<'a> Linker<'a> {
 
     fn prose_once(&self, text: &str, linked: &mut HashSet<&'a str>) -> String {
         let mut names: Vec<(Range<usize>, &Row)> = Vec::new();
-        for (row, name) in self.searcher.called_up(text) {
+        for (row, name) in self.searcher.notes_named_in(text) {
             let start = name.as_ptr().addr() - text.as_ptr().addr();
             if self.is_worth_a_link(row) && is_name_of(row, name) {
                 names.push((start..start + name.len(), row));
