@@ -1,4 +1,4 @@
-//! libFuzzer's way into `targets.rs`. `tests/fuzz/run` starts it.
+//! libFuzzer's way into `targets/`. `tests/fuzz/run` starts it.
 
 #![no_main]
 

@@ -1,6 +1,6 @@
 //! The fuzz targets, on each file of `fixtures/fuzz/` and on seeded mutations of them.
 
-#[path = "../fuzz/targets.rs"]
+#[path = "../fuzz/targets/mod.rs"]
 mod targets;
 
 use proptest::prelude::*;
