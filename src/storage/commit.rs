@@ -56,8 +56,8 @@ fn write(root: &Path, disk: &dyn Disk, journal: &Journal, replaced: &mut usize) 
     let files = || journal.plan.files.iter().zip(&swaps);
     // A secret note can be among the files, so an error names a path only if it is public.
     let public_name = |path: &str| {
-        let secret = journal.plan.event.changes.iter().all(|change| change.note != path || change.secret);
-        if secret { "a note".to_owned() } else { path.to_owned() }
+        let is_secret = journal.plan.event.changes.iter().all(|change| change.note != path || change.secret);
+        if is_secret { "a note".to_owned() } else { path.to_owned() }
     };
     let write_error = |path: &str, cause: io::Error| Error::io("write", public_name(path), &cause);
     let changed_meanwhile = |path: &str| {

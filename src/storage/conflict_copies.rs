@@ -25,7 +25,8 @@ const COMMON_PROPERTIES: [Property; 4] =
 
 /// How much of the shorter text, in hundredths, must be in the other for it to be a copy.
 const SHARED_PERCENT: usize = 90;
-/// The same, where the name is unlikely to be a person's choice or the note calls itself by the original's name.
+/// The lower share that is enough if a person is unlikely to have chosen the name, or if the note has the
+/// original's title.
 const SHARED_PERCENT_IF_SUSPECT: usize = 50;
 
 /// True if the file's name alone shows that it is a copy.
@@ -85,7 +86,8 @@ fn before_device_name(stem: &str) -> Option<&str> {
     hyphens.find(|&hyphen| hyphen > 0 && is_device(&stem[hyphen + 1..])).map(|hyphen| &stem[..hyphen])
 }
 
-/// True if the note at `path` says much the same as `original`, and never calls itself by its own file name.
+/// True if the note at `path` says much the same as `original`, and does not have its own file name as a name
+/// or title.
 pub fn is_copy_of(root: &Path, settings: &Settings, path: &str, original: &str) -> bool {
     let read = |path: &str| Some(Note::parse(paths::read_text(root, path).ok()??.text));
     let (Some(copy_note), Some(original_note)) = (read(path), read(original)) else { return false };
@@ -103,7 +105,7 @@ pub fn is_copy_of(root: &Path, settings: &Settings, path: &str, original: &str) 
     shared_percent(&copy_text, &original_text) >= needed
 }
 
-/// Its `name` and `title` properties, and its first `#` heading.
+/// A note's `name` and `title` properties, and its first `#` heading.
 fn titles_of(note: &Note) -> Vec<String> {
     let heading = note.outline().headings.iter().find(|heading| heading.level == 1);
     let properties = [Property::Name, Property::Title].into_iter().filter_map(|key| note.fields().text(key));

@@ -14,10 +14,10 @@ use super::{paths, scaffold};
 use crate::error::{Code, Error, Result};
 use crate::markdown::link;
 
-/// A placeholder in a generated file's text, which [`write_sealed`] replaces with the checksum.
+/// A placeholder in a generated file's text, which [`write_with_checksums`] replaces with the checksum.
 pub const CHECKSUM_PLACEHOLDER: &str = "palimpsest-00000000";
 const SEAL_PREFIX: &str = "palimpsest-";
-/// The file in which [`write_listed`] stores the checksums.
+/// The file in which [`write_with_manifest`] stores the checksums.
 const MANIFEST: &str = ".palimpsest-export";
 
 /// Maps each file's path within its folder to its text.
@@ -44,8 +44,8 @@ fn with_checksum(text: &str) -> String {
     text.replacen(CHECKSUM_PLACEHOLDER, &format!("{SEAL_PREFIX}{checksum}"), 1)
 }
 
-/// Obsidian mends the links to a note that is moved or renamed, and that is no edit. Every word that a link
-/// shows still counts.
+/// Obsidian updates the links to a note that is moved or renamed, which must not count as a person's edit.
+/// The words that a link shows still count toward the checksum.
 fn without_link_targets(text: &str) -> String {
     link::replace_links(text, |link| match &link.label {
         Some(label) if link.wiki => Some(format!("[[{label}]]")),
@@ -116,7 +116,7 @@ impl Written {
     }
 }
 
-/// Writes files that each contain [`SEAL`]. With no `disk`, it is a dry run.
+/// Writes files that each contain [`CHECKSUM_PLACEHOLDER`]. With no `disk`, it is a dry run.
 pub fn write_with_checksums(disk: Option<&dyn Disk>, folder: &Path, files: &Files) -> Result<Written> {
     let mut written = Written::default();
     for (name, text) in files {

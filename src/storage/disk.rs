@@ -114,7 +114,8 @@ impl Disk for RealDisk {
     }
 }
 
-/// Only root may give a file away, and some file systems have no modes or attributes. None of that stops a write.
+/// Only root may change a file's owner, and some file systems have no modes or attributes. None of that stops
+/// a write.
 fn copy_metadata(template: &Path, file: &File) {
     let Ok(metadata) = fs::metadata(template) else { return };
     #[cfg(unix)]
@@ -130,7 +131,7 @@ fn copy_metadata(template: &Path, file: &File) {
             }
         }
     }
-    // Linux has no call that sets it.
+    // Linux has no call that sets the creation time.
     #[cfg(any(target_os = "macos", windows))]
     if let Ok(created) = metadata.created() {
         #[cfg(target_os = "macos")]
@@ -140,7 +141,8 @@ fn copy_metadata(template: &Path, file: &File) {
 
         let _ = file.set_times(fs::FileTimes::new().set_created(created));
     }
-    // Last, since a read-only file takes no attributes. Windows could not even sync one.
+    // Permissions come last, since a read-only file takes no attributes. They are not copied on Windows,
+    // which cannot sync a read-only file.
     #[cfg(unix)]
     let _ = file.set_permissions(metadata.permissions());
 }

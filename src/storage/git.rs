@@ -70,7 +70,7 @@ fn run_with_input(root: &Path, args: &[&str], input: &str) -> Result<Vec<u8>> {
         command(root, args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let output = started.and_then(|mut child| {
         let stdin = child.stdin.take();
-        // Git stops reading while its output waits to be read, so the two must run side by side.
+        // Git stops reading while its output waits to be read, so writing and reading must run side by side.
         thread::scope(|scope| {
             scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
             child.wait_with_output()
@@ -213,7 +213,7 @@ pub fn texts_at(root: &Path, commit: &str, paths: &[String]) -> Result<Vec<Optio
     Ok(paths.iter().map(read).collect())
 }
 
-/// Takes one answer from the output of `cat-file --batch`. That for a missing file has no size.
+/// Takes one answer from the output of `cat-file --batch`. The answer for a missing file has no size.
 fn next_text(output: &mut &[u8]) -> Option<String> {
     let (header, rest) = output.split_at(memchr::memchr(b'\n', output)? + 1);
     *output = rest;

@@ -90,7 +90,7 @@ pub fn local_folder(root: &Path) -> Result<PathBuf> {
 
 type TryLock = fn(&File) -> Result<(), TryLockError>;
 
-/// Returns false if it gave up.
+/// Returns false if `gives_up` became true while it waited.
 fn wait_for_lock(
     file: &File,
     try_lock: TryLock,

@@ -12,11 +12,11 @@ use crate::markdown::Note;
 use crate::markdown::encoding::{self, Decoded};
 use crate::model::settings::{SETTINGS_FILE, is_secret_folders_key};
 
-/// The lock, the journal and the caches, which belong to one machine.
+/// The folder for what belongs to one machine, such as the lock, the journal and stored turns.
 pub const LOCAL_FOLDER: &str = ".palimpsest";
 pub const LEDGER: &str = "_gm/ledger";
 pub const PROPOSALS: &str = "_gm/proposals";
-/// The scan leaves this folder out, so the checklist is no story even if it loses its properties.
+/// The scan leaves this folder out, so the checklist is never read as story, even if it loses its properties.
 pub const CATCH_UP: &str = "_gm/catch-up";
 /// The two notes in which a tick is the GM's decision.
 pub const CHECKLIST: &str = "_gm/catch-up/Checklist.md";
@@ -26,7 +26,7 @@ pub const UNDONE: &str = "_gm/undone";
 /// The current session, day and time of day.
 pub const TEMPORAL_INDEX: &str = "canon/temporal-index.json";
 const MAX_NOTE_BYTES: u64 = 16 << 20;
-/// The most lines, links, tags and other marks in one note. Parsing takes some hundred bytes for each.
+/// The most lines, links, tags and other marks in one note. Parsing takes a few hundred bytes for each.
 const MAX_MARKS: usize = 500_000;
 
 /// Refuses a path that leaves the campaign, or that is neither a note nor the temporal index.
@@ -51,8 +51,8 @@ fn is_editable_canvas(path: &str) -> bool {
     is_canvas(path) && ensure_writable(&format!("{path}.md")).is_ok()
 }
 
-/// Like [`ensure_writable`], but it allows what follows a renamed note: the text of a canvas, and
-/// `secret_folders` in the settings.
+/// Like [`ensure_writable`], but it allows the edits that renaming a note can need: to the text of a canvas,
+/// and to `secret_folders` in the settings. It refuses the two notes in which the GM ticks boxes.
 pub fn ensure_changeable(path: &str, op: &Op) -> Result<()> {
     if matches!(op, Op::Text(_)) && is_editable_canvas(path) {
         return Ok(());
@@ -65,19 +65,23 @@ pub fn ensure_changeable(path: &str, op: &Op) -> Result<()> {
     if path == SETTINGS_FILE && is_secret_folders { Ok(()) } else { ensure_writable(path) }
 }
 
-/// The same for a file's whole text.
+/// Like [`ensure_writable`], but it allows an edit to a canvas, and one that changes only `secret_folders` in
+/// the settings.
 pub fn ensure_replaceable(file: &FileEdit) -> Result<()> {
     if file.before.is_some() && file.after.is_some() && is_editable_canvas(&file.path) {
         return Ok(());
     }
-    let the_rest = |text: &Option<String>| {
+    let without_secret_folders = |text: &Option<String>| {
         let note = Note::parse(text.clone()?);
         let mut fields = note.fields().clone();
         fields.retain(|key, _| !is_secret_folders_key(key));
         Some((fields, note.body().to_owned()))
     };
-    let keeps_the_rest = || the_rest(&file.before).is_some_and(|rest| Some(rest) == the_rest(&file.after));
-    if file.path == SETTINGS_FILE && keeps_the_rest() { Ok(()) } else { ensure_writable(&file.path) }
+    let is_rest_unchanged = || {
+        without_secret_folders(&file.before)
+            .is_some_and(|rest| Some(rest) == without_secret_folders(&file.after))
+    };
+    if file.path == SETTINGS_FILE && is_rest_unchanged() { Ok(()) } else { ensure_writable(&file.path) }
 }
 
 /// Refuses a text that is too large for a note.

@@ -52,7 +52,8 @@ impl FileStamp {
     }
 
     /// True if any edit after `moment` is sure to change the stamp. An edit within the same tick of the
-    /// file system's clock may not. A time in whole or hundredth seconds suggests a long tick.
+    /// file system's clock may not. A time that is a whole number of hundredths of a second suggests a long
+    /// tick.
     pub fn is_settled(self, moment: SystemTime) -> bool {
         let tick = if self.changed % 10_000_000 == 0 { 2_100_000_000 } else { 30_000_000 };
         self.changed.saturating_add(tick) < nanoseconds(moment)
@@ -72,7 +73,8 @@ pub struct Scan {
     /// In no order.
     pub notes: Vec<ScannedNote>,
     pub conflict_copies: Vec<String>,
-    /// The paths, taken or not, of which some note's name could be a copy.
+    /// The path of each original that a note's name suggests, such as `jake.md` for `jake 2.md`. It need not
+    /// exist.
     possible_originals: FxHashSet<String>,
     /// Folders that could not be listed, and files whose names are not Unicode.
     pub unreadable: Vec<String>,
@@ -194,13 +196,13 @@ pub fn is_note(path: &str, settings: &Settings) -> bool {
 
 fn is_note_file(path: &str, settings: &Settings) -> bool {
     let name = last_part(path);
-    let ends = |end: &str| {
+    let has_suffix = |end: &str| {
         name.len() > end.len()
             && name.as_bytes()[name.len() - end.len()..].eq_ignore_ascii_case(end.as_bytes())
     };
-    ends(".md")
+    has_suffix(".md")
         && !name.starts_with('.')
-        && !ends(".excalidraw.md")
+        && !has_suffix(".excalidraw.md")
         && !name.eq_ignore_ascii_case(SETTINGS_FILE)
         && !settings.excludes(path)
 }
@@ -215,7 +217,8 @@ fn is_note_folder(path: &str, settings: &Settings) -> bool {
     !(name.starts_with('.') || name == "node_modules" || is_templates || is_ours || settings.excludes(path))
 }
 
-/// Moves the notes that only their text shows to be copies from `scan.notes` to `scan.conflict_copies`.
+/// Finds the copies that can be recognised only by their text, and moves them from `scan.notes` to
+/// `scan.conflict_copies`.
 fn set_aside_copies(scan: &mut Scan, root: &Path, settings: &Settings) {
     let candidates: Vec<(&str, String)> = scan
         .notes

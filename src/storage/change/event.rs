@@ -45,7 +45,7 @@ pub struct Event {
     pub session: i64,
     /// The day in the story.
     pub day: i64,
-    /// For a late approval, the earlier day on which it happened in the story.
+    /// For a late approval, the earlier day on which the change happened in the story.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub happened_on: Option<i64>,
     pub actor: Actor,
@@ -66,7 +66,7 @@ pub struct Event {
     /// The caller's id for the request, by which a retry is recognised.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub request_id: Option<String>,
-    /// A hash of what that request asked for, by which a reused id is told from a retry.
+    /// A hash of what that request asked for, which distinguishes a reused id from a retry.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub request_hash: Option<String>,
 }
@@ -112,7 +112,7 @@ impl Event {
         self.calls.iter().all(|call| is_reversal_tool(&call.tool))
     }
 
-    /// True if one of the event's changes is secret, or was made by a call that is.
+    /// True if one of the event's changes is secret, or was made by a secret call.
     pub fn is_secret_change(&self, change: &Change) -> bool {
         change.secret || self.calls.get(change.call).is_some_and(|call| call.secret)
     }

@@ -140,7 +140,7 @@ impl FieldPath {
     }
 
     /// The path that leads to `value` once it has been put at this path. The two differ when `value`
-    /// replaces a list entry and is picked by something else than that entry was.
+    /// replaces a list entry and is identified by different values than that entry was.
     pub fn leading_to(&self, value: Option<&Value>) -> Self {
         let mut path = self.clone();
         if self.ends_at_item()

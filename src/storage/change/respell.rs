@@ -27,7 +27,7 @@ impl Change {
         self.texts().map(|texts| texts.iter().flat_map(links_in).collect())
     }
 
-    /// The values by which a list entry is picked belong to both sides.
+    /// The texts before the change, and those after it. Both include the values that identify a list entry.
     fn texts(&self) -> [Vec<String>; 2] {
         match &self.op {
             Op::Field(edit) => {

@@ -1,4 +1,4 @@
-//! Makes an edit to one of our properties in the places, keys and words that a note has for it.
+//! Edits one of Palimpsest's properties wherever a note keeps it, using the note's own keys and words.
 
 use serde_json::Value;
 
@@ -19,8 +19,8 @@ struct Draft<'a> {
 }
 
 impl FieldEdit {
-    /// Like [`Self::make`], for a `path` in our names. The edit's values are in our words, so that history
-    /// reads alike in every vault.
+    /// Like [`Self::make`], for a `path` in Palimpsest's names. The edit's values are in Palimpsest's words
+    /// too, so that history reads alike in every vault.
     pub fn make_translated(
         note: &Translator<'_>,
         path: &FieldPath,
@@ -90,8 +90,8 @@ impl Draft<'_> {
         Identity::of(self.start.path, self.note(), self.start.settings, false).status
     }
 
-    /// `part` is the edit to a part of the value that led to `value`. The frontmatter records that one, so
-    /// that undoing it leaves the other parts alone.
+    /// If only a part of `value` has changed, `part` is that part's path and new value. An edit to the
+    /// frontmatter records only that part, so that undoing it leaves the other parts alone.
     fn set(
         &mut self,
         key: &str,

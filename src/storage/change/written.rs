@@ -1,4 +1,5 @@
-//! How an edit to one of our properties was written, in a note that has its own keys, words or fields.
+//! How an edit to one of Palimpsest's properties was written, in a note that has its own keys, words or
+//! fields.
 //!
 //! Each part says enough to be reverted with no settings, which may have changed since.
 
@@ -32,7 +33,8 @@ pub struct LineEdit {
     position: usize,
     pub before: String,
     pub after: String,
-    /// The spaces and emphasis before and after the value, if it was filled in or cleared. That changes them.
+    /// The spaces and emphasis on each side of the value. They are stored only if the edit filled in or
+    /// cleared the value, since only that changes them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     padding: Option<[String; 2]>,
 }
@@ -56,7 +58,7 @@ impl LineEdit {
             before: body[span.clone()].to_owned(),
             after: after.to_owned(),
         };
-        // A blank field has no space after its colon, and a filled one has.
+        // A blank field has no space after its colon, but a filled one does.
         let mut span = if after.is_empty() { with_emphasis(body, &span) } else { span };
         let mut text = after.to_owned();
         let follows_space = body[..span.start].ends_with(' ');

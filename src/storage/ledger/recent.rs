@@ -49,7 +49,8 @@ pub fn recent(root: &Path, session: i64) -> Result<Recent> {
         let newest_first = split_lines(&tail).into_iter().rev().filter(|line| !line.is_empty());
         for (position, line) in newest_first.enumerate() {
             let is_last_line = position == 0;
-            // An event that a later one names as its parent was written in full, so its start is enough.
+            // An event that a later one names as its parent was written in full, so only the start of its
+            // line is parsed.
             let known_parent =
                 read_line_start(line).filter(|event| !is_last_line && parents.contains(&event.id));
             let Some(event) = known_parent.or_else(|| serde_json::from_slice(line).ok()) else {
@@ -103,7 +104,8 @@ pub fn recent_events_containing(root: &Path, needle: &str, length: u64) -> Resul
             let matching = split_lines(&tail).into_iter().filter(|line| finder.find(line).is_some());
             events.extend(matching.filter_map(|line| serde_json::from_slice(line).ok()));
         }
-        // Opening a file is charged too, which limits the search where there are many tiny files.
+        // Opening a file also counts against `length`, which limits the search where there are many tiny
+        // files.
         bytes_left = bytes_left.saturating_sub(tail.len() as u64 + RECENT_BYTES / 16);
         if bytes_left == 0 {
             break;

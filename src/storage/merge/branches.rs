@@ -31,7 +31,8 @@ fn commit_being_rebased(top: &Path) -> Option<String> {
     Some(steps.lines().last()?.split(' ').nth(1)?.to_owned())
 }
 
-/// Two clones that each merged the other have several merge bases. This goes back to where those parted.
+/// Two clones that each merged the other have several merge bases. This goes back to the one commit from
+/// which those bases descend.
 fn parting_commit(top: &Path, theirs: &str) -> Option<String> {
     let mut commits = format!("HEAD\n{theirs}");
     while commits.lines().count() > 1 {

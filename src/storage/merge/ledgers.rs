@@ -1,5 +1,5 @@
-//! Asks the two branches' ledgers how a value came about. Two spends of gold do not disagree, but two
-//! numbers that people typed do.
+//! Asks the two branches' ledgers how a value came about. If both sides spent gold, there is no conflict. If
+//! people typed two different numbers, there is.
 
 use std::cell::OnceCell;
 
@@ -28,7 +28,8 @@ struct LoggedEdit<'a> {
     is_bookkeeping: bool,
 }
 
-/// Gives a logged edit as it was written, or in our words.
+/// Gives the parts of a logged edit to compare: its changes to the frontmatter, or the edit itself, which is
+/// in Palimpsest's names and words.
 type PartsOf = fn(&FieldEdit) -> Vec<&FieldEdit>;
 
 impl<'a> Ledgers<'a> {
@@ -43,7 +44,8 @@ impl<'a> Ledgers<'a> {
     /// Chooses one side's value, provided that the other can be worked out again.
     ///
     /// Bookkeeping gives way to any other change. If tools only added to an amount, the value that was
-    /// written last stands in until `check --fix` adds up both sides. Either way round, it is the same one.
+    /// written last stands in until `check --fix` adds up both sides. The choice is the same whichever branch
+    /// is merged into the other.
     pub fn choose<'v>(
         &self,
         path: &FieldPath,
@@ -52,7 +54,8 @@ impl<'a> Ledgers<'a> {
         self.choose_by(path, values, |edit| edit.in_frontmatter().collect())
     }
 
-    /// Like [`Self::choose`], for a field in the body. Its path and values are in our names and words.
+    /// Like [`Self::choose`], for a field in the body. Its path and values are in Palimpsest's names and
+    /// words.
     pub fn choose_in_our_words<'v>(
         &self,
         path: &FieldPath,

@@ -103,7 +103,7 @@ fn one_after_the_other(ours: &[&str], theirs: &[&str], markers: &Markers) -> Str
     if shared == ours.len().min(theirs.len()) {
         return if ours.len() > shared { ours.concat() } else { theirs.concat() };
     }
-    // Two turns can start with the same words of a player, so the second is kept from its first line.
+    // Two turns can start with the same words of a player, so their turn is kept whole, from its first line.
     let is_turn_start = |index: &usize| theirs[*index].starts_with("> **");
     let rest = theirs[(0..=shared).rfind(is_turn_start).unwrap_or(0)..].concat();
     let has_gap = rest.starts_with(['\r', '\n']) || ours.last().is_some_and(|line| line.trim().is_empty());

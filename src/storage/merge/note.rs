@@ -66,7 +66,7 @@ pub fn merge(
             return merged;
         }
     }
-    // A marker in the middle of a secret can end it. Between two whole bodies, it ends none.
+    // A conflict marker in the middle of a secret can end the secret. Markers around two whole bodies cannot.
     let whole_bodies = Markers::new(newline, true).around(bodies.ours, bodies.theirs);
     let body = bodies.agreed().unwrap_or(&whole_bodies);
     let merged = Merged { text: with_body("", body), has_conflict: true };

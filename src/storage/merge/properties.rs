@@ -84,7 +84,7 @@ fn merge_property(
     })
 }
 
-/// The end of each line from a `#` that is not part of the value.
+/// The YAML comments in `source`. Each starts at a `#` that is not part of the value.
 fn comments_in<'a>(source: &'a str, value: Option<&Value>) -> Vec<&'a str> {
     let value = value.map(Value::to_string).unwrap_or_default();
     let comment_of = |line: &'a str| {

@@ -27,7 +27,7 @@ struct Section {
 
 /// Merges three bodies, which consist of whole lines. `kind` is that of the note as a whole.
 pub fn merge(bodies: Versions<&str>, kind: TextKind, markers: &Markers) -> String {
-    // Git would let a thread that each side moved to another section stand in both.
+    // If the two sides moved a thread to different sections, git's merge would leave it in both.
     if kind != TextKind::Summary
         && let Some(merged) = lines::merge_cleanly(bodies)
     {
@@ -121,8 +121,8 @@ fn thread_of(title: &str) -> &str {
     title.rsplit('|').next().unwrap_or(title)
 }
 
-/// Gives a section whose title changed the name that it has in `base`. It is known by its contents, or
-/// as the only one of its kind.
+/// Gives a section whose title changed the name that it has in `base`. The section is recognised by its
+/// contents, or by being the note's only `#` heading.
 fn follow_renames(base: &Section, side: &mut Section) {
     let gone: Vec<&Section> = base.children.iter().filter(|old| side.child(&old.name).is_none()).collect();
     let is_only_child = base.children.len() == 1 && side.children.len() == 1;

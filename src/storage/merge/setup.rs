@@ -37,7 +37,7 @@ pub fn is_in_repository(root: &Path) -> bool {
     std::path::absolute(root).is_ok_and(|root| git::git_folder(&root).is_some())
 }
 
-/// Has this clone run `program` as the driver. Returns false if it did already.
+/// Sets `program` as this clone's merge driver. Returns false if it was set already.
 pub fn install_driver(root: &Path, program: &Path) -> Result<bool> {
     if !is_in_repository(root) {
         return Err(Error::new(Code::GitFailed, "the campaign is not in a git repository")

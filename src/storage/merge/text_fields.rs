@@ -1,6 +1,7 @@
 //! Merges the fields in a note's body one by one, before its lines are merged.
 //!
-//! Two branches that changed `gold:: 40` and the `hp:: 9` under it, or that both spent gold, do not disagree.
+//! There is no conflict if one branch changed `gold:: 40` and the other the `hp:: 9` under it, or if both
+//! spent gold.
 
 use std::ops::Range;
 
@@ -36,7 +37,7 @@ pub fn settle(
     });
     for ((&base, &ours), &theirs) in in_all_three.flatten() {
         let field = Versions { base, ours, theirs };
-        // A blank may lack the space after its colon.
+        // A blank field may lack the space after its colon.
         if [base, ours, theirs].iter().any(|field| field.text.is_empty()) {
             continue;
         }
@@ -64,7 +65,7 @@ fn with_values(note: &Note, mut values: Vec<(Range<usize>, &str)>) -> Note {
     note.with_replaced(note.body_start()..note.body_start() + copied, &body)
 }
 
-/// The side whose value stands, if the ledgers show that the other can be worked out again.
+/// The text of the value to keep, if the ledgers show that the other side's change can be worked out again.
 fn choose<'a>(
     field: Versions<&OwnField<'a>>,
     translator: &Translator<'_>,

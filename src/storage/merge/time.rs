@@ -1,4 +1,4 @@
-//! Merges `temporal-index.json`. Both sides lived through the same days, so the later time is the time.
+//! Merges `temporal-index.json`. Both sides lived through the same days, so the later time wins.
 
 use super::Versions;
 use super::values::ValueMerger;

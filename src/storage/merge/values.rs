@@ -10,7 +10,7 @@ use crate::model::Property;
 use crate::model::belongings::condition_key;
 use crate::storage::change::FieldPath;
 
-/// Of two values of these, the later is right. Obsidian's plugins keep the last three.
+/// For these properties, the later of two values wins. Obsidian's plugins write the last three.
 const LATER_WINS: [&str; 8] = [
     Property::LastUpdated.as_str(),
     Property::LastVisitDay.as_str(),
@@ -21,7 +21,7 @@ const LATER_WINS: [&str; 8] = [
     "modified",
     "date_modified",
 ];
-/// If both sides started the same session, it started at the earlier of these.
+/// If both sides started the same session, the earlier value of these properties wins.
 const SESSION_START: [Property; 2] = [Property::StartDay, Property::Date];
 
 /// The two sides hold different values, and only a person can choose.

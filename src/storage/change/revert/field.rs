@@ -119,8 +119,8 @@ pub(super) fn subtract_delta(
     current.with_value(current.value.checked_sub(added)?)
 }
 
-/// For an edit such as `Torch x3` to `Torch x2`, whose entry has changed again: the path to that entry, and
-/// the entry less what the edit added.
+/// Reverts an edit such as `Torch x3` to `Torch x2` after the entry has changed again. Returns the path to
+/// the entry, and the entry with the edit's difference taken back.
 fn subtract_from_count(fields: &Fields, edit: &FieldEdit) -> Option<(FieldPath, Value)> {
     let counted = |value: &Value| Counted::parse(value.as_str()?);
     let (before, after) = (counted(edit.before.as_ref()?)?, counted(edit.after.as_ref()?)?);

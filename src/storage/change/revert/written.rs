@@ -9,7 +9,7 @@ use crate::markdown::Note;
 use crate::markdown::fields;
 use crate::storage::change::{FieldEdit, LineEdit, Op, Written};
 
-/// If any place is in conflict, the whole edit is.
+/// Reverts each place that `edit` changed. A conflict in any place is a conflict for the whole edit.
 pub fn written(file: &str, text: &str, edit: &FieldEdit, was_written: WasWritten) -> Reverted {
     let mut reversal = FieldEdit {
         path: edit.path.leading_to(edit.after.as_ref()),
