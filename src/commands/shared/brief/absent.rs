@@ -1,4 +1,4 @@
-//! Who is being forgotten: those who have something open, and whom the latest sessions do not name.
+//! Finds who is being forgotten: people in an open thread or question whom the latest sessions do not name.
 
 use std::sync::Arc;
 
@@ -38,20 +38,23 @@ pub fn find(view: &View<'_>, last_session: i64, threads: &[Thread], loose_ends: 
     involved(view, threads, loose_ends).into_iter().filter_map(if_absent).take(LISTED_ABSENT).collect()
 }
 
-/// Returns the living people and factions outside the party and the scene that have something open.
+/// Returns the living people and factions outside the party and the scene that are in an open thread or
+/// question.
 fn involved(view: &View<'_>, threads: &[Thread], loose_ends: &[LooseEnd]) -> Vec<Involved> {
     let mentions = view.mentions();
-    let at_hand = [view.people().protagonists(), view.scenes().current().present].concat();
+    let party_and_present = [view.people().protagonists(), view.scenes().current().present].concat();
     let can_be_missed = |note: &Arc<Record>| {
-        matches!(note.kind, Kind::Npc | Kind::Faction) && !note.status.is_gone() && !at_hand.contains(note)
+        matches!(note.kind, Kind::Npc | Kind::Faction)
+            && !note.status.is_gone()
+            && !party_and_present.contains(note)
     };
     let mut involved: Vec<Involved> = Vec::new();
     let mut add = |subject: Subject, matter: String| {
         if !subject.note.as_ref().is_none_or(can_be_missed) {
             return;
         }
-        let known = involved.iter().position(|other| other.subject.name == subject.name);
-        let Some(index) = known else {
+        let known_index = involved.iter().position(|other| other.subject.name == subject.name);
+        let Some(index) = known_index else {
             involved.push(Involved { subject, open_matters: vec![matter] });
             return;
         };

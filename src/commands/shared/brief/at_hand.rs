@@ -18,14 +18,14 @@ const MAX_KEPT_CHARS: usize = 300;
 const PRONOUNS: [&str; 8] = ["he", "him", "his", "she", "her", "they", "them", "their"];
 
 impl Brief<'_> {
-    /// Returns what the scene's place lists, and the item notes that were left there.
+    /// Returns the inventory of the scene's place, and the items that were left there.
     pub(super) fn kept_here(&self) -> Option<String> {
         let place = self.scene.location.as_ref()?;
         let mut phrases = self.view.describe().belongings(place);
         let in_inventory = self.listed_items(place);
-        let mut left = self.items_left_at(place);
-        left.retain(|item| !in_inventory.contains(item) && !self.scene.objects.contains(&item.name));
-        phrases.extend(left.iter().map(|item| item.name.clone()));
+        let mut left_here = self.items_left_at(place);
+        left_here.retain(|item| !in_inventory.contains(item) && !self.scene.objects.contains(&item.name));
+        phrases.extend(left_here.iter().map(|item| item.name.clone()));
         listed(&phrases).map(|text| shortened(&text, MAX_KEPT_CHARS))
     }
 
@@ -66,7 +66,7 @@ impl Brief<'_> {
         notes
     }
 
-    /// Introduces what is at hand and has a word of the message in its name: the Brass Key for "the key".
+    /// Introduces each note at hand whose name shares a word with the message: the Brass Key for "the key".
     pub(super) fn add_at_hand(&mut self) {
         if self.message.is_empty() {
             return;

@@ -6,15 +6,15 @@ use crate::engine::visibility::View;
 use crate::error::Result;
 
 /// The most that the stable part takes, in hundredths of the budget. It is fitted first and alone, so that no
-/// message and no change of state moves a byte of it.
+/// message and no change of state changes it.
 const STABLE_PERCENT: usize = 40;
 
-/// Together the two parts keep to the budget, unless what is never dropped takes more.
+/// Together the two parts keep to the budget, unless their essential pieces need more.
 pub struct SplitBrief {
     /// The premise, the pinned notes, and the last session that has ended.
     pub stable: Context,
     pub changing: Context,
-    /// The names of those whom the messages call up.
+    /// The names of the people and things that the messages name or trigger.
     pub called_up: Vec<String>,
 }
 

@@ -29,7 +29,7 @@ const HEADING_TOKENS: usize = 8;
 struct Candidate {
     note: Arc<Record>,
     exchange: Exchange,
-    /// The name that it was found by, if it is not simply recent.
+    /// The name whose search found the exchange. `None` if it was chosen for being recent.
     subject: Option<String>,
 }
 
@@ -39,7 +39,8 @@ impl Brief<'_> {
         self.recipient == Recipient::Table && !self.view.is_gm() && page.room() >= self.budget / 4
     }
 
-    /// Offers the exchanges of the running session that led up to its last one, unless the caller has them.
+    /// Offers the exchanges just before the running session's last one, unless the caller passed earlier
+    /// messages.
     pub(super) fn offer_lead_up(&mut self, page: &mut Page) {
         let Some((path, _)) = self.last_exchange.clone().filter(|_| self.earlier_words.is_empty()) else {
             return;
@@ -71,14 +72,14 @@ impl Brief<'_> {
         let mut chosen = Vec::new();
         for candidate in self.exchanges_on_scene().into_iter().chain(recent) {
             let Candidate { note, exchange, .. } = &candidate;
-            let place = (self.view.sessions().number_of(&note.path), note.path.clone(), exchange.start);
-            if chosen.iter().any(|(other, _)| *other == place) || self.is_told(note, exchange, page) {
+            let position = (self.view.sessions().number_of(&note.path), note.path.clone(), exchange.start);
+            if chosen.iter().any(|(other, _)| *other == position) || self.is_told(note, exchange, page) {
                 continue;
             }
             let item = self.earlier_item(&candidate);
             let Some(left) = room.checked_sub(token_count(&item)) else { continue };
             room = left;
-            chosen.push((place, item));
+            chosen.push((position, item));
         }
         chosen.sort_by(|a, b| a.0.cmp(&b.0));
         page.add(chosen.into_iter().map(|(_, item)| item).collect());
@@ -104,7 +105,8 @@ impl Brief<'_> {
         recent
     }
 
-    /// The exchanges that name what is in the scene. Each subject's best comes before any subject's second.
+    /// The exchanges that name what is in the scene. Every subject's best match comes before any subject's
+    /// second best.
     fn exchanges_on_scene(&self) -> Vec<Candidate> {
         let searcher = self.searcher.is_none().then(|| self.view.searcher());
         let Some(searcher) = self.searcher.as_ref().or(searcher.as_ref()) else { return Vec::new() };
@@ -113,15 +115,16 @@ impl Brief<'_> {
             let mut matches = self.matcher_for(&subject);
             let hits = searcher.search(&subject, &[Kind::Session]).take(HITS_PER_SUBJECT);
             let found = hits.filter_map(|hit| Some((exchange_of(&hit)?, hit.record)));
-            let mut own: Vec<Candidate> = Vec::new();
+            let mut subject_exchanges: Vec<Candidate> = Vec::new();
             for (exchange, note) in found {
-                let is_new =
-                    own.iter().all(|other| other.note != note || other.exchange.start != exchange.start);
+                let is_new = subject_exchanges
+                    .iter()
+                    .all(|other| other.note != note || other.exchange.start != exchange.start);
                 if is_new && exchange.speeches.iter().any(|speech| matches(&speech.text)) {
-                    own.push(Candidate { note, exchange, subject: Some(subject.clone()) });
+                    subject_exchanges.push(Candidate { note, exchange, subject: Some(subject.clone()) });
                 }
             }
-            ranked.extend(own.into_iter().take(EXCHANGES_PER_SUBJECT).enumerate());
+            ranked.extend(subject_exchanges.into_iter().take(EXCHANGES_PER_SUBJECT).enumerate());
         }
         ranked.sort_by_key(|(place, _)| *place);
         ranked.into_iter().map(|(_, candidate)| candidate).collect()

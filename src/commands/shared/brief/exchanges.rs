@@ -8,18 +8,18 @@ use crate::markdown::plain::shortened;
 use crate::markdown::readable;
 use crate::markdown::words::{has_phrase, words};
 
-/// About this much of the end of each half of the last exchange is in every brief.
+/// About this much of the end of each speech in the last exchange is in every brief.
 const LEAD_BYTES: usize = 300;
-/// No more than this much of either half is offered.
+/// No more than this much of each speech in the last exchange is offered.
 const MAX_LAST_BYTES: usize = 1200;
-/// The same for an exchange that matches the message.
+/// The limit for each speech in an earlier exchange.
 const MAX_MATCH_CHARS: usize = 500;
-/// A caller has an exchange if one of its messages has this many of the last words.
+/// The caller already has an exchange if one of its messages contains this many of the exchange's last words.
 const COMPARED_WORDS: usize = 12;
 
 impl Brief<'_> {
-    /// Adds the last exchange of the running session. The caller may have it already.
-    /// The ending of `story` is cleared if it is those very words.
+    /// Adds the last exchange of the running session, unless the caller has it already. Clears the ending of
+    /// `story` if that only repeats the end of the transcript.
     pub(super) fn add_last_exchange(&mut self, story: Option<&mut SessionStory>) {
         let sessions = self.view.sessions();
         let Some(note) = sessions.note(self.now.session).filter(|_| !sessions.is_downtime()) else {
@@ -51,8 +51,9 @@ impl Brief<'_> {
 
     /// True if the messages that the caller passed have the end of the exchange.
     pub(super) fn caller_has(&self, exchange: &Exchange) -> bool {
-        let said = exchange.speeches.last().map(|speech| words(&speech.text)).unwrap_or_default();
-        let ending = &said[said.len().saturating_sub(COMPARED_WORDS)..];
+        let final_speech_words =
+            exchange.speeches.last().map(|speech| words(&speech.text)).unwrap_or_default();
+        let ending = &final_speech_words[final_speech_words.len().saturating_sub(COMPARED_WORDS)..];
         self.earlier_words.iter().any(|message| has_phrase(message, ending))
     }
 }

@@ -15,7 +15,7 @@ use crate::markdown::plain::shortened;
 use crate::model::fact::{Stance, Truth};
 use crate::model::{Kind, NotePath, Property, Vocabulary};
 
-/// At the default budget, how many facts are offered that those present hold, and how many that they do not.
+/// At the default budget, how many facts are offered: those held in the scene, and those held only elsewhere.
 const LISTED_FACTS: usize = 12;
 const LISTED_FACTS_ELSEWHERE: usize = 6;
 /// A fact about one of this many of the most pressing threads, or about someone in one, comes first.
@@ -75,7 +75,7 @@ impl Brief<'_> {
         }
     }
 
-    /// The confidences and lies that no one present holds. A narrator keeps its own plot in those.
+    /// The confidences and lies that no one present holds. A narrator records its own plot in such facts.
     fn facts_elsewhere(&self, is_held_here: impl Fn(&Record) -> bool) -> Vec<(Rank, Arc<Record>)> {
         let mut facts = self.view.knowledge().confidences_and_lies();
         facts.retain(|fact| !is_held_here(fact) && !self.is_named(fact) && !self.is_discarded_fact(fact));
@@ -167,12 +167,12 @@ impl Brief<'_> {
 }
 
 impl SharedFact<'_> {
-    /// Returns the last day on which someone present learnt it.
+    /// Returns the last day on which someone present learnt the fact.
     fn last_day(&self) -> Option<i64> {
         self.holders.iter().filter_map(|(_, holding)| holding.day).max()
     }
 
-    /// Returns those who are not on record as holding it.
+    /// Returns those who are not on record as holding the fact.
     fn others<'m>(&self, minds: &'m [Mind]) -> Vec<&'m Record> {
         let holds = |who: &Record| self.holders.iter().any(|(holder, _)| *holder == who);
         minds.iter().map(|mind| &*mind.who).filter(|who| !holds(who)).collect()
@@ -195,7 +195,7 @@ impl SharedFact<'_> {
         None
     }
 
-    /// The fact as its one holder has it, without its truth.
+    /// The fact with the stance of its one holder. It does not say whether the fact is true.
     fn character_item(&self, statement: &str, rank: Rank) -> BriefItem {
         let (who, holding) = self.holders[0];
         let origin = in_parentheses(holding.origin());

@@ -8,7 +8,7 @@ use crate::model::{Kind, Property};
 
 /// The most threads that are named under one front.
 const MAX_FRONT_THREADS: usize = 6;
-/// The most enemies for whom a thread is asked.
+/// The most enemies for whom the brief suggests adding a thread.
 const MAX_GRUDGES: usize = 3;
 
 impl Brief<'_> {
@@ -45,7 +45,7 @@ impl Brief<'_> {
         }
     }
 
-    /// Asks for a thread where someone is hostile to a PC and nothing says what they will do.
+    /// Suggests adding a thread where someone is hostile to a PC and nothing says what they will do.
     fn add_grudges(&mut self) {
         let view = self.view;
         let mut grudges = Vec::new();
@@ -54,8 +54,9 @@ impl Brief<'_> {
             grudges.extend(enemies.map(|(enemy, tier)| (enemy, tier, pc)));
         }
         grudges.sort_by_key(|(enemy, tier, _)| (!self.is_present(enemy), *tier));
-        let unanswered = grudges.iter().filter(|(enemy, _, pc)| !view.threads().share_a_thread(enemy, pc));
-        for (enemy, tier, pc) in unanswered.take(MAX_GRUDGES) {
+        let without_thread =
+            grudges.iter().filter(|(enemy, _, pc)| !view.threads().share_a_thread(enemy, pc));
+        for (enemy, tier, pc) in without_thread.take(MAX_GRUDGES) {
             let line = format!(
                 "- {} is {} toward {}, and no thread says what they will do.",
                 enemy.name,

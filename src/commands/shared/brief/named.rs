@@ -1,4 +1,4 @@
-//! Everyone and everything that the messages name: what it is, how we met, and what happened last time.
+//! Everyone and everything that the messages name: what it is, and its first and latest appearances.
 
 use std::sync::Arc;
 
@@ -20,10 +20,10 @@ pub const MAX_EARLIER_MESSAGES: usize = 8;
 const MAX_FULL_RANK_SUBJECTS: usize = 10;
 /// How many subjects have their meetings looked up at the default budget.
 const MAX_SUBJECTS_WITH_HISTORY: usize = 16;
-/// The rank of each mention in one session, from the one that tells most.
+/// The rank of each mention in one session, from the most telling to the least.
 const MENTION_RANKS: [Rank; 6] =
     [Rank::Core, Rank::Card, Rank::Detail, Rank::Detail, Rank::FullText, Rank::FullText];
-/// The same for a session between the first and the last.
+/// The ranks of the mentions in a session between the first and the last.
 const BETWEEN_RANKS: [Rank; 2] = [Rank::Card, Rank::FullText];
 const DESCRIPTION_LEAD_BYTES: usize = 240;
 const TEXT_LEAD_BYTES: usize = 700;
@@ -95,7 +95,7 @@ impl Brief<'_> {
     }
 
     pub(super) fn add_named(&mut self) {
-        let remembered = self.list_limit(MAX_SUBJECTS_WITH_HISTORY);
+        let history_limit = self.list_limit(MAX_SUBJECTS_WITH_HISTORY);
         let mut items = Vec::new();
         for (place, named) in self.named.iter().enumerate() {
             let mut is_listed = false;
@@ -112,7 +112,7 @@ impl Brief<'_> {
                     continue;
                 }
             }
-            let meetings = if place < remembered { self.meetings(&named.subject) } else { Vec::new() };
+            let meetings = if place < history_limit { self.meetings(&named.subject) } else { Vec::new() };
             let mut item = self.named_item(named, is_listed, meetings);
             if !named.is_in_latest || place >= MAX_FULL_RANK_SUBJECTS {
                 item.rerank(Rank::lowered);
@@ -179,16 +179,18 @@ impl Brief<'_> {
         item.phrase(Rank::Name, name_bullet(note)).quote(Rank::Core, "How it ended: ", resolution)
     }
 
-    /// Returns a name with its type and what places it, such as `- **Brass Token** (item, held by Jake)`.
+    /// Returns a name with its type and one identifying detail, such as
+    /// `- **Brass Token** (item, held by Jake)`.
     pub(super) fn headline(&self, note: &Record) -> String {
-        let named = |label: &str, property: Property| {
+        let labelled_names = |label: &str, property: Property| {
             self.view
                 .names_in_property(note, property)
                 .map(|names| format!("{label} {}", shortened(&names, 80)))
         };
         let detail = match note.kind {
-            Kind::Item => named("held by", Property::Owner).or_else(|| named("at", Property::Location)),
-            Kind::Location => named("in", Property::Parent),
+            Kind::Item => labelled_names("held by", Property::Owner)
+                .or_else(|| labelled_names("at", Property::Location)),
+            Kind::Location => labelled_names("in", Property::Parent),
             Kind::Fact => self.truth_and_holders(note),
             // The description follows the headline.
             _ if text::description(self.view, note).is_some_and(|text| text::is_role(note, &text)) => None,
@@ -214,8 +216,8 @@ impl Brief<'_> {
 
     /// Returns the lines that quote the first and the latest session in which a subject comes up.
     pub(super) fn meetings(&self, subject: &Subject) -> Vec<Line> {
-        let is_met = |note: &Arc<Record>| !matches!(note.kind, Kind::Session | Kind::Fact | Kind::Index);
-        if !subject.note.as_ref().is_none_or(is_met) {
+        let can_be_met = |note: &Arc<Record>| !matches!(note.kind, Kind::Session | Kind::Fact | Kind::Index);
+        if !subject.note.as_ref().is_none_or(can_be_met) {
             return Vec::new();
         }
         let mentions = self.view.mentions();
@@ -225,15 +227,19 @@ impl Brief<'_> {
             mentions.meetings(subject)
         };
         let Some(meetings) = meetings else { return Vec::new() };
-        let is_last_quoted = self.unquoted_note.is_none()
-            || meetings.last.iter().chain(&meetings.first).all(|it| it.session != Some(self.now.session));
+        let may_quote_last = self.unquoted_note.is_none()
+            || meetings
+                .last
+                .iter()
+                .chain(&meetings.first)
+                .all(|mention| mention.session != Some(self.now.session));
         if meetings.session_count <= 1 {
             let mentions = if meetings.last.is_empty() { &meetings.first } else { &meetings.last };
-            return Vec::from_iter(is_last_quoted.then(|| latest_meeting_line("Only time", mentions)));
+            return Vec::from_iter(may_quote_last.then(|| latest_meeting_line("Only time", mentions)));
         }
         let mut lines = vec![meeting_line("First time", &meetings.first, &MENTION_RANKS)];
         lines.extend(meetings.between.iter().map(|mentions| meeting_line("Then", mentions, &BETWEEN_RANKS)));
-        if is_last_quoted {
+        if may_quote_last {
             lines.push(latest_meeting_line("Last time", &meetings.last));
         }
         lines
@@ -267,7 +273,7 @@ fn meeting_line(label: &str, mentions: &[Mention], ranks: &[Rank]) -> Line {
     line
 }
 
-/// Like [`meeting_line`], but it reaches the last mention in the story, even if another section quotes that.
+/// Like [`meeting_line`], but the line ends with the story's last mention, even if another section quotes it.
 fn latest_meeting_line(label: &str, mentions: &[Mention]) -> Line {
     let mut line = meeting_line(label, mentions, &MENTION_RANKS);
     // The summary and the dated lines of Chronicles come after the story, though they did not happen later.
@@ -281,7 +287,7 @@ fn latest_meeting_line(label: &str, mentions: &[Mention]) -> Line {
     line
 }
 
-/// Returns a mention's sentence at `rank`, and its neighbours at the next.
+/// Returns a mention's sentence at `rank`, and the sentences around it one rank lower.
 fn mention_passage(mention: &Mention, rank: Rank) -> Line {
     let passage = text::as_sentence(mention.passage.clone());
     let start = passage.find(&mention.sentence).unwrap_or(0);

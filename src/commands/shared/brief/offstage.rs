@@ -30,11 +30,11 @@ impl Brief<'_> {
             if notes.len() == self.list_limit(LISTED_NOTES) {
                 break;
             }
-            let is_told = self.is_present(&note)
+            let is_in_brief = self.is_present(&note)
                 || self.party.contains(&note)
                 || self.is_named(&note)
                 || page.has_in(Section::Background, note.id());
-            if !is_told && !notes.contains(&note) && !self.held_back.contains(&note.path) {
+            if !is_in_brief && !notes.contains(&note) && !self.held_back.contains(&note.path) {
                 notes.push(note);
             }
         }

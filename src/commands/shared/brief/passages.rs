@@ -1,4 +1,5 @@
-//! Fills spare room: with the passages that match the message, and the notes that those named link to.
+//! Fills spare room: with the passages that match the message, and with the notes that the named notes link
+//! to.
 
 use super::exchanges;
 use super::fit::Page;
@@ -29,7 +30,7 @@ const PASSAGE_LEAD_BYTES: usize = 600;
 const MIN_ROOM: usize = 24;
 /// A passage that scores less than this share of the best one is noise.
 const MIN_RELATIVE_SCORE: f32 = 0.2;
-/// An exchange of a transcript is long and says little, so it must score better, and there are fewer.
+/// An exchange of a transcript is long and says little, so it needs a higher score, and fewer are listed.
 const MIN_EXCHANGE_SCORE: f32 = 0.4;
 const LISTED_EXCHANGES: usize = 6;
 /// Two lines of talk that share only one of these are not about the same thing.
@@ -43,7 +44,8 @@ const MOVE_VERBS: [&str; 12] =
 
 impl Brief<'_> {
     pub(super) fn offer_passages(&mut self, page: &mut Page, lead_kinds: &[Kind]) {
-        // A search costs more than the rest of the brief, and for names alone it adds little to their meetings.
+        // A search costs more than the rest of the brief, and if the message has only names, it adds little
+        // to the meetings that are quoted for them.
         let is_crowded = page.room() < self.budget / 3;
         if page.room() < MIN_ROOM || (is_crowded && self.says_only_names()) {
             return;
@@ -107,12 +109,14 @@ impl Brief<'_> {
         let Some(searcher) = &self.searcher else { return Vec::new() };
         let limit = self.list_limit(LISTED_PASSAGES).min(page.room() / MIN_ROOM);
         let mut items = Vec::new();
-        let mut talk = Vec::new();
+        let mut exchange_items = Vec::new();
         let mut matches = self.word_matcher();
         let mut best_relevance = 0.0_f32;
         for hit in searcher.search(&self.query(), kinds).take(limit.saturating_mul(HITS_PER_PASSAGE)) {
             best_relevance = best_relevance.max(hit.relevance);
-            if hit.relevance < MIN_RELATIVE_SCORE * best_relevance || items.len() + talk.len() == limit {
+            if hit.relevance < MIN_RELATIVE_SCORE * best_relevance
+                || items.len() + exchange_items.len() == limit
+            {
                 break;
             }
             if self.waits_for_its_keys(&hit.record)
@@ -121,27 +125,31 @@ impl Brief<'_> {
             {
                 continue;
             }
-            let rank =
-                if items.len() + talk.len() < LEADING_PASSAGES { Rank::Detail } else { Rank::FullText };
+            let rank = if items.len() + exchange_items.len() < LEADING_PASSAGES {
+                Rank::Detail
+            } else {
+                Rank::FullText
+            };
             let Some(exchange) = exchange_of(&hit) else {
                 items.push(self.passage(&hit, rank));
                 continue;
             };
             let note = &hit.record;
-            let place = (self.view.sessions().number_of(&note.path), note.path.clone(), exchange.start);
+            let position = (self.view.sessions().number_of(&note.path), note.path.clone(), exchange.start);
             // A line also scores by its neighbours, so it may have no word of the message.
             if hit.relevance >= MIN_EXCHANGE_SCORE * best_relevance
-                && talk.len() < self.list_limit(LISTED_EXCHANGES)
-                && talk.iter().all(|(other, _)| *other != place)
+                && exchange_items.len() < self.list_limit(LISTED_EXCHANGES)
+                && exchange_items.iter().all(|(other, _)| *other != position)
                 && exchange.speeches.iter().any(|speech| matches(&speech.text))
                 && !self.is_told(note, &exchange, page)
             {
-                talk.push((place, exchanges::quoted(note, &exchange, rank, &mut matches)));
+                exchange_items.push((position, exchanges::quoted(note, &exchange, rank, &mut matches)));
             }
         }
-        talk.sort_by(|a, b| a.0.cmp(&b.0));
-        self.offered_exchanges.extend(talk.iter().map(|((_, path, start), _)| (path.clone(), *start)));
-        items.extend(talk.into_iter().map(|(_, item)| item));
+        exchange_items.sort_by(|a, b| a.0.cmp(&b.0));
+        self.offered_exchanges
+            .extend(exchange_items.iter().map(|((_, path, start), _)| (path.clone(), *start)));
+        items.extend(exchange_items.into_iter().map(|(_, item)| item));
         items
     }
 
@@ -159,7 +167,8 @@ impl Brief<'_> {
         move |text: &str| analyzer.terms(text).iter().any(|term| wanted.contains(term))
     }
 
-    /// True if the caller has the exchange already or must not get it, or the brief has all of its answer.
+    /// True if the caller has the exchange already or must not get it, or the brief has all of its last
+    /// speech.
     pub(super) fn is_told(&self, note: &Record, exchange: &Exchange, page: &Page) -> bool {
         let is_printed = |Speech { text, .. }: &Speech| {
             readable::sentences(text).into_iter().all(|span| page.has_sentence(&text[span]))
@@ -171,21 +180,22 @@ impl Brief<'_> {
             || exchange.speeches.last().is_some_and(is_printed)
     }
 
-    /// A lorebook's author has said by its keys when an entry is wanted. One that they call up is named.
+    /// True for an imported lorebook entry with trigger keys, and for a note whose triggers hold it back.
+    /// Only its triggers may bring such a note into the brief, and not a search.
     fn waits_for_its_keys(&self, note: &Record) -> bool {
         let is_keyed_entry = note.kind == Kind::Note
             && [Property::Imported, Property::Triggers].iter().all(|key| note.value(*key).is_some());
         is_keyed_entry || self.held_back.contains(&note.path)
     }
 
-    /// True for a note that would mislead: a closed thread, a lie that is over, or the plan of a session.
+    /// True for a note that would mislead: a closed thread, a discarded fact, or the plan of a session.
     fn is_out_of_date(&self, note: &Record) -> bool {
         (note.kind.is_thread() && note.status.is_closed())
             || self.is_discarded_fact(note)
             || self.view.row(&note.path).is_some_and(|row| self.view.sessions().is_prep(row))
     }
 
-    /// True if another part of the brief tells what the passage does.
+    /// True if another part of the brief already says what the passage says.
     fn is_covered(&self, hit: &Hit, page: &Page) -> bool {
         let note = &hit.record;
         let is_top_of_typed_note =
@@ -209,7 +219,7 @@ impl Brief<'_> {
             .line(line.quote_with_opening(rank, PASSAGE_LEAD_BYTES, &self.passage_text(hit)))
     }
 
-    /// Returns a passage without markup, and of a Chronicle only the reasons.
+    /// Returns a passage without markup, keeping only the reasons if it is from a Chronicle.
     fn passage_text(&self, hit: &Hit) -> String {
         let is_chronicle = OwnSection::Chronicle.ends(&hit.passage.heading);
         let mut sentences = Vec::new();
@@ -233,7 +243,7 @@ impl Brief<'_> {
         }
     }
 
-    /// Offers up to `limit` of the notes that one links to, and returns how many.
+    /// Offers up to `limit` of the notes that `note` links to, and returns how many.
     fn offer_links_of(&self, note: &Record, page: &mut Page, limit: usize) -> usize {
         let mut references = reference::in_text(&note.body);
         references.retain(|reference| reference.linked);

@@ -18,7 +18,7 @@ const PREP_LEAD_BYTES: usize = 3000;
 /// How many open questions are listed from the last session, and from all those before it.
 const LISTED_LATEST_QUESTIONS: usize = 7;
 const LISTED_OLDER_QUESTIONS: usize = 4;
-/// Words that agree in this many first letters count as one, and shorter ones not at all.
+/// Words that share this many first letters count as one topic. Shorter words are ignored.
 const TOPIC_LETTERS: usize = 5;
 
 impl Brief<'_> {
@@ -78,7 +78,8 @@ pub fn loose_ends_to_list(last_session: Option<i64>, loose_ends: &[LooseEnd]) ->
     listed.map(|end| (end, if is_crowded { first_question(&end.text) } else { end.text.as_str() })).collect()
 }
 
-/// Keeps their order. If not all fit, those on a matter that is listed already are the first to go.
+/// Returns up to `count` questions, in their original order. Later sessions are preferred, and within a
+/// session, the questions that repeat the fewest topics.
 fn most_varied<'e>(ends: &[&'e LooseEnd], count: usize) -> impl Iterator<Item = &'e LooseEnd> {
     let mut seen: HashSet<String> = HashSet::new();
     let mut ranked = Vec::new();

@@ -5,7 +5,8 @@ use super::text::as_sentence;
 use super::{Brief, BriefItem, Line, Rank, Section};
 use crate::engine::story::premise::{PREMISE_NOTE, Premise};
 
-/// A premise is never cut within this many bytes. Past them it can be, so that a long note does not stop a game.
+/// This many bytes at the start of a premise are never cut. The rest can be, so that a long note does not
+/// stop a game.
 const ESSENTIAL_BYTES: usize = 2000;
 
 impl Brief<'_> {

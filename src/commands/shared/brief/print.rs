@@ -11,11 +11,11 @@ use crate::markdown::{literal, plain};
 /// The id of an entry that stands for several things.
 pub const REST_ID: &str = "more";
 const REST_WHY: &str = "counts what is not listed";
-/// Past this many from one section, what is left out shares one entry in `omitted`.
+/// `omitted` lists this many items from one section. Any further ones share one entry.
 const MAX_OMITTED: usize = 12;
 
 /// Returns the item that ends a section with a count of what it does not list. The count is known only
-/// when the page is printed, so this holds the room for it.
+/// when the page is printed, so this item reserves room for it.
 pub fn rest_item(section: Section, caller: &Caller) -> BriefItem {
     BriefItem::new(section, REST_ID, REST_WHY).phrase(Rank::Name, rest_line(section, 1000, caller))
 }
@@ -52,7 +52,7 @@ impl Page {
         order
     }
 
-    /// Returns an item's lines as far as they are printed, which may be not at all.
+    /// Returns the printed part of an item's lines, which may be empty.
     fn item_text(&self, slot: &Slot) -> String {
         if !slot.is_printed() {
             return String::new();
@@ -147,7 +147,7 @@ impl Page {
         Some(Choice { id: item.id.clone(), why, tokens: token_cache::count_line(&text) })
     }
 
-    /// Accounts for those of one section's items that are not printed.
+    /// Returns the `omitted` entries for one section's unprinted items.
     fn omitted(&self, slots: &[usize]) -> Vec<Choice> {
         let mut choices = Vec::new();
         for &slot in
@@ -170,7 +170,7 @@ impl Page {
     }
 
     /// Takes back the latest pieces until the text fits with a line break after it, and returns the text
-    /// and its tokens. The pieces were priced one by one, and their sum can be a little off.
+    /// and its tokens. The pieces' tokens were counted one by one, and their sum can be a little off.
     fn shrink_to_budget(&mut self) -> (String, usize) {
         loop {
             let text = self.text();
@@ -210,7 +210,6 @@ fn line_text(line: &Line, states: &[PieceState]) -> Option<String> {
         && states.get(last + 1) == Some(&PieceState::Waiting)
         && words.ends_with(|c: char| c.is_alphanumeric() || c == ',');
     let ellipsis = if stops_in_mid_sentence { " …" } else { "" };
-    // Nothing in a note may pass for a heading of the brief.
     // A note's text must not pass for a heading of the brief, but a word such as `#1` stays whole.
     let words = literal::as_typed(&words);
     let is_heading = parse_heading_line(words.trim_start()).is_some();

@@ -98,7 +98,7 @@ impl Section {
         opening_place.unwrap_or(GM_OPENING.len() + self as usize)
     }
 
-    /// When sections compete for room, each gets it in proportion to this.
+    /// When sections compete for room, each gets a share in proportion to its weight.
     pub fn weight(self) -> usize {
         match self {
             Self::CalledUp => 4,

@@ -8,7 +8,7 @@ use crate::markdown::plain::count_with_noun;
 use crate::markdown::readable;
 use crate::model::Property;
 
-/// About this much of the summary's start, and of the ending's end, is in every brief.
+/// About this much of the start of a session's summary, and of its last words, is in every brief.
 const SUMMARY_LEAD_BYTES: usize = 500;
 const ENDING_LEAD_BYTES: usize = 300;
 /// For this many exchanges, a session is still picking up from where the last one ended.
@@ -41,7 +41,7 @@ impl Brief<'_> {
         self.add_latest_events();
     }
 
-    /// A session that was started and not yet summed up has only begun its story, so the one before is told too.
+    /// Adds the previous session too, if `story` is from a running session that has no summary yet.
     fn add_session_before_running(&mut self, story: &SessionStory) {
         let sessions = self.view.sessions();
         let is_running = self.view.record(&story.path).is_some_and(|note| {
@@ -94,7 +94,8 @@ impl Brief<'_> {
         transcript.is_some_and(|transcript| transcript.newest_first().nth(OPENING_EXCHANGES).is_some())
     }
 
-    /// Returns what leads up to a session's ending. Where there is a summary, that has told it already.
+    /// Returns what leads up to a session's ending. Returns nothing if the session has a summary, which
+    /// covers that.
     fn middle_of(&self, story: &SessionStory) -> Vec<String> {
         if !story.summary.is_empty() {
             return Vec::new();

@@ -17,7 +17,7 @@ const LISTED_DUE: usize = 6;
 const LISTED_OPEN: usize = 8;
 /// The first threads of a section are told in some detail. Of the rest, the names come first.
 const LEADING: usize = 3;
-/// The names of this many threads in a section come before anyone's looks.
+/// The names of this many threads in a section rank at least as high as anyone's appearance.
 const FIRST_NAMED: usize = 6;
 const DESCRIPTION_LEAD_BYTES: usize = 300;
 
@@ -75,9 +75,9 @@ impl Candidate<'_> {
 
     /// Sorts the most pressing first. Of two deadlines that have passed, the fresher is the more pressing.
     fn order(&self, today: i64) -> impl Ord + use<> {
-        let days_off = self.thread.deadline.map_or(0, |deadline| deadline.day.abs_diff(today));
-        let days_off = if self.thread.is_due() { days_off } else { 0 };
-        (!self.is_always_named(), self.thread.priority, !self.involves_someone_here, days_off)
+        let days_from_deadline = self.thread.deadline.map_or(0, |deadline| deadline.day.abs_diff(today));
+        let days_from_deadline = if self.thread.is_due() { days_from_deadline } else { 0 };
+        (!self.is_always_named(), self.thread.priority, !self.involves_someone_here, days_from_deadline)
     }
 }
 
@@ -89,7 +89,7 @@ impl Brief<'_> {
         let factions_here: Vec<_> =
             self.scene.present.iter().flat_map(|who| self.view.people().factions_of(who)).collect();
         let mut candidates = Vec::new();
-        // A thread that a message names is told whole among what is called up.
+        // A thread that a message names is printed in full under Called Up.
         for thread in threads.iter().filter(|thread| !self.is_named(&thread.record)) {
             let involves = |property| self.view.refers_to_any(&thread.record, property, &others);
             candidates.push(Candidate {
@@ -137,8 +137,9 @@ impl Brief<'_> {
         let topic = view.threads();
         let mut dormant = topic.dormant();
         dormant.retain(|row| {
-            let is_told = |note: &Arc<Record>| note.path == row.path;
-            !self.threads.iter().any(|thread| is_told(&thread.record)) && !self.named_notes().any(is_told)
+            let is_this_thread = |note: &Arc<Record>| note.path == row.path;
+            !self.threads.iter().any(|thread| is_this_thread(&thread.record))
+                && !self.named_notes().any(is_this_thread)
         });
         for row in dormant.iter().take(MAX_LISTED) {
             self.skip(row.id(), "a dormant thread");

@@ -113,7 +113,7 @@ impl Brief<'_> {
         reasons.map(to_line).collect()
     }
 
-    /// Explains the tiers of those present, and adds what single relationships unlock beyond them.
+    /// Explains the tiers of those present, and adds anything more that a particular relationship unlocks.
     pub(super) fn add_unlocks(&mut self) {
         let companions = self.party.iter().filter(|member| member.kind == Kind::Npc);
         let others = self.others_present();

@@ -1,4 +1,4 @@
-//! The proposals that wait, so that no one takes them for done or for forgotten, and the id for the next turn.
+//! The waiting proposals, so that no one thinks they were applied or forgotten, and the next turn's id.
 
 use super::{Brief, BriefItem, Line, Rank, Section};
 use crate::commands::history::apply;
