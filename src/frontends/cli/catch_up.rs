@@ -37,7 +37,7 @@ pub fn should_ask(vault: &Vault, tool: Tool, args: &Value, printer: Printer) -> 
 /// Returns false if there was nothing to ask about.
 pub fn ask_about_each(vault: &Vault, args: &Value) -> Result<bool> {
     let session = args.int("session");
-    // The ordinary call explains a session that is no number.
+    // If `session` is not a number, the ordinary call reports the error.
     if session.is_none() && args.value("session").is_some() {
         return Ok(false);
     }

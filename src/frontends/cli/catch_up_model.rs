@@ -1,4 +1,4 @@
-//! `catch-up --url`: says what a model's reading would cost, has it read, and goes on to the suggestions.
+//! `catch-up --url`: states the cost, has a model read the sessions, and then offers the suggestions.
 
 use std::collections::BTreeSet;
 use std::io::{self, IsTerminal, Write};
@@ -33,16 +33,17 @@ fn arguments() -> Vec<Arg> {
         .value_name("N")
         .value_parser(RangedU64ValueParser::<usize>::new().range(1000..=200_000))
         .help("How much of a session to send in one request (10000)");
-    let own = [
+    let reading_flags = [
         flag("read", "Have the model at PALIMPSEST_URL read the sessions, as --url does"),
         flag("dry-run", "Only say what reading would cost"),
         flag("yes", "Accept that cost without being asked"),
         part_tokens,
     ];
-    own.into_iter().chain(endpoints::arguments()).collect()
+    reading_flags.into_iter().chain(endpoints::arguments()).collect()
 }
 
-/// True if the command is `catch-up`, and a model is to read. A model's flag without that is an error.
+/// True if the command is `catch-up`, and a model is to read. A flag such as `--model` is an error without
+/// one of [`ASKING_FLAGS`].
 pub fn is_asked(tool: Tool, matches: &ArgMatches) -> Result<bool> {
     if tool.name() != TOOL {
         return Ok(false);
@@ -61,7 +62,7 @@ pub fn is_asked(tool: Tool, matches: &ArgMatches) -> Result<bool> {
 pub fn run(vault: &Vault, tool: Tool, args: Value, matches: &ArgMatches) -> Result<Option<Reply>> {
     let (printer, session) = (Printer::from_flags(matches), args.int("session"));
     if session.is_none() && args.value("session").is_some() {
-        // The ordinary call explains a session that is no number.
+        // If `session` is not a number, the ordinary call reports the error.
         return vault.call(TOOL, args).map(Some);
     }
     let part_tokens = matches.get_one("part-tokens").copied().unwrap_or(DEFAULT_PART_TOKENS);
@@ -121,7 +122,8 @@ fn is_cost_accepted(reader: &SessionReader, has_yes_flag: bool) -> Result<bool> 
     Ok(io::stdin().read_line(&mut line).is_ok() && matches!(line.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
-/// What is unsure stays a suggestion, and so does whatever needs it or is refused.
+/// Accepts the changes that the model is sure of. A change stays a suggestion if it is unsure, is refused, or
+/// needs one that was not accepted.
 fn accept_sure_changes(vault: &Vault, session: Option<i64>, outcome: &mut Outcome) -> Result<()> {
     let offers = vault.offers(session)?;
     let mut accepted = BTreeSet::new();

@@ -6,7 +6,7 @@ use super::input;
 use crate::command::Import;
 
 const UTF16_MARKS: [&[u8]; 2] = [b"\xff\xfe", b"\xfe\xff"];
-/// A picture or an archive has a zero among its first bytes.
+/// How many bytes are checked for a zero. A picture or an archive has one near its start.
 const SAMPLE_BYTES: usize = 256;
 
 /// The `data` for `import`, or `None` if the file is something else.

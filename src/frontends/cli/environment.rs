@@ -117,7 +117,7 @@ pub fn vault_for_adoption(matches: &ArgMatches) -> Result<Vault> {
     vault_in(&folder, matches)
 }
 
-/// The vault in this very folder.
+/// The vault in `folder` itself, with no search above or below it.
 pub fn vault_in(folder: &Path, matches: &ArgMatches) -> Result<Vault> {
     Caller::from_flags(matches, CallerDefaults::from_environment())?.open(folder, options()?)
 }

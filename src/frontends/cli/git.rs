@@ -81,7 +81,8 @@ fn merge_file(matches: &ArgMatches) -> Result<Option<Reply>> {
     }))
 }
 
-/// `git merge` names the other commit in a variable. A rebase or a cherry-pick starts its label with it.
+/// `git merge` names the other commit in a variable. In a rebase or a cherry-pick, the label starts with that
+/// commit.
 fn their_names(matches: &ArgMatches) -> Vec<String> {
     let variables =
         std::env::vars_os().filter_map(|(name, _)| Some(name.to_str()?.strip_prefix("GITHEAD_")?.to_owned()));

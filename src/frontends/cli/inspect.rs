@@ -33,7 +33,7 @@ pub fn spellings() -> Vec<String> {
     lines
 }
 
-/// Each argument that has no help, as its command's name and its own.
+/// Each argument that has no help, written as `COMMAND ARGUMENT`.
 pub fn undescribed_arguments() -> Vec<String> {
     let (root, mut undescribed) = (parser::full_root(), Vec::new());
     let mut commands = vec![&root];

@@ -35,7 +35,8 @@ fn nearest_folder_with_campaign() -> Result<PathBuf> {
     ))
 }
 
-/// Returns `folder` itself, unless it is no campaign and its `campaigns/` holds one. Several are an error.
+/// Returns `folder`, or the campaign in its `campaigns/` if `folder` is not a campaign itself. It is an error
+/// if there are several to choose from.
 fn select_campaign(folder: PathBuf) -> Result<PathBuf> {
     if Vault::is_campaign(&folder) {
         return Ok(folder);

@@ -185,8 +185,8 @@ fn as_flag(arg: Arg, argument: &Argument) -> Arg {
     arg.action(action).value_name(value_name).value_parser(parse_flag_value).allow_hyphen_values(true)
 }
 
-/// A flag's value may start with a dash. But in `--reason --dry-run` the reason was forgotten, and
-/// taking `--dry-run` for it would make a real write.
+/// A flag's value may start with a dash. But in `--reason --dry-run` the reason was forgotten, and taking
+/// `--dry-run` as the reason would make a real write.
 fn parse_flag_value(text: &str) -> Result<String, String> {
     if NEVER_A_VALUE.contains(&text) {
         return Err("that is a flag, so the value before it is missing".to_owned());

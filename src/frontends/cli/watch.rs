@@ -200,8 +200,8 @@ impl Reporter {
         Ok(reports)
     }
 
-    /// An error ends `watch` only at the start, or when the folder is gone. Later ones, such as half-typed
-    /// settings, go away by themselves, and so does a busy lock.
+    /// An error ends `watch` only at the start, or when the folder is gone. Later errors, such as those from
+    /// half-typed settings, go away by themselves, and so does a busy lock.
     fn is_fatal(&self, error: &Error, vault: &Vault) -> bool {
         !vault.root().is_dir() || (!self.is_ready && error.code() != Code::Busy)
     }
