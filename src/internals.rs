@@ -21,6 +21,7 @@ use crate::storage::change::{FieldEdit, FieldPath};
 pub use crate::storage::disk::{Disk, RealDisk};
 pub use crate::storage::git::command as git_command;
 use crate::storage::merge::{self, Versions};
+pub use crate::storage::scaffold::write_file;
 
 const PATH: &str = "canon/npcs/ana.md";
 

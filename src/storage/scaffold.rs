@@ -21,8 +21,16 @@ pub fn write_file(disk: &dyn Disk, path: &Path, before: Option<&str>, after: &st
         Ok(is_replaced)
     };
     let is_replaced = write();
-    let _ = disk.remove(&swap.temp_file);
     let path = without_verbatim_prefix(&path);
+    if !matches!(is_replaced, Ok(true)) && swap.has_displaced_a_save() {
+        let kept = without_verbatim_prefix(&swap.temp_file);
+        return Err(Error::new(
+            Code::Changed,
+            format!("{} was saved while it was being replaced", path.display()),
+        )
+        .with_hint(format!("what was saved is in {}", kept.display())));
+    }
+    let _ = disk.remove(&swap.temp_file);
     if !is_replaced.map_err(|cause| Error::io("write", path.display(), &cause))? {
         return Err(Error::new(Code::Changed, format!("{} is not as it was a moment ago", path.display()))
             .with_hint("it was left alone; try again"));

@@ -82,6 +82,13 @@ impl<'a> Swap<'a> {
         Ok(self.disk.read(&self.target)?.as_deref() == self.before)
     }
 
+    /// True if the temporary file holds someone else's text, which could not be put back.
+    pub fn has_displaced_a_save(&self) -> bool {
+        let Ok(Some(text)) = self.disk.read(&self.temp_file) else { return false };
+        // A write that failed may have left only the start of the new text.
+        Some(text.as_slice()) != self.before && !self.after.is_some_and(|after| after.starts_with(&text))
+    }
+
     fn try_replace_target(&self) -> io::Result<bool> {
         let Self { disk, target, temp_file, .. } = self;
         // Each try compares afresh: the program that has the note open may be saving it.

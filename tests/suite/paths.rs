@@ -136,6 +136,8 @@ struct Held {
     refusals: AtomicUsize,
     /// What that program saves as it lets go.
     saves: Option<&'static str>,
+    /// A save that an exchange displaces, after which the disk fails.
+    displaced_save: Option<&'static str>,
 }
 
 impl Disk for Held {
@@ -151,8 +153,10 @@ impl Disk for Held {
         Err(io::ErrorKind::ResourceBusy.into())
     }
 
-    fn exchange(&self, _: &Path, _: &Path) -> io::Result<bool> {
-        Ok(false)
+    fn exchange(&self, temp_file: &Path, _: &Path) -> io::Result<bool> {
+        let Some(text) = self.displaced_save else { return Ok(false) };
+        fs::write(temp_file, text)?;
+        Err(io::ErrorKind::Other.into())
     }
 
     fn read(&self, path: &Path) -> io::Result<Option<Vec<u8>>> {
@@ -199,7 +203,7 @@ fn rename_while_held(
     refusals: usize,
     saves: Option<&'static str>,
 ) -> Result<Reply, Error> {
-    let disk = Held { note: table.root.join(path), refusals: refusals.into(), saves };
+    let disk = Held { note: table.root.join(path), refusals: refusals.into(), saves, displaced_save: None };
     let vault = Vault::open_with(&table.root, options().disk(Arc::new(disk))).unwrap();
     vault.call("rename_entity", json!({"name": "odo", "new": "Reed"}))
 }
@@ -250,4 +254,14 @@ fn asking_for_a_note_that_cannot_be_read_says_why_unless_it_is_secret() {
         has(table.refuses(&format!("show {name}"), "unknown-name").hint().unwrap(), &["past the limit"]);
     }
     lacks(table.refuses("show mole", "unknown-name").hint().unwrap(), &["past the limit"]);
+}
+
+#[test]
+fn a_save_that_a_failed_write_of_the_settings_displaced_is_kept() {
+    let table = Table::with(&[("palimpsest.md", "Old\n")]);
+    let note = table.root.join("palimpsest.md");
+    let disk = Held { note: note.clone(), refusals: 0.into(), saves: None, displaced_save: Some("Mine\n") };
+    let error = palimpsest::internals::write_file(&disk, &note, Some("Old\n"), "New\n").unwrap_err();
+    let (name, _) = files_in(&table.root).into_iter().find(|(_, bytes)| bytes == b"Mine\n").unwrap();
+    has(error.hint().unwrap(), &[&name]);
 }

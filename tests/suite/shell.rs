@@ -12,6 +12,8 @@ fn errors_are_one_json_value_with_the_right_exit_status() {
         ("advance-clock missing-shipment", 2, "usage"),
         ("advance-clock missing-shipment many --reason x", 2, "usage"),
         ("advance-clock missing-shipment --reason --dry-run", 2, "usage"),
+        ("advance-clock missing-shipment --reason --help", 2, "usage"),
+        ("record-fact 'Pip nods' --name --confidential", 2, "usage"),
         ("context --no-such-flag", 2, "usage"),
         ("apply no-such-file.json", 4, "io"),
         ("-C no/such/folder list", 1, "no-campaign"),

@@ -12,9 +12,9 @@ use crate::{Tool, tools};
 
 /// The arguments that `--help` lists under a heading of their own, since every write takes them.
 const COMMON_WRITE_ARGUMENTS: [&str; 5] = ["because", "unsure", "turn", "request_id", "dry_run"];
-/// Flags that are refused as the value of another flag.
-const NEVER_A_VALUE: [&str; 8] =
-    ["--as-of", "--dry-run", "--secret", "--json", "--gm", "--agent", "--unsure", "--reason"];
+/// The flags that every command takes.
+const GLOBAL_FLAGS: [&str; 9] =
+    ["-h", "--help", "-C", "--campaign", "--json", "--gm", "--agent", "--as", "--as-of"];
 
 /// The commands under one heading of `--help`.
 pub struct CommandGroup {
@@ -153,7 +153,7 @@ fn tool_arg(tool: Tool, argument: &Argument) -> Arg {
         arg = arg.help_heading("Every write");
     }
     let Some(position) = tool.positional().iter().position(|positional| *positional == name) else {
-        return as_flag(arg, argument);
+        return as_flag(tool, arg, argument);
     };
     let is_file = name == input::BATCH_ARGUMENT || tool.file_argument() == Some(name);
     arg.index(position + 1)
@@ -172,7 +172,7 @@ fn argument_help(argument: &Argument) -> String {
     }
 }
 
-fn as_flag(arg: Arg, argument: &Argument) -> Arg {
+fn as_flag(tool: Tool, arg: Arg, argument: &Argument) -> Arg {
     let arg = arg.long(dashed(&argument.name));
     let (action, value_name) = match argument.value_type {
         ArgumentType::Boolean => return arg.action(ArgAction::SetTrue),
@@ -182,13 +182,17 @@ fn as_flag(arg: Arg, argument: &Argument) -> Arg {
         ArgumentType::Integer | ArgumentType::Number => (ArgAction::Set, "N"),
         ArgumentType::Text => (ArgAction::Set, "TEXT"),
     };
-    arg.action(action).value_name(value_name).value_parser(parse_flag_value).allow_hyphen_values(true)
+    arg.action(action)
+        .value_name(value_name)
+        .value_parser(move |text: &str| parse_flag_value(tool, text))
+        .allow_hyphen_values(true)
 }
 
 /// A flag's value may start with a dash. But in `--reason --dry-run` the reason was forgotten, and taking
 /// `--dry-run` as the reason would make a real write.
-fn parse_flag_value(text: &str) -> Result<String, String> {
-    if NEVER_A_VALUE.contains(&text) {
+fn parse_flag_value(tool: Tool, text: &str) -> Result<String, String> {
+    let is_own_flag = |name: &str| tool.arguments().iter().any(|argument| dashed(&argument.name) == name);
+    if GLOBAL_FLAGS.contains(&text) || text.strip_prefix("--").is_some_and(is_own_flag) {
         return Err("that is a flag, so the value before it is missing".to_owned());
     }
     Ok(text.to_owned())
