@@ -469,3 +469,11 @@ fn a_label_hides_the_rest_of_a_value_and_a_list_of_people_is_no_transcript() {
         lacks(&(table.text("show n0") + &table.text("search ZZZ")), &["ZZZ"]);
     }
 }
+
+#[test]
+fn a_bracket_that_was_left_open_does_not_cut_a_later_secret_short() {
+    let note = "# Ana\n\nShe cooks (GM note: badly\n\n- Secret: 1) she spies, for Voss\n\nShe sings.\n";
+    let shown = Table::with(&[("palimpsest.md", ""), ("npcs/ana.md", note)]).text("show ana");
+    has(&shown, &["She cooks", "She sings."]);
+    lacks(&shown, &["badly", "spies", "Voss"]);
+}

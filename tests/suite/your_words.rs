@@ -267,3 +267,15 @@ fn a_second_number_that_is_overwritten_is_in_the_receipt() {
         Table::with(&[("palimpsest.md", ""), ("npcs/hob.md", "---\nage: 30\n---\n# Hob\n\n**Age:** 40\n")]);
     has(&table.text("update-entity hob --set age=31"), &["30", "age was 40 in the text"]);
 }
+
+#[test]
+fn a_field_with_a_secret_after_its_value_can_be_set_and_undone() {
+    for secret in [" (GM note: a spy)", " **GM note:** a spy", "**GM note:** a spy", " >!a spy!<"] {
+        let note = format!("# Bo\n\nrole:: cook{secret}\n");
+        let table = Table::with(&[("palimpsest.md", ""), ("npcs/bo.md", &note)]);
+        table.play(&["update-entity bo --set role=smith"]);
+        has(&table.read("npcs/bo.md"), &[&format!("role:: smith{secret}")]);
+        table.play(&["undo"]);
+        assert_eq!(table.read("npcs/bo.md"), note);
+    }
+}

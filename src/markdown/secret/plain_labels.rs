@@ -11,6 +11,7 @@ use crate::markdown::outline::parse_heading_line;
 use crate::markdown::prose::split_block_id;
 
 const MAX_LABEL_BYTES: usize = 72;
+const BRACKETS: [char; 3] = ['(', '[', '{'];
 const EMPHASIS: [char; 4] = ['*', '_', '=', '~'];
 /// The tags that other tools write for emphasis and paragraphs.
 const TAGS: [&str; 6] = ["b", "i", "u", "em", "strong", "p"];
@@ -21,28 +22,21 @@ const DASHES: [&str; 4] = [" - ", " -- ", "—", " – "];
 const LOG_SEPARATOR: &str = " · ";
 
 pub fn find(body: &Body<'_>, secrets: &mut Vec<SecretSpan>) {
-    let (mut position, mut marks) = (0, Vec::new());
-    // Brackets that open inside a labelled secret may close after it, so only other brackets hide them.
-    let mut brackets_end = 0;
+    let (mut found, mut marks) = (Found::default(), Vec::new());
     for (start, source) in lines(body.text) {
-        let end = start + source.len();
-        if source.len() < 3 || end <= brackets_end || parse_heading_line(source).is_some() || is_fence(source)
-        {
+        if source.len() < 3 || parse_heading_line(source).is_some() || is_fence(source) {
             continue;
         }
         let line = Line { source, start, prefix: LinePrefix::of(source) };
         let finder = Finder { body, line: &line };
-        let mut add = |secret: Option<SecretSpan>, position: &mut usize, brackets_end: &mut usize| {
+        let mut add = |secret: Option<SecretSpan>, found: &mut Found| {
             if let Some(secret) = secret.filter(|secret| !body.outline.in_code(secret.marker.start)) {
-                *position = secret.span.end.max(*position);
-                if secret.rule == SecretMarkup::Brackets {
-                    *brackets_end = secret.span.end;
-                }
+                found.add(&secret, body.text);
                 secrets.push(secret);
             }
         };
-        if start >= position {
-            add(finder.label_without_colon(), &mut position, &mut brackets_end);
+        if start >= found.label_end {
+            add(finder.label_without_colon(), &mut found);
         }
         let ascii_marks =
             memchr::memchr3_iter(b':', b'(', b'[', source.as_bytes()).map(|at| (at, &source[at..=at]));
@@ -53,15 +47,39 @@ pub fn find(body: &Body<'_>, secrets: &mut Vec<SecretSpan>) {
         marks.sort_unstable();
         for &(offset, mark) in &marks {
             let at = start + offset;
-            if at >= brackets_end && !is_escaped(body.text, at) {
-                let secret = match mark {
-                    "(" | "[" if at < position => None,
-                    "(" | "[" => finder.remark(at),
-                    _ => finder.label(at..at + mark.len(), at < position),
-                };
-                add(secret, &mut position, &mut brackets_end);
-            }
+            let secret = match mark {
+                _ if is_escaped(body.text, at) => None,
+                "(" | "[" if found.covers_label_at(at, start) => None,
+                "(" | "[" => finder.remark(at),
+                _ => finder.label(at..at + mark.len(), &found),
+            };
+            add(secret, &mut found);
         }
+    }
+}
+
+/// The latest secret of each kind. One may open inside a secret of another kind, and close after it.
+#[derive(Default)]
+struct Found {
+    label_end: usize,
+    /// In the order of [`BRACKETS`].
+    in_brackets: [Range<usize>; 3],
+}
+
+impl Found {
+    fn add(&mut self, secret: &SecretSpan, text: &str) {
+        let marker = text[secret.marker.clone()].trim_start_matches('^');
+        match BRACKETS.iter().position(|bracket| marker.starts_with(*bracket)) {
+            Some(kind) if secret.rule == SecretMarkup::Brackets => {
+                self.in_brackets[kind] = secret.span.clone()
+            }
+            _ => self.label_end = secret.span.end.max(self.label_end),
+        }
+    }
+
+    /// True inside a labelled secret, and inside brackets that opened on the same line.
+    fn covers_label_at(&self, at: usize, line_start: usize) -> bool {
+        at < self.label_end || self.in_brackets.iter().any(|span| span.start >= line_start && at < span.end)
     }
 }
 
@@ -98,12 +116,16 @@ impl Finder<'_> {
     }
 
     /// The secret whose label ends at this colon.
-    /// Inside another secret, only a label in brackets counts.
-    fn label(&self, colon: Range<usize>, is_in_secret: bool) -> Option<SecretSpan> {
+    /// Inside a secret of its own kind, it adds nothing.
+    fn label(&self, colon: Range<usize>, found: &Found) -> Option<SecretSpan> {
         let text = self.body.text;
         let start = self.label_start(colon.start)?;
-        let is_in_brackets = text[..start].ends_with(['(', '[', '{']);
-        if is_in_secret && !is_in_brackets {
+        let bracket_kind = BRACKETS.iter().position(|bracket| text[..start].ends_with(*bracket));
+        let is_nested = match bracket_kind {
+            Some(kind) => colon.start < found.in_brackets[kind].end,
+            None => found.covers_label_at(colon.start, self.line.start),
+        };
+        if is_nested {
             return None;
         }
         let is_field = text[colon.end..].starts_with(':');
@@ -118,7 +140,7 @@ impl Finder<'_> {
         }
         let after_colon = text[colon.end..self.line.end()].trim_start_matches(':');
         let end = self.line.end() - without_closing_emphasis(after_colon).len();
-        if is_in_brackets {
+        if bracket_kind.is_some() {
             return self.in_brackets(start - 1..end);
         }
         let start = start + text[start..end].len() - text[start..end].trim_start().len();

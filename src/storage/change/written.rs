@@ -37,6 +37,9 @@ pub struct LineEdit {
     /// cleared the value, since only that changes them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     padding: Option<[String; 2]>,
+    /// The first character of what followed the value in its field, such as the `(` of `(GM note: a spy)`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    followed_by: Option<char>,
 }
 
 impl LineEdit {
@@ -52,6 +55,9 @@ impl LineEdit {
         let padding = [padded.start..span.start, span.end..padded.end].map(|side| body[side].to_owned());
         let edit = Self {
             padding: (span.is_empty() != after.is_empty()).then_some(padding),
+            followed_by: body
+                .get(span.end..fields[index].value.end)
+                .and_then(|rest| rest.trim_start().chars().next()),
             key: key.to_owned(),
             section: section.to_owned(),
             position: fields[..index].iter().filter(is_alike).count(),
@@ -96,7 +102,8 @@ impl LineEdit {
             let rest =
                 body.get(field.value.start + value.len()..field.value.end).unwrap_or_default().trim_start();
             body[field.value.start..].starts_with(value)
-                && (rest.is_empty() || rest.starts_with(['[', '<', '|', '{']))
+                && (rest.is_empty()
+                    || rest.starts_with(|c| "[<|{".contains(c) || Some(c) == self.followed_by))
         };
         if fields.len() > 1 || (has_section && !fields.iter().any(|field| holds(field, &self.after))) {
             fields.retain(|field| field.section(outline) == self.section);

@@ -26,6 +26,10 @@ pub fn note(bytes: &[u8], on_disk: bool) {
     }
 }
 
+fn has_mixed_line_ends(text: &str) -> bool {
+    (1..text.matches('\n').count()).contains(&text.matches("\r\n").count())
+}
+
 /// The first line is a value to write, and the rest is the note.
 pub fn edit(bytes: &[u8], on_disk: bool) {
     let (value, note) =
@@ -37,7 +41,11 @@ pub fn edit(bytes: &[u8], on_disk: bool) {
         .into_iter()
         .filter_map(|value| set_and_revert(&text, value_text.len(), value))
     {
-        assert_eq!(reverted.as_deref(), Some(&*text), "by way of {edited:?}");
+        // If the edit removed the only lines with another kind of line end, undo takes it that git has changed them.
+        let has_lost_a_line_end = has_mixed_line_ends(&text) && !has_mixed_line_ends(&edited);
+        let compared =
+            |text: &str| if has_lost_a_line_end { text.replace("\r\n", "\n") } else { text.to_owned() };
+        assert_eq!(reverted.as_deref().map(compared), Some(compared(&text)), "by way of {edited:?}");
     }
     if !on_disk {
         return;
