@@ -279,3 +279,13 @@ fn a_field_with_a_secret_after_its_value_can_be_set_and_undone() {
         assert_eq!(table.read("npcs/bo.md"), note);
     }
 }
+
+#[test]
+fn adding_to_a_field_that_holds_one_value_can_be_undone() {
+    let note = "# Bo\n\nrole:: cook\n";
+    let table = Table::with(&[("palimpsest.md", ""), ("npcs/bo.md", note)]);
+    table.play(&["update-entity bo --add role=smith"]);
+    has(&table.read("npcs/bo.md"), &["role:: cook, smith"]);
+    table.play(&["undo"]);
+    assert_eq!(table.read("npcs/bo.md"), note);
+}

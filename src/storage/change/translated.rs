@@ -39,12 +39,15 @@ impl FieldEdit {
             _ => draft.set(path.key(), value.as_ref(), None)?,
         }
         let Draft { edited: Some(edited), written, .. } = draft else { return Ok(None) };
+        let reread = || note.rereading(&edited).all_values();
+        // Adding to `role:: cook` gives `cook, smith`, which reads back as one value and not as a list. Undo
+        // could not find the new entry in it, so the whole field is recorded.
+        let is_addition_to_line = matches!(&written[..], [Written::Line(_)]) && path.get(&values).is_none();
+        let is_lost_in_line = is_addition_to_line && path.leading_to(value.as_ref()).get(&reread()).is_none();
+        let whole_field = FieldPath::of(path.key());
+        let path = if is_lost_in_line { &whole_field } else { path };
         let before = path.get(&values).cloned();
-        let after = if path.is_top_level() {
-            path.get(&note.rereading(&edited).all_values()).cloned()
-        } else {
-            value
-        };
+        let after = if path.is_top_level() { path.get(&reread()).cloned() } else { value };
         let edit = match &written[..] {
             [Written::Property(only)]
                 if only.path.is_same(path)
