@@ -90,6 +90,17 @@ impl Endpoint {
         text
     }
 
+    /// Adds the model's name and its reasoning effort to a request's body, if they are set.
+    pub fn with_model(&self, mut body: Value) -> Value {
+        if let Some(model) = &self.model {
+            body["model"] = model.as_str().into();
+        }
+        if let Some(effort) = &self.reasoning_effort {
+            body["reasoning_effort"] = effort.as_str().into();
+        }
+        body
+    }
+
     /// Sends one request, and passes the answer to `on_piece` as it arrives. What it returns is redacted.
     pub fn send(&self, body: &Value, on_piece: OnPiece<'_>) -> Result<Completion, Failure> {
         match self.post(body, on_piece) {

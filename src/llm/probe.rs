@@ -8,13 +8,7 @@ use crate::error::{Code, Error, Result};
 
 /// Asks once, and hangs up as soon as the answer begins.
 pub fn run(endpoint: &Endpoint) -> Result<()> {
-    let mut body = json!({"messages": [Message::user("Say OK.")], "stream": true});
-    if let Some(model) = &endpoint.model {
-        body["model"] = json!(model);
-    }
-    if let Some(effort) = &endpoint.reasoning_effort {
-        body["reasoning_effort"] = json!(effort);
-    }
+    let body = endpoint.with_model(json!({"messages": [Message::user("Say OK.")], "stream": true}));
     let Err(failure) = endpoint.send(&body, &mut |_| false) else { return Ok(()) };
     let hint = match failure.http_status {
         Some(400 | 422) => "check the model's name, which is given with --model".to_owned(),

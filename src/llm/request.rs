@@ -202,13 +202,7 @@ impl Request<'_> {
         // Even an answer that no one watches is streamed. Otherwise a slow model would look like a dead one.
         body["stream"] = true.into();
         body["stream_options"] = json!({"include_usage": true});
-        if let Some(model) = &self.endpoint.model {
-            body["model"] = json!(model);
-        }
-        if let Some(effort) = &self.endpoint.reasoning_effort {
-            body["reasoning_effort"] = json!(effort);
-        }
-        body
+        self.endpoint.with_model(body)
     }
 
     /// Hangs up on an endless list, which is then treated as if the model had run out of tokens.
