@@ -138,3 +138,25 @@ fn the_talk_around_a_match_in_a_transcript_is_found() {
     has(&text, &["is cursed", "Line 95.", "Line 105."]);
     lacks(&text, &["Line 299."]);
 }
+
+#[test]
+fn a_lie_a_confidence_and_a_closed_thread_are_marked() {
+    let table = crate::cold_start::new_game();
+    table.play(&[
+        "record-fact 'The eels were fresh' --truth false --told-by sela --told-to ines",
+        "record-fact 'The eels came from the drain' --truth unknown --confidential --known-by sela",
+        "record-fact 'The eels cost a penny' --common",
+        "add-thread Supper --description 'Ines needs eels'",
+        "resolve-thread supper --reason Fed",
+    ]);
+    let caution =
+        |text: &str| hits(&table, "eels").iter().find(|hit| hit["text"] == text).unwrap()["caution"].clone();
+    assert_eq!(caution("The eels were fresh"), "this is false");
+    assert_eq!(caution("The eels came from the drain"), "this may not be true, confidential");
+    assert_eq!(caution("The eels cost a penny"), Value::Null);
+    assert_eq!(caution("Ines needs eels"), "resolved");
+    has(&table.text("search eels"), &[".md (this is false)\nThe eels were fresh"]);
+    let as_ines = table.text("search eels --as ines");
+    has(&as_ines, &["were fresh"]);
+    lacks(&as_ines, &["false"]);
+}
