@@ -196,3 +196,29 @@ fn spare_room_recalls_who_and_what_play_has_named() {
     );
     lacks(&brief, &["Crake", "spy"]);
 }
+
+#[test]
+fn a_new_games_first_day_is_dated_by_day() {
+    let table = new_game();
+    say(&table, "1-1", ["I knock.", "No one comes."], &["record-event 'Ines knocked.'"]);
+    say(&table, "1-2", ["I knock again.", "Sela opens."], &["record-event 'Sela opened.'"]);
+    has(&table.text("context"), &["- Day 1: Ines knocked.\n- Day 1: Sela opened."]);
+    lacks(&table.read("canon/timeline.md"), &["## Session"]);
+}
+
+#[test]
+fn events_under_days_and_under_sessions_keep_their_order() {
+    let table = new_game();
+    table.play(&["record-event First", "end-session", "start-session", "record-event Second"]);
+    table.play(&["end-session", "start-session", "advance-time", "record-event Third"]);
+    let in_order = "- Day 1: First\n- Session 2: Second\n- Day 2: Third";
+    has(&table.text("context"), &[in_order]);
+    let timeline = table.read("canon/timeline.md");
+    assert!(timeline.find("Second") < timeline.find("Third"), "{timeline}");
+
+    table.write(
+        "canon/timeline.md",
+        "## Day 1 (Session 01)\n- First\n\n## Day 2 (Session 03)\n- Third\n\n## Session 2\n- Second\n",
+    );
+    has(&table.text("context"), &[in_order]);
+}

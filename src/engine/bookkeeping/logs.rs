@@ -76,8 +76,13 @@ fn note_under_session(transaction: &mut Transaction, path: &str, session: i64, l
     let to = Destination { path, key: &title, section: Some(&title) };
     transaction.append_line(to, line, |transaction| {
         let body = 0..transaction.open(path)?.note.body().len();
-        let session_of = |heading: &Heading| date_of(heading)?.session();
-        let heading = heading_in_order(transaction, path, body, &format!("## {title}"), session, session_of)?;
+        // The heading goes after any days of its own session, and before those of later ones.
+        let rank = |heading: &Heading| match date_of(heading)? {
+            LineDate::Session(session) => Some((session, true)),
+            LineDate::Day(_) => Some((TimelineHeading::read(&heading.title)?.session?, false)),
+        };
+        let heading =
+            heading_in_order(transaction, path, body, &format!("## {title}"), (session, true), rank)?;
         transaction.insert(path, heading.span.start..heading.content_end, line, to.section)
     })
 }
@@ -95,7 +100,8 @@ fn timeline_heading(transaction: &mut Transaction, path: &str, day: i64, watch: 
         transaction.view().sessions().note(now.session).and_then(|note| note.int(Property::StartDay));
     let is_shared_day = day == now.day && start_day == Some(day);
     let rank = |heading: &Heading| {
-        let heading_day = date_of(heading)?.day()?;
+        // A new day goes after a heading such as `Session 1`, unless a later day comes before that.
+        let heading_day = date_of(heading)?.day().unwrap_or(i64::MIN);
         let session = || TimelineHeading::read(&heading.title)?.session;
         let is_of_earlier_session =
             is_shared_day && heading_day == day && session().is_some_and(|session| session < now.session);

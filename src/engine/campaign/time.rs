@@ -4,6 +4,7 @@ use super::Campaign;
 use crate::error::{Code, Error, Result};
 use crate::markdown::fields::Lookup;
 use crate::markdown::json;
+use crate::model::session::sections::TRANSCRIPT;
 use crate::model::time::CURRENT_DAY;
 use crate::model::wording::Wording;
 use crate::model::{NotePath, Now};
@@ -38,7 +39,14 @@ impl Campaign {
     /// calendar, and it is still day 1.
     pub fn keeps_story_days(&self) -> bool {
         let Ok(now) = self.now() else { return true };
-        let is_written_by_hand = |row: &Row| row.session.as_ref().is_some_and(|label| !label.is_tracked);
+        // A new game's first turn makes a note for its transcript, without `start-session`.
+        let has_transcript = |row: &Row| {
+            self.file_of(row).is_some_and(|file| {
+                file.note.outline().headings.iter().any(|heading| heading.title == TRANSCRIPT)
+            })
+        };
+        let is_written_by_hand =
+            |row: &Row| row.session.as_ref().is_some_and(|label| !label.is_tracked) && !has_transcript(row);
         let has_played = || now.session > 1 || self.latest_session_row().is_some_and(is_written_by_hand);
         now.day != Now::default().day || !has_played() || self.special_note("calendar").is_some()
     }

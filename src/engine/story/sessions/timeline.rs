@@ -88,9 +88,21 @@ fn days(timeline: &Record) -> &[TimelineDay] {
                 open_level = Some(level);
             }
         }
-        if days.iter().all(|day| day.heading.day.is_some()) {
-            days.sort_by_key(|day| day.heading.day);
-        }
-        days
+        in_order(days)
     })
+}
+
+/// Sorts by day. A heading that names only a session goes before the first day of any later session.
+fn in_order(days: Vec<TimelineDay>) -> Vec<TimelineDay> {
+    let names_both = |day: &TimelineDay| day.heading.day.is_some() && day.heading.session.is_some();
+    if days.iter().any(|day| day.heading.day.is_none()) && !days.iter().any(names_both) {
+        return days;
+    }
+    let (mut sorted, undated): (Vec<_>, Vec<_>) = days.into_iter().partition(|day| day.heading.day.is_some());
+    sorted.sort_by_key(|day| day.heading.day);
+    for day in undated {
+        let later = sorted.iter().position(|other| other.heading.session > day.heading.session);
+        sorted.insert(later.unwrap_or(sorted.len()), day);
+    }
+    sorted
 }
