@@ -78,7 +78,7 @@ fn last_time_reaches_the_last_mention_though_the_ending_quotes_it() {
     say(&table, "1-3", ["I leave.", "It rains. The ferry is gone for good, Sela says."], &[]);
     table.play(&["end-session --summary 'Ines ate.'"]);
     let brief = table.text("context 'I look for Sela'");
-    let line = brief.lines().find(|line| line.contains("Only time")).unwrap();
+    let line = brief.lines().find(|line| line.contains("So far (session 1)")).unwrap();
     has(line, &["Sela opens the door", "gone for good, Sela says."]);
 }
 

@@ -59,14 +59,27 @@ fn the_record_is_quoted_as_whole_exchanges_in_order() {
     say(&table, "1-4", ["I sleep.", "Night falls."], &[]);
     say(&table, "1-5", ["I wake.", "Gulls cry."], &[]);
     say(&table, "1-6", ["I eat.", "The bread is stale."], &[]);
-    let brief = table.text("context 'I light the red lantern'");
-    has(
-        &brief,
-        &["Transcript: Ines: I ask the price of a lantern. / Narrator: Four crowns, she says. Deal?\n\
-           - **Session 1** › Transcript: Ines: I look up. / Narrator: A lantern, a red"],
-    );
-    lacks(brief.split("### Earlier in Play").next().unwrap(), &["bench"]);
-    has(&brief, &["Before the Last\n- Ines: I sleep. / Narrator: Night falls.\n- Ines: I wake."]);
+    let [price, swings] = [
+        "Ines: I ask the price of a lantern. / Narrator: Four crowns, she says. Deal?",
+        "Ines: I look up. / Narrator: A lantern, a red lantern, swings above.",
+    ];
+    let with_history = table.text("context 'I light the red lantern' --earlier 'The bread is stale.'");
+    has(&with_history, &[&format!("### Earlier in Play\n- Session 1: {price}\n- Session 1: {swings}")]);
+    lacks(&with_history, &["bench", "Gulls"]);
+    has(&table.text("context 'I light the red lantern'"), &[price, "bench", swings, "Gulls cry."]);
+
+    let for_gm = table.text("prep 'I light the red lantern' --gm");
+    has(&for_gm, &[&format!("Transcript: {price}\n- **Session 1** › Transcript: {swings}")]);
+}
+
+/// Plays some turns in which nothing happens at length. No two of their sentences are alike.
+fn row(table: &Table, miles: std::ops::RangeInclusive<usize>) {
+    for mile in miles {
+        let scenery = (1..=8).map(|bend| format!("The reeds hiss in the wind at bend {mile}{bend}."));
+        let reply = format!("Mile {mile} goes by. {}", Vec::from_iter(scenery).join(" "));
+        let event = format!("record-event 'Ines rowed on against the current as far as marker {mile}.'");
+        say(table, &format!("1-{mile}"), [&format!("I row, for hour {mile}."), &reply], &[&event]);
+    }
 }
 
 #[test]
@@ -74,21 +87,80 @@ fn spare_room_goes_to_recent_exchanges_and_those_about_the_scene() {
     let table = new_game();
     let warning = "Boil the fever bark twice, or it is poison.";
     say(&table, "1-1", ["I buy it.", warning], &["move-item 'fever bark' --to marta"]);
-    for mile in 2..=14 {
-        let reply = format!("Mile {mile} goes by. {}", "The reeds hiss in the wind. ".repeat(16));
-        say(&table, &format!("1-{mile}"), [&format!("I row, for hour {mile}."), &reply], &[]);
-    }
-    table.play(&["end-session", "start-session", "set-scene --enter marta"]);
-    let ask = "context 'Did I forget something about the medicine?' --budget 1200";
+    // The purchase is further back than the exchanges that are always read.
+    row(&table, 2..=44);
+    table.play(&["set-scene --enter marta"]);
+    let ask = "context 'Did I forget something about the medicine?'";
     let brief = table.text(ask);
     let earlier = brief.split_once("### Earlier in Play\n").unwrap().1;
     assert!(earlier.starts_with(&format!("- Session 1: Ines: I buy it. / Narrator: {warning}\n")), "{brief}");
-    has(earlier, &["Mile 12 ", "Mile 13 "]);
-    lacks(earlier, &["Mile 2 "]);
+    has(earlier, &["Mile 43 "]);
+    lacks(earlier, &["Mile 6 "]);
 
     let with_history = table.text(&format!("{ask} --earlier 'The inn is warm.'"));
     has(&with_history, &[warning]);
-    lacks(&with_history, &["Mile 12 "]);
+    lacks(&with_history, &["Mile 43 "]);
+}
+
+#[test]
+fn a_small_brief_keeps_the_events_and_sentences_that_the_message_is_about() {
+    let table = new_game();
+    let reply = format!(
+        "{} Sela leans close. The password at the weir is kingfisher, and nothing else will do. {}",
+        "Smoke hangs under the rafters, and the benches are full of drovers. A dog sleeps by the hearth.",
+        "Then the fiddler starts again, and no one can hear another word. Rain drums on the shutters.",
+    );
+    let event = "record-event 'Marta sewed forty crowns into the saddle.'";
+    say(&table, "1-1", ["I ask what I should know.", &reply], &[event]);
+    row(&table, 2..=24);
+    let timeline = table.read("canon/timeline.md");
+    table.write("canon/timeline.md", &timeline.replace("saddle.", "saddle. %%They are forged.%%"));
+    let brief = |message: &str| table.text(&format!("context '{message}' --budget 500"));
+
+    let on_saddle = brief("I cut the saddle open");
+    has(&on_saddle, &["### Earlier Events\n- Day 1: Marta sewed forty crowns into the saddle."]);
+    lacks(&on_saddle, &["forged", "kingfisher", "Last Time"]);
+    assert_eq!(on_saddle.matches("marker 24.").count(), 1, "{on_saddle}");
+
+    let on_password = table.text("context 'I give the password at the weir' --budget 900");
+    has(
+        &on_password,
+        &["- Session 1, a turn that names Sela:\n", "is kingfisher, and nothing else will do."],
+    );
+}
+
+#[test]
+fn a_players_message_is_not_quoted_without_some_of_its_reply() {
+    let table = new_game();
+    let refusal = format!("He will not hear of it. {}", "The queue shuffles on through the mud. ".repeat(8));
+    say(&table, "1-1", ["I bribe the tollkeeper.", &refusal], &[]);
+    row(&table, 2..=4);
+    for budget in (250..700).step_by(50) {
+        let brief = table.text(&format!("context 'Was there a tollkeeper?' --budget {budget}"));
+        assert_eq!(brief.contains("I bribe"), brief.contains("will not hear"), "{brief}");
+    }
+    has(&table.text("context 'Was there a tollkeeper?'"), &["I bribe"]);
+}
+
+#[test]
+fn the_summaries_of_older_sessions_are_recalled() {
+    let table = new_game();
+    for (session, summary) in [(1, "Ines found the bell."), (2, "Ines sold the boat.")] {
+        say(&table, &format!("{session}-1"), ["I go on.", "Time passes."], &[]);
+        table.play(&[&format!("end-session --summary '{summary}'"), "start-session"]);
+    }
+    let brief = table.text("context");
+    has(&brief, &["(session 2)\n- Ines sold the boat.", "- Summary of session 1: Ines found the bell."]);
+}
+
+#[test]
+fn a_crowd_that_does_not_know_a_fact_is_not_named_one_by_one() {
+    let table = new_game();
+    table.play(&["record-fact 'The pilot was drunk' --confidential --known-by ines"]);
+    table.play(&["set-scene --enter marta --enter crake --enter sela"]);
+    has(&table.text("context"), &["(knows: Ines; does not know: Marta Quill, Harbourmaster Crake, Sela)"]);
+    table.play(&["create-entity npc Tobin", "set-scene --enter tobin"]);
+    has(&table.text("context"), &["(knows: Ines; does not know: the others here)"]);
 }
 
 #[test]
@@ -139,11 +211,13 @@ fn no_one_is_said_not_to_know_what_they_did_or_told() {
     ]);
     has(
         &table.text("context"),
-        &["has told it: Marta Quill; is part of it, and may know: Harbourmaster Crake; may not know: Sela"],
+        &[
+            "has told it: Marta Quill; is named in it, with no record of knowing: Harbourmaster Crake; may not know: Sela",
+        ],
     );
     has(
         &table.text("who-knows 'bribe went'"),
-        &["Crake is here, and is part of it", "Sela is here, and does not"],
+        &["Crake is here, and is named in it", "Sela is here, and does not"],
     );
 }
 

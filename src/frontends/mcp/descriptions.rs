@@ -10,20 +10,25 @@ use crate::Tool;
 use crate::vault::tool_info::{AS_OF, Argument, ArgumentType};
 
 /// These replace the help of the command line, which is written for a GM.
-const TOOL_DESCRIPTIONS: [(&str, &str); 12] = [
+const TOOL_DESCRIPTIONS: [(&str, &str); 13] = [
     (
         "context",
         "Call this first, before every reply. It is the campaign's memory, so trust it over your own: the story so \
-         far, the scene, what is DUE, and the next turn id. Use `search` or `show` for what it lacks. Then narrate, \
-         and record the turn with `apply`. Never act for a player's character. People know only the facts that \
-         they hold",
+         far, the scene, what is DUE, and the next turn id. If this chat lacks the earlier turns, pass `budget` \
+         5000. Use `search` or `show` for what it lacks. Then narrate, and record the turn with `apply`. Never act \
+         for a player's character. People know only the facts that they hold",
     ),
     (
         "apply",
         "Record a turn, once per reply: its words, and as `calls` of the other tools whatever should last (new \
-         names, moves, time, things, promises, facts). What is not recorded is forgotten. One bad call changes \
-         nothing: follow the hint and send all again. A proposed change is not true until a person approves it. \
-         Reusing a `turn` takes back all that it did, so do that only to regenerate",
+         names, moves, time, things, promises, facts), and always one `record_event`. What is not recorded is \
+         forgotten. One bad call changes nothing: follow the hint and send all again. A proposed change is not true \
+         until a person approves it. Reusing a `turn` takes back all that it did, so do that only to regenerate",
+    ),
+    (
+        "record_event",
+        "Add a line to the timeline, from which briefs retell the story. In under 30 words, say who did and learnt \
+         what, with any number, warning or detail that the player may bring up again",
     ),
     ("undo", "Take back the last event, or with `turn` a whole turn"),
     ("start_session", "Start the next session, when play resumes and the brief says Downtime"),

@@ -1,12 +1,20 @@
 //! Quotes the transcript: where play stands, and the earlier exchanges that match the message.
 
+use std::sync::Arc;
+
+use super::fit::Page;
 use super::item::{Repeats, rank_by_offset};
+use super::text::name_bullet;
 use super::{Brief, BriefItem, Line, Rank, Recipient, Section};
 use crate::engine::record::Record;
 use crate::engine::story::sessions::{Exchange, SessionStory, Speech, Transcript};
+use crate::engine::visibility::View;
+use crate::engine::visibility::search::Hit;
 use crate::markdown::plain::shortened;
 use crate::markdown::readable;
 use crate::markdown::words::{has_phrase, words};
+use crate::model::session::sections::TRANSCRIPT;
+use crate::model::{Kind, NotePath};
 
 /// About this much of the end of each speech in the last exchange is in every brief.
 const LEAD_BYTES: usize = 300;
@@ -16,6 +24,32 @@ const MAX_LAST_BYTES: usize = 1200;
 const MAX_MATCH_CHARS: usize = 500;
 /// The caller already has an exchange if one of its messages contains this many of the exchange's last words.
 const COMPARED_WORDS: usize = 12;
+
+/// An exchange, and the session's note that has it.
+pub(super) struct PastExchange {
+    pub note: Arc<Record>,
+    pub exchange: Exchange,
+}
+
+impl PastExchange {
+    /// The exchange that a hit is part of, if it is in a session's transcript.
+    pub fn of(hit: &Hit) -> Option<Self> {
+        if hit.record.kind != Kind::Session || !hit.passage.heading.ends_with(TRANSCRIPT) {
+            return None;
+        }
+        let exchange = Transcript::of(&hit.record)?.exchange_with(&hit.passage.text)?;
+        Some(Self { note: hit.record.clone(), exchange })
+    }
+
+    pub fn starts_at(&self, path: &NotePath, block: usize) -> bool {
+        self.note.path == *path && self.exchange.start == block
+    }
+
+    /// Sorts in the order of play.
+    pub fn position(&self, view: &View<'_>) -> (Option<i64>, NotePath, usize) {
+        (view.sessions().number_of(&self.note.path), self.note.path.clone(), self.exchange.start)
+    }
+}
 
 impl Brief<'_> {
     /// Adds the last exchange of the running session, unless the caller has it already. Clears the ending of
@@ -49,6 +83,21 @@ impl Brief<'_> {
         }
     }
 
+    /// Offers the exchanges that match the message, in the order of play.
+    pub(super) fn offer_whole_exchanges(&self, page: &mut Page, mut matching: Vec<(PastExchange, Rank)>) {
+        if matching.is_empty() {
+            return;
+        }
+        matching.sort_by_cached_key(|(past, _)| past.position(self.view));
+        let mut matches = self.word_matcher();
+        let to_item = |(PastExchange { note, exchange }, rank)| {
+            let line = Line::new(format!("{} › Transcript: ", name_bullet(&note)));
+            BriefItem::about(Section::History, &note, "a passage that matches the message › Transcript")
+                .line(line.phrase(rank, whole_text(&exchange, &mut matches)))
+        };
+        page.add(matching.into_iter().map(to_item).collect());
+    }
+
     /// True if the messages that the caller passed have the end of the exchange.
     pub(super) fn caller_has(&self, exchange: &Exchange) -> bool {
         let final_speech_words =
@@ -58,7 +107,7 @@ impl Brief<'_> {
     }
 }
 
-fn speaker_label(speech: &Speech) -> String {
+pub(super) fn speaker_label(speech: &Speech) -> String {
     speech.speaker.as_ref().map(|name| format!("{name}: ")).unwrap_or_default()
 }
 
@@ -74,26 +123,9 @@ fn last_words(speech: &Speech) -> Line {
         .with_repeats(Repeats::Kept)
 }
 
-/// An exchange that matches the message.
-pub(super) fn quoted(
-    note: &Record,
-    exchange: &Exchange,
-    rank: Rank,
-    matches: impl FnMut(&str) -> bool,
-) -> BriefItem {
-    let label = format!("{} › Transcript: ", super::text::name_bullet(note));
-    BriefItem::about(Section::History, note, "a passage that matches the message › Transcript")
-        .line(line(label, exchange, rank, matches))
-}
-
-/// An exchange as one piece, so that no question is printed without its answer. A long speech starts at its
+/// An exchange as one text, so that no question is printed without its answer. A long speech starts at its
 /// first sentence that `matches`.
-pub(super) fn line(
-    label: String,
-    exchange: &Exchange,
-    rank: Rank,
-    mut matches: impl FnMut(&str) -> bool,
-) -> Line {
+fn whole_text(exchange: &Exchange, mut matches: impl FnMut(&str) -> bool) -> String {
     let mut lines = Vec::new();
     for speech in &exchange.speeches {
         let text = &speech.text;
@@ -108,5 +140,5 @@ pub(super) fn line(
             shortened(text[start..].trim(), MAX_MATCH_CHARS)
         ));
     }
-    Line::new(label).phrase(rank, lines.join(" / "))
+    lines.join(" / ")
 }

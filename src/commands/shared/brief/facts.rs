@@ -21,6 +21,8 @@ const LISTED_FACTS_ELSEWHERE: usize = 6;
 /// A fact about one of this many of the most pressing threads, or about someone in one, comes first.
 const LEADING_THREADS: usize = 8;
 const MAX_ABSENT_HOLDERS: usize = 4;
+/// If more of those present than this do not know a fact, they are not named one by one.
+const MAX_UNAWARE_NAMED: usize = 3;
 const MAX_STATEMENT_CHARS: usize = 400;
 
 /// A fact, with those in the scene who hold it.
@@ -143,7 +145,16 @@ impl Brief<'_> {
         let phrase = |state: Unrecorded| {
             if state == Unrecorded::Unaware && !is_confidential { "may not know" } else { state.phrase() }
         };
-        names.into_iter().map(|(state, names)| format!("{}: {}", phrase(state), names.join(", "))).collect()
+        let covers_everyone = minds.len() == self.scene.present.len();
+        let group = |(state, names): (Unrecorded, Vec<&str>)| {
+            let is_crowd = state == Unrecorded::Unaware && names.len() > MAX_UNAWARE_NAMED && covers_everyone;
+            format!(
+                "{}: {}",
+                phrase(state),
+                if is_crowd { "the others here".to_owned() } else { names.join(", ") }
+            )
+        };
+        names.into_iter().map(group).collect()
     }
 
     /// Such as `elsewhere: Marlena knows, Pip suspects`.

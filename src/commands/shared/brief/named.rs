@@ -235,7 +235,7 @@ impl Brief<'_> {
                 .all(|mention| mention.session != Some(self.now.session));
         if meetings.session_count <= 1 {
             let mentions = if meetings.last.is_empty() { &meetings.first } else { &meetings.last };
-            return Vec::from_iter(may_quote_last.then(|| latest_meeting_line("Only time", mentions)));
+            return Vec::from_iter(may_quote_last.then(|| latest_meeting_line("So far", mentions)));
         }
         let mut lines = vec![meeting_line("First time", &meetings.first, &MENTION_RANKS)];
         lines.extend(meetings.between.iter().map(|mentions| meeting_line("Then", mentions, &BETWEEN_RANKS)));

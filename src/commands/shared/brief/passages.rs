@@ -1,18 +1,17 @@
 //! Fills spare room: with the passages that match the message, and with the notes that the named notes link
 //! to.
 
-use super::exchanges;
+use super::exchanges::PastExchange;
 use super::fit::Page;
 use super::text::{self, name_bullet};
 use super::{Brief, BriefItem, Line, Rank, Recipient, Section};
 use crate::engine::record::Record;
-use crate::engine::story::sessions::{Exchange, Speech, Transcript};
+use crate::engine::story::sessions::Speech;
 use crate::engine::visibility::search::Hit;
 use crate::markdown::fields::Lookup;
 use crate::markdown::plain::shortened;
 use crate::markdown::readable;
 use crate::markdown::words::{has_phrase, words};
-use crate::model::session::sections::TRANSCRIPT;
 use crate::model::wording::OwnSection;
 use crate::model::{Kind, Property, chronicle, reference};
 use crate::search::analysis::{Analyzer, is_function_word};
@@ -43,17 +42,20 @@ const MOVE_VERBS: [&str; 12] =
     ["ask", "tell", "say", "go", "look", "try", "want", "walk", "head", "talk", "turn", "like"];
 
 impl Brief<'_> {
-    pub(super) fn offer_passages(&mut self, page: &mut Page, lead_kinds: &[Kind]) {
+    /// Offers the passages that match the message. Those from a transcript are returned instead, as exchanges.
+    pub(super) fn offer_passages(&self, page: &mut Page, lead_kinds: &[Kind]) -> Vec<(PastExchange, Rank)> {
         // A search costs more than the rest of the brief, and if the message has only names, it adds little
         // to the meetings that are quoted for them.
         let is_crowded = page.room() < self.budget / 3;
         if page.room() < MIN_ROOM || (is_crowded && self.says_only_names()) {
-            return;
+            return Vec::new();
         }
+        let mut exchanges = Vec::new();
         if !lead_kinds.is_empty() {
-            page.add(self.passages(page, lead_kinds));
+            page.add(self.passages(page, lead_kinds, &mut exchanges));
         }
-        page.add(self.passages(page, Kind::ANY));
+        page.add(self.passages(page, Kind::ANY, &mut exchanges));
+        exchanges
     }
 
     /// A vague message, such as "I look for the signal", finds little. If much room is left, this offers what
@@ -93,7 +95,7 @@ impl Brief<'_> {
 
     /// Returns the message as a search query. A trigger such as "the component dealer" becomes the
     /// person's name, since that is what the notes call them.
-    fn query(&self) -> String {
+    pub(super) fn query(&self) -> String {
         let mut query = self.message.to_owned();
         for named in self.named.iter().filter(|named| named.is_in_latest) {
             if let (Some(note), Some(trigger)) = (&named.subject.note, &named.trigger)
@@ -105,18 +107,20 @@ impl Brief<'_> {
         query.split_whitespace().filter(|word| !MOVE_VERBS.contains(word)).collect::<Vec<_>>().join(" ")
     }
 
-    fn passages(&mut self, page: &Page, kinds: &[Kind]) -> Vec<BriefItem> {
+    fn passages(
+        &self,
+        page: &Page,
+        kinds: &[Kind],
+        exchanges: &mut Vec<(PastExchange, Rank)>,
+    ) -> Vec<BriefItem> {
         let Some(searcher) = &self.searcher else { return Vec::new() };
         let limit = self.list_limit(LISTED_PASSAGES).min(page.room() / MIN_ROOM);
         let mut items = Vec::new();
-        let mut exchange_items = Vec::new();
         let mut matches = self.word_matcher();
         let mut best_relevance = 0.0_f32;
         for hit in searcher.search(&self.query(), kinds).take(limit.saturating_mul(HITS_PER_PASSAGE)) {
             best_relevance = best_relevance.max(hit.relevance);
-            if hit.relevance < MIN_RELATIVE_SCORE * best_relevance
-                || items.len() + exchange_items.len() == limit
-            {
+            if hit.relevance < MIN_RELATIVE_SCORE * best_relevance || items.len() + exchanges.len() >= limit {
                 break;
             }
             if self.waits_for_its_keys(&hit.record)
@@ -125,56 +129,40 @@ impl Brief<'_> {
             {
                 continue;
             }
-            let rank = if items.len() + exchange_items.len() < LEADING_PASSAGES {
-                Rank::Detail
-            } else {
-                Rank::FullText
-            };
-            let Some(exchange) = exchange_of(&hit) else {
+            let rank =
+                if items.len() + exchanges.len() < LEADING_PASSAGES { Rank::Detail } else { Rank::FullText };
+            let Some(past) = PastExchange::of(&hit) else {
                 items.push(self.passage(&hit, rank));
                 continue;
             };
-            let note = &hit.record;
-            let position = (self.view.sessions().number_of(&note.path), note.path.clone(), exchange.start);
             // A line also scores by its neighbours, so it may have no word of the message.
             if hit.relevance >= MIN_EXCHANGE_SCORE * best_relevance
-                && exchange_items.len() < self.list_limit(LISTED_EXCHANGES)
-                && exchange_items.iter().all(|(other, _)| *other != position)
-                && exchange.speeches.iter().any(|speech| matches(&speech.text))
-                && !self.is_told(note, &exchange, page)
+                && exchanges.len() < self.list_limit(LISTED_EXCHANGES)
+                && exchanges.iter().all(|(other, _)| !other.starts_at(&past.note.path, past.exchange.start))
+                && past.exchange.speeches.iter().any(|speech| matches(&speech.text))
+                && !self.is_told(&past, page)
             {
-                exchange_items.push((position, exchanges::quoted(note, &exchange, rank, &mut matches)));
+                exchanges.push((past, rank));
             }
         }
-        exchange_items.sort_by(|a, b| a.0.cmp(&b.0));
-        self.offered_exchanges
-            .extend(exchange_items.iter().map(|((_, path, start), _)| (path.clone(), *start)));
-        items.extend(exchange_items.into_iter().map(|(_, item)| item));
         items
     }
 
     /// Returns a test for whether a text has one of the message's significant words.
     pub(super) fn word_matcher(&self) -> impl FnMut(&str) -> bool + use<> {
-        self.matcher_for(&self.query())
-    }
-
-    /// Returns a test for whether a text has one of the significant words of `query`.
-    pub(super) fn matcher_for(&self, query: &str) -> impl FnMut(&str) -> bool + use<> {
         let mut analyzer = Analyzer::new(&self.view.settings().language);
-        let mut significant = words(query);
-        significant.retain(|word| !is_function_word(word) && !SMALL_TALK.contains(&word.as_str()));
-        let wanted = analyzer.terms(&significant.join(" "));
+        let wanted = analyzer.terms(&significant_words(&self.query()));
         move |text: &str| analyzer.terms(text).iter().any(|term| wanted.contains(term))
     }
 
     /// True if the caller has the exchange already or must not get it, or the brief has all of its last
     /// speech.
-    pub(super) fn is_told(&self, note: &Record, exchange: &Exchange, page: &Page) -> bool {
+    pub(super) fn is_told(&self, past: &PastExchange, page: &Page) -> bool {
+        let PastExchange { note, exchange } = past;
         let is_printed = |Speech { text, .. }: &Speech| {
             readable::sentences(text).into_iter().all(|span| page.has_sentence(&text[span]))
         };
-        let mut offered = self.last_exchange.iter().chain(&self.offered_exchanges);
-        offered.any(|(path, start)| *path == note.path && *start == exchange.start)
+        self.last_exchange.as_ref().is_some_and(|(path, start)| past.starts_at(path, *start))
             || self.unquoted_note.as_ref() == Some(&note.path)
             || self.caller_has(exchange)
             || exchange.speeches.last().is_some_and(is_printed)
@@ -201,7 +189,10 @@ impl Brief<'_> {
         let is_top_of_typed_note =
             hit.passage.heading.is_empty() && !matches!(note.kind, Kind::Session | Kind::Note);
         let is_only_role = note.role().is_some_and(|role| role == hit.passage.text);
+        let is_offered_event = self.view.special_note("timeline").is_some_and(|row| row.path == note.path)
+            && self.offered_events.iter().any(|event| hit.passage.text.contains(&event.text));
         self.repeats_the_brief(note)
+            || is_offered_event
             || is_only_role
             || hit.passage.text == note.name
             || self.is_named(note)
@@ -272,10 +263,9 @@ impl Brief<'_> {
     }
 }
 
-/// The exchange that a hit is part of, if it is in a session's transcript.
-pub(super) fn exchange_of(hit: &Hit) -> Option<Exchange> {
-    if hit.record.kind != Kind::Session || !hit.passage.heading.ends_with(TRANSCRIPT) {
-        return None;
-    }
-    Transcript::of(&hit.record)?.exchange_with(&hit.passage.text)
+/// The words of a text that say something about its subject.
+pub(super) fn significant_words(text: &str) -> String {
+    let mut significant = words(text);
+    significant.retain(|word| !is_function_word(word) && !SMALL_TALK.contains(&word.as_str()));
+    significant.join(" ")
 }

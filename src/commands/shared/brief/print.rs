@@ -202,6 +202,8 @@ fn line_text(line: &Line, states: &[PieceState]) -> Option<String> {
         }
         if !words.is_empty() {
             words += separator(&words, piece, has_gap);
+        } else if has_gap && piece.rank == Rank::Recalled {
+            words += "… ";
         }
         words += &piece.text;
         has_gap = false;
@@ -209,7 +211,8 @@ fn line_text(line: &Line, states: &[PieceState]) -> Option<String> {
     let stops_in_mid_sentence = line.pieces[last].is_quote
         && states.get(last + 1) == Some(&PieceState::Waiting)
         && words.ends_with(|c: char| c.is_alphanumeric() || c == ',');
-    let ellipsis = if stops_in_mid_sentence { " …" } else { "" };
+    let is_cut_excerpt = line.pieces[last].rank == Rank::Recalled && last + 1 < states.len();
+    let ellipsis = if stops_in_mid_sentence || is_cut_excerpt { " …" } else { "" };
     // A note's text must not pass for a heading of the brief, but a word such as `#1` stays whole.
     let words = literal::as_typed(&words);
     let is_heading = parse_heading_line(words.trim_start()).is_some();

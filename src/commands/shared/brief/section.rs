@@ -33,8 +33,8 @@ pub enum Section {
     Offstage,
     History,
     Related,
+    EarlierEvents,
     EarlierPlay,
-    LeadUp,
 }
 
 /// What the GM's brief opens with. The other sections follow in their usual order.
@@ -54,7 +54,7 @@ const GM_OPENING: [Section; 12] = [
 ];
 
 impl Section {
-    pub const COUNT: usize = Self::LeadUp as usize + 1;
+    pub const COUNT: usize = Self::EarlierPlay as usize + 1;
 
     pub fn title(self) -> &'static str {
         match self {
@@ -87,8 +87,8 @@ impl Section {
             Self::Offstage => "Others in the Story",
             Self::History => "From the Record",
             Self::Related => "Related",
+            Self::EarlierEvents => "Earlier Events",
             Self::EarlierPlay => "Earlier in Play",
-            Self::LeadUp => "The Turns Before the Last",
         }
     }
 

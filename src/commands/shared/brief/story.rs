@@ -13,8 +13,10 @@ const SUMMARY_LEAD_BYTES: usize = 500;
 const ENDING_LEAD_BYTES: usize = 300;
 /// For this many exchanges, a session is still picking up from where the last one ended.
 const OPENING_EXCHANGES: usize = 2;
+pub(super) const LATEST_EVENTS: usize = 6;
 /// The rank of each of the latest events, newest first.
-const EVENT_RANKS: [Rank; 6] = [Rank::Name, Rank::Core, Rank::Core, Rank::Card, Rank::Card, Rank::Detail];
+const EVENT_RANKS: [Rank; LATEST_EVENTS] =
+    [Rank::Name, Rank::Core, Rank::Core, Rank::Card, Rank::Card, Rank::Detail];
 
 impl Brief<'_> {
     pub(super) fn add_story(&mut self) {
@@ -32,6 +34,10 @@ impl Brief<'_> {
                     self.add_session(Section::LastSession, &before);
                 }
                 self.add_session(Section::ThisSession, &story);
+            } else if is_running && self.last_exchange.is_some() {
+                self.add_session_before_running(&story);
+                // Its events are under Latest Events and Earlier Events.
+                self.add_session(Section::ThisSession, &SessionStory { events: Vec::new(), ..story });
             } else {
                 self.add_session_before_running(&story);
                 self.add_session(Section::LastSession, &story);
@@ -129,8 +135,8 @@ impl Brief<'_> {
     }
 
     fn add_latest_events(&mut self) {
-        let events = self.view.sessions().latest_events(EVENT_RANKS.len());
-        let ranks = EVENT_RANKS[..events.len().min(EVENT_RANKS.len())].iter().rev();
+        let events = self.view.sessions().latest_events(LATEST_EVENTS);
+        let ranks = EVENT_RANKS[..events.len().min(LATEST_EVENTS)].iter().rev();
         let lines = events.iter().zip(ranks).map(|(event, &rank)| {
             Line::new(event_label(event))
                 .quote_with_opening(rank, ENDING_LEAD_BYTES, &event.text)
@@ -140,7 +146,7 @@ impl Brief<'_> {
     }
 }
 
-fn event_label(event: &TimelineEvent) -> String {
+pub(super) fn event_label(event: &TimelineEvent) -> String {
     match (event.day, event.session) {
         (Some(day), _) => format!("- Day {day}: "),
         (None, Some(session)) => format!("- Session {session}: "),

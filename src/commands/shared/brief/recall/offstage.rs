@@ -5,23 +5,22 @@
 
 use std::sync::Arc;
 
-use super::fit::Page;
-use super::text::{self, Extent};
-use super::{Brief, BriefItem, Line, Rank, Section};
+use crate::commands::shared::brief::exchanges::PastExchange;
+use crate::commands::shared::brief::fit::Page;
+use crate::commands::shared::brief::item::EXCERPT_BYTES;
+use crate::commands::shared::brief::text;
+use crate::commands::shared::brief::{Brief, BriefItem, Line, Rank, Section};
 use crate::engine::record::Record;
 use crate::model::{Kind, Property};
 
 /// How many notes are offered at the default budget.
-const LISTED_NOTES: usize = 14;
-/// How many of the latest exchanges are read for names.
-const EXCHANGES_READ: usize = 40;
-const NOTE_TEXT: Extent = Extent { rank: Rank::FullText, opening_bytes: 300, max_bytes: 600 };
+const LISTED_NOTES: usize = 30;
+const MAX_NOTE_BYTES: usize = 1200;
 
 impl Brief<'_> {
-    pub(super) fn offer_offstage(&self, page: &mut Page) {
-        let recent = self.recent_exchanges(EXCHANGES_READ);
-        let Some(searcher) = self.searcher.as_ref().filter(|_| !recent.is_empty()) else { return };
-        let speeches = recent.iter().flat_map(|(_, exchange)| &exchange.speeches);
+    pub(super) fn offer_offstage(&self, page: &mut Page, recent: &[PastExchange]) {
+        let Some(searcher) = &self.searcher else { return };
+        let speeches = recent.iter().flat_map(|past| &past.exchange.speeches);
         let named = speeches.flat_map(|speech| searcher.notes_named_in(&speech.text)).map(|(row, _)| row);
         let named = named.filter(|row| matches!(row.kind, Kind::Npc | Kind::Item));
         let carried = self.party.iter().flat_map(|member| self.listed_items(member));
@@ -43,10 +42,14 @@ impl Brief<'_> {
 
     fn reminder(&self, note: &Record) -> BriefItem {
         let conditions = note.line(Property::Conditions).map(|conditions| format!(": {conditions}"));
-        let headline =
-            Line::new("").phrase(Rank::FullText, self.headline(note)).phrase(Rank::FullText, conditions);
-        BriefItem::about(Section::Offstage, note, "carried, or named in recent play")
-            .line(headline)
-            .lines(text::note_lines(self.view, note, NOTE_TEXT))
+        let headline = self.headline(note) + &conditions.unwrap_or_default();
+        let item = BriefItem::about(Section::Offstage, note, "carried, or named in recent play");
+        let description = text::property(self.view, note, Property::Description);
+        let paragraphs = text::paragraphs(self.view, note, MAX_NOTE_BYTES).into_iter().map(|(_, text)| text);
+        let text = Vec::from_iter(description.map(text::as_sentence).into_iter().chain(paragraphs)).join(" ");
+        if text.is_empty() {
+            return item.phrase(Rank::Recalled, headline);
+        }
+        item.under_name(headline, vec![Line::under("").excerpts(&text, EXCERPT_BYTES)])
     }
 }
