@@ -266,7 +266,12 @@ fn spare_room_recalls_who_and_what_play_has_named() {
     let others = brief.split_once("### Others in the Story\n").unwrap().1;
     has(
         others,
-        &["- **Green Notebook** (item, held by Ines)", "third prop", "- **Sela** (npc)", "Broke her nose"],
+        &[
+            "- **Green Notebook** (item, held by Ines)",
+            "third prop",
+            "- **Sela** (npc)",
+            "*Notes:* Broke her nose",
+        ],
     );
     lacks(&brief, &["Crake", "spy"]);
 }

@@ -44,12 +44,15 @@ impl Brief<'_> {
         let conditions = note.line(Property::Conditions).map(|conditions| format!(": {conditions}"));
         let headline = self.headline(note) + &conditions.unwrap_or_default();
         let item = BriefItem::about(Section::Offstage, note, "carried, or named in recent play");
-        let description = text::property(self.view, note, Property::Description);
-        let paragraphs = text::paragraphs(self.view, note, MAX_NOTE_BYTES).into_iter().map(|(_, text)| text);
-        let text = Vec::from_iter(description.map(text::as_sentence).into_iter().chain(paragraphs)).join(" ");
-        if text.is_empty() {
-            return item.phrase(Rank::Recalled, headline);
+        let description =
+            text::property(self.view, note, Property::Description).map(|text| (String::new(), text));
+        let paragraphs = description.into_iter().chain(text::paragraphs(self.view, note, MAX_NOTE_BYTES));
+        let lines: Vec<Line> =
+            paragraphs.map(|(label, text)| Line::under(&label).excerpts(&text, EXCERPT_BYTES)).collect();
+        if lines.is_empty() {
+            item.phrase(Rank::Recalled, headline)
+        } else {
+            item.under_name(headline, lines)
         }
-        item.under_name(headline, vec![Line::under("").excerpts(&text, EXCERPT_BYTES)])
     }
 }
