@@ -35,10 +35,11 @@ impl Brief<'_> {
         if page.room() >= MIN_ROOM {
             self.searcher.get_or_insert_with(|| self.view.searcher());
             let cues = self.cues(&recent[0]);
-            self.offer_offstage(page, &recent);
             self.offer_earlier_events(page);
             let matching = self.offer_passages(page, lead_kinds);
-            self.offer_earlier_play(page, recent, matching.into_iter().map(|(past, _)| past).collect());
+            let turns = self.turns_to_recall(recent, matching.into_iter().map(|(past, _)| past).collect());
+            self.offer_offstage(page, &turns);
+            self.offer_earlier_play(page, &turns);
             self.offer_linked_notes(page);
             self.offer_passages_on_place(page);
             relevance::spend(page, &cues, &self.view.settings().language);

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use crate::commands::shared::brief::exchanges::PastExchange;
+use super::transcript::Turn;
 use crate::commands::shared::brief::fit::Page;
 use crate::commands::shared::brief::item::EXCERPT_BYTES;
 use crate::commands::shared::brief::text;
@@ -18,10 +18,8 @@ const LISTED_NOTES: usize = 30;
 const MAX_NOTE_BYTES: usize = 1200;
 
 impl Brief<'_> {
-    pub(super) fn offer_offstage(&self, page: &mut Page, recent: &[PastExchange]) {
-        let Some(searcher) = &self.searcher else { return };
-        let speeches = recent.iter().flat_map(|past| &past.exchange.speeches);
-        let named = speeches.flat_map(|speech| searcher.notes_named_in(&speech.text)).map(|(row, _)| row);
+    pub(super) fn offer_offstage(&self, page: &mut Page, turns: &[Turn<'_>]) {
+        let named = turns.iter().rev().filter(|turn| turn.turns_ago.is_some()).flat_map(|turn| &turn.named);
         let named = named.filter(|row| matches!(row.kind, Kind::Npc | Kind::Item));
         let carried = self.party.iter().flat_map(|member| self.listed_items(member));
         let mut notes: Vec<Arc<Record>> = Vec::new();

@@ -6,6 +6,7 @@ use crate::commands::shared::brief::item::EXCERPT_BYTES;
 use crate::commands::shared::brief::{Brief, BriefItem, Line, Rank, Recipient, Section};
 use crate::engine::story::sessions::{Exchange, Speech, Transcript};
 use crate::model::Kind;
+use crate::search::Row;
 
 /// How many of the latest exchanges are read at the default budget. Older ones are found by search.
 const EXCHANGES_READ: usize = 40;
@@ -15,7 +16,16 @@ const HITS_PER_SUBJECT: usize = 6;
 const SHORT_EXCHANGE_BYTES: usize = 240;
 const MAX_NAMES_IN_LABEL: usize = 2;
 
-impl Brief<'_> {
+/// An exchange that may be recalled.
+pub(super) struct Turn<'a> {
+    past: PastExchange,
+    /// None if a search found it, further back than the latest exchanges.
+    pub turns_ago: Option<usize>,
+    /// The notes that its reply names, and then those that its message names.
+    pub named: Vec<&'a Row>,
+}
+
+impl<'a> Brief<'a> {
     /// The latest exchanges, newest first, as far back as the sessions have transcripts without a break. Only a
     /// narrator's brief gets any, and not that of a chat program, which sends its own history.
     pub(in crate::commands::shared::brief) fn recent_exchanges(&self) -> Vec<PastExchange> {
@@ -40,24 +50,40 @@ impl Brief<'_> {
         recent
     }
 
-    /// Offers, in the order of play, the `recent` exchanges, those `matching` the message, and those that name
-    /// what is in the scene.
-    pub(super) fn offer_earlier_play(
+    /// Adds to the `recent` exchanges those `matching` the message, and those that name what is in the scene.
+    /// Returns them in the order of play.
+    pub(super) fn turns_to_recall(
         &self,
-        page: &mut Page,
         recent: Vec<PastExchange>,
         matching: Vec<PastExchange>,
-    ) {
-        // A caller that passes earlier messages keeps the recent story itself.
-        let wants_recent = self.earlier_words.is_empty();
-        let recent = recent.into_iter().enumerate().map(|(age, past)| (past, wants_recent.then_some(age)));
-        let older = matching.into_iter().chain(self.exchanges_on_scene()).map(|past| (past, None));
-        let mut exchanges: Vec<_> = recent.chain(older).collect();
+    ) -> Vec<Turn<'a>> {
+        let has_whole_game = recent.len() < self.list_limit(EXCHANGES_READ)
+            && recent
+                .last()
+                .is_some_and(|oldest| self.view.sessions().number_of(&oldest.note.path) == Some(1));
+        let on_scene = if has_whole_game { Vec::new() } else { self.exchanges_on_scene() };
+        let recent = recent.into_iter().enumerate().map(|(age, past)| (past, Some(age)));
+        let mut exchanges: Vec<_> =
+            recent.chain(matching.into_iter().chain(on_scene).map(|past| (past, None))).collect();
         exchanges.sort_by_cached_key(|(past, _)| past.position(self.view));
         exchanges.dedup_by_key(|(past, _)| past.position(self.view));
-        exchanges.retain(|(past, _)| !self.is_told(past, page));
-        let to_item = |(past, turns_ago)| BriefItem { turns_ago, ..self.excerpts(&past) };
-        page.add(exchanges.into_iter().map(to_item).collect());
+        let to_turn = |(past, turns_ago): (PastExchange, _)| Turn {
+            named: self.notes_in(&past.exchange),
+            past,
+            turns_ago,
+        };
+        exchanges.into_iter().map(to_turn).collect()
+    }
+
+    pub(super) fn offer_earlier_play(&self, page: &mut Page, turns: &[Turn<'_>]) {
+        // A caller that passes earlier messages keeps the recent story itself.
+        let wants_recent = self.earlier_words.is_empty();
+        let to_item = |turn: &Turn<'_>| BriefItem {
+            turns_ago: turn.turns_ago.filter(|_| wants_recent),
+            ..self.excerpts(turn)
+        };
+        let items = turns.iter().filter(|turn| !self.is_told(&turn.past, page)).map(to_item).collect();
+        page.add(items);
     }
 
     fn exchanges_on_scene(&self) -> Vec<PastExchange> {
@@ -68,7 +94,8 @@ impl Brief<'_> {
         hits.filter_map(|hit| PastExchange::of(&hit)).collect()
     }
 
-    fn excerpts(&self, PastExchange { note, exchange }: &PastExchange) -> BriefItem {
+    fn excerpts(&self, turn: &Turn<'_>) -> BriefItem {
+        let PastExchange { note, exchange } = &turn.past;
         let item = BriefItem::about(Section::EarlierPlay, note, "an earlier exchange");
         let session = self.view.sessions().number_of(&note.path);
         let source = session.map_or_else(|| note.name.clone(), |number| format!("Session {number}"));
@@ -77,7 +104,9 @@ impl Brief<'_> {
             let text = Vec::from_iter(speeches).join(" / ");
             return item.line(Line::new(format!("- {source}: ")).phrase(Rank::Recalled, text));
         }
-        let names = self.people_in(exchange);
+        // An excerpt may say only "she".
+        let people = turn.named.iter().filter(|row| row.kind == Kind::Npc);
+        let names: Vec<&str> = people.take(MAX_NAMES_IN_LABEL).map(|row| row.name()).collect();
         let names = if names.is_empty() {
             String::new()
         } else {
@@ -88,18 +117,16 @@ impl Brief<'_> {
         item.under_name(format!("- {source}{names}:"), exchange.speeches.iter().map(line).collect())
     }
 
-    /// The first few NPCs in an exchange's reply, and then in its message. An excerpt may say only "she".
-    fn people_in(&self, exchange: &Exchange) -> Vec<&str> {
+    fn notes_in(&self, exchange: &Exchange) -> Vec<&'a Row> {
         let Some(searcher) = &self.searcher else { return Vec::new() };
-        let mut names = Vec::new();
+        let mut rows: Vec<&Row> = Vec::new();
         for (row, _) in
             exchange.speeches.iter().rev().flat_map(|speech| searcher.notes_named_in(&speech.text))
         {
-            if row.kind == Kind::Npc && !names.contains(&row.name()) {
-                names.push(row.name());
+            if rows.iter().all(|known| known.path != row.path) {
+                rows.push(row);
             }
         }
-        names.truncate(MAX_NAMES_IN_LABEL);
-        names
+        rows
     }
 }
