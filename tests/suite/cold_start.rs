@@ -301,3 +301,24 @@ fn events_under_days_and_under_sessions_keep_their_order() {
     );
     has(&table.text("context"), &[in_order]);
 }
+
+#[test]
+fn old_confidences_leave_room_for_the_event_that_the_message_is_about() {
+    let table = new_game();
+    say(
+        &table,
+        "1-1",
+        ["I watch.", "He hides it."],
+        &["record-event 'Crake hid a pebble in his waistcoat.'"],
+    );
+    row(&table, 2..=8);
+    for number in 1..=12 {
+        table.play(&[&format!(
+            "record-fact 'Cask {number} of the cargo is full of sand' --confidential --known-by ines"
+        )]);
+    }
+    table.play(&["set-scene --enter sela"]);
+    let brief = table.text("context 'I search his waistcoat' --budget 600");
+    has(&brief, &["hid a pebble"]);
+    assert!(brief.matches("Confidence at risk").count() >= 4, "{brief}");
+}

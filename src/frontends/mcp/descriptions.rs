@@ -14,8 +14,8 @@ const TOOL_DESCRIPTIONS: [(&str, &str); 13] = [
     (
         "context",
         "Call this first, before every reply. It is the campaign's memory, so trust it over your own: the story so \
-         far, the scene, what is DUE, and the next turn id. If this chat lacks the earlier turns, pass `budget` \
-         5000. Use `search` or `show` for what it lacks. Then narrate, and record the turn with `apply`. Never act \
+         far, the scene, what is DUE, and the next turn id. The first time in a chat, pass `budget` \
+         8000. Use `search` or `show` for what it lacks. Then narrate, and record the turn with `apply`. Never act \
          for a player's character. People know only the facts that they hold",
     ),
     (

@@ -18,6 +18,8 @@ use crate::model::{Kind, NotePath, Property, Vocabulary};
 /// At the default budget, how many facts are offered: those held in the scene, and those held only elsewhere.
 const LISTED_FACTS: usize = 12;
 const LISTED_FACTS_ELSEWHERE: usize = 6;
+/// Only the newest few confidences and lies get room before details do. Narrators seldom mark an old one as out.
+const LEADING_WARNINGS: usize = 4;
 /// A fact about one of this many of the most pressing threads, or about someone in one, comes first.
 const LEADING_THREADS: usize = 8;
 const MAX_ABSENT_HOLDERS: usize = 4;
@@ -64,7 +66,8 @@ impl Brief<'_> {
                 &format!("{} older facts that those present hold", ranked.len() - limit),
             );
         }
-        for (rank, shared, truth) in ranked.into_iter().take(limit) {
+        for (place, (rank, shared, truth)) in ranked.into_iter().take(limit).enumerate() {
+            let rank = if rank == Rank::Card && place >= LEADING_WARNINGS { Rank::Detail } else { rank };
             let item = match truth {
                 Some(truth) => self.narrator_item(shared, truth, rank, minds),
                 None => shared.character_item(&self.statement(shared.fact), rank),
