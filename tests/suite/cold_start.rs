@@ -114,7 +114,7 @@ fn a_small_brief_keeps_the_events_and_sentences_that_the_message_is_about() {
     say(&table, "1-1", ["I ask what I should know.", &reply], &[event]);
     row(&table, 2..=24);
     let timeline = table.read("canon/timeline.md");
-    table.write("canon/timeline.md", &timeline.replace("saddle.", "saddle. %%They are forged.%%"));
+    table.write("canon/timeline.md", timeline.replace("saddle.", "saddle. %%They are forged.%%"));
     let brief = |message: &str| table.text(&format!("context '{message}' --budget 500"));
 
     let on_saddle = brief("I cut the saddle open");
