@@ -322,3 +322,16 @@ fn old_confidences_leave_room_for_the_event_that_the_message_is_about() {
     has(&brief, &["hid a pebble"]);
     assert!(brief.matches("Confidence at risk").count() >= 4, "{brief}");
 }
+
+#[test]
+fn what_was_said_is_recalled_before_how_things_looked() {
+    let table = new_game();
+    let reply = "Smoke hangs under the rafters, and the benches are full of drovers. A dog sleeps by the hearth. \
+                 “Bring him tomorrow, and I will seal his pardon on the goose,” she says. Then the fiddler \
+                 starts again, and no one can hear another word. Rain drums on the shutters.";
+    say(&table, "1-1", ["I ask for mercy.", reply], &[]);
+    row(&table, 2..=12);
+    let brief = table.text("context 'I hold her to it' --budget 700");
+    has(&brief, &["on the goose"]);
+    lacks(&brief, &["rafters"]);
+}

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::MIN_ROOM;
 use crate::commands::shared::brief::fit::{Address, Page, PieceState};
+use crate::commands::shared::brief::item::Piece;
 use crate::commands::shared::brief::{BriefItem, Rank, Section};
 use crate::search::analysis::Analyzer;
 
@@ -23,7 +24,11 @@ const NEARBY_MATCH_WEIGHT: f32 = 0.4;
 /// their turn.
 const FADE: f32 = 0.8;
 /// A piece with no new words keeps this much of its score.
-const MIN_NOVELTY: f32 = 0.2;
+const MIN_NOVELTY: f32 = 0.05;
+/// Players come back to what was said far more often than to how things looked. An excerpt of the transcript with
+/// no speech in it keeps this much of its score.
+const DESCRIPTION_WEIGHT: f32 = 0.4;
+const QUOTATION_MARKS: [char; 8] = ['"', '“', '”', '„', '«', '»', '「', '」'];
 /// The page counts as full once this many pieces in a row have not fitted.
 const MAX_MISSES: usize = 24;
 
@@ -72,6 +77,8 @@ struct Candidate {
     address: Address,
     section: Section,
     base_score: f32,
+    /// True for an excerpt of the transcript in which no one speaks.
+    is_description: bool,
     terms: Vec<usize>,
     /// The cues' terms that it lacks, and that the rest of its note or exchange has.
     nearby_terms: Vec<usize>,
@@ -88,16 +95,20 @@ impl Candidate {
         let match_weight = if self.section == Section::EarlierPlay { 1.0 } else { NOTE_MATCH_WEIGHT };
         let new = sum(&self.terms, |term| if term.is_printed { 0.0 } else { term.rarity });
         let novelty = new / sum(&self.terms, |term| term.rarity).max(f32::EPSILON);
-        (self.base_score + match_weight * matches) * (MIN_NOVELTY + novelty)
+        let weight = if self.is_description { DESCRIPTION_WEIGHT } else { 1.0 };
+        weight * (self.base_score + match_weight * matches) * (MIN_NOVELTY + novelty)
     }
 }
 
 /// The score of a piece that shares no word with the cues.
-fn base_score(item: &BriefItem, line: usize, rank: Rank) -> f32 {
+fn base_score(item: &BriefItem, line: usize, piece: &Piece) -> f32 {
     let halved_every = |steps: f32, age: usize| 0.5_f32.powf(age as f32 / steps);
-    match (item.section, rank) {
+    let oldest_turn = if piece.text.contains(QUOTATION_MARKS) { 0.3 } else { 0.02 };
+    match (item.section, piece.rank) {
         (Section::EarlierEvents, _) => 1.5 + 0.3 * halved_every(4.0, item.lines.len() - 1 - line),
-        (Section::EarlierPlay, _) => item.turns_ago.map_or(0.0, |age| 0.02 + 0.5 * halved_every(1.5, age)),
+        (Section::EarlierPlay, _) => {
+            item.turns_ago.map_or(0.0, |age| oldest_turn + 0.5 * halved_every(1.5, age))
+        }
         (Section::Offstage, _) => 0.8,
         (_, Rank::Detail) => 1.5,
         (_, Rank::FullText) => 0.7,
@@ -170,7 +181,8 @@ fn candidates(page: &Page, cues: &[Cue], language: &str) -> (Vec<Candidate>, Vec
             all.extend(pieces.iter().enumerate().map(|(index, piece)| Candidate {
                 address: Address { slot, line, piece: index },
                 section: item.section,
-                base_score: base_score(item, line, piece.rank),
+                base_score: base_score(item, line, piece),
+                is_description: item.section == Section::EarlierPlay && !piece.text.contains(QUOTATION_MARKS),
                 terms: vocabulary.read(&piece.text),
                 nearby_terms: Vec::new(),
             }));
