@@ -125,7 +125,7 @@ fn last_words(speech: &Speech) -> Line {
 
 /// An exchange as one text, so that no question is printed without its answer. A long speech starts at its
 /// first sentence that `matches`.
-fn whole_text(exchange: &Exchange, mut matches: impl FnMut(&str) -> bool) -> String {
+pub(super) fn whole_text(exchange: &Exchange, mut matches: impl FnMut(&str) -> bool) -> String {
     let mut lines = Vec::new();
     for speech in &exchange.speeches {
         let text = &speech.text;

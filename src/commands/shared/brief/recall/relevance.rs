@@ -100,14 +100,18 @@ impl Candidate {
     }
 }
 
+fn has_speech(piece: &Piece) -> bool {
+    piece.text.contains(QUOTATION_MARKS)
+}
+
 /// The score of a piece that shares no word with the cues.
 fn base_score(item: &BriefItem, line: usize, piece: &Piece) -> f32 {
     let halved_every = |steps: f32, age: usize| 0.5_f32.powf(age as f32 / steps);
-    let oldest_turn = if piece.text.contains(QUOTATION_MARKS) { 0.3 } else { 0.02 };
     match (item.section, piece.rank) {
         (Section::EarlierEvents, _) => 1.5 + 0.3 * halved_every(4.0, item.lines.len() - 1 - line),
         (Section::EarlierPlay, _) => {
-            item.turns_ago.map_or(0.0, |age| oldest_turn + 0.5 * halved_every(1.5, age))
+            let least = if has_speech(piece) { 0.3 } else { 0.02 };
+            item.turns_ago.map_or(0.0, |age| least + 0.5 * halved_every(1.5, age))
         }
         (Section::Offstage, _) => 0.8,
         (_, Rank::Detail) => 1.5,
@@ -182,12 +186,12 @@ fn candidates(page: &Page, cues: &[Cue], language: &str) -> (Vec<Candidate>, Vec
                 address: Address { slot, line, piece: index },
                 section: item.section,
                 base_score: base_score(item, line, piece),
-                is_description: item.section == Section::EarlierPlay && !piece.text.contains(QUOTATION_MARKS),
+                is_description: item.section == Section::EarlierPlay && !has_speech(piece),
                 terms: vocabulary.read(&piece.text),
                 nearby_terms: Vec::new(),
             }));
         }
-        // The events of the timeline share an item, and nothing else.
+        // The timeline is one item, but an event says nothing about the events beside it.
         if !matches!(item.section, Section::Events | Section::EarlierEvents) {
             let mut nearby = vocabulary.read(item.name_line.as_deref().unwrap_or_default());
             nearby.extend(all[first..].iter().flat_map(|candidate| &candidate.terms));

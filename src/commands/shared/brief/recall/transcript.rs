@@ -1,6 +1,6 @@
 //! Offers the transcript before its last exchange, in excerpts.
 
-use crate::commands::shared::brief::exchanges::{PastExchange, speaker_label};
+use crate::commands::shared::brief::exchanges::{PastExchange, speaker_label, whole_text};
 use crate::commands::shared::brief::fit::Page;
 use crate::commands::shared::brief::item::EXCERPT_BYTES;
 use crate::commands::shared::brief::{Brief, BriefItem, Line, Rank, Recipient, Section};
@@ -100,8 +100,7 @@ impl<'a> Brief<'a> {
         let session = self.view.sessions().number_of(&note.path);
         let source = session.map_or_else(|| note.name.clone(), |number| format!("Session {number}"));
         if exchange.speeches.iter().map(|speech| speech.text.len()).sum::<usize>() <= SHORT_EXCHANGE_BYTES {
-            let speeches = exchange.speeches.iter().map(|speech| speaker_label(speech) + &speech.text);
-            let text = Vec::from_iter(speeches).join(" / ");
+            let text = whole_text(exchange, |_| false);
             return item.line(Line::new(format!("- {source}: ")).phrase(Rank::Recalled, text));
         }
         // An excerpt may say only "she".
